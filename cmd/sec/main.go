@@ -1,0 +1,54 @@
+// Command sec lets a coding agent or a CI job use a secret without the value
+// reaching a model, a transcript or a log.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/sec/sec/internal/hint"
+	"github.com/urfave/cli/v2"
+)
+
+func main() { os.Exit(exitStatus(newApp().Run(os.Args))) }
+
+func newApp() *cli.App {
+	return &cli.App{
+		Name:  "sec",
+		Usage: "use secrets without showing them",
+		Commands: []*cli.Command{
+			demoCommand(), initCommand(), putCommand(), lsCommand(), rmCommand(), getCommand(),
+			importCommand(), recipientsCommand(), mergeCommand(),
+			runCommand(), maskCommand(),
+			hooksCommand(), checkCommand(), auditCommand(), bypassCommand(),
+			sweepCommand(), doctorCommand(),
+		},
+		// Errors are printed in one place, below.
+		ExitErrHandler: func(*cli.Context, error) {},
+	}
+}
+
+// exitError ends sec with a chosen status, and says why if err is not nil.
+type exitError struct {
+	status int
+	err    error
+}
+
+func (e exitError) Error() string { return fmt.Sprint(e.err) }
+func (e exitError) Unwrap() error { return e.err }
+
+// exitStatus prints err, and returns the status that it stands for.
+func exitStatus(err error) int {
+	if err == nil {
+		return 0
+	}
+	exit, ok := errors.AsType[exitError](err)
+	if !ok {
+		exit = exitError{1, err}
+	}
+	if exit.err != nil {
+		fmt.Fprintln(os.Stderr, hint.Text(exit.err))
+	}
+	return exit.status
+}
