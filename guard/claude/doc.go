@@ -1,0 +1,2 @@
+// Package claude fits the guard to Claude Code.
+package claude

@@ -1,0 +1,64 @@
+package claude
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/sec/sec/internal/paths"
+)
+
+// ConfigDir returns the folder of the client's settings, transcripts and history.
+func ConfigDir() string {
+	if dir, err := filepath.Abs(os.Getenv("CLAUDE_CONFIG_DIR")); err == nil && os.Getenv("CLAUDE_CONFIG_DIR") != "" {
+		return dir
+	}
+	return filepath.Join(paths.Home(), ".claude")
+}
+
+// Traces returns the folders in which the client leaves what it has seen: its
+// own folder, its task output and its MCP logs. They need not exist.
+func Traces() []string {
+	return append([]string{ConfigDir(), cacheDir()}, taskDirs()...)
+}
+
+// CredentialFiles returns the files, among the Traces or beside them, that hold
+// a credential because the client needs it there. They must not be scrubbed.
+func CredentialFiles() []string {
+	dir := ConfigDir()
+	return []string{
+		filepath.Join(dir, ".credentials.json"),
+		filepath.Join(dir, "settings.json"),
+		filepath.Join(dir, "settings.json"+backupSuffix),
+		filepath.Join(dir, "settings.local.json"),
+		filepath.Join(dir, ".claude.json"),
+		filepath.Join(paths.Home(), ".claude.json"),
+	}
+}
+
+// backupSuffix names the copy of a settings file that Install leaves beside it.
+const backupSuffix = ".before-sec"
+
+func cacheDir() string {
+	const name = "claude-cli-nodejs"
+	if runtime.GOOS == "darwin" {
+		return filepath.Join(paths.Home(), "Library", "Caches", name)
+	}
+	return filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(paths.Home(), ".cache")), name)
+}
+
+// taskDirs returns where the output of commands lies while they run, and after if they ran in the background.
+func taskDirs() []string {
+	name := fmt.Sprintf("claude-%d", os.Getuid())
+	dirs := []string{filepath.Join(os.TempDir(), name)}
+	own := os.Getenv("CLAUDE_CODE_TMPDIR")
+	if own == "" && runtime.GOOS == "darwin" {
+		own = "/tmp"
+	}
+	if dir := filepath.Join(own, name); own != "" && dir != dirs[0] {
+		dirs = append(dirs, dir)
+	}
+	return dirs
+}
