@@ -1,0 +1,63 @@
+package shape
+
+// An alphabet is a set of ASCII characters, as a union of classes.
+type alphabet uint16
+
+// The classes. No character is in two.
+const (
+	digit alphabet = 1 << iota
+	lowerHex
+	lowerRest
+	upperHex
+	upperRest
+	dash
+	underscore
+	dot
+	plus
+	slash
+	equals
+	tilde
+	percent
+	dollar
+)
+
+const (
+	lower     = lowerHex | lowerRest
+	upper     = upperHex | upperRest
+	letter    = lower | upper
+	hex       = digit | lowerHex | upperHex
+	lower36   = digit | lower
+	upper36   = digit | upper
+	base62    = digit | letter
+	base64    = base62 | plus | slash | equals
+	base64URL = base62 | dash | underscore
+	anyBase64 = base64 | base64URL
+	padded    = base64URL | equals
+	dotted    = base64URL | dot
+	urlPath   = base64URL | slash
+	percented = base64 | percent
+	dollars   = base62 | dollar
+)
+
+var classes = [256]alphabet{
+	'0': digit, digit, digit, digit, digit, digit, digit, digit, digit, digit,
+	'a': lowerHex, lowerHex, lowerHex, lowerHex, lowerHex, lowerHex,
+	'g': lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest,
+	'q': lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest,
+	'A': upperHex, upperHex, upperHex, upperHex, upperHex, upperHex,
+	'G': upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest,
+	'Q': upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest,
+	'-': dash, '_': underscore, '.': dot, '+': plus, '/': slash, '=': equals, '~': tilde, '%': percent, '$': dollar,
+}
+
+func (a alphabet) has(c byte) bool { return classes[c]&a != 0 }
+
+// span returns how many of text's first bytes are in a.
+func (a alphabet) span(text []byte) int {
+	for i, c := range text {
+		if !a.has(c) {
+			return i
+		}
+	}
+	return len(text)
+}
