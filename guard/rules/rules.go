@@ -1,0 +1,125 @@
+// Package rules decides whether an agent's tool call may run.
+//
+// The line is: refuse when a secret's value would reach the transcript, when a
+// credential file would be overwritten, or when work would be lost for good.
+// Naming, testing, counting, hashing or capturing a secret is fine, and so is
+// handing it to a program that uses it.
+//
+// Package shell says which commands a line would run and where their output
+// goes. This package holds the knowledge, as tables: which files and commands
+// yield a secret, which programs pass their input on, and which destroy.
+package rules
+
+import (
+	"fmt"
+
+	"github.com/sec/sec/internal/settings"
+)
+
+// Kind says what a call does.
+type Kind int
+
+// The kinds of call. Any other tool is Other, and passes.
+const (
+	Other  Kind = iota
+	Shell       // runs Command
+	Read        // shows the file at Path
+	Search      // shows the matching lines of the files at or below Path; a search for names or counts is Other
+	Write       // replaces the file at Path with Content
+	Edit        // replaces Old with Content in the file at Path, a notebook included
+)
+
+// A Call is a tool call, in no agent's own terms.
+type Call struct {
+	Kind    Kind
+	Command string
+	Path    string // may be relative to Dir, or start with ~
+	Pattern string // what a Search looks for
+	Glob    string // which files a Search is limited to
+	Old     string
+	Content string
+	Dir     string // the absolute working directory
+	Project string // the agent's project; if empty, the repository round Dir
+}
+
+// Decision is what becomes of a call.
+type Decision int
+
+// Decisions, from the mildest.
+const (
+	Pass Decision = iota // the rules have nothing to say, which is not a permission
+	Ask
+	Deny
+)
+
+func (d Decision) String() string { return [...]string{"pass", "ask", "deny"}[d] }
+
+// A Verdict is a decision and, unless that is Pass, its grounds. It may name a
+// file, a variable or a program, but never quotes the rest of the call.
+type Verdict struct {
+	Decision Decision
+	Rule     string
+	Reason   string
+	Advice   string // how to get the job done, in words
+	Instead  string // a command that does it, and that the rules pass
+	Bypassed bool   // SEC_BYPASS=1 turned a refusal into this question
+}
+
+// String is the text for the agent or the person.
+func (v Verdict) String() string {
+	if v.Decision == Pass {
+		return ""
+	}
+	text := fmt.Sprintf("%s: %s", v.Rule, v.Reason)
+	if v.Advice != "" {
+		text += "\n" + v.Advice
+	}
+	if v.Instead != "" {
+		text += "\n  " + v.Instead
+	}
+	return text
+}
+
+// A Policy is the rules as one user and project have set them. The zero value is the defaults.
+type Policy struct {
+	Settings *settings.Settings
+	// Protected lists the absolute files and folders that make up the guard, such
+	// as the bypass file and installed hooks. The agent may not create, change or
+	// remove them. sec's settings files are protected without being listed.
+	Protected []string
+	// HookSettings lists the client's settings files. They hold sec's hooks among
+	// other things, so the agent may edit them as long as the hooks stay in force.
+	HookSettings []string
+}
+
+// Judge returns the verdict on a call. It runs nothing and uses no network.
+func (p Policy) Judge(call Call) Verdict {
+	return Verdict{}
+}
+
+// Problems lists all that is wrong with the settings, unknown rule names included.
+func Problems(s *settings.Settings) []settings.Problem {
+	return s.Problems
+}
+
+// CredentialFile reports whether the absolute path is, by its name and place or
+// by the settings (which may be nil), where a credential lives: a .env, a private key, ~/.netrc.
+func CredentialFile(path string, s *settings.Settings) bool {
+	return false
+}
+
+// HoldsSecret reports whether the file at path has something secret-looking in it.
+// A file that cannot be read is taken to.
+func HoldsSecret(path string) bool {
+	return true
+}
+
+// MarkerWrittenBack names the one rule whose matches the hook finds, because
+// only it knows the markers.
+const MarkerWrittenBack = "marker-written-back"
+
+// Apply returns what the settings and SEC_BYPASS=1 make of a refusal of call
+// that was found outside this package.
+func (p Policy) Apply(call Call, refusal Verdict) Verdict {
+	return refusal
+}

@@ -1,0 +1,162 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"github.com/agnivade/levenshtein"
+	"go.yaml.in/yaml/v3"
+)
+
+// Limits on what a cloned file can make every hook do.
+const (
+	maxFileSize = 64 << 10
+	maxEntries  = 256
+	maxText     = 512
+	maxProblems = 20
+)
+
+// file reads one settings file into the sum.
+type file struct {
+	into    *Settings
+	path    string
+	trusted bool   // the user's own, which may also take protection away
+	base    string // where relative paths start; empty for anywhere
+	project string
+}
+
+func (f file) read() {
+	stat := os.Lstat // a clone's link could point at any file of the user's
+	if f.trusted {
+		stat = os.Stat
+	}
+	info, err := stat(f.path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
+	case err != nil:
+		f.problem(0, "%v", errors.Unwrap(err))
+	case !info.Mode().IsRegular():
+		f.problem(0, "not a regular file")
+	case info.Size() > maxFileSize:
+		f.problem(0, "larger than %d KB", maxFileSize>>10)
+	default:
+		f.parse()
+	}
+}
+
+func (f file) parse() {
+	text, err := os.ReadFile(f.path)
+	if err != nil {
+		f.problem(0, "%v", errors.Unwrap(err))
+		return
+	}
+	decoder := yaml.NewDecoder(strings.NewReader(string(text)))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); err != nil {
+			f.syntaxProblem(err)
+			return
+		}
+		f.section(document.Content[0], true)
+	}
+}
+
+func (f file) syntaxProblem(err error) {
+	message, isSyntax := strings.CutPrefix(err.Error(), "yaml: ")
+	if !isSyntax {
+		return // the end of the file
+	}
+	line := 1 // which the parser leaves unsaid
+	if _, err := fmt.Sscanf(message, "line %d:", &line); err == nil {
+		_, message, _ = strings.Cut(message, ": ")
+	}
+	if strings.HasPrefix(message, "unknown anchor") {
+		line, message = 0, "a value that starts with * needs quotes"
+	}
+	f.problem(line, "not valid YAML (%s)", printable(message))
+}
+
+func (f file) problem(line int, format string, args ...any) {
+	if len(f.into.Problems) < maxProblems {
+		f.into.Problems = append(f.into.Problems, Problem{Place{f.path, line}, fmt.Sprintf(format, args...)})
+	}
+}
+
+// content returns the children of a node of the wanted kind. A key with nothing after it has none.
+func (f file) content(node *yaml.Node, kind yaml.Kind, expected string) []*yaml.Node {
+	switch {
+	case node.Tag == "!!null":
+	case node.Kind == yaml.AliasNode:
+		f.problem(node.Line, "YAML aliases are not supported")
+	case node.Kind != kind:
+		f.problem(node.Line, "expected %s", expected)
+	case len(node.Content) > maxEntries && !f.trusted:
+		f.problem(node.Line, "more than %d entries", maxEntries)
+	default:
+		return node.Content
+	}
+	return nil
+}
+
+func (f file) pairs(node *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
+	return func(yield func(key, value *yaml.Node) bool) {
+		content := f.content(node, yaml.MappingNode, "lines of the form `key: value`")
+		for i := 0; i+1 < len(content) && yield(content[i], content[i+1]); i += 2 {
+		}
+	}
+}
+
+// list takes a lone value for a list of one.
+func (f file) list(node *yaml.Node) []*yaml.Node {
+	if node.Kind == yaml.ScalarNode && node.Tag != "!!null" {
+		return []*yaml.Node{node}
+	}
+	return f.content(node, yaml.SequenceNode, "a list")
+}
+
+func (f file) text(node *yaml.Node) (string, bool) {
+	text := strings.TrimSpace(node.Value)
+	switch {
+	case node.Kind != yaml.ScalarNode || text == "":
+		f.problem(node.Line, "expected some text")
+	case len(text) > maxText && !f.trusted:
+		f.problem(node.Line, "longer than %d bytes", maxText)
+	default:
+		return text, true
+	}
+	return "", false
+}
+
+func (f file) unknown(key *yaml.Node, known ...string) {
+	f.problem(key.Line, "%s", Unknown("key", key.Value, known))
+}
+
+// Unknown says that name is not among the known ones, and which of them is near it.
+func Unknown(what, name string, known []string) string {
+	name = name[:min(len(name), 48)]
+	nearest, distance := "", len(name)/3+2
+	for _, candidate := range known {
+		if d := levenshtein.ComputeDistance(strings.ToLower(name), candidate); d < distance {
+			nearest, distance = candidate, d
+		}
+	}
+	if nearest == "" {
+		return fmt.Sprintf("unknown %s %q", what, name)
+	}
+	return fmt.Sprintf("unknown %s %q (did you mean %s?)", what, name, nearest)
+}
+
+// printable quotes text that would otherwise move a terminal's cursor.
+func printable(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return strconv.Quote(text)
+	}
+	return text
+}
