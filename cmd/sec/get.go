@@ -1,5 +1,55 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
 
-func getCommand() *cli.Command { return &cli.Command{Name: "get"} }
+	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/store"
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+)
+
+func getCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "get",
+		Usage:     "show a value, on a terminal only",
+		ArgsUsage: "NAME",
+		Description: `Refuses to write to a pipe or a file, from where a value could reach a log or a model.
+Programs get their values from "sec run".
+
+Example:
+   sec get ADMIN_PASSWORD`,
+		Flags:           []cli.Flag{userFlag(), storeFlag()},
+		HideHelpCommand: true,
+		Action:          get,
+	}
+}
+
+func get(c *cli.Context) error {
+	args, err := exactly(c, 1)
+	if err != nil {
+		return err
+	}
+	if !term.IsTerminal(int(os.Stdout.Fd())) {
+		return hint.With(errors.New("get shows a value only on a terminal"), "hand it to a command with: sec run -s %s -- COMMAND", store.Display(args[0]))
+	}
+	paths, err := searched(c)
+	if err != nil {
+		return err
+	}
+	entry, err := store.Lookup(paths, args[0], store.AllKeys())
+	if err != nil {
+		return err
+	}
+	text := entry.Value.Reveal()
+	if bare := strings.NewReplacer("\r\n", "", "\n", "", "\t", "").Replace(text); store.Display(bare) != bare {
+		say("note: this value has bytes that a terminal would hide or act on, so it is shown quoted.")
+		text = strconv.Quote(text)
+	}
+	_, err = fmt.Println(strings.TrimSuffix(text, "\n"))
+	return err
+}

@@ -1,0 +1,209 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/getsops/sops/v3"
+	"github.com/getsops/sops/v3/stores"
+	"github.com/sec/sec/internal/hint"
+)
+
+// Bounds on the work that a stranger's file can ask for.
+const (
+	maxItems      = 500_000
+	maxDepth      = 100
+	maxRecipients = 1000
+	maxRuleSize   = 1000 // instructions in a regular expression, which sops compiles anew for each value
+)
+
+var errTooComplex = errors.New("it has too many parts, or nests them too deeply")
+
+// A document is a SOPS file as it lies on disk: parsed, and still encrypted.
+type document struct {
+	layout layout
+	// roots has a sops.TreeBranch for each YAML document. Other formats have one.
+	roots []any
+	meta  sops.Metadata
+	// written is meta as the file spells it, so that a write disturbs none of it. It is nil once the keys change.
+	written sops.TreeBranch
+}
+
+// A format maps text to sops's tree and back. sops has its own, but they link
+// in the S3 and GCS clients, whose start-up every hook would pay for.
+type format interface {
+	parse(text string) (sops.TreeBranches, error)
+	emit(branches sops.TreeBranches) (string, error)
+}
+
+type layout struct {
+	format
+	crlf bool
+}
+
+// cleanText takes off what editors and git add to a file.
+func cleanText(text string) (clean string, crlf bool) {
+	text = strings.TrimPrefix(text, "\uFEFF")
+	clean = strings.ReplaceAll(text, "\r\n", "\n")
+	return clean, len(clean) < len(text)
+}
+
+// formatOf goes by content: git hands over files without their names.
+func formatOf(text string) format {
+	switch {
+	case strings.HasPrefix(strings.TrimSpace(text), "{"):
+		return jsonFormat{indentAfter(text, "{\n")}
+	case strings.Contains(text, "\nsops_mac="):
+		return dotenvFormat{}
+	}
+	return yamlFormat{len(indentAfter(text, "sops:\n"))}
+}
+
+// indentAfter returns the indentation of the line after the first line that is exactly line.
+func indentAfter(text, line string) string {
+	rest, ok := strings.CutPrefix(text, line)
+	if !ok {
+		_, rest, _ = strings.Cut(text, "\n"+line)
+	}
+	return rest[:min(8, len(rest)-len(strings.TrimLeft(rest, " \t")))]
+}
+
+// parseDocument's errors complete the sentence "the file is damaged: ...".
+func parseDocument(text string) (*document, error) {
+	text, crlf := cleanText(text)
+	d := &document{layout: layout{formatOf(text), crlf}}
+	if strings.TrimSpace(text) == "" {
+		return nil, errors.New("it is empty")
+	}
+	err := contained(func() error {
+		branches, err := d.layout.parse(text)
+		if err != nil {
+			return err
+		}
+		for i, branch := range branches {
+			for _, item := range branch {
+				if i == 0 && d.isMetadata(item) {
+					d.written = append(d.written, item)
+				}
+			}
+			d.roots = append(d.roots, slices.DeleteFunc(branch, d.isMetadata))
+		}
+		return d.readMetadata()
+	})
+	return d, err
+}
+
+func (d *document) metadataOptions() stores.MetadataOpts {
+	if d.layout.format == (dotenvFormat{}) {
+		return stores.MetadataOpts{Flatten: stores.MetadataFlattenFull}
+	}
+	return stores.MetadataOpts{}
+}
+
+func (d *document) isReserved(key string) bool {
+	if d.layout.format == (dotenvFormat{}) {
+		return strings.HasPrefix(key, stores.SopsPrefix)
+	}
+	return key == stores.SopsMetadataKey
+}
+
+func (d *document) isMetadata(item sops.TreeItem) bool {
+	key, ok := item.Key.(string)
+	return ok && d.isReserved(key)
+}
+
+func (d *document) readMetadata() (err error) {
+	if len(d.written) == 0 {
+		return hint.With(errors.New("it is not a SOPS file in YAML, JSON or dotenv form"),
+			"restore it with git if it was one; `sec import FILE` moves the values of a plain file into a store")
+	}
+	if len(d.written) > 10*maxRecipients {
+		return errTooComplex
+	}
+	_, d.meta, err = stores.ExtractMetadata(sops.TreeBranches{slices.Clone(d.written)}, d.metadataOptions())
+	if err != nil || d.meta.MessageAuthenticationCode == "" {
+		return errors.New("its sops section is malformed or cut short")
+	}
+	if d.meta.MasterKeyCount() > maxRecipients || len(d.meta.KeyGroups) > maxRecipients {
+		return fmt.Errorf("it has more than %d recipients", maxRecipients)
+	}
+	// At most one is set. sops takes one that does not compile as matching nothing.
+	rule := d.meta.EncryptedRegex + d.meta.UnencryptedRegex + d.meta.EncryptedCommentRegex + d.meta.UnencryptedCommentRegex
+	if rule != "" && isCostly(rule) {
+		return errors.New("its rule for what to encrypt is too complex")
+	}
+	return nil
+}
+
+func isCostly(rule string) bool {
+	if len(rule) > maxRuleSize {
+		return true
+	}
+	parsed, err := syntax.Parse(rule, syntax.Perl)
+	if err != nil {
+		return false
+	}
+	program, err := syntax.Compile(parsed.Simplify())
+	return err != nil || len(program.Inst) > maxRuleSize
+}
+
+func (d *document) tree() sops.Tree {
+	tree := sops.Tree{Metadata: d.meta}
+	for _, root := range d.roots {
+		tree.Branches = append(tree.Branches, root.(sops.TreeBranch))
+	}
+	return tree
+}
+
+// text returns the file for a document whose values and MAC are encrypted.
+func (d *document) text() (text string, err error) {
+	err = contained(func() error {
+		if d.written == nil {
+			section, err := stores.SerializeMetadata(sops.Tree{Metadata: d.meta, Branches: sops.TreeBranches{nil}}, d.metadataOptions())
+			if err != nil {
+				return err
+			}
+			d.written = section[0]
+		}
+		d.stamp(d.written)
+		branches := d.tree().Branches
+		for i := range branches {
+			branches[i] = slices.Concat(branches[i], d.written)
+		}
+		text, err = d.layout.emit(branches)
+		return err
+	})
+	if err != nil {
+		return "", errors.New("the store cannot be written in its format")
+	}
+	if d.layout.crlf {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	if len(text) > MaxStoreSize {
+		return "", fmt.Errorf("the store would be larger than the limit of %d MB", MaxStoreSize>>20)
+	}
+	return text, nil
+}
+
+// stamp brings up to date the two fields that change with every write.
+func (d *document) stamp(section sops.TreeBranch) {
+	for i, item := range section {
+		switch item.Key {
+		case stores.SopsMetadataKey:
+			if fields, ok := item.Value.(sops.TreeBranch); ok {
+				d.stamp(fields)
+			}
+		case "mac", "sops_mac":
+			section[i].Value = d.meta.MessageAuthenticationCode
+		case "lastmodified", "sops_lastmodified":
+			section[i].Value = d.modified()
+		}
+	}
+}
+
+// modified returns the time of the last write, to which the MAC is bound.
+func (d *document) modified() string { return d.meta.LastModified.Format(time.RFC3339) }

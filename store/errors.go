@@ -1,0 +1,103 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/getsops/sops/v3/logging"
+	"github.com/sec/sec/internal/hint"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// The kinds of failure that callers tell apart, with errors.Is. The errors
+// returned name the file and carry a hint.
+var (
+	// ErrNoStore says that there is no file at the path. It matches fs.ErrNotExist too.
+	ErrNoStore = fmt.Errorf("no store: %w", fs.ErrNotExist)
+	// ErrNoKey says that this user cannot open the store.
+	ErrNoKey = errors.New("no key for this store")
+	// ErrDamaged says that the file is no valid store, or fails its MAC.
+	ErrDamaged = errors.New("damaged store")
+	// ErrConflict says that a git conflict has to be settled first.
+	ErrConflict = errors.New("store in conflict")
+	// ErrNotFound says that the store has no value of that name.
+	ErrNotFound = errors.New("no such name")
+)
+
+// A failure is of one of the kinds above, in words of its own.
+type failure struct {
+	kind error
+	text string
+}
+
+func (f failure) Error() string { return f.text }
+func (f failure) Unwrap() error { return f.kind }
+
+func fail(kind error, format string, args ...any) error {
+	return failure{kind, fmt.Sprintf(format, args...)}
+}
+
+func damaged(path string, why error) error {
+	err := fail(ErrDamaged, "%s is damaged: %v", Display(path), why)
+	if mend := hint.Of(why); mend != "" {
+		return hint.With(err, "%s", mend)
+	}
+	if isUserStore(path) {
+		return hint.With(err, "go back to its previous version: cp %s %s", shellWord(PreviousPath()), shellWord(path))
+	}
+	return hint.With(err, "go back to a good version: git checkout HEAD -- %s", shellWord(path))
+}
+
+func inConflict(path string) error {
+	return hint.With(fail(ErrConflict, "%s has a git conflict in it", Display(path)), "settle it with: sec merge%s", Option(path))
+}
+
+// Display returns a path, or other text from outside, as a message should show it.
+func Display(text string) string {
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return strconv.Quote(text)
+	}
+	return text
+}
+
+// shellWord quotes text for a command that a hint offers.
+func shellWord(text string) string {
+	word, err := syntax.Quote(text, syntax.LangBash)
+	if err != nil {
+		return strconv.Quote(text)
+	}
+	return word
+}
+
+// cause strips the operation and the path from a system error, whose caller names the file its own way.
+func cause(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		return e.Err
+	}
+	return err
+}
+
+var silenceOnce sync.Once
+
+// contained runs a call into sops or a parser with its logging off, and turns a
+// panic into an error. Both can quote plaintext.
+func contained(call func() error) (err error) {
+	const panicsOnly = 0
+	silenceOnce.Do(func() { logging.SetLevel(panicsOnly) })
+	defer func() {
+		if recover() != nil {
+			err = errors.New("it is malformed")
+		}
+	}()
+	return call()
+}

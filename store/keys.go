@@ -1,0 +1,187 @@
+package store
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"filippo.io/age"
+	"filippo.io/age/agessh"
+	sopsage "github.com/getsops/sops/v3/age"
+	"github.com/sec/sec/internal/paths"
+	"golang.org/x/crypto/ssh"
+)
+
+// KeyVariable is the environment variable that holds age private keys.
+const KeyVariable = sopsage.SopsAgeKeyEnv
+
+// Keys are what a user can open stores with. Each is loaded when first needed.
+// They are safe for concurrent use.
+type Keys struct {
+	// asked says that the user asked for a value, so that sops may prompt, run programs and call servers.
+	asked    bool
+	ageTexts func() []string
+	age, ssh func() []identity
+	// unwrapped holds data keys by their wrapped form, so that nobody is prompted twice.
+	unwrapped sync.Map
+}
+
+type identity struct {
+	age.Identity
+	public string
+}
+
+// LocalKeys returns the age and SSH keys that can be used with no network,
+// prompt or subprocess. They are for work that runs unasked in any folder.
+func LocalKeys() *Keys { return newKeys(false) }
+
+// AllKeys returns every key that sops can use: age, SSH, PGP, KMS and Vault.
+// The local ones are tried first.
+func AllKeys() *Keys { return newKeys(true) }
+
+func newKeys(asked bool) *Keys {
+	k := &Keys{asked: asked}
+	k.ageTexts = sync.OnceValue(k.readAgeTexts)
+	k.age = sync.OnceValue(k.loadAge)
+	k.ssh = sync.OnceValue(k.loadSSH)
+	return k
+}
+
+// KeyPath returns the age key file that sops reads with no variable set.
+func KeyPath() string {
+	config := filepath.Dir(paths.Config())
+	if runtime.GOOS == "darwin" && os.Getenv("XDG_CONFIG_HOME") == "" {
+		config = filepath.Join(paths.Home(), "Library", "Application Support")
+	}
+	return filepath.Join(config, sopsage.SopsAgeKeyUserConfigPath)
+}
+
+// AgeKeyFiles returns the files in which age private keys are looked for, whether or not they exist.
+func AgeKeyFiles() []string { return withVariable(sopsage.SopsAgeKeyFileEnv, KeyPath()) }
+
+// SSHKeyFiles returns the same for SSH private keys.
+func SSHKeyFiles() []string {
+	dir := filepath.Join(paths.Home(), ".ssh")
+	return withVariable(sopsage.SopsAgeSshPrivateKeyFileEnv, filepath.Join(dir, "id_ed25519"), filepath.Join(dir, "id_rsa"))
+}
+
+func withVariable(variable string, files ...string) []string {
+	if file := os.Getenv(variable); file != "" && !slices.Contains(files, file) {
+		return append([]string{file}, files...)
+	}
+	return files
+}
+
+// Private returns the user's age private keys, which are to be masked like any value.
+func (k *Keys) Private() []Value {
+	var found []Value
+	for _, word := range k.ageWords() {
+		if strings.HasPrefix(word, "AGE-SECRET-KEY-") {
+			found = append(found, valueOf(word))
+		}
+	}
+	return found
+}
+
+// Public returns the public keys of the user's age keys, and then of their SSH keys.
+func (k *Keys) Public() []string {
+	public := k.publicAge()
+	for _, id := range k.ssh() {
+		public = append(public, id.public)
+	}
+	return public
+}
+
+func (k *Keys) publicAge() (public []string) {
+	for _, id := range k.age() {
+		public = append(public, id.public)
+	}
+	// A plugin's key, such as a hardware token's, gives its public key only in a comment.
+	for _, text := range k.ageTexts() {
+		if !strings.Contains(text, "AGE-PLUGIN-") {
+			continue
+		}
+		for word := range strings.FieldsSeq(text) {
+			if strings.HasPrefix(word, "age1") && !slices.Contains(public, word) {
+				public = append(public, word)
+			}
+		}
+	}
+	return public
+}
+
+// readKeyFile returns "" for a file that cannot be read. It waits for a pipe,
+// such as <(pass show age), only if the user asked for a value.
+func (k *Keys) readKeyFile(path string) string {
+	if k.asked {
+		content, _ := os.ReadFile(path)
+		return string(content)
+	}
+	text, _ := readRegular(path)
+	return text
+}
+
+func (k *Keys) readAgeTexts() []string {
+	texts := []string{os.Getenv(KeyVariable)}
+	for _, file := range AgeKeyFiles() {
+		text, _ := cleanText(k.readKeyFile(file))
+		texts = append(texts, text)
+	}
+	return texts
+}
+
+// ageWords returns the distinct words of the key files, outside comments.
+func (k *Keys) ageWords() (words []string) {
+	for _, text := range k.ageTexts() {
+		for line := range strings.Lines(text) {
+			line, _, _ = strings.Cut(line, "#")
+			for word := range strings.FieldsSeq(line) {
+				if strings.HasPrefix(word, "AGE-") && !slices.Contains(words, word) {
+					words = append(words, word)
+				}
+			}
+		}
+	}
+	return words
+}
+
+func (k *Keys) loadAge() (found []identity) {
+	for _, word := range k.ageWords() {
+		if id, err := age.ParseX25519Identity(word); err == nil {
+			found = append(found, identity{id, id.Recipient().String()})
+		} else if id, err := age.ParseHybridIdentity(word); err == nil {
+			found = append(found, identity{id, id.Recipient().String()})
+		}
+	}
+	return found
+}
+
+// loadSSH gives a key behind a passphrase no Identity: sops prompts for that one.
+func (k *Keys) loadSSH() (found []identity) {
+	for _, file := range SSHKeyFiles() {
+		pem := []byte(k.readKeyFile(file))
+		var public ssh.PublicKey
+		signer, err := ssh.ParsePrivateKey(pem)
+		if err == nil {
+			public = signer.PublicKey()
+		} else if locked, ok := errors.AsType[*ssh.PassphraseMissingError](err); ok {
+			public = locked.PublicKey
+		}
+		if public != nil {
+			id := identity{public: sshKeyText(public)}
+			if parsed, err := agessh.ParseIdentity(pem); err == nil {
+				id.Identity = parsed
+			}
+			found = append(found, id)
+		}
+	}
+	return found
+}
+
+func sshKeyText(key ssh.PublicKey) string {
+	return strings.TrimSpace(string(ssh.MarshalAuthorizedKey(key)))
+}

@@ -1,0 +1,68 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/sec/sec/internal/hint"
+)
+
+// maxNameLength leaves room for a suffix within the longest name of a marker.
+const maxNameLength = 240
+
+// CheckName reports why name cannot be given to a new value. The error does not
+// repeat the name, which may be a value typed in the wrong place.
+func CheckName(name string) error {
+	if !IsVariableName(name) {
+		return hint.With(errors.New("that is not a valid name"), "use letters, digits and _, and no digit first, as in API_TOKEN")
+	}
+	if len(name) > maxNameLength {
+		return fmt.Errorf("a name can have at most %d characters", maxNameLength)
+	}
+	return nil
+}
+
+// IsVariableName reports whether a shell takes name as that of a variable.
+func IsVariableName(name string) bool {
+	for i := range len(name) {
+		if !isWordByte(name[i]) {
+			return false
+		}
+	}
+	return name != "" && (name[0] < '0' || name[0] > '9')
+}
+
+func isWordByte(c byte) bool {
+	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_'
+}
+
+// safeName turns a path from a file into a name that can stand in a terminal or a marker.
+func safeName(path string) string {
+	name := strings.Map(func(r rune) rune {
+		if r < 0x80 && isWordByte(byte(r)) || r == '.' || r == '-' {
+			return r
+		}
+		return '_'
+	}, path)
+	if name == "" {
+		return "_"
+	}
+	return name[:min(len(name), maxNameLength)]
+}
+
+// NotFound returns an ErrNotFound for name that suggests the nearest of names.
+func NotFound(name string, names []string) error {
+	err := fail(ErrNotFound, "no value is named %s", Display(name))
+	nearest, least := "", max(2, len(name)/3)+1
+	for _, candidate := range names {
+		if distance := levenshtein.ComputeDistance(strings.ToUpper(name), strings.ToUpper(candidate)); distance < least {
+			nearest, least = candidate, distance
+		}
+	}
+	if nearest == "" {
+		return hint.With(err, "`sec ls` lists the names")
+	}
+	return hint.With(err, "did you mean %s?", nearest)
+}

@@ -1,0 +1,140 @@
+package store
+
+import (
+	"slices"
+
+	"github.com/sec/sec/internal/hint"
+)
+
+// An Entry is a value of a store.
+type Entry struct {
+	// Name is the value's key, or its path if it is nested (db.password, hosts.0).
+	// It holds only letters, digits and _ . - : so it can be printed and put in a marker.
+	Name  string
+	Value Value
+	// Clear says that SOPS keeps the value unencrypted.
+	Clear bool
+	// Disputed says that the sides of a git conflict give the name different values. Each is an Entry.
+	Disputed bool
+
+	path string
+}
+
+// A Store is the content of a file at the time it was read.
+type Store struct {
+	Path    string
+	Entries []Entry // in the file's order
+	// Conflicted says that the file has git's conflict markers in it. Entries then
+	// has the values of both sides, each authenticated alone: the MAC cannot be checked.
+	Conflicted bool
+}
+
+// Read decrypts the store at path. It writes nothing and takes no lock.
+// Its errors are ErrNoStore, ErrNoKey and ErrDamaged.
+func Read(path string, keys *Keys) (*Store, error) {
+	text, err := readStore(path)
+	if err != nil {
+		return nil, err
+	}
+	if sides, err := splitConflict(text); err != nil {
+		return nil, damaged(path, err)
+	} else if sides != nil {
+		return readConflict(path, sides, keys)
+	}
+	p, err := open(path, text, keys)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{Path: path, Entries: p.entries()}, nil
+}
+
+func (o *outline) entries() []Entry {
+	entries := make([]Entry, len(o.values))
+	for i, n := range o.values {
+		entries[i] = n.entry()
+	}
+	return entries
+}
+
+// List returns the entries of the store at path without their values. It needs no key.
+func List(path string) (*Store, error) {
+	text, err := readStore(path)
+	if err != nil {
+		return nil, err
+	}
+	documents, err := parseSides(text)
+	if err != nil {
+		return nil, damaged(path, err)
+	}
+	s := &Store{Path: path, Conflicted: len(documents) > 1}
+	listed := map[string]bool{}
+	for _, d := range documents {
+		o, err := outlineOf(d.roots)
+		if err != nil {
+			return nil, damaged(path, err)
+		}
+		for _, n := range o.values {
+			if text, _ := (*n.slot).(string); !listed[n.name] {
+				listed[n.name] = true
+				s.Entries = append(s.Entries, Entry{Name: n.name, path: n.path, Clear: !isCiphertext(text)})
+			}
+		}
+	}
+	return s, nil
+}
+
+// Names returns the names of the entries.
+func (s *Store) Names() []string {
+	names := make([]string, len(s.Entries))
+	for i, e := range s.Entries {
+		names[i] = e.Name
+	}
+	return names
+}
+
+// Get returns the entry called name, which may also be spelled as in the file.
+// It fails with ErrNotFound, or with ErrConflict for a name in dispute.
+func (s *Store) Get(name string) (Entry, error) {
+	i := s.index(name)
+	if i < 0 {
+		return Entry{}, NotFound(name, s.Names())
+	}
+	if s.Entries[i].Disputed {
+		err := fail(ErrConflict, "the two sides of a git conflict give %s different values", s.Entries[i].Name)
+		return Entry{}, hint.With(err, "%s", hint.Of(inConflict(s.Path)))
+	}
+	return s.Entries[i], nil
+}
+
+// Has reports whether there is an entry called name.
+func (s *Store) Has(name string) bool { return s.index(name) >= 0 }
+
+func (s *Store) index(name string) int {
+	return slices.IndexFunc(s.Entries, func(e Entry) bool { return e.Name == name || e.path == name })
+}
+
+// Lookup returns the entry called name from the first of the stores at paths that
+// has one. It needs a key for that store only.
+func Lookup(paths []string, name string, keys *Keys) (Entry, error) {
+	var names []string
+	for _, path := range paths {
+		s, err := List(path)
+		if err != nil {
+			return Entry{}, err
+		}
+		if s.Has(name) {
+			if s, err = Read(path, keys); err != nil {
+				return Entry{}, err
+			}
+			return s.Get(name)
+		}
+		names = append(names, s.Names()...)
+	}
+	return Entry{}, NotFound(name, names)
+}
+
+// IsSOPS reports whether content is a SOPS file that this package can parse.
+func IsSOPS(content []byte) bool {
+	_, err := parseSides(string(content))
+	return err == nil
+}

@@ -1,0 +1,131 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/getsops/sops/v3"
+	"github.com/sec/sec/internal/hint"
+)
+
+var errMAC = errors.New("its values do not match its MAC, so it was changed without sec or sops")
+
+// A plain is a document whose tree is decrypted.
+type plain struct {
+	*document
+	*outline
+	cipher *valueCipher
+}
+
+// open parses and decrypts the text of the store at path.
+func open(path, text string, keys *Keys) (*plain, error) {
+	d, err := parseDocument(text)
+	if err != nil {
+		return nil, damaged(path, err)
+	}
+	c, err := keys.cipherFor(path, d)
+	if err != nil {
+		return nil, err
+	}
+	p, err := d.decrypt(c)
+	if err != nil {
+		return nil, damaged(path, err)
+	}
+	return p, nil
+}
+
+// decrypt decrypts d in place, and checks its MAC.
+func (d *document) decrypt(c *valueCipher) (*plain, error) {
+	p, sum, err := d.decryptWith(c)
+	if err != nil {
+		return nil, err
+	}
+	if want, err := c.open(d.meta.MessageAuthenticationCode, d.modified()); err != nil || want != sum {
+		return nil, errMAC
+	}
+	p.cipher = c
+	return p, nil
+}
+
+// decryptWith decrypts d in place, and returns the MAC that its values add up to.
+func (d *document) decryptWith(c sops.Cipher) (p *plain, sum string, err error) {
+	o, err := outlineOf(d.roots)
+	if err != nil {
+		return nil, "", err
+	}
+	before := make([]any, len(o.values))
+	for i, n := range o.values {
+		before[i] = *n.slot
+	}
+	if contained(func() (err error) { sum, err = d.tree().Decrypt(nil, c); return err }) != nil {
+		return nil, "", errUndecryptable
+	}
+	for i, n := range o.values {
+		if text, ok := before[i].(string); ok && *n.slot != text {
+			if isComment(*n.slot) {
+				return nil, "", errUndecryptable
+			}
+			*n.slot = secret{*n.slot}
+		}
+	}
+	// sops forgets where a comment stood as it decrypts it.
+	for _, slot := range o.inline {
+		*slot = sops.Comment{Value: (*slot).(sops.Comment).Value, Inline: true}
+	}
+	return &plain{document: d, outline: o}, sum, nil
+}
+
+// seal returns the file that holds roots under the keys and the layout of d.
+func (d *document) seal(roots []any, c *valueCipher) (string, error) {
+	sealed := *d
+	sealed.roots = cloneTree(roots).([]any)
+	c.rewind()
+	sum, err := sealed.encrypt(c)
+	if err != nil {
+		return "", err
+	}
+	sealed.meta.LastModified = time.Now().UTC()
+	if sealed.meta.MessageAuthenticationCode, err = c.Encrypt(sum, nil, sealed.modified()); err != nil {
+		return "", err
+	}
+	return sealed.text()
+}
+
+// encrypt encrypts d in place and returns its MAC. It fails if the file's rules leave a secret in clear.
+func (d *document) encrypt(c sops.Cipher) (sum string, err error) {
+	o, err := outlineOf(d.roots)
+	if err != nil {
+		return "", fmt.Errorf("the store cannot take that: %w", err)
+	}
+	secrets := make([]any, len(o.values))
+	for i, n := range o.values {
+		if wrapped, ok := (*n.slot).(secret); ok {
+			*n.slot, secrets[i] = wrapped.scalar, wrapped.scalar
+		}
+	}
+	if contained(func() (err error) { sum, err = d.tree().Encrypt(nil, c); return err }) != nil {
+		return "", errors.New("the store cannot be encrypted")
+	}
+	for i, n := range o.values {
+		if text, ok := (*n.slot).(string); secrets[i] != nil && (!ok || secrets[i] == text) {
+			return "", hint.With(fmt.Errorf("SOPS would store %s in clear", n.name), "%s", d.clearRule())
+		}
+	}
+	return sum, nil
+}
+
+// clearRule says what the file keeps in clear.
+func (d *document) clearRule() string {
+	switch m := d.meta; {
+	case m.UnencryptedSuffix != "":
+		return "choose a name that does not end in " + Display(m.UnencryptedSuffix)
+	case m.EncryptedSuffix != "":
+		return "this file encrypts only names that end in " + Display(m.EncryptedSuffix)
+	case m.UnencryptedRegex != "":
+		return "this file does not encrypt names that match " + Display(m.UnencryptedRegex)
+	case m.EncryptedRegex != "":
+		return "this file encrypts only names that match " + Display(m.EncryptedRegex)
+	}
+	return "comments decide what this file encrypts: make the change with `sops edit`"
+}
