@@ -1,7 +1,7 @@
 // Package broker hands values to commands, and keeps them out of what the
 // commands print.
 //
-// [Load] gathers the values that are known in a folder. [Known.Run] gives a
+// [Load] gathers the values that are known in a folder. [Known.Grant] gives a
 // command those that it asks for. A [Command] runs under the mask, and in every
 // other way as it would bare:
 //

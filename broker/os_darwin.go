@@ -13,12 +13,16 @@ const (
 	getTermios  = unix.TIOCGETA
 	setTermios  = unix.TIOCSETA
 	countUnread = 0x4004667f // FIONREAD
+
+	// maxVariable is the limit on the arguments and the environment together.
+	maxVariable = 1 << 20
 )
 
 func self() (string, error) { return os.Executable() }
 
-// macOS has no signal on a parent's death, and sizes its pipes itself.
+// macOS has no signal on a parent's death and no folder in memory, and sizes its pipes itself.
 func dieWithParent(*syscall.SysProcAttr) {}
+func inMemory(string) bool               { return false }
 func widen(int)                          {}
 
 // awaitInput waits until fd or wake, which may be noFD, can be read. It uses

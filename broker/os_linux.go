@@ -15,6 +15,8 @@ const (
 
 	// widePipe is the most that Linux grants an ordinary user by default.
 	widePipe = 1 << 20
+	// maxVariable is the kernel's limit on one string of the environment.
+	maxVariable = 128 << 10
 )
 
 // self names the running program, even once an upgrade has replaced its file.
@@ -44,4 +46,9 @@ func setDefaultAction(sig syscall.Signal) {
 	const sigsetSize = 8
 	var action [4]uint64 // all zero is SIG_DFL
 	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(sig), uintptr(unsafe.Pointer(&action)), 0, sigsetSize, 0, 0)
+}
+
+func inMemory(dir string) bool {
+	var fs unix.Statfs_t
+	return unix.Statfs(dir, &fs) == nil && fs.Type == unix.TMPFS_MAGIC
 }

@@ -1,5 +1,82 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
 
-func runCommand() *cli.Command { return &cli.Command{Name: "run"} }
+	"github.com/sec/sec/broker"
+	"github.com/sec/sec/internal/hint"
+	"github.com/urfave/cli/v2"
+)
+
+func runCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "run",
+		Usage:     "run a command with the values that it names, and mask its output",
+		ArgsUsage: "-- COMMAND...",
+		Description: `Every known value is masked, whether or not the command was given it.
+Your own shell would expand $API_TOKEN too early, so leave that to an inner one:
+
+   sec run -s API_TOKEN -- sh -c 'curl -H "Authorization: Bearer $API_TOKEN" "$URL"'
+   sec run -s PGPASSWORD=db.password -- psql
+   sec run --file KUBECONFIG=PROD_KUBECONFIG -- kubectl get pods
+   sec run --stdin REGISTRY_TOKEN -- docker login -u ci --password-stdin
+
+The exit status is the command's, or 125 if sec failed, 126 if the command
+could not be run and 127 if it was not found.`,
+		HideHelpCommand: true,
+		Flags: []cli.Flag{
+			&cli.StringSliceFlag{Name: "secret", Aliases: []string{"s"}, Usage: "put the value `NAME` in the environment; ENV=NAME gives it another name"},
+			&cli.BoolFlag{Name: "all", Usage: "put every value in the environment, except PATH, LD_PRELOAD and their like"},
+			&cli.StringSliceFlag{Name: "file", Usage: "with `ENV=NAME`, set ENV to the path of a file that holds the value until the command ends"},
+			&cli.StringSliceFlag{Name: "stdin", Usage: "feed the value `NAME` to the command's stdin"},
+			storeFlag(),
+		},
+		OnUsageError: func(_ *cli.Context, err error, _ bool) error {
+			return exitError{broker.StatusFailed, hint.With(err, "sec's flags come first, then --, then the command: sec run -s NAME -- COMMAND")}
+		},
+		Action: run,
+	}
+}
+
+func run(c *cli.Context) error {
+	grant, err := requestedGrant(c)
+	if err != nil {
+		return exitError{broker.StatusFailed, err}
+	}
+	for _, w := range grant.Withheld {
+		fmt.Fprintf(os.Stderr, "sec: --all leaves out %s: %s\n", w.Name, w.Reason)
+	}
+	result, err := grant.Run()
+	if len(result.Masked) > 0 {
+		if result.MidLine {
+			writeNote("\n")
+		}
+		writeNote("sec: masked in this output: " + strings.Join(result.Masked, ", ") + "\n")
+	}
+	result.PassOnInterrupt()
+	return exitError{result.Status, err}
+}
+
+// writeNote goes round os.Stderr, which would end sec with SIGPIPE, and lose the command's status, if the reader has gone.
+func writeNote(text string) { _, _ = syscall.Write(syscall.Stderr, []byte(text)) }
+
+func requestedGrant(c *cli.Context) (*broker.Grant, error) {
+	request := broker.Request{Argv: c.Args().Slice(), Variables: c.StringSlice("secret"), Files: c.StringSlice("file"), All: c.Bool("all")}
+	if len(request.Argv) == 0 {
+		return nil, hint.With(errors.New("there is no command to run"), "sec run -s NAME -- COMMAND")
+	}
+	if names := c.StringSlice("stdin"); len(names) > 1 || len(names) == 1 && names[0] == "" {
+		return nil, errors.New("--stdin takes one name")
+	} else if len(names) == 1 {
+		request.Stdin = names[0]
+	}
+	known, err := broker.Load(broker.Scope{Store: c.String("store"), Keys: request.Keys()})
+	if err != nil {
+		return nil, err
+	}
+	return known.Grant(request)
+}

@@ -1,0 +1,67 @@
+package broker
+
+import (
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/sec/sec/internal/hint"
+	"golang.org/x/sys/unix"
+)
+
+// janitorScript removes a folder once its stdin ends, which is when sec does.
+const janitorScript = `trap '' HUP INT TERM; read -r l; rm -rf -- "$1"`
+
+// A folder holds the files of one run. They are real files, as programs resolve
+// such paths, mount them in containers and put locks beside them.
+type folder struct {
+	path string
+	// A janitor in a session of its own removes the folder if sec is killed outright.
+	janitor, lifeline int
+}
+
+// newFolder makes a private folder, in memory where the system has such a place.
+func newFolder() (*folder, error) {
+	var err error
+	for _, base := range []string{os.Getenv("XDG_RUNTIME_DIR"), "/dev/shm", os.TempDir()} {
+		if base != os.TempDir() && !(filepath.IsAbs(base) && inMemory(base)) {
+			continue
+		}
+		f := &folder{lifeline: noFD}
+		if f.path, err = filepath.Abs(filepath.Join(base, "sec-"+rand.Text())); err != nil {
+			continue
+		}
+		if err = os.Mkdir(f.path, 0o700); err == nil {
+			f.hireJanitor()
+			return f, nil
+		}
+	}
+	return nil, hint.With(fmt.Errorf("cannot make a folder for --file: %w", err), "set TMPDIR to a folder that you can write to")
+}
+
+// hireJanitor does without one on a system that has no shell.
+func (f *folder) hireJanitor() {
+	r, w, err := newPipe()
+	if err != nil {
+		return
+	}
+	defer closeAll(r)
+	f.lifeline = w
+	argv := []string{"sh", "-c", janitorScript, "sec-file-janitor", f.path}
+	f.janitor, _ = spawn(systemShell, argv, []string{"PATH=" + defaultPath + ":" + os.Getenv("PATH")}, []int{r, r, r}, &syscall.SysProcAttr{Setsid: true})
+}
+
+func (f *folder) write(name string, data []byte) (path string, err error) {
+	path = filepath.Join(f.path, name)
+	return path, os.WriteFile(path, data, 0o600)
+}
+
+func (f *folder) remove() {
+	if os.RemoveAll(f.path) == nil && f.janitor != 0 {
+		_ = unix.Kill(f.janitor, unix.SIGKILL)
+		waitFor(f.janitor, 0)
+	}
+	closeAll(f.lifeline)
+}
