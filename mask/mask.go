@@ -1,11 +1,31 @@
 // Package mask replaces secret values in a stream with markers such as «API_TOKEN».
+//
+// [New] compiles values into a [Matcher], and [NewWriter] puts one in front of
+// any [io.Writer]. A value is found however the stream is split, and through
+// escapes, base64, hex, line wrapping and colour codes. So are its parts, such as
+// the password of a URL, and any 16 bytes of what looks random in it. Everything
+// else passes byte for byte.
+//
+// The work has four steps, and only the second and third see every byte:
+//
+//  1. Each value becomes a few forms (form.go): itself and its secret parts
+//     (parts.go), each as it is, in base64 at three alignments, and in hex.
+//  2. The stream is projected (project.go): escapes are decoded, and what quoting
+//     or wrapping may have added is dropped. A form then projects to the same
+//     characters however it was printed.
+//  3. Every ninth or so gram of the projection is looked up in a bit set of the
+//     forms' grams (index.go), at a cost that is flat in the number of values.
+//  4. A hit is aligned exactly with the original text (align.go), and the rules in
+//     verify.go decide whether it is a match and where it ends.
+//
+// tail.go decides how much of a stream's end must wait for more input.
 package mask
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 )
 
 // A Value is a secret to look for. It prints as its marker.
@@ -27,62 +47,78 @@ type Match struct {
 
 // A Matcher finds a fixed set of values. It is safe for concurrent use.
 type Matcher struct {
-	values   []Value
+	index    func() *index
 	detector Detector
 }
 
 // New returns a Matcher for values. Of two equal values, the first gives the name.
+// It returns at once and compiles in the background; values must not change afterwards.
 func New(values []Value) *Matcher {
-	m := &Matcher{}
-	for _, v := range values {
-		if !Weak(v.Name, v.Data) || v.Named && len(v.Data) >= 4 {
-			m.values = append(m.values, v)
-		}
+	m := &Matcher{index: sync.OnceValue(func() *index { return newIndex(values) })}
+	if len(values) > manyValues {
+		go m.index()
 	}
 	return m
 }
 
+// manyValues take long enough to compile that a second core is worth waking.
+const manyValues = 100
+
+// Format keeps the values out of logs and errors.
+func (m *Matcher) Format(f fmt.State, _ rune) { fmt.Fprint(f, "mask.Matcher") }
+
 // With returns a Matcher that also masks what d finds.
-func (m *Matcher) With(d Detector) *Matcher {
-	with := *m
-	with.detector = d
-	return &with
-}
+func (m *Matcher) With(d Detector) *Matcher { return &Matcher{m.index, d} }
 
 // Empty reports whether there is nothing to look for.
-func (m *Matcher) Empty() bool { return len(m.values) == 0 && m.detector == nil }
+func (m *Matcher) Empty() bool { return m.detector == nil && len(m.index().forms) == 0 }
 
 // Find returns the matches in a whole text, in order and without overlap.
-func (m *Matcher) Find(text []byte) []Match {
-	var found []Match
-	for _, v := range m.values {
-		for at := 0; ; {
-			i := bytes.Index(text[at:], v.Data)
-			if i < 0 {
-				break
-			}
-			at += i + len(v.Data)
-			found = append(found, Match{at - len(v.Data), at, v.Name})
-		}
-	}
-	if m.detector != nil {
-		found, _ = m.detector.Detect(found, text, 0, Ended)
-	}
-	slices.SortStableFunc(found, func(a, b Match) int { return cmp.Compare(a.Start, b.Start) })
-	var merged []Match
-	for _, match := range found {
-		if n := len(merged); n > 0 && match.Start < merged[n-1].End {
-			merged[n-1].End = max(merged[n-1].End, match.End)
-			continue
-		}
-		merged = append(merged, match)
-	}
-	return merged
-}
+func (m *Matcher) Find(text []byte) []Match { return m.find(text, false) }
 
 // FindCut is Find for a text that was cut out of a longer one at either end: it
-// also finds the piece of a value that the cut left behind.
-func (m *Matcher) FindCut(text []byte) []Match { return m.Find(text) }
+// also finds the piece of a value that the cut left behind. It takes time in
+// proportion to the values, so use it only where there may have been a cut.
+func (m *Matcher) FindCut(text []byte) []Match { return m.find(text, true) }
+
+func (m *Matcher) find(text []byte, cut bool) []Match {
+	s := newSearch(m.index())
+	defer s.release()
+	s.run(text, 0)
+	if cut {
+		s.hits = append(s.hits, s.piecesAtStart()...)
+		s.hits = append(s.hits, s.piecesAtEnd(0)...)
+	}
+	if m.detector != nil {
+		s.detect(m.detector, 0, Ended)
+	}
+	return merge(nil, s.hits)
+}
+
+// A hit is a match before overlaps are settled. Of two equal hits, the lower rank gives the name.
+type hit struct {
+	Match
+	rank int
+}
+
+// merge appends hits to matches, with those that overlap made one. The earliest
+// and longest names it, and a known value comes before a detector's finding.
+func merge(matches []Match, hits []hit) []Match {
+	slices.SortFunc(hits, func(a, b hit) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.End, a.End), cmp.Compare(a.rank, b.rank))
+	})
+	for i := 0; i < len(hits); {
+		merged := hits[i]
+		for i++; i < len(hits) && hits[i].Start < merged.End; i++ {
+			merged.End = max(merged.End, hits[i].End)
+			if merged.rank == detectedRank && hits[i].rank != detectedRank {
+				merged.Name, merged.rank = hits[i].Name, hits[i].rank
+			}
+		}
+		matches = append(matches, merged.Match)
+	}
+	return matches
+}
 
 // Replace returns text with a marker in place of each match. With no match it returns text itself.
 func Replace(text []byte, matches []Match) []byte {
@@ -91,11 +127,8 @@ func Replace(text []byte, matches []Match) []byte {
 	}
 	masked, at := make([]byte, 0, len(text)), 0
 	for _, match := range matches {
-		masked = append(append(masked, text[at:match.Start]...), Marker(match.Name)...)
+		masked = appendMarker(append(masked, text[at:match.Start]...), match.Name)
 		at = match.End
 	}
 	return append(masked, text[at:]...)
 }
-
-// Weak reports whether a value is too short or too common to be masked wherever it appears.
-func Weak(name string, data []byte) bool { return len(data) < 6 }

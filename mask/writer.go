@@ -1,72 +1,175 @@
 package mask
 
 import (
-	"bytes"
+	"encoding/json"
 	"io"
+	"maps"
 	"slices"
+	"sync"
+	"time"
 )
+
+// silence is how long a Writer waits before it takes the input to have gone quiet.
+const silence = 20 * time.Millisecond
 
 // A Writer masks a stream on its way to another writer. It holds back the tail
 // that could still become a match, until more input, 20 ms of silence or Close.
+// After a silence it writes from a goroutine of its own, never during another write.
 type Writer struct {
-	matcher *Matcher
-	out     io.Writer
-	held    []byte
-	names   []string
+	mu     sync.Mutex
+	stream stream
+	out    io.Writer
+	// pending gathers the pieces round markers, so that they make one write.
+	pending []byte
+	names   map[string]bool
+	timer   *time.Timer
+	// quietAt is when the silence will be long enough, or zero if none is awaited.
+	quietAt time.Time
+	err     error
 }
 
 // NewWriter returns a Writer that masks what m finds and writes the rest to out.
-func NewWriter(out io.Writer, m *Matcher) *Writer { return &Writer{matcher: m, out: out} }
+func NewWriter(out io.Writer, m *Matcher) *Writer {
+	return &Writer{stream: stream{matcher: m}, out: out, names: map[string]bool{}}
+}
 
 // Write masks p.
-func (w *Writer) Write(p []byte) (int, error) {
-	w.held = append(w.held, p...)
-	return len(p), w.emit(bytes.LastIndexByte(w.held, '\n') + 1)
+func (w *Writer) Write(p []byte) (n int, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for n < len(p) && w.err == nil {
+		copied := copy(w.stream.room(min(len(p)-n, readSize)), p[n:])
+		w.stream.grow(copied)
+		if w.advance(Flowing) == nil {
+			n += copied
+		}
+	}
+	return n, w.err
 }
 
-// ReadFrom masks all of r. It is the fastest way to feed a Writer; io.Copy's
-// preference for the source's WriteTo may pass it by, so call it directly.
-func (w *Writer) ReadFrom(r io.Reader) (int64, error) { return io.Copy(struct{ io.Writer }{w}, r) }
+// ReadFrom masks all of r, reading straight into the Writer's buffer. It must not
+// run beside a Write. io.Copy prefers the source's WriteTo, so call it directly.
+func (w *Writer) ReadFrom(r io.Reader) (total int64, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	// Most commands print little, and never pay for a large buffer.
+	for size := 16 << 10; w.err == nil && err == nil; {
+		// A flush during the read leaves the window where it is.
+		room := w.stream.room(size)
+		w.mu.Unlock()
+		var n int
+		n, err = r.Read(room)
+		w.mu.Lock()
+		if n == size {
+			size = readSize
+		}
+		if total += int64(n); n > 0 {
+			w.stream.grow(n)
+			_ = w.advance(Flowing) // kept in w.err
+		}
+	}
+	if w.err != nil || err == io.EOF {
+		return total, w.err
+	}
+	return total, err
+}
 
-// Flush writes the held tail as if the input had gone quiet.
-func (w *Writer) Flush() error { return w.emit(len(w.held)) }
+// Flush writes the held tail as if the input had gone quiet: all of it, unless it
+// is 4 bytes or more from the start of a secret, or 8 from anywhere in one.
+// The rest of a value is masked even if its first bytes were flushed.
+func (w *Writer) Flush() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.advance(Idle)
+}
 
 // Close ends the stream and writes what is left. It does not close the underlying writer.
-func (w *Writer) Close() error { return w.Flush() }
-
-// Names returns the names of what has been masked so far, sorted.
-func (w *Writer) Names() []string { return slices.Compact(slices.Sorted(slices.Values(w.names))) }
-
-func (w *Writer) emit(n int) error {
-	if n == 0 {
-		return nil
-	}
-	matches := w.matcher.Find(w.held[:n])
-	for _, match := range matches {
-		w.names = append(w.names, match.Name)
-	}
-	_, err := w.out.Write(Replace(w.held[:n], matches))
-	w.held = w.held[n:]
-	return err
+func (w *Writer) Close() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.advance(Ended)
 }
 
-// Scan reads r to its end in bounded memory and hands visit the whole stream,
-// piece by piece and in order. name is "" for clean text, and otherwise names
-// the match that text is. text is valid only during the call.
-func (m *Matcher) Scan(r io.Reader, visit func(text []byte, name string) error) error {
-	text, err := io.ReadAll(r)
-	if err != nil {
+// Names returns the names of what has been masked so far, sorted.
+func (w *Writer) Names() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Sorted(maps.Keys(w.names))
+}
+
+type suspended struct {
+	Window               []byte
+	Live, Passed, Masked int
+}
+
+// Suspend flushes, and returns the state from which another Writer, perhaps in
+// another process, can Resume the stream. The state holds unmasked text.
+func (w *Writer) Suspend() (state []byte, err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err := w.advance(Idle); err != nil {
+		return nil, err
+	}
+	s := &w.stream
+	s.room(0)
+	defer func() { *s = stream{matcher: s.matcher} }()
+	return json.Marshal(suspended{s.window, s.live, s.passed, s.masked})
+}
+
+// Resume makes a new Writer go on where one with an equal Matcher was suspended.
+func (w *Writer) Resume(state []byte) error {
+	var s suspended
+	if err := json.Unmarshal(state, &s); err != nil {
 		return err
 	}
-	at := 0
-	for _, match := range m.Find(text) {
-		if err := visit(text[at:match.Start], ""); err != nil {
-			return err
-		}
-		if err := visit(text[match.Start:match.End], match.Name); err != nil {
-			return err
-		}
-		at = match.End
+	w.stream = stream{matcher: w.stream.matcher, window: s.Window, live: s.Live, passed: s.Passed, masked: s.Masked}
+	return nil
+}
+
+func (w *Writer) advance(flow Flow) error {
+	w.quietAt = time.Time{}
+	if w.err != nil || !w.stream.holding() {
+		return w.err
 	}
-	return visit(text[at:], "")
+	// Clean text before any marker is written from the window, with no copy.
+	var clean []byte
+	w.pending = w.pending[:0]
+	_ = w.stream.advance(flow, func(text []byte, name string, continued bool) error {
+		switch {
+		case name == "" && clean == nil && len(w.pending) == 0:
+			clean = text
+		case name == "":
+			w.pending, clean = append(append(w.pending, clean...), text...), nil
+		case !continued:
+			w.pending, clean = appendMarker(append(w.pending, clean...), name), nil
+			w.names[name] = true
+		}
+		return nil
+	})
+	if clean == nil {
+		clean = w.pending
+	}
+	if len(clean) > 0 {
+		_, w.err = w.out.Write(clean)
+	}
+	if flow == Flowing && w.stream.holding() {
+		w.awaitSilence()
+	}
+	return w.err
+}
+
+func (w *Writer) awaitSilence() {
+	w.quietAt = time.Now().Add(silence)
+	if w.timer != nil {
+		w.timer.Reset(silence)
+		return
+	}
+	w.timer = time.AfterFunc(silence, func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		// Input may have come while this waited for the lock.
+		if !w.quietAt.IsZero() && !time.Now().Before(w.quietAt) {
+			_ = w.advance(Idle) // kept in w.err
+		}
+	})
 }

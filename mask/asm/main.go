@@ -1,0 +1,195 @@
+// Command asm generates the AVX2 twins of the mask's two inner loops.
+package main
+
+import (
+	"encoding/binary"
+
+	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // reads as assembly
+	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func main() {
+	ConstraintExpr("!purego")
+	projectBlocks()
+	sampleGrams()
+	Generate()
+}
+
+func data(name string, bytes []byte) Mem {
+	table := GLOBL(name, RODATA|NOPTR)
+	for at := 0; at < len(bytes); at += 8 {
+		DATA(at, U64(binary.LittleEndian.Uint64(bytes[at:])))
+	}
+	return table
+}
+
+// A byteSet holds bytes whose low nibbles differ, so that one shuffle and one comparison test for all.
+type byteSet struct{ table reg.VecVirtual }
+
+func newByteSet(name, members string) byteSet {
+	table := make([]byte, 16)
+	for i := range table {
+		table[i] = 0xff
+	}
+	for _, c := range []byte(members) {
+		if table[c&15] != 0xff {
+			panic("two members share a nibble: " + name)
+		}
+		table[c&15] = c
+	}
+	set := byteSet{YMM()}
+	VBROADCASTI128(data(name, table), set.table)
+	return set
+}
+
+func (s byteSet) test(block reg.VecVirtual) reg.VecVirtual {
+	found := YMM()
+	VPSHUFB(block, s.table, found)
+	VPCMPEQB(block, found, found)
+	return found
+}
+
+func repeated(name string, c byte) reg.VecVirtual {
+	vector := YMM()
+	VPBROADCASTB(data(name, []byte{c, 0, 0, 0, 0, 0, 0, 0}), vector)
+	return vector
+}
+
+// packings holds, for each choice among eight bytes, the shuffle that moves the chosen to the front.
+func packings() Mem {
+	table := make([]byte, 257*8) // one spare row, as a shuffle loads sixteen bytes
+	for choice := range 256 {
+		row := table[choice*8 : choice*8]
+		for i := range byte(8) {
+			if choice>>i&1 != 0 {
+				row = append(row, i)
+			}
+		}
+	}
+	return data("packings", table)
+}
+
+func projectBlocks() {
+	packingTable := packings()
+	TEXT("projectBlocks", NOSPLIT, "func(text *byte, at, limit int, stopMask uint32, chars *byte, charCount int, marks *uint32) (stoppedAt, newCharCount, markCount int)")
+	Pragma("noescape")
+	Doc("projectBlocks projects text from at to limit, or to the first byte that may be escaped if stopMask is all ones.",
+		"It reads from one byte before at to a block past limit, and writes a mark for each block.")
+	text, at, limit := Load(Param("text"), GP64()), Load(Param("at"), GP64()), Load(Param("limit"), GP64())
+	stopMask := Load(Param("stopMask"), GP32())
+	chars, count := Load(Param("chars"), GP64()), Load(Param("charCount"), GP64()).(reg.GPVirtual)
+	marks, markCount, packing := Load(Param("marks"), GP64()), GP64(), GP64()
+	XORQ(markCount, markCount)
+	LEAQ(packingTable, packing)
+
+	quiet := newByteSet("quiet", "\"'$\\:+ \t") // dropped, and harmless after a backslash
+	breaks := newByteSet("breaks", "\n\r")
+	blankEscapes := newByteSet("blankEscapes", "nrt")
+	introducers := newByteSet("introducers", "%&\x1b")
+	backslash, space := repeated("backslash", '\\'), repeated("space", ' ')
+	block, kept, stops := YMM(), GP64(), GP64()
+
+	classify := func() {
+		VMOVDQU(Mem{Base: text, Index: at, Scale: 1}, block)
+		escaped, beforeSpace := YMM(), YMM()
+		VPCMPEQB(Mem{Base: text, Index: at, Scale: 1, Disp: -1}, backslash, escaped)
+		VPCMPEQB(Mem{Base: text, Index: at, Scale: 1, Disp: 1}, space, beforeSpace)
+		drop := blankEscapes.test(block)
+		VPAND(escaped, drop, drop)
+		VPOR(quiet.test(block), drop, drop)
+		stop := introducers.test(block)
+		VPANDN(stop, beforeSpace, stop)
+		VPANDN(escaped, drop, escaped)
+		VPOR(escaped, stop, stop)
+		VPOR(breaks.test(block), drop, drop)
+		VPMOVMSKB(drop, kept.As32())
+		VPMOVMSKB(stop, stops.As32())
+		NOTL(kept.As32())
+	}
+	pack := func() {
+		MOVL(at.(reg.GPVirtual).As32(), Mem{Base: marks})
+		MOVL(count.As32(), Mem{Base: marks, Disp: 4})
+		MOVL(kept.As32(), Mem{Base: marks, Disp: 8})
+		ADDQ(Imm(12), marks)
+		INCQ(markCount)
+		for eighth := range 4 {
+			choice, eight := GP64(), XMM()
+			MOVBLZX(kept.As8(), choice.As32())
+			if eighth < 3 {
+				SHRL(Imm(8), kept.As32())
+			}
+			VMOVQ(Mem{Base: text, Index: at, Scale: 1, Disp: 8 * eighth}, eight)
+			VPSHUFB(Mem{Base: packing, Index: choice, Scale: 8}, eight, eight)
+			VMOVQ(eight, Mem{Base: chars, Index: count, Scale: 1})
+			POPCNTL(choice.As32(), choice.As32())
+			ADDQ(choice, count)
+		}
+	}
+
+	SUBQ(Imm(32), limit) // the last offset of a whole block
+	Label("block")
+	classify()
+	ANDL(stopMask, stops.As32())
+	JNZ(LabelRef("last"))
+	CMPQ(at, limit)
+	JGE(LabelRef("last"))
+	pack()
+	ADDQ(Imm(32), at)
+	JMP(LabelRef("block"))
+
+	Label("last")
+	Comment("Keep what comes before the first stop and before the limit.")
+	length := GP64()
+	TZCNTL(stops.As32(), length.As32())
+	ADDQ(Imm(32), limit)
+	SUBQ(at, limit)
+	CMPQ(limit, length)
+	CMOVQLT(limit, length)
+	BZHIL(length.As32(), kept.As32(), kept.As32())
+	pack()
+	ADDQ(length, at)
+	VZEROUPPER()
+	Store(at, Return("stoppedAt"))
+	Store(count, Return("newCharCount"))
+	Store(markCount, Return("markCount"))
+	RET()
+}
+
+func sampleGrams() {
+	TEXT("sampleGrams", NOSPLIT, "func(chars *byte, count, stride int, words *uint64, multiplier, shift uint64, found *uint32) int")
+	Pragma("noescape")
+	Doc("sampleGrams writes to found each offset below count, stride apart, whose gram is in words, and returns how many.")
+	chars, count, stride := Load(Param("chars"), GP64()), Load(Param("count"), GP64()), Load(Param("stride"), GP64())
+	words, multiplier, shift := Load(Param("words"), GP64()), Load(Param("multiplier"), GP64()), Load(Param("shift"), GP64())
+	found, foundCount, at, foldCase := Load(Param("found"), GP64()), GP64(), GP64(), GP64()
+	XORQ(foundCount, foundCount)
+	XORQ(at, at)
+	MOVQ(U64(0x2020202020202020), foldCase)
+
+	Label("gram")
+	hash, word, first := GP64(), GP64(), GP64()
+	MOVQ(Mem{Base: chars, Index: at, Scale: 1}, hash)
+	ORQ(foldCase, hash)
+	IMULQ(multiplier, hash)
+	SHRXQ(shift, hash, word)
+	MOVQ(Mem{Base: words, Index: word, Scale: 8}, word)
+	RORXQ(Imm(32), hash, first)
+	SHRQ(Imm(38), hash)
+	SHRXQ(first, word, first)
+	SHRXQ(hash, word, word)
+	ANDL(first.As32(), word.As32())
+	TESTB(Imm(1), word.As8())
+	JNZ(LabelRef("found"))
+	Label("next")
+	ADDQ(stride, at)
+	CMPQ(at, count)
+	JLT(LabelRef("gram"))
+	Store(foundCount, ReturnIndex(0))
+	RET()
+
+	Label("found")
+	MOVL(at.As32(), Mem{Base: found, Index: foundCount, Scale: 4})
+	INCQ(foundCount)
+	JMP(LabelRef("next"))
+}

@@ -1,0 +1,261 @@
+package mask
+
+import (
+	"html"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+const (
+	// maxDepth is how many layers of escapes are seen through.
+	maxDepth = 2
+	// maxEscape bounds the text of one escape, with its layers and any line break inside it.
+	maxEscape = 128
+	// maxEntityName is longer than the name of any entity that an encoder writes.
+	maxEntityName = 16
+)
+
+type unitKind uint8
+
+const (
+	byteUnit   unitKind = iota
+	runeUnit            // a code point past ASCII, which stands for its UTF-8
+	colourUnit          // an ANSI code, which stands for nothing
+	noUnit              // the text has ended
+)
+
+// A unit is one reading of the text from some offset to end: a literal byte, or an escape.
+type unit struct {
+	end   int
+	value rune
+	kind  unitKind
+	// open says that more text could change the reading.
+	open bool
+}
+
+// ascii returns the byte that u stands for, or one that is in no byteSet.
+func (u unit) ascii() byte {
+	if u.kind != byteUnit {
+		return 0xff
+	}
+	return byte(u.value)
+}
+
+func (u unit) appendTo(decoded []byte) []byte {
+	switch u.kind {
+	case byteUnit:
+		return append(decoded, byte(u.value))
+	case runeUnit:
+		return utf8.AppendRune(decoded, u.value)
+	}
+	return decoded
+}
+
+// readUnit reads the text at an offset through up to depth layers of escapes. Each
+// layer is read from the units of the one outside it, so any two kinds combine.
+func readUnit(text []byte, at, depth int) unit {
+	if at >= len(text) {
+		return unit{end: at, kind: noUnit, open: true}
+	}
+	first := unit{end: at + 1, value: rune(text[at])}
+	for layer := 0; layer < depth && introducers.has(first.ascii()); layer++ {
+		r := escapeReader{text: text, at: first.end, limit: at + maxEscape, depth: layer, open: first.open}
+		if decoded, ok := r.escape(first.ascii()); ok {
+			first = decoded
+			first.end = r.at
+		}
+		first.open = r.open
+	}
+	return first
+}
+
+// An escapeReader parses what follows an introducer.
+type escapeReader struct {
+	text      []byte
+	at, limit int
+	depth     int
+	open      bool
+	inColour  bool
+}
+
+// next returns the next byte of an escape, or 0xff. Wrapping and colouring know
+// nothing of escapes, so line breaks and colour codes inside one are passed over.
+func (r *escapeReader) next() byte {
+	for indenting := false; r.at < r.limit; {
+		u := readUnit(r.text, r.at, r.depth)
+		r.at, r.open = u.end, r.open || u.open
+		c := u.ascii()
+		switch {
+		case isBreak(c):
+			indenting = true
+		case u.kind == colourUnit, indenting && blanks.has(c), c == escape && r.skipColour():
+		case r.at > r.limit:
+			return 0xff
+		default:
+			return c
+		}
+	}
+	return 0xff
+}
+
+// accept consumes the next byte if it is one of choices.
+func (r *escapeReader) accept(choices string) bool {
+	before := r.at
+	if strings.IndexByte(choices, r.next()) >= 0 {
+		return true
+	}
+	r.at = before
+	return false
+}
+
+// number consumes from least to most digits.
+func (r *escapeReader) number(base, least, most int) (value rune, ok bool) {
+	for n := range most {
+		before := r.at
+		digit := hexDigit(r.next())
+		if digit < 0 || digit >= base {
+			r.at = before
+			return value, n >= least
+		}
+		value = value*rune(base) + rune(digit)
+	}
+	return value, true
+}
+
+func (r *escapeReader) escape(introducer byte) (unit, bool) {
+	switch introducer {
+	case '%':
+		if r.accept("u") {
+			return r.utf16("%")
+		}
+		return asByte(r.number(16, 2, 2))
+	case '\\':
+		return r.backslash()
+	case '&':
+		return r.entity()
+	}
+	return unit{kind: colourUnit}, r.colour()
+}
+
+func (r *escapeReader) backslash() (unit, bool) {
+	before := r.at
+	switch c := r.next(); {
+	case c == 'x':
+		if r.accept("{") {
+			return r.terminated(16, "}")
+		}
+		return asByte(r.number(16, 2, 2))
+	case c == 'u':
+		if r.accept("{") {
+			return r.terminated(16, "}")
+		}
+		return r.utf16(`\`)
+	case c == 'U':
+		return asRune(r.number(16, 8, 8))
+	case c >= '0' && c <= '7':
+		r.at = before
+		return asByte(r.number(8, 1, 3))
+	case letters.has(c):
+		if i := strings.IndexByte("nrtabfveE", c); i >= 0 {
+			return unit{value: rune("\n\r\t\a\b\f\v\x1b\x1b"[i])}, true
+		}
+	case c >= ' ' && c < 0x7f && !digits.has(c):
+		return unit{value: rune(c)}, true
+	}
+	return unit{}, false
+}
+
+// utf16 reads four hex digits, and the escape after them if they begin a surrogate pair.
+func (r *escapeReader) utf16(introducer string) (unit, bool) {
+	high, ok := r.number(16, 4, 4)
+	if !ok || !utf16.IsSurrogate(high) {
+		return asRune(high, ok)
+	}
+	for r.accept(introducer) { // doubled by each further layer
+	}
+	if !r.accept("u") {
+		return unit{}, false
+	}
+	low, ok := r.number(16, 4, 4)
+	return asRune(utf16.DecodeRune(high, low), ok)
+}
+
+func (r *escapeReader) terminated(base int, terminator string) (unit, bool) {
+	value, ok := r.number(base, 1, 7)
+	return asRune(value, ok && r.accept(terminator))
+}
+
+func (r *escapeReader) entity() (unit, bool) {
+	c := r.next()
+	if c == '#' {
+		if r.accept("xX") {
+			return r.terminated(16, ";")
+		}
+		return r.terminated(10, ";")
+	}
+	name := make([]byte, 0, maxEntityName)
+	for ; alnums.has(c) && len(name) < maxEntityName; c = r.next() {
+		name = append(name, c)
+	}
+	if c != ';' {
+		return unit{}, false
+	}
+	decoded := html.UnescapeString("&" + string(name) + ";")
+	value, size := utf8.DecodeRuneInString(decoded)
+	return asRune(value, size == len(decoded))
+}
+
+func (r *escapeReader) skipColour() bool {
+	if r.inColour {
+		return false
+	}
+	inner := *r
+	ok := inner.colour()
+	if r.open = inner.open; ok {
+		r.at = inner.at
+	}
+	return ok
+}
+
+// colour reads the codes that colouring programs write: set graphics, erase line, and terminfo's reset.
+func (r *escapeReader) colour() bool {
+	r.inColour = true
+	c := r.next()
+	if c == '(' {
+		return r.accept("B")
+	}
+	if c != '[' {
+		return false
+	}
+	for c = r.next(); c >= '0' && c <= ';'; c = r.next() {
+	}
+	return c == 'm' || c == 'K'
+}
+
+func asByte(value rune, ok bool) (unit, bool) { return unit{value: value}, ok && value <= 0xff }
+
+func asRune(value rune, ok bool) (unit, bool) {
+	if value < utf8.RuneSelf {
+		return unit{value: value}, ok && value >= 0
+	}
+	return unit{value: value, kind: runeUnit}, ok && utf8.ValidRune(value)
+}
+
+// unitsEndingIn calls visit with each escape that starts before from and ends between from and to.
+func unitsEndingIn(text []byte, from, to int, visit func(start int, u unit)) {
+	for start := from - 1; start >= max(0, from-maxEscape); start-- {
+		if !introducers.has(text[start]) {
+			continue
+		}
+		for depth, seen := 1, start+1; depth <= maxDepth; depth++ {
+			u := readUnit(text, start, depth)
+			if u.end != seen && u.end >= from && u.end <= to {
+				visit(start, u)
+			}
+			if seen = u.end; !introducers.has(u.ascii()) {
+				break
+			}
+		}
+	}
+}

@@ -1,0 +1,133 @@
+package mask
+
+import (
+	"math/bits"
+	"slices"
+	"sort"
+)
+
+const (
+	// blockSize is how many bytes of text one mark can describe.
+	blockSize = 32
+	// gramPadding lets a gram be loaded as eight bytes wherever it starts.
+	gramPadding = 8
+)
+
+// A projection is a stretch of text with its escapes decoded and the dropped
+// bytes left out, and the way back from each character to the text.
+type projection struct {
+	chars []byte
+	marks []mark
+	// base is the offset in the text that the marks count from.
+	base int
+	// escapes are the stretches of text in which something was decoded.
+	escapes []span
+}
+
+// A mark says where the characters from index on came from: from the bytes
+// after offset whose bits are set in kept, or else from an escape that ends at offset.
+type mark struct{ offset, index, kept uint32 }
+
+type span struct{ start, end int }
+
+// escapeMargin is how far round an escape the text is also read as it stands.
+const escapeMargin = 128
+
+// project fills p from text[from:to], through depth layers of escapes. It
+// returns where it stopped, which is past to if an escape runs on.
+func (p *projection) project(text []byte, from, to, depth int) int {
+	p.base, p.marks, p.escapes = from, p.marks[:0], p.escapes[:0]
+	// No escape is shorter than what it stands for, and a block is written whole.
+	p.chars = slices.Grow(p.chars[:0], to-from+maxEscape+blockSize+gramPadding)
+	at := from
+	for at < to {
+		if at = p.copyPlain(text, at, to, depth > 0); at < to {
+			at = p.decode(text, at, depth)
+		}
+	}
+	return at
+}
+
+// mayBeEscaped reports whether text[at] needs more than keeping or dropping.
+// The commonest escapes do not: \n, \r and \t vanish, and so do \" and \\.
+func mayBeEscaped(text []byte, at int) bool {
+	c := text[at]
+	if at > 0 && text[at-1] == '\\' && !isBlankEscape(c) && (!dropped.has(c) || isBreak(c)) {
+		return true
+	}
+	return introducers.has(c) && c != '\\' && (at+1 == len(text) || text[at+1] != ' ')
+}
+
+func isKept(text []byte, at int) bool {
+	return !dropped.has(text[at]) && (at == 0 || text[at-1] != '\\' || !isBlankEscape(text[at]))
+}
+
+// copyPortably projects text[at:to] up to the first byte that may be escaped, and returns its offset.
+func (p *projection) copyPortably(text []byte, at, to int, stopAtEscapes bool) int {
+	for at < to {
+		m := mark{offset: uint32(at - p.base), index: uint32(len(p.chars))}
+		end, chars := min(to, at+blockSize), p.chars
+		for bit := uint32(1); at < end; at, bit = at+1, bit<<1 {
+			if stopAtEscapes && mayBeEscaped(text, at) {
+				to = at
+				break
+			}
+			if isKept(text, at) {
+				chars, m.kept = append(chars, text[at]), m.kept|bit
+			}
+		}
+		p.chars, p.marks = chars, append(p.marks, m)
+	}
+	return at
+}
+
+// decode projects the escape that text[at] is part of, or else that byte, and returns its end.
+func (p *projection) decode(text []byte, at, depth int) int {
+	start, u := at-1, unit{}
+	if at > 0 && text[start] == '\\' {
+		u = readUnit(text, start, depth)
+	}
+	if u.end <= at {
+		start, u = at, readUnit(text, at, depth)
+	}
+	p.marks = append(p.marks, mark{offset: uint32(u.end - p.base), index: uint32(len(p.chars))})
+	if !dropped.has(u.ascii()) {
+		p.chars = u.appendTo(p.chars)
+	}
+	if u.end-start == 1 {
+		return u.end
+	}
+	if n := len(p.escapes); n > 0 && start-p.escapes[n-1].end <= 2*escapeMargin {
+		p.escapes[n-1].end = u.end
+	} else {
+		p.escapes = append(p.escapes, span{start, u.end})
+	}
+	return u.end
+}
+
+// source returns the offset in the text at which character i ends, and how many
+// more characters the same escape gave.
+func (p *projection) source(i int) (end, following int) {
+	next := sort.Search(len(p.marks), func(k int) bool { return int(p.marks[k].index) > i })
+	m := p.marks[next-1]
+	if m.kept == 0 {
+		last := len(p.chars)
+		if next < len(p.marks) {
+			last = int(p.marks[next].index)
+		}
+		return p.base + int(m.offset), last - i - 1
+	}
+	for range i - int(m.index) {
+		m.kept &= m.kept - 1
+	}
+	return p.base + int(m.offset) + bits.TrailingZeros32(m.kept) + 1, 0
+}
+
+// endOf returns the offset in the text at which character i ends; for -1, where the projection began.
+func (p *projection) endOf(i int) int {
+	if i < 0 {
+		return p.base
+	}
+	end, _ := p.source(i)
+	return end
+}

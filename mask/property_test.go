@@ -1,0 +1,213 @@
+package mask
+
+import (
+	"bytes"
+	"flag"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var rounds = flag.Int("rounds", 1500, "how many seeds each property is tried with")
+
+func pick[T any](rng *rand.Rand, choices []T) T { return choices[rng.IntN(len(choices))] }
+
+// printed returns text encoded, and then escaped with or without wrapping before or after, and how.
+func printed(rng *rand.Rand, text string) (out string, how []string) {
+	apply := func(p printer) { out, how = p.print(out), append(how, p.name) }
+	wrapWith := func(gaps []string) {
+		gap, width := pick(rng, gaps), 5+rng.IntN(70)
+		apply(printer{"wrapped with " + gap, func(s string) string { return wrap(s, width, gap) }})
+	}
+	out = text
+	apply(pick(rng, encoders))
+	layers, wrapping := rng.IntN(3), rng.IntN(3)
+	if wrapping == 1 && layers < 2 {
+		wrapWith(append(lineBreaks, colours...)) // a colour code is a layer of its own
+	} else if wrapping == 1 {
+		wrapWith(lineBreaks)
+	}
+	for range layers {
+		apply(pick(rng, escapers))
+	}
+	if wrapping == 2 {
+		wrapWith(append(lineBreaks, colours[0]))
+	}
+	return out, how
+}
+
+func randomSizes(rng *rand.Rand) func() int {
+	most := 1 << rng.IntN(8)
+	return func() int { return 1 + rng.IntN(most) }
+}
+
+// However a value is printed, one marker takes its place and the text round it survives.
+func TestEveryPrintingIsMasked(t *testing.T) {
+	for seed := range uint64(*rounds) {
+		rng := seeded(seed)
+		value := fillIn(rng, pick(rng, templates))
+		text, how := printed(rng, value)
+		m := matcherOf(value)
+		got := masked(m, "before ("+text+") after")
+		// Quoting may leave a backslash or a gap at an edge; nothing that depends on the value may stay.
+		left := strings.NewReplacer("before (", "", ") after", "", "«T»", "").Replace(got)
+		if strings.Count(got, "«T»") != 1 || !strings.HasPrefix(got, "before (") || !strings.HasSuffix(got, ") after") || left != "" {
+			t.Errorf("seed %d, %q of %q:\n%q\nbecame %q", seed, how, value, text, got)
+		}
+	}
+}
+
+// slowFind is the tuned search's twin. It has no projection, index or sampling:
+// it tries every byte of every form at every offset of the text.
+func slowFind(m *Matcher, text []byte) []Match {
+	s := &search{index: m.index(), text: text}
+	for at := range text {
+		for depth := range maxDepth + 1 {
+			u := readUnit(text, at, depth)
+			if depth > 0 && u.end == at+1 || dropped.has(u.ascii()) {
+				continue
+			}
+			for id := range s.forms {
+				reader := aligner{form: &s.forms[id], direction: 1}
+				for index := reader.form.first; index < reader.form.last; index++ {
+					if n := reader.accepts(index, u); n > 0 {
+						s.verify(id, point{u.end, index + n})
+					}
+				}
+			}
+		}
+	}
+	return merge(nil, s.hits)
+}
+
+// scene returns a few values, and a text with whole, cut and damaged printings of them among noise.
+func scene(rng *rand.Rand) (*Matcher, string) {
+	var values []Value
+	for i := range 1 + rng.IntN(3) {
+		values = append(values, Value{Name: string(rune('A' + i)), Data: []byte(fillIn(rng, pick(rng, templates[:8])))})
+	}
+	values = append(values, Value{Name: "PIN", Data: []byte(fillIn(rng, random(4+rng.IntN(4)))), Named: true})
+	noise := []string{" ", "\n", "\r\n", "100%", `dir\`, `\n`, "&", "=", `", "`, "\x1b[0m", "«A»", "key: ", "~~~", "~~~~~~~~~~~~", "\x00\xff"}
+	var text strings.Builder
+	for range 1 + rng.IntN(4) {
+		for range rng.IntN(3) {
+			text.WriteString(fillIn(rng, pick(rng, noise)))
+		}
+		value := []rune(string(pick(rng, values).Data))
+		switch rng.IntN(4) {
+		case 0:
+			from := rng.IntN(len(value))
+			value = value[from:min(len(value), from+12+rng.IntN(10))]
+		case 1:
+			value[rng.IntN(len(value))] = '!'
+		}
+		if rng.IntN(3) == 0 {
+			text.WriteString(string(value))
+		} else {
+			out, _ := printed(rng, string(value))
+			text.WriteString(" " + out + " ")
+		}
+	}
+	return New(values), text.String()
+}
+
+func TestAgreesWithSlowTwinUnderAnyChunking(t *testing.T) {
+	matched := 0
+	for seed := range uint64(*rounds / 5) {
+		rng := seeded(seed)
+		m, text := scene(rng)
+		want := slowFind(m, []byte(text))
+		matched += len(want)
+		if got := m.Find([]byte(text)); !slices.Equal(got, want) {
+			t.Errorf("seed %d: %q\nfound %v\ntwin  %v", seed, text, got, want)
+		} else if got, want := streamed(m, text, randomSizes(rng)), string(Replace([]byte(text), want)); got != want {
+			t.Errorf("seed %d: %q\nstreamed %q\nwhole    %q", seed, text, got, want)
+		}
+	}
+	if matched < *rounds/5 {
+		t.Errorf("only %d matches in %d scenes", matched, *rounds/5)
+	}
+}
+
+func TestVectorsAgreeWithPortableCode(t *testing.T) {
+	alphabet := []byte("ab1nrtux \t\r\n\"'$\\\\:+%&\x1b[;/\x00\x8a\xff")
+	for seed := range uint64(*rounds) {
+		rng := seeded(seed)
+		text := []byte(fillIn(rng, random(rng.IntN(400))))
+		for range rng.IntN(len(text)/(1+rng.IntN(20)) + 1) {
+			text[rng.IntN(len(text))] = pick(rng, append(alphabet, byte(rng.IntN(256))))
+		}
+		from := rng.IntN(len(text) + 1)
+		to, stop := from+rng.IntN(len(text)-from+1), rng.IntN(2) == 0
+		var fast, slow projection
+		fast.project(text, from, from, 0)
+		slow.project(text, from, from, 0)
+		fast.chars = slices.Grow(fast.chars, len(text)+blockSize+gramPadding)
+		slow.chars = slices.Grow(slow.chars, len(text)+gramPadding)
+		if got, want := fast.copyPlain(text, from, to, stop), slow.copyPortably(text, from, to, stop); got != want || !bytes.Equal(fast.chars, slow.chars) {
+			t.Fatalf("seed %d: %q\nstopped at %d with %q\nwant %d with %q", seed, text[from:to], got, fast.chars, want, slow.chars)
+		}
+		for i := range slow.chars {
+			if fast.endOf(i) != slow.endOf(i) || text[slow.endOf(i)-1] != slow.chars[i] {
+				t.Fatalf("seed %d: character %d ends at %d, want %d", seed, i, fast.endOf(i), slow.endOf(i))
+			}
+		}
+
+		gram, stride := 1+rng.IntN(8), 1+rng.IntN(12)
+		set, count := newGramSet(gram, 1<<rng.IntN(16)), len(slow.chars)-gram+1
+		for at := 0; at < count; at += 1 + rng.IntN(5) {
+			set.add(set.hash(slow.chars, at))
+		}
+		if got, want := set.sample(nil, slow.chars, count, stride), set.samplePortably(nil, slow.chars, count, stride); !slices.Equal(got, want) {
+			t.Fatalf("seed %d: sampled %v, want %v", seed, got, want)
+		}
+	}
+}
+
+// A match is found wherever it lies against the search's chunks, in dense text and in sparse.
+func TestChunkBoundaries(t *testing.T) {
+	value := fillIn(seeded(1), random(40))
+	m := matcherOf(value)
+	for _, filler := range []string{"-", " ", "%41", "\x1b[0m"} {
+		for _, text := range []string{value[9:25], wrap(value, 1, "\n"+strings.Repeat(" ", 200)), eachByte("%%%02x")(value[:16])} {
+			for shift := range 70 {
+				before := strings.Repeat(filler, (chunkSize-shift*len(text)/60)/len(filler)) + "("
+				if got := masked(m, before+text+")"); got != before+"«T»)" {
+					t.Fatalf("%q at %d: got …%.80q", filler, len(before), got[len(before):])
+				}
+			}
+		}
+	}
+}
+
+// FuzzMask holds that no value or text upsets the mask, that a value is found in
+// any surroundings, and that a stream loses none of the text.
+func FuzzMask(f *testing.F) {
+	for i, template := range templates {
+		f.Add([]byte(fillIn(seeded(uint64(i)), template)), []byte("100%"), []byte("\\n\x1b[0m"), uint8(i))
+	}
+	f.Add([]byte(`$$$$""""::::`), []byte(`\`), []byte(`%4`), uint8(1))
+	f.Fuzz(func(t *testing.T, value, before, after []byte, size uint8) {
+		m := New([]Value{{Name: "SECRET", Data: value}})
+		text := slices.Concat(before, value, after)
+		matches := m.Find(text)
+		if len(withoutLineBreaks(bytes.TrimSpace(value))) >= minEncoded && !Weak("SECRET", value) && !bytes.Contains(before, []byte(markerOpen)) && len(matches) == 0 {
+			t.Errorf("%q is not found in %q", value, text)
+		}
+		m.FindCut(text)
+		var seen []byte
+		s := stream{matcher: m}
+		visit := func(piece []byte, _ string, _ bool) error { seen = append(seen, piece...); return nil }
+		for chunk := range slices.Chunk(text, 1+int(size)) {
+			s.grow(copy(s.room(len(chunk)), chunk))
+			_ = s.advance(Flowing, visit)
+			if size%2 == 1 {
+				_ = s.advance(Idle, visit)
+			}
+		}
+		if _ = s.advance(Ended, visit); !bytes.Equal(seen, text) {
+			t.Errorf("the stream turned %q into %q", text, seen)
+		}
+	})
+}

@@ -1,0 +1,51 @@
+//go:build !purego
+
+package mask
+
+import (
+	"slices"
+
+	"golang.org/x/sys/cpu"
+)
+
+//go:generate go run -C asm . -out ../kernel_amd64.s -stubs ../kernel_amd64.go -pkg mask
+
+var hasVectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
+
+// copyPlain is copyPortably, a block at a time.
+func (p *projection) copyPlain(text []byte, at, to int, stopAtEscapes bool) int {
+	if !hasVectors {
+		return p.copyPortably(text, at, to, stopAtEscapes)
+	}
+	// The kernel looks at the byte before a block and the byte after it.
+	if at == 0 {
+		if at = p.copyPortably(text, 0, min(to, 1), stopAtEscapes); at == 0 {
+			return 0
+		}
+	}
+	if limit := min(to, len(text)-blockSize); at < limit {
+		p.marks = slices.Grow(p.marks, (limit-at)/blockSize+1)
+		var stopMask uint32
+		if stopAtEscapes {
+			stopMask = ^stopMask
+		}
+		chars, marks := p.chars[:cap(p.chars)], p.marks[:cap(p.marks)]
+		offset, charCount, markCount := projectBlocks(&text[p.base], at-p.base, limit-p.base, stopMask, &chars[0], len(p.chars), &marks[len(p.marks)].offset)
+		p.chars, p.marks = chars[:charCount], marks[:len(p.marks)+markCount]
+		if at = p.base + offset; at < limit {
+			return at
+		}
+	}
+	return p.copyPortably(text, at, to, stopAtEscapes)
+}
+
+// sample is samplePortably with no bounds checks and fewer instructions.
+func (s *gramSet) sample(found []uint32, chars []byte, count, stride int) []uint32 {
+	if !hasVectors || count <= 0 {
+		return s.samplePortably(found, chars, count, stride)
+	}
+	found = slices.Grow(found, count/stride+1)
+	room := found[len(found):cap(found)]
+	n := sampleGrams(&chars[:count+7][0], count, stride, &s.words[0], s.multiplier, s.shift, &room[0])
+	return found[:len(found)+n]
+}

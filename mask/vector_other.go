@@ -1,0 +1,11 @@
+//go:build !amd64 || purego
+
+package mask
+
+func (p *projection) copyPlain(text []byte, at, to int, stopAtEscapes bool) int {
+	return p.copyPortably(text, at, to, stopAtEscapes)
+}
+
+func (s *gramSet) sample(found []uint32, chars []byte, count, stride int) []uint32 {
+	return s.samplePortably(found, chars, count, stride)
+}
