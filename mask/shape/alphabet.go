@@ -1,5 +1,10 @@
 package shape
 
+import (
+	"slices"
+	"unicode/utf8"
+)
+
 // An alphabet is a set of ASCII characters, as a union of classes.
 type alphabet uint16
 
@@ -19,6 +24,7 @@ const (
 	tilde
 	percent
 	dollar
+	blank
 )
 
 const (
@@ -48,6 +54,7 @@ var classes = [256]alphabet{
 	'G': upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest,
 	'Q': upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest,
 	'-': dash, '_': underscore, '.': dot, '+': plus, '/': slash, '=': equals, '~': tilde, '%': percent, '$': dollar,
+	' ': blank, '\t': blank,
 }
 
 func (a alphabet) has(c byte) bool { return classes[c]&a != 0 }
@@ -61,3 +68,26 @@ func (a alphabet) span(text []byte) int {
 	}
 	return len(text)
 }
+
+// spans reports whether all of text is in a.
+func (a alphabet) spans(text []byte) bool { return a.span(text) == len(text) }
+
+// filter returns the bytes of text that are in a.
+func (a alphabet) filter(text []byte) []byte {
+	return slices.DeleteFunc(slices.Clone(text), func(c byte) bool { return !a.has(c) })
+}
+
+// hasRune is has for a decoded character.
+func (a alphabet) hasRune(r rune) bool { return uint32(r) < utf8.RuneSelf && a.has(byte(r)) }
+
+// alphabetOf returns the classes that occur in text.
+func alphabetOf(text []byte) alphabet {
+	var a alphabet
+	for _, c := range text {
+		a |= classes[c]
+	}
+	return a
+}
+
+// mixesCases reports whether a has both small and capital letters.
+func (a alphabet) mixesCases() bool { return a&lower != 0 && a&upper != 0 }

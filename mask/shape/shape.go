@@ -1,19 +1,32 @@
 // Package shape finds credentials that are in no store, by what they look like.
+//
+// Work is done in two passes. The sieve (sieve.go) runs over every byte and
+// picks out the rare places where a shape could be: a vendor's prefix, a word
+// such as "token", a group of digits. At each of those anchors a rule reads the
+// text exactly, through its escapes, and reports a finding or nothing.
+//
+// A rule depends only on the text near its anchor, and the reader notes when
+// it looks past the end of the window. Such a rule is starved: its anchor is
+// held back and tried again with more input. That is why results do not depend
+// on how a stream is cut up, although the detector keeps no state.
 package shape
 
 import (
 	"bytes"
-	"crypto/hmac"
-	"crypto/sha256"
-	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/sec/sec/mask"
 )
 
-const maxValue = 24 << 10
+const (
+	// maxValue bounds a finding. The rest of a longer value is not masked.
+	maxValue = 24 << 10
+	// maxReach bounds the distance from an anchor to the value that it announces.
+	// It is half the lookbehind, so that an anchor in the context has context of its own.
+	maxReach = mask.Lookbehind / 2
+	// maxLead bounds the part of a value that can come before its anchor.
+	maxLead = 80
+)
 
 // Options are what the user's settings add to the built-in shapes.
 type Options struct {
@@ -23,12 +36,6 @@ type Options struct {
 	Patterns []Pattern
 	// Allowed values are never masked.
 	Allowed []string
-}
-
-// A Pattern is a shape of the user's own. It is matched within one line.
-type Pattern struct {
-	Name   string
-	Regexp *regexp.Regexp
 }
 
 // A Detector is a [mask.Detector] that goes by shape.
@@ -43,53 +50,48 @@ func New(key func() []byte, options Options) *Detector {
 	return &Detector{options: options, key: key}
 }
 
-// Detect implements [mask.Detector].
+// Detect implements [mask.Detector]. Matches come in order of their start.
 func (d *Detector) Detect(found []mask.Match, window []byte, from int, flow mask.Flow) ([]mask.Match, int) {
-	undecided := len(window)
-	for flow == mask.Flowing && undecided > max(from, len(window)-maxValue) && anyBase64.has(window[undecided-1]) {
-		undecided--
-	}
-	for i := range undecided {
-		if !base62.has(window[i]) || i > 0 && base62.has(window[i-1]) {
+	s := newScan(window, from, flow, &d.options)
+	undecided := s.settle()
+	names := namer{key: d.key}
+	for _, f := range s.found {
+		value := s.identity(f)
+		if d.allows(f.kind, value) {
 			continue
 		}
-		kind, n := vendorToken(window[i:])
-		if n > 0 && i+n > from && !slices.Contains(d.options.Allowed, string(window[i:i+n])) {
-			mac := hmac.New(sha256.New, d.key())
-			mac.Write(window[i : i+n])
-			found = append(found, mask.Match{Start: i, End: i + n, Name: fmt.Sprintf("%s:%x", kind, mac.Sum(nil)[:4])})
+		name := names.name(f.kind, value)
+		for piece := range f.pieces {
+			if start, end := s.colours.restore(piece); end > from {
+				found = append(found, mask.Match{Start: start, End: end, Name: name})
+			}
 		}
 	}
 	return found, undecided
 }
 
-func vendorToken(text []byte) (kind string, length int) {
-	for _, f := range &formats {
-		if body, ok := bytes.CutPrefix(text, []byte(f.prefix)); ok {
-			if n := f.body.span(body); n >= f.min && n <= f.max {
-				return f.kind, len(f.prefix) + n
-			}
-		}
-	}
-	return "", 0
+func (d *Detector) allows(kind string, value []byte) bool {
+	return slices.ContainsFunc(d.options.Allowed, func(allowed string) bool {
+		return bytes.Equal(canonical(kind, []byte(allowed)), value)
+	})
 }
 
 // Credential reports whether a value is or holds a credential, judged without
 // its name: a vendor's token, a JWT, a private key, a URL with a password.
+// Personal identifiers do not count.
 func Credential(value []byte) (kind string, ok bool) {
-	kind, n := vendorToken(value)
-	return kind, n > 0
+	s := newScan(value, 0, mask.Ended, &Options{})
+	s.settle()
+	for _, f := range s.found {
+		if !isPersonal(f.kind) {
+			return f.kind, true
+		}
+	}
+	return "", false
 }
 
-// Holds reports whether text holds a credential of any shape, secret-named
-// assignments included. Personal identifiers do not count.
+// Holds reports whether text, such as a whole file, has a credential anywhere in it.
 func Holds(text []byte) bool {
-	found, _ := New(func() []byte { return nil }, Options{}).Detect(nil, text, 0, mask.Ended)
-	return len(found) > 0
-}
-
-// IsMarker reports whether name, the text between « and », is that of a shape's marker.
-func IsMarker(name string) bool {
-	kind, suffix, _ := strings.Cut(name, ":")
-	return kind != "" && len(suffix) == 8 && (digit | lowerHex).span([]byte(suffix)) == len(suffix)
+	_, ok := Credential(text)
+	return ok
 }

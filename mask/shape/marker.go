@@ -1,0 +1,74 @@
+package shape
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"fmt"
+	"hash"
+	"net/url"
+	"strings"
+	"unicode/utf8"
+)
+
+// suffixLength is the number of hex digits that end a marker's name.
+const suffixLength = 8
+
+// IsMarker reports whether name, the text between « and », is that of a shape's marker.
+func IsMarker(name string) bool {
+	kind, suffix, _ := strings.Cut(name, ":")
+	return kind != "" && len(suffix) == suffixLength && (digit | lowerHex).spans([]byte(suffix))
+}
+
+// A namer makes markers' names. It asks for the key when it first needs it.
+type namer struct {
+	key func() []byte
+	mac hash.Hash
+}
+
+func (n *namer) name(kind string, value []byte) string {
+	if n.mac == nil {
+		n.mac = hmac.New(sha256.New, n.key())
+	}
+	n.mac.Reset()
+	n.mac.Write(value)
+	return fmt.Sprintf("%s:%x", kind, n.mac.Sum(nil)[:suffixLength/2])
+}
+
+// identity returns a finding's value without the marks of its surroundings
+// (escapes, line breaks, grouping), so that one value gets one marker.
+func (s *scan) identity(f finding) []byte {
+	if f.lines != nil {
+		var value []byte
+		for _, line := range f.lines {
+			value = s.decode(value, line.extent)
+		}
+		return value
+	}
+	return canonical(f.kind, s.decode(nil, f.extent))
+}
+
+func canonical(kind string, value []byte) []byte {
+	switch {
+	case isPersonal(kind) && kind != kindEmail:
+		return base62.filter(value)
+	case kind == kindSecret:
+		if unescaped, err := url.PathUnescape(string(value)); err == nil {
+			return []byte(unescaped)
+		}
+	}
+	return value
+}
+
+// decode appends the text of e to dst, with its escapes undone.
+func (s *scan) decode(dst []byte, e extent) []byte {
+	for i := e.start; i < e.end; {
+		if c := s.text[i]; c != '\\' {
+			dst = append(dst, c)
+			i++
+			continue
+		}
+		c := s.char(i)
+		dst, i = utf8.AppendRune(dst, c.r), c.next
+	}
+	return dst
+}

@@ -1,0 +1,185 @@
+package shape
+
+import (
+	"strconv"
+	"unicode/utf8"
+)
+
+// Rules read ahead only through the methods here, which notice the end of the text.
+
+// at returns the byte at i, or 0 outside the text.
+func (s *scan) at(i int) byte {
+	if uint(i) < uint(len(s.text)) {
+		return s.text[i]
+	}
+	s.starved = s.starved || i > 0
+	return 0
+}
+
+// has reports whether literal is at i.
+func (s *scan) has(i int, literal string) bool {
+	for k := range len(literal) {
+		if s.at(i+k) != literal[k] {
+			return false
+		}
+	}
+	return true
+}
+
+// hasFold is has in either case, for a literal in small letters.
+func (s *scan) hasFold(i int, literal string) bool {
+	for k := range len(literal) {
+		if toLower(s.at(i+k)) != literal[k] {
+			return false
+		}
+	}
+	return true
+}
+
+// skip returns the end of the run of a's bytes at i, which it reads up to limit bytes of.
+func (s *scan) skip(i int, a alphabet, limit int) int {
+	stop := min(i+limit, len(s.text))
+	end := i + a.span(s.text[min(i, stop):stop])
+	s.starved = s.starved || end >= len(s.text)
+	return end
+}
+
+// skipBack returns the start of the run of a's bytes that ends at i, which it reads up to limit bytes of.
+func (s *scan) skipBack(i int, a alphabet, limit int) int {
+	for stop := max(0, i-limit); i > stop && a.has(s.text[i-1]); {
+		i--
+	}
+	return i
+}
+
+// skipEscaped is skip for characters that may be escaped, as JSON writers do to / + and =.
+// It also returns how many it read.
+func (s *scan) skipEscaped(i int, a alphabet, limit int) (end, count int) {
+	for start := i; ; count++ {
+		end = s.skip(i, a, min(limit-count, start+maxValue-i))
+		if count += end - i; count >= limit || end-start >= maxValue || s.at(end) != '\\' {
+			return end, count
+		}
+		c := s.char(end)
+		if !a.hasRune(c.r) {
+			return end, count
+		}
+		if i = c.next; i-start >= maxValue {
+			return i, count + 1
+		}
+	}
+}
+
+// A char is a character of the text, with any escape undone.
+type char struct {
+	r       rune // noChar at the end of the text
+	next    int
+	slashes int // how many backslashes escape it
+}
+
+const (
+	noChar = -1
+	// maxSlashes is what a quote has in front of it four layers of JSON deep.
+	maxSlashes = 15
+)
+
+// char reads the character at i. Nothing says how often the text was escaped,
+// so any number of backslashes before n is a line break, and so on. A finding
+// that begins and ends between two chars never cuts an escape in half.
+func (s *scan) char(i int) char {
+	switch c := s.at(i); {
+	case i >= len(s.text):
+		return char{r: noChar, next: i}
+	case c == '\\':
+		return s.escape(i)
+	case c < utf8.RuneSelf:
+		return char{r: rune(c), next: i + 1}
+	}
+	s.starved = s.starved || !utf8.FullRune(s.text[i:])
+	r, size := utf8.DecodeRune(s.text[i:])
+	return char{r: r, next: i + size}
+}
+
+func (s *scan) escape(i int) char {
+	n := 1
+	for n <= maxSlashes && s.at(i+n) == '\\' {
+		n++
+	}
+	after := i + n
+	switch c := s.at(after); {
+	case c == 'n':
+		return char{'\n', after + 1, n}
+	case c == 'r':
+		return char{'\r', after + 1, n}
+	case c == 't':
+		return char{'\t', after + 1, n}
+	case c == '/', c == '\'', c == '"' && n%2 == 1:
+		return char{rune(c), after + 1, n}
+	case (c == 'b' || c == 'f') && n%2 == 1:
+		return char{'\f', after + 1, n}
+	case c == 'u' && s.skip(after+1, hex, 4) == after+5:
+		r, _ := strconv.ParseUint(string(s.text[after+1:after+5]), 16, 16) // four hex digits always parse
+		return char{rune(r), after + 5, n}
+	}
+	return char{r: '\\', next: after}
+}
+
+// skipBlanks returns the end of the spaces and tabs at i, escaped or not.
+func (s *scan) skipBlanks(i int) int {
+	const widestColumn = 48
+	end, _ := s.skipEscaped(i, blank, widestColumn)
+	return end
+}
+
+// startsWord reports whether no letter or digit is before i, but for one that ends an escape.
+func (s *scan) startsWord(i int) bool {
+	if !base62.has(s.at(i - 1)) {
+		// The n of \n starts nothing.
+		return s.at(i-1) != '\\' || s.char(i-1).next == i
+	}
+	return s.escapeEndsAt(i)
+}
+
+// escapeEndsAt recognises \n, \r, \t, %3D and \u003d before i.
+func (s *scan) escapeEndsAt(i int) bool {
+	switch last := s.at(i - 1); {
+	case s.at(i-2) == '\\':
+		return last == 'n' || last == 'r' || last == 't'
+	case s.at(i-3) == '%':
+		return hex.spans(s.text[i-2 : i])
+	}
+	return s.at(i-6) == '\\' && s.at(i-5) == 'u' && hex.spans(s.text[i-4:i])
+}
+
+// wordStart returns where the run of a's bytes that ends at i starts, less what
+// belongs to an escape. A run longer than limit is reported as somewhat longer.
+func (s *scan) wordStart(i int, a alphabet, limit int) int {
+	start := s.skipBack(i, a, limit+len(`\u003d`))
+	switch before := s.at(start - 1); {
+	case before == '\\':
+		return min(i, s.char(start-1).next)
+	case before == '%' && start+2 <= i && hex.spans(s.text[start:start+2]):
+		return start + 2
+	}
+	return start
+}
+
+// isQuote reports whether r opens or closes a string.
+func isQuote(r rune) bool { return r == '"' || r == '\'' || r == '`' }
+
+// mayCloseString reports whether c is a quote that could end a JSON string
+// round the text. No finding has one in it, so replacing it leaves JSON valid.
+func (s *scan) mayCloseString(c char) bool {
+	if c.r != '"' {
+		return false
+	}
+	next := s.char(c.next).r
+	return next <= ' ' || next == ',' || next == ':' || next == '}' || next == ']'
+}
+
+func toLower(c byte) byte {
+	if upper.has(c) {
+		return c | 0x20
+	}
+	return c
+}

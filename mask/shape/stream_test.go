@@ -1,0 +1,149 @@
+package shape
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sec/sec/mask"
+)
+
+// medley strings together cases, pieces of cases and loose punctuation.
+func (g generator) medley() string {
+	pick := func(from []string) string { return from[g.IntN(len(from))] }
+	var text strings.Builder
+	for range 1 + g.IntN(12) {
+		var piece string
+		switch g.IntN(8) {
+		case 0, 1:
+			piece = strings.Replace(pick(append(bareSurroundings, namedSurroundings...)), "@", samples[g.IntN(len(samples))].template, 1)
+		case 2, 3, 4:
+			piece = marked.ReplaceAllString(pick(slices.Concat(contextCases, personalCases, leftAlone, configuredCases)), "$2")
+		case 5:
+			piece = keyLayouts[pick([]string{"file", "env", "grep", "removed", "source", "array"})](g.keyLines("PRIVATE KEY", g.IntN(14)))
+		case 6:
+			piece = strings.Repeat(pick(hostile), g.IntN(40))
+		}
+		if piece = g.expand(piece); g.IntN(4) == 0 {
+			piece = piece[:g.IntN(len(piece)+1)]
+		}
+		text.WriteString(piece + pick([]string{"", " ", "\n", "\n", "\r\n", `"`, `\`, "'", "\x1b[0m", "=", ","}))
+	}
+	return layers[g.IntN(len(layers))](text.String())
+}
+
+// checkInvariants holds for any text: cuts do not matter, nor does the sieve, and JSON stays valid.
+func checkInvariants(t *testing.T, d *Detector, text []byte, seed uint64) {
+	t.Helper()
+	g, whole := newGenerator(seed), find(d, text)
+	largest := []int{1, 7, 100, 3000}[g.IntN(4)]
+	if cut := stream(d, text, func() (int, mask.Flow) { return 1 + g.IntN(largest), mask.Flowing }); !slices.Equal(cut, whole) {
+		t.Fatalf("%q\nwhole: %v\nin pieces of up to %d: %v", text, whole, largest, cut)
+	}
+
+	sieved := newScan(text, 0, mask.Ended, &Options{})
+	everywhere := &scan{text: sieved.text, flow: mask.Ended, colours: sieved.colours}
+	everywhere.tryEverywhere(loadTables(), 0, len(everywhere.text))
+	if !slices.EqualFunc(sieved.found, everywhere.found, func(a, b finding) bool { return a.extent == b.extent }) {
+		t.Fatalf("%q\nsieved: %v\nevery place tried: %v", text, sieved.found, everywhere.found)
+	}
+
+	document := quote(string(text))
+	if got := masked(d, `{"a":`+document+`,"b":[`+document+`]}`); !json.Valid([]byte(got)) || !strings.Contains(got, `,"b":["`) {
+		t.Fatalf("%s\nis no longer JSON: %s", document, got)
+	}
+}
+
+func TestInvariants(t *testing.T) {
+	for seed := range uint64(1500) {
+		text := []byte(newGenerator(seed).medley())
+		checkInvariants(t, []*Detector{plain, configured}[seed%2], text, seed)
+	}
+}
+
+func FuzzDetect(f *testing.F) {
+	for seed := range uint64(40) {
+		f.Add([]byte(newGenerator(seed).medley()), seed)
+	}
+	f.Fuzz(func(t *testing.T, text []byte, seed uint64) { checkInvariants(t, plain, text, seed) })
+}
+
+func TestThroughAWriter(t *testing.T) {
+	matcher := mask.New(nil).With(plain)
+	for seed := range uint64(300) {
+		g := newGenerator(seed)
+		text := []byte(g.medley())
+		var out bytes.Buffer
+		w := mask.NewWriter(&out, matcher)
+		for piece := range slices.Chunk(text, 1+g.IntN(90)) {
+			w.Write(piece)
+		}
+		w.Close()
+		if want := mask.Replace(text, matcher.Find(text)); !bytes.Equal(out.Bytes(), want) {
+			t.Fatalf("%q\nwritten: %q\nwhole:   %q", text, out.Bytes(), want)
+		}
+	}
+}
+
+func TestIdle(t *testing.T) {
+	g := newGenerator(10)
+	// What follows the ¦ has to wait.
+	for _, c := range []string{
+		"Password: ¦", "Password:¦", "Enter API key: ¦", "ann@host's password: ¦", "Password: ****¦", "Paste your token here¦", "ann@auth:~$ ¦",
+		"Continue? [y/N]¦", "Listening on http://localhost:3000¦", "downloaded 45391488¦", "Region: ASIA¦", "npm_config¦", "\x1b[3¦", "sk¦",
+		"-----BEGIN PRIVATE KEY-----\n«private-key:3f9a1c2e»\n¦", "-----BEGIN PRIVATE KEY-----\n{B48}\nann@host:~$ ¦",
+		"using ¦ghp_", "using ¦ghp_{a9}", "¦AKIA{U5}", "¦eyJhbGciOiJIUzI1NiJ9.eyJ{a9}", "API_KEY=¦{a3}", `"password": "¦{a9}`, "Authorization: Bearer ¦{a4}",
+		"postgres://app:¦x{a4}", "¦4539 1488 03", "-----BEGIN PRIVATE KEY-----\n¦{B48}\n", "-----BEGIN PRIVATE KEY-----\n¦{a5}",
+	} {
+		shown, held, _ := strings.Cut(g.expand(c), "¦")
+		if _, undecided := plain.Detect(nil, []byte(shown+held), 0, mask.Idle); undecided != len(shown) {
+			t.Errorf("%q: shows %q", c, (shown + held)[:undecided])
+		}
+	}
+}
+
+// A program that pauses after every byte gives away a token's first bytes, and no more.
+func TestSlowWriter(t *testing.T) {
+	g := newGenerator(11)
+	for _, template := range []string{"ghp_{a36}", "sk-ant-api03-{u95}", "AKIA{U16}", "API_KEY={h32}", "xoxb-{d12}-{a24}"} {
+		text := []byte("see " + g.expand(template) + " there\n")
+		want := find(plain, text)[0]
+		shown := 0
+		for end := 1; end <= want.End; end++ {
+			_, shown = plain.Detect(nil, text[:end], shown, mask.Idle)
+		}
+		if rest, _ := plain.Detect(nil, text, shown, mask.Idle); shown > want.Start+6 || !slices.Contains(rest, want) {
+			t.Errorf("%s: showed %q, then found %v", template, text[:shown], rest)
+		}
+	}
+}
+
+func TestLongValues(t *testing.T) {
+	g := newGenerator(12)
+	for _, start := range []string{"TOKEN=", `"token": "`, "ghp_", "-----BEGIN PRIVATE KEY-----\n", "https://a:"} {
+		text := []byte(start + g.text(base62, 2*mask.MaxHold) + "@host\n")
+		whole := find(plain, text)
+		if cut := stream(plain, text, func() (int, mask.Flow) { return 1000, mask.Flowing }); !slices.Equal(cut, whole) {
+			t.Errorf("%q: whole %v, in pieces %v", start, whole, cut)
+		}
+		if start != "https://a:" && (len(whole) != 1 || whole[0].End < 20<<10) {
+			t.Errorf("%q: found %v", start, whole)
+		}
+	}
+}
+
+func TestVectorSieveEqualsPortable(t *testing.T) {
+	sieve := &loadTables().sieve
+	for seed := range uint64(500) {
+		g := newGenerator(seed)
+		text := slices.Concat([]byte(g.medley()), g.bytes(200))
+		text = text[:min(planeBits, (len(text)-gramSize)/blockSize*blockSize)+gramSize]
+		var fast, portable planes
+		sieve.classify(&fast, text)
+		if sieve.classifyPortable(&portable, text); fast != portable {
+			t.Fatalf("the planes differ for %q", text)
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package shape
+
+import "bytes"
+
+// match reports a token of this format at start.
+func (f *format) match(s *scan, start int) {
+	body, ok := s.literal(start, f.prefix)
+	if !ok || !s.startsToken(start, f.prefix, f.body) {
+		return
+	}
+	end, length := s.skipEscaped(body, f.body, f.max+1)
+	s.expectToken(start, f.prefix, extent{body, end})
+	for ; length > 0 && s.text[end-1] == '.'; length-- {
+		end-- // the end of a sentence
+	}
+	isCutOff := f.max == long && end-body >= maxValue
+	if length >= f.min && (isCutOff || length <= f.max && s.endsToken(end, f.prefix)) && !s.isSample(extent{body, end}) {
+		s.report(f.kind, extent{start, end})
+	}
+}
+
+// match reports a token of this format whose first fixed text is at anchor.
+func (c *compound) match(s *scan, anchor int) {
+	start, first := anchor, c.parts[0]
+	if c.lead.max > 0 {
+		start = s.wordStart(anchor, c.lead.body, c.lead.max)
+		if anchor-start < c.lead.min || anchor-start > c.lead.max {
+			return
+		}
+	} else if !s.startsToken(start, first.text, first.body|dot) {
+		return
+	}
+	end := anchor
+	for i, p := range c.parts {
+		body, ok := s.literal(end, p.text)
+		if !ok {
+			return
+		}
+		end = s.skip(body, p.body, min(p.max+1, max(0, start+maxValue-body)))
+		if i == 0 {
+			s.expectToken(start, p.text, extent{body, end})
+		}
+		for i == len(c.parts)-1 && end > body && s.text[end-1] == '.' {
+			end--
+		}
+		if end-body < p.min || end-body > p.max {
+			return
+		}
+	}
+	if !base62.has(s.at(end)) && !s.isSample(extent{start, end}) {
+		s.report(c.kind, extent{start, end})
+	}
+}
+
+// literal returns the end of text if it is at i, where its slashes may be escaped.
+func (s *scan) literal(i int, text string) (end int, ok bool) {
+	for k := range len(text) {
+		if text[k] == '/' && s.at(i) == '\\' {
+			i = s.char(i).next - 1
+		}
+		if s.at(i) != text[k] {
+			return 0, false
+		}
+		i++
+	}
+	return i, true
+}
+
+// startsToken reports whether a prefix at i starts a token, and is not a chance
+// run of letters deep in encoded data. Text that is all prefixes is therefore
+// read once and not once for each.
+func (s *scan) startsToken(i int, prefix string, body alphabet) bool {
+	const deep = 48
+	if !s.startsWord(i) {
+		return false
+	}
+	mayEndPath := body&slash == 0 && s.at(i-1) == '/'
+	if isFaint(prefix) {
+		body |= anyBase64 &^ equals
+	}
+	from := s.skipBack(i, body, deep)
+	for from > i-deep && s.at(from-1) == '\\' && body.hasRune(s.char(from-1).r) {
+		from = s.skipBack(from-1-escapeDepth(s.text[:from-1]), body, deep)
+	}
+	return from > i-deep || mayEndPath && wordShare(s.text[from:i]) >= 40
+}
+
+// endsToken reports whether a token can end at i.
+func (s *scan) endsToken(i int, prefix string) bool {
+	next := s.at(i)
+	if !isFaint(prefix) {
+		return true
+	}
+	return !(base64URL | plus | equals).has(next) && (next != '/' || !base62.spans([]byte(prefix)) || s.skip(i+1, base62, 8) < i+9)
+}
+
+// isFaint reports whether a prefix is short enough to turn up by chance in base64.
+func isFaint(prefix string) bool {
+	return len(prefix) <= 4 && prefix[len(prefix)-1] != '.' || prefix[0] == prefix[len(prefix)-1] && prefix[0] == 'A'
+}
+
+// expectToken marks a token that the text ends in as worth a wait, unless it reads as a word so far.
+func (s *scan) expectToken(start int, prefix string, body extent) {
+	needs := 0
+	if len(prefix) < 3 {
+		needs = 10
+	} else if base62.has(prefix[len(prefix)-1]) {
+		needs = 1
+	}
+	if length := body.end - body.start; length >= needs && (s.starved || length >= 8) && (length < 6 || !s.isSample(body)) {
+		s.likely = start
+	}
+}
+
+// isSample reports whether a token's body is one from documentation: words, or a filler such as xxxx.
+func (s *scan) isSample(body extent) bool {
+	text := s.text[body.start:min(body.end, body.start+maxSample)]
+	return isFiller(text) || bytes.HasSuffix(text, []byte("EXAMPLE")) || wordShare(text) >= 70 && !isSequence(text)
+}

@@ -1,0 +1,93 @@
+package shape
+
+import "unicode/utf8"
+
+// maxSample is how much of a value is judged. Only encoded data goes on past it.
+const maxSample = 256
+
+// A value is what stands after a name.
+type value struct {
+	extent
+	quoted bool
+	spaced bool // it is several words, in quotes
+	after  int  // where the text goes on
+}
+
+// value reads the value at i, in quotes or not.
+func (s *scan) value(i int) value {
+	open := s.char(i)
+	if !isQuote(open.r) {
+		return s.word(i)
+	}
+	v := value{extent: extent{open.next, open.next}, quoted: true}
+	for v.end-v.start < maxSample {
+		v.end = s.skip(v.end, anyBase64, maxSample)
+		c := s.char(v.end)
+		if c.r == open.r && c.slashes <= open.slashes {
+			v.after = c.next
+			return v
+		}
+		if c.r < ' ' || c.r == '«' || c.slashes <= open.slashes && s.mayCloseString(c) || c.slashes > 0 && s.mayCloseString(c) {
+			break
+		}
+		v.spaced = v.spaced || c.r == ' '
+		v.end = c.next
+	}
+	// The string is long, was cut short, or is no string: its first word is all there is to go by.
+	v = s.word(v.start)
+	v.quoted = s.char(v.after).r != ' '
+	return v
+}
+
+// word reads a value without quotes. Punctuation counts as part of it only where more of it follows.
+func (s *scan) word(start int) value {
+	end := start
+	for i := start; i-start < maxSample; {
+		if next := s.skip(i, base64URL, maxSample); next > i {
+			i, end = next, next
+			continue
+		}
+		c := s.char(i)
+		if s.endsWord(c) {
+			return value{extent: extent{start, end}, after: i}
+		}
+		if i = c.next; c.r >= utf8.RuneSelf || !containsByte("'`,;.:&|)]}<>\\", byte(c.r)) {
+			end = i
+		}
+	}
+	end, _ = s.skipEscaped(end, dotted|plus|slash|percent|tilde, maxValue-2*maxSample)
+	end, _ = s.skipEscaped(end, equals, 2)
+	return value{extent: extent{start, end}, after: end}
+}
+
+func (s *scan) endsWord(c char) bool {
+	switch c.r {
+	case '"', '«', '»', 0x7f, 0xa0:
+		return true
+	case '\'', '`':
+		return !base62.has(s.at(c.next))
+	case '<':
+		return s.char(c.next).r == '/'
+	case ',', ';', '&':
+		// The next field of a query, a connection string or an object.
+		name := s.skip(c.next, dotted, 32)
+		follower := s.char(name).r
+		return name-c.next > 1 && (follower == '=' || follower == ':' || follower == ';' && c.r == '&') || name == c.next && follower == c.r
+	}
+	// Scripts that put no space after a word would be swallowed whole.
+	const firstUnspacedScript = 0x800
+	return c.r <= ' ' || c.r >= firstUnspacedScript && c.r != '…'
+}
+
+// sampleOf returns the start of a value with its escapes undone. It is valid until the next call.
+func (s *scan) sampleOf(e extent) []byte {
+	const longestEscape = maxSlashes + 6
+	e.end = min(e.end, e.start+maxSample-longestEscape)
+	return s.decode(s.sample[:0], e)
+}
+
+// endsLine reports whether nothing but a comment, or the end of a string round it, follows a value.
+func (s *scan) endsLine(v value) bool {
+	c := s.char(s.skipBlanks(v.after))
+	return v.end == v.after && (c.r < ' ' || c.r == '#' || isQuote(c.r))
+}
