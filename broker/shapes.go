@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"sync"
 	"sync/atomic"
 
@@ -15,6 +16,7 @@ import (
 
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
+	"github.com/sec/sec/internal/settings"
 	"github.com/sec/sec/mask/shape"
 )
 
@@ -38,6 +40,16 @@ func NewShapes(options shape.Options) *Shapes {
 		return key
 	}), options)
 	return s
+}
+
+// ShapeOptions returns the detector's options that the settings ask for.
+func ShapeOptions(from settings.Shapes) shape.Options {
+	options := shape.Options{Email: from.Email, Phone: from.Phone, Allowed: from.Allow}
+	for _, p := range from.Patterns {
+		// The settings list a pattern that does not compile as a problem, and leave it out.
+		options.Patterns = append(options.Patterns, shape.Pattern{Name: p.Name, Regexp: regexp.MustCompile(p.Expr)})
+	}
+	return options
 }
 
 // Degraded says what was wrong with the machine key, and what was done about
