@@ -1,0 +1,115 @@
+package guard
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/sec/sec/guard/rules"
+	"github.com/sec/sec/internal/scrub"
+	"github.com/sec/sec/mask"
+	"github.com/sec/sec/mask/shape"
+)
+
+// markerRefusal stops a call that takes a marker for the value. Written back
+// to the file that it was read from, a marker destroys the secret.
+func markerRefusal(e *Event, secrets *Secrets) (refusal rules.Verdict, refused bool) {
+	refuse := func(name, what, advice, instead string) (rules.Verdict, bool) {
+		return rules.Verdict{
+			Decision: rules.Deny, Rule: rules.MarkerWrittenBack, Advice: advice, Instead: instead,
+			Reason: fmt.Sprintf("%s is a marker that stands for a secret, not the secret: %s.", mask.Marker(name), what),
+		}, true
+	}
+	switch call := e.Call; {
+	case call.Kind == rules.Shell:
+		if live := secrets.liveMarkers([]byte(call.Command)); len(live) > 0 {
+			advice, instead := secrets.howToUse(live[0])
+			return refuse(live[0], "the command would get only that text", advice, instead)
+		}
+	case call.Kind == rules.Write || call.Kind == rules.Edit:
+		if name, ok := secrets.newMarker(call); ok {
+			advice, instead := secrets.howToUse(name)
+			return refuse(name, "the file would hold that text in place of the value",
+				"Edit only the text round the value, and leave the marker out of both the old and the new text. "+advice, instead)
+		}
+	case e.External:
+		var live []string
+		// The client has checked that the input is JSON.
+		_ = eachLiteral(e.Input, func(l literal) { live = append(live, secrets.liveMarkers(l.text)...) })
+		if len(live) > 0 {
+			advice, instead := secrets.howToUse(live[0])
+			return refuse(live[0], "the tool would get only that text", "Leave that field out, or use a command. "+advice, instead)
+		}
+	}
+	return refusal, false
+}
+
+// liveMarkers returns the name of each marker in text that sec could have put
+// there. Other words in guillemets are French or Russian prose.
+func (s *Secrets) liveMarkers(text []byte) (names []string) {
+	for _, marker := range mask.Markers(text) {
+		if _, known := slices.BinarySearch(s.names(), marker.Name); known || shape.IsMarker(marker.Name) {
+			names = append(names, marker.Name)
+		}
+	}
+	return names
+}
+
+func (s *Secrets) howToUse(name string) (advice, instead string) {
+	advice = "A command gets the value by its name:"
+	if !slices.Contains(s.Usable(), name) {
+		advice, name = "To use the value, have the command read it from where it lies, or ask the person to store it (`sec put NAME`) and run:", "NAME"
+	}
+	return advice, fmt.Sprintf(`sec run -s %s -- sh -c 'COMMAND "$%s"'`, name, name)
+}
+
+// newMarker returns a live marker in a write or an edit that the file does not hold as text already.
+func (s *Secrets) newMarker(call rules.Call) (name string, found bool) {
+	written := map[string]int{}
+	live := s.liveMarkers([]byte(call.Content))
+	for _, name := range live {
+		written[name]++
+	}
+	if len(live) == 0 {
+		return "", false
+	}
+	file := readTarget(call)
+	held := map[string]int{}
+	for _, marker := range mask.Markers(file) {
+		held[marker.Name]++
+	}
+	// A file may hold both the text and the value, which a masked read shows alike.
+	valueToo := map[string]bool{}
+	if call.Kind == rules.Write {
+		for _, match := range s.Matcher().Find(file) {
+			valueToo[match.Name] = true
+		}
+	}
+	for _, name := range live {
+		if held[name] == 0 || valueToo[name] && written[name] > held[name] {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+// readTarget returns nothing for a file that cannot be read.
+func readTarget(call rules.Call) []byte {
+	path := call.Path
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(call.Dir, path)
+	}
+	f, _, err := scrub.Open(path, os.O_RDONLY)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	text, _ := io.ReadAll(io.LimitReader(f, MaxInput))
+	if filepath.Ext(path) == ".ipynb" {
+		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte(`\u00ab`), []byte("«")), []byte(`\u00bb`), []byte("»"))
+	}
+	return text
+}

@@ -1,0 +1,155 @@
+package guard
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+
+	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/mask"
+)
+
+// Masked is what MaskJSON made of a document.
+type Masked struct {
+	// JSON is nil if nothing was found.
+	JSON  []byte
+	Names []string
+	// Outcome is Found, Clean, Empty or Unscanned.
+	Outcome Outcome
+}
+
+// MaskJSON masks what m finds in every string of doc, keys included, but for
+// base64 images and PDFs. All else stays byte for byte. cut says that any string
+// may be part of a longer one.
+func MaskJSON(doc []byte, m *mask.Matcher, cut bool) (Masked, error) {
+	w := jsonMasker{matcher: m, cut: cut, names: map[string]bool{}}
+	if err := eachLiteral(doc, w.visit); err != nil {
+		return Masked{}, err
+	}
+	w.maskLines()
+	skipped := false
+	// An object may say what it is after its data, so these had to wait.
+	for _, l := range w.maybeMedia {
+		if l.in.isMedia || l.in.parent != nil && l.in.parent.isMedia {
+			skipped = true
+		} else {
+			w.maskOne(l)
+		}
+	}
+	switch {
+	case len(w.changed) > 0:
+		return Masked{rewrite(doc, w.changed), slices.Sorted(maps.Keys(w.names)), Found}, nil
+	case skipped:
+		return Masked{Outcome: Unscanned}, nil
+	case w.sawText:
+		return Masked{Outcome: Clean}, nil
+	}
+	return Masked{Outcome: Empty}, nil
+}
+
+type jsonMasker struct {
+	matcher *mask.Matcher
+	cut     bool
+
+	lines      []literal // neighbours in one array, not yet searched
+	maybeMedia []literal
+	changed    []literal
+	names      map[string]bool
+	sawText    bool
+}
+
+// maxLines bounds the memory that one array of strings takes.
+const maxLines = 1 << 16
+
+func (w *jsonMasker) visit(l literal) {
+	if len(w.lines) > 0 && (w.lines[0].in != l.in || len(w.lines) == maxLines) {
+		w.maskLines()
+	}
+	w.sawText = w.sawText || !l.isKey && len(l.text) > 0
+	l.in.isMedia = l.in.isMedia || declaresMedia(l)
+	switch {
+	case l.in.isArray:
+		w.lines = append(w.lines, l)
+	case mayBeMedia(l):
+		w.maybeMedia = append(w.maybeMedia, l)
+	default:
+		w.maskOne(l)
+	}
+}
+
+func (w *jsonMasker) maskOne(l literal) {
+	if len(l.text) == 0 {
+		return
+	}
+	if matches := find(w.matcher, l.text, w.cut && !l.isKey); len(matches) > 0 {
+		w.replace(l, 0, matches)
+	} else if len(l.text) <= mask.MaxHold && secretname.Sounds(l.key) {
+		// {"password": "…"} is a secret by its key, which the value alone does not show.
+		member := slices.Concat([]byte(`"`), l.key, []byte(`": "`), l.text, []byte(`"`))
+		w.replace(l, len(member)-len(l.text)-1, w.matcher.Find(member))
+	}
+}
+
+// maskLines searches neighbouring strings of an array as lines of one text,
+// since a diff or a notebook holds a private key that way.
+func (w *jsonMasker) maskLines() {
+	lines := w.lines
+	w.lines = w.lines[:0]
+	if len(lines) == 0 {
+		return
+	}
+	var joined []byte
+	for _, l := range lines {
+		joined = append(append(joined, l.text...), '\n')
+	}
+	matches, offset := find(w.matcher, joined[:len(joined)-1], w.cut), 0
+	for _, l := range lines {
+		for len(matches) > 0 && matches[0].End <= offset {
+			matches = matches[1:]
+		}
+		w.replace(l, offset, matches)
+		offset += len(l.text) + 1
+	}
+}
+
+// replace masks the part of l that the matches cover, where l starts at offset in the text that was searched.
+func (w *jsonMasker) replace(l literal, offset int, matches []mask.Match) {
+	var own []mask.Match
+	for _, match := range matches {
+		if match.Start >= offset+len(l.text) {
+			break
+		}
+		match.Start, match.End = max(match.Start-offset, 0), min(match.End-offset, len(l.text))
+		if match.Start < match.End {
+			own = append(own, match)
+			w.names[match.Name] = true
+		}
+	}
+	if len(own) > 0 {
+		l.text = mask.Replace(l.text, own)
+		w.changed = append(w.changed, l)
+	}
+}
+
+// declaresMedia reports whether l says that its object is an image or a PDF. SVG is text.
+func declaresMedia(l literal) bool {
+	switch string(l.key) {
+	case "type", "media_type", "mediaType", "mimeType":
+		switch string(l.text) {
+		case "image", "pdf", "application/pdf":
+			return true
+		}
+		return bytes.HasPrefix(l.text, []byte("image/")) && !bytes.HasPrefix(l.text, []byte("image/svg"))
+	}
+	return false
+}
+
+// mayBeMedia reports whether l is base64, in a place where an image or a PDF keeps its data.
+func mayBeMedia(l literal) bool {
+	switch string(l.key) {
+	case "data", "base64", "blob", "image_data":
+		const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=\r\n"
+		return len(l.text) > 0 && len(bytes.TrimLeft(l.text, alphabet)) == 0
+	}
+	return false
+}

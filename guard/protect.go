@@ -1,0 +1,180 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/sec/sec/guard/rules"
+	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/scrub"
+	"github.com/sec/sec/mask"
+)
+
+// PromptRule stands for the rule in the refusal of a prompt.
+const PromptRule = "secret-in-prompt"
+
+// Protect is sec's own check. It loads the secrets even for a call that the
+// rules alone could judge: a tool whose result cannot be masked must not run.
+func Protect(ctx context.Context, e *Event, policy rules.Policy) (reply Reply, err error) {
+	if e.Kind == Other {
+		return Reply{Outcome: Unscanned}, nil
+	}
+	secrets, err := Load(e.Project, e.Dir, policy.Settings)
+	if err != nil {
+		return reply, err
+	}
+	switch e.Kind {
+	case ToolCall:
+		reply = judge(e, policy, secrets)
+	case Reading:
+		reply, err = maskContent(e, secrets)
+	case Prompt:
+		reply, err = refuseSecret(e, secrets)
+	case SessionStart:
+		reply.Context = briefing(secrets)
+	}
+	if err != nil {
+		return reply, err
+	}
+	reply.scrub(ctx, e.Files, secrets)
+	if e.Kind == ToolCall || e.Kind == SessionStart {
+		// The command that follows may run where the key cannot be mended, and has no way to say so.
+		reply.Degrade(Prepare())
+		for _, problem := range rules.Problems(policy.Settings) {
+			reply.Notices = append(reply.Notices, "sec: ignored in the settings: "+problem.Error())
+		}
+	}
+	reply.Degrade(secrets.shapes.Degraded())
+	return reply, nil
+}
+
+// Degrade shows the person a fault that did not stop the check, and has it audited. A nil fault is none.
+func (r *Reply) Degrade(fault error) {
+	if fault != nil {
+		r.Outcome, r.Notices = Degraded, append(r.Notices, hint.Text(fault))
+	}
+}
+
+func judge(e *Event, policy rules.Policy, secrets *Secrets) Reply {
+	verdict := policy.Judge(e.Call)
+	if verdict.Decision != rules.Deny {
+		if refusal, ok := markerRefusal(e, secrets); ok {
+			if refusal = policy.Apply(e.Call, refusal); refusal.Decision > verdict.Decision {
+				verdict = refusal
+			}
+		}
+	}
+	if verdict.Decision == rules.Pass {
+		return Reply{}
+	}
+	if _, lifted := LiftedUntil(); lifted {
+		return Reply{Outcome: Bypassed, Verdict: rules.Verdict{Rule: verdict.Rule}}
+	}
+	// A reason may name a file, and a file's name may hold a value.
+	for _, text := range []*string{&verdict.Reason, &verdict.Advice, &verdict.Instead} {
+		*text = maskText(*text, secrets.KnownOnly())
+	}
+	if verdict.Bypassed {
+		return Reply{Outcome: Bypassed, Verdict: verdict}
+	}
+	return Reply{Verdict: verdict}
+}
+
+func maskText(text string, m *mask.Matcher) string {
+	return string(mask.Replace([]byte(text), m.Find([]byte(text))))
+}
+
+func (s *Secrets) matcher(knownOnly bool) *mask.Matcher {
+	if knownOnly {
+		return s.KnownOnly()
+	}
+	return s.Matcher()
+}
+
+func maskContent(e *Event, secrets *Secrets) (Reply, error) {
+	masked, err := MaskJSON(e.Content, secrets.matcher(e.KnownOnly), e.Cut)
+	return Reply{Content: masked.JSON, Names: masked.Names, Outcome: masked.Outcome}, err
+}
+
+// refuseSecret stands in for masking, so a timed bypass does not lift it.
+func refuseSecret(e *Event, secrets *Secrets) (Reply, error) {
+	reply, err := maskContent(e, secrets)
+	if reply.Content == nil {
+		return reply, err
+	}
+	markers := make([]string, len(reply.Names))
+	for i, name := range reply.Names {
+		markers[i] = mask.Marker(name)
+	}
+	return Reply{Names: reply.Names, Verdict: rules.Verdict{
+		Decision: rules.Deny,
+		Rule:     PromptRule,
+		Reason:   fmt.Sprintf("the prompt was not sent, because it holds a secret (%s).", someOf(markers, 5)),
+		Advice:   "Store the secret from a terminal if it is not stored yet, and give the agent only its name:",
+		Instead:  "sec put NAME",
+	}}, nil
+}
+
+// someOf lists up to limit items, and counts the rest.
+func someOf(items []string, limit int) string {
+	if len(items) <= limit {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:limit], ", "), len(items)-limit)
+}
+
+func briefing(secrets *Secrets) string {
+	stored := "No secret is stored yet."
+	if names := secrets.Usable(); len(names) > 0 {
+		stored = "Stored names (`sec ls`): " + someOf(names, 60) + "."
+	} else if len(secrets.Skipped) > 0 {
+		stored = "This machine has no key for the store, so no name can be used; `sec doctor` tells the person how to get one."
+	}
+	return "sec keeps secrets out of this conversation. " + stored + `
+To use one, name it: sec run -s NAME -- COMMAND. Where a shell must expand it: sec run -s NAME -- sh -c 'curl -H "Authorization: Bearer $NAME" URL'.
+A marker such as «NAME» or «kind:1a2b3c4d» stands for a real value that is still in place. Never write a marker to a file or a command; edit the lines round it.
+For a missing secret, ask the person to run ` + "`sec put NAME`" + ` in a terminal. Never ask them to paste it.`
+}
+
+// scrub masks files in place. What the model reads of one is masked anyway, so a failure only degrades the reply.
+func (r *Reply) scrub(ctx context.Context, files []File, secrets *Secrets) {
+	for _, file := range files {
+		if ctx.Err() != nil {
+			return
+		}
+		names, err := file.scrub(secrets.matcher(file.KnownOnly))
+		if len(names) > 0 && r.Outcome != Degraded {
+			r.Outcome = Found
+		}
+		r.Names = append(r.Names, names...)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			r.Degrade(hint.With(fmt.Errorf("cannot mask %q: %w", file.Path, err), "`sec sweep` shows what it holds"))
+		}
+	}
+	slices.Sort(r.Names)
+	r.Names = slices.Compact(r.Names)
+}
+
+// scrub leaves alone a link and a credential's real home: a marker there would be the loss of a value.
+func (f File) scrub(m *mask.Matcher) (names []string, err error) {
+	info, err := os.Lstat(f.Path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || rules.CredentialFile(f.Path, nil) {
+		return nil, errors.New("it is not a file of the client's own")
+	}
+	if f.Lock != nil {
+		unlock, err := f.Lock(f.Path)
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+	}
+	return scrub.File(f.Path, m)
+}

@@ -1,0 +1,66 @@
+package guard
+
+import (
+	"os"
+	"regexp"
+	"sync"
+
+	"github.com/sec/sec/broker"
+	"github.com/sec/sec/internal/paths"
+	"github.com/sec/sec/internal/settings"
+	"github.com/sec/sec/mask"
+	"github.com/sec/sec/mask/shape"
+)
+
+// Secrets is all that is kept from an agent: the known values, and whatever has a secret's shape.
+type Secrets struct {
+	*broker.Known
+	// KnownOnly finds the known values. It is built on first use.
+	KnownOnly func() *mask.Matcher
+
+	names   func() []string
+	options shape.Options
+	shapes  *broker.Shapes
+}
+
+// Load gathers the secrets for an agent that started in project and is now in
+// dir. It uses local keys only. The settings are loaded if s is nil.
+func Load(project, dir string, s *settings.Settings) (*Secrets, error) {
+	if s == nil {
+		s = settings.Load(project, dir)
+	}
+	known, err := broker.Load(broker.Scope{Dirs: []string{dir, project}, Environment: true, Settings: s})
+	if err != nil {
+		return nil, err
+	}
+	options := shapeOptions(s)
+	return &Secrets{known, sync.OnceValue(known.Matcher), sync.OnceValue(known.Names), options, broker.NewShapes(options)}, nil
+}
+
+// Matcher finds the known values and the shapes.
+func (s *Secrets) Matcher() *mask.Matcher { return s.KnownOnly().With(s.shapes) }
+
+// Mask is Matcher for a broker.Command.
+func (s *Secrets) Mask() broker.Mask { return broker.Mask{Values: s.Values, Shapes: &s.options} }
+
+// Prepare makes sec's state folder and the machine key, which a sandboxed command could not.
+func Prepare() error {
+	if err := os.MkdirAll(paths.State(), 0o700); err != nil {
+		return err
+	}
+	return prepareKey()
+}
+
+func prepareKey() error {
+	shapes := broker.NewShapes(shape.Options{Email: true})
+	mask.New(nil).With(shapes).Find([]byte("gh" + "p_" + "Zq3vN8sLw1XbT6yHc0RkM5uJd7Fe2Ga9Pi4o"))
+	return shapes.Degraded()
+}
+
+func shapeOptions(s *settings.Settings) shape.Options {
+	options := shape.Options{Email: s.Shapes.Email, Phone: s.Shapes.Phone, Allowed: s.Shapes.Allow}
+	for _, p := range s.Shapes.Patterns {
+		options.Patterns = append(options.Patterns, shape.Pattern{Name: p.Name, Regexp: regexp.MustCompile(p.Expr)})
+	}
+	return options
+}
