@@ -1,5 +1,66 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"errors"
+	"fmt"
+	"os"
+	"time"
 
-func bypassCommand() *cli.Command { return &cli.Command{Name: "bypass"} }
+	"github.com/sec/sec/guard"
+	"github.com/sec/sec/internal/hint"
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+)
+
+func bypassCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "bypass",
+		Usage: "lift the hooks' refusals for a while, or switch sec off",
+		Description: `With no flag it says what is in force. Starting a bypass needs a terminal, and is audited.
+For one command, the agent can put SEC_BYPASS=1 before it, and you are asked.
+
+Example:
+   sec bypass --for 2m --reason 'reset the branch'
+   sec bypass --until-revoked
+   sec bypass --revoke`,
+		Flags: []cli.Flag{
+			&cli.DurationFlag{Name: "for", Usage: "lift refusals for `DURATION`, such as 90s or 2m; masking goes on", DefaultText: "none"},
+			&cli.BoolFlag{Name: "until-revoked", Usage: "switch everything off, masking too"},
+			&cli.BoolFlag{Name: "revoke", Usage: "end either kind of bypass"},
+			&cli.StringFlag{Name: "reason", Usage: "put `TEXT` in the audit log"},
+		},
+		Action: bypass,
+	}
+}
+
+func bypass(c *cli.Context) error {
+	lift, off, revoke := c.IsSet("for"), c.Bool("until-revoked"), c.Bool("revoke")
+	var change string
+	var err error
+	switch {
+	case c.Args().Present(), lift && off, revoke && (lift || off), c.IsSet("reason") && !lift && !off && !revoke:
+		return hint.With(errors.New("bypass takes one of --for, --until-revoked and --revoke"), "sec bypass --for 2m")
+	case lift && c.Duration("for") <= 0:
+		return hint.With(errors.New("--for needs a time above zero"), "sec bypass --for 2m")
+	case (lift || off) && !term.IsTerminal(int(os.Stdin.Fd())) && !term.IsTerminal(int(os.Stdout.Fd())):
+		return hint.With(errors.New("a bypass is for the person to start, and needs a terminal"), "run it yourself, in a terminal of your own")
+	case lift:
+		change, err = "for "+c.Duration("for").String(), guard.Lift(time.Now().Add(c.Duration("for")))
+	case off:
+		change, err = "until revoked", guard.SwitchOff()
+	case revoke:
+		change, err = "revoked", guard.Revoke()
+	default:
+		fmt.Println(guard.BypassState())
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	fmt.Fprintln(os.Stderr, guard.BypassState())
+	dir, _ := os.Getwd()
+	if err := guard.AuditBypass(change, c.String("reason"), dir); err != nil {
+		fmt.Fprintln(os.Stderr, hint.Text(err))
+	}
+	return nil
+}

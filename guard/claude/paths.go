@@ -24,18 +24,19 @@ func Traces() []string {
 	return append([]string{ConfigDir(), cacheDir()}, taskDirs()...)
 }
 
-// CredentialFiles returns the files, among the Traces or beside them, that hold
-// a credential because the client needs it there. They must not be scrubbed.
+// CredentialFiles returns the files and folders, among the Traces or beside them,
+// where a credential lives because the client or the person put it there. They
+// must not be scrubbed.
 func CredentialFiles() []string {
-	dir := ConfigDir()
-	return []string{
-		filepath.Join(dir, ".credentials.json"),
-		filepath.Join(dir, "settings.json"),
-		filepath.Join(dir, "settings.json"+backupSuffix),
-		filepath.Join(dir, "settings.local.json"),
-		filepath.Join(dir, ".claude.json"),
-		filepath.Join(paths.Home(), ".claude.json"),
+	files := []string{filepath.Join(paths.Home(), ".claude.json")}
+	for _, name := range []string{
+		".credentials.json", ".claude.json", "backups", "ide",
+		"settings.json", "settings.json" + backupSuffix, "settings.local.json",
+		"agents", "commands", "hooks", "plugins", "skills",
+	} {
+		files = append(files, filepath.Join(ConfigDir(), name))
 	}
+	return files
 }
 
 // backupSuffix names the copy of a settings file that Install leaves beside it.

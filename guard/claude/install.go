@@ -1,0 +1,170 @@
+package claude
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/sec/sec/guard"
+	"github.com/sec/sec/internal/hint"
+)
+
+// Install puts all three layers in place at s, or brings them up to date, and
+// reports whether it changed anything. It checks all that it can before it writes.
+func Install(s Site) (changed bool, err error) {
+	settings, err := readSettings(s.Settings)
+	if err != nil {
+		return false, err
+	}
+	if err := s.fit(); err != nil {
+		return false, err
+	}
+	record, err := s.newRecord(settings)
+	if err != nil {
+		return false, err
+	}
+	files, err := s.files(record)
+	if err != nil {
+		return false, err
+	}
+	recorded, err := json.Marshal(record)
+	if err != nil {
+		return false, err
+	}
+	files = append([]file{{s.recordFile(), append(recorded, '\n'), 0o644}}, files...)
+	if again := removeHooks(settings) || isOurPrefix(settings.get(prefixKey).Str); !again && settings.saved != nil {
+		files = append(files, file{s.Backup(), settings.saved, 0o600})
+	}
+	s.addEntries(settings)
+	if err := cmp.Or(settings.err, s.hideFromGit()); err != nil {
+		return false, err
+	}
+	// The client's sandbox may not write the machine key, and `touch` needs the folder.
+	// A fault in them stops no hook, and SessionStart reports it.
+	_ = guard.Prepare()
+	// The settings go last, so that they never name a script that is not there.
+	for _, f := range append(files, settings.file(settings.text())) {
+		if f.current() {
+			continue
+		}
+		if err := f.write(); err != nil {
+			return changed, err
+		}
+		changed = true
+	}
+	return changed, nil
+}
+
+// fit says why the hooks cannot go to s.
+func (s Site) fit() error {
+	if s.project != "" && s.dir == ConfigDir() {
+		return hint.With(errors.New("this is your home folder, not a project"), "run `sec hooks install`, which covers every project")
+	}
+	if len(prefixWords(s.shellScript())) > 1 {
+		return hint.With(fmt.Errorf("the client cannot run a shell prefix from %s, as it takes \" -\" for the start of a flag", s.scriptsDir()),
+			"install for the user, with CLAUDE_CONFIG_DIR at a path that has no \" -\"")
+	}
+	for _, dir := range []string{s.scriptsDir(), s.pluginDir()} {
+		if entries, _ := os.ReadDir(dir); len(entries) > 0 && !s.owns(dir) {
+			return hint.With(fmt.Errorf("%s is in the way, and is not sec's", dir), "rename it, and try again")
+		}
+	}
+	return s.untracked()
+}
+
+// owns reports whether the scripts' or the plugin's folder is one that Install made.
+func (s Site) owns(dir string) bool {
+	for _, own := range []string{s.recordFile(), s.hookScript(), s.moduleFile(), filepath.Join(s.pluginDir(), "hooks", "installed.ts")} {
+		if _, err := os.Stat(own); err == nil && strings.HasPrefix(own, dir+"/") {
+			return true
+		}
+	}
+	return false
+}
+
+func (s Site) newRecord(settings *settingsFile) (r record, err error) {
+	own := settings.get(prefixKey)
+	switch {
+	case isOurPrefix(own.Str):
+		r = s.record()
+	case own.Exists():
+		r.Replaced, r.Runs = &own.Str, own.Str
+	}
+	if r.Replaced == nil {
+		r.Runs = cmp.Or(s.inheritedPrefix(), r.Runs)
+	}
+	r.Binary, err = binaryPath()
+	return r, err
+}
+
+// inheritedPrefix returns the prefix that sec's would override from outside the settings file of s.
+func (s Site) inheritedPrefix() string {
+	prefix := os.Getenv(prefixVariable)
+	if s.project != "" {
+		for _, path := range []string{UserSite().Settings, filepath.Join(s.dir, "settings.json")} {
+			if f, err := readSettings(path); err == nil && f.get(prefixKey).Exists() {
+				prefix = f.get(prefixKey).Str
+			}
+		}
+	}
+	if prefix == UserSite().shellScript() {
+		return UserSite().record().Runs
+	}
+	if isOurPrefix(prefix) {
+		return ""
+	}
+	return prefix
+}
+
+// binaryPath prefers the name on PATH: where that is a link into a versioned folder, it outlives an upgrade.
+func binaryPath() (string, error) {
+	running, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	for _, name := range []string{"sec", os.Args[0]} {
+		if path, err := exec.LookPath(name); err == nil && sameFile(path, running) {
+			return filepath.Abs(path)
+		}
+	}
+	return running, nil
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// file returns the settings with new content: in their present mode, and behind their symlink if they are one.
+func (f *settingsFile) file(content []byte) file {
+	target := file{f.path, content, 0o600}
+	if path, err := filepath.EvalSymlinks(f.path); err == nil {
+		target.path = path
+	}
+	if info, err := os.Stat(target.path); err == nil {
+		target.mode = info.Mode().Perm()
+	}
+	return target
+}
+
+func (f file) current() bool {
+	content, err := os.ReadFile(f.path)
+	info, statErr := os.Stat(f.path)
+	return errors.Join(err, statErr) == nil && info.Mode().Perm() == f.mode && bytes.Equal(content, f.content)
+}
+
+func (f file) write() error {
+	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
+		return err
+	}
+	return renameio.WriteFile(f.path, f.content, f.mode, renameio.WithStaticPermissions(f.mode), renameio.IgnoreUmask(), renameio.WithTempDir(filepath.Dir(f.path)))
+}

@@ -1,0 +1,35 @@
+// The small part of Claude Code's function-hook API that mask.ts uses.
+
+export interface Engine {
+  process: {
+    run(argv: string[], init: { stdin: string; timeoutMs: number }): Promise<{ exitCode: number; stdout: string }>;
+  };
+  session: { id(): Promise<string>; cwd(): Promise<string>; root(): Promise<string> };
+  ui: { log(text: string): void };
+}
+
+/** A block of a message, as the Messages API has it. */
+export interface Block {
+  type: string;
+  text?: string;
+  content?: string | Block[];
+}
+
+export interface Row {
+  door: string;
+  origin: { tool?: string };
+  message: { name?: string; content: Block[] };
+}
+
+interface Events {
+  "session.append": Row;
+  "prompt.submit": { text: string; command?: unknown };
+  "command.run": { args: string };
+}
+
+type Hook<E> = ($: Engine, e: E, next: ((e: E) => Promise<unknown>) & { called?: boolean }) => unknown;
+
+export type On = <Name extends keyof Events>(
+  name: Name,
+  hook: Hook<Events[Name]>,
+) => { catch(handler: Hook<Events[Name]>): void };

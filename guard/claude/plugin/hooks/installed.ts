@@ -1,0 +1,4 @@
+// `sec hooks install` replaces this file with one that holds this machine's values.
+export const script: string = "";
+export const failure: string = "";
+export const timeoutMs: number = 0;

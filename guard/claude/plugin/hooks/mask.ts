@@ -1,0 +1,73 @@
+// Hands each text that no command hook can replace to sec, and puts the answer in its place.
+
+import type { Block, Engine, On, Row } from "./api.ts";
+import { failure, script, timeoutMs } from "./installed.ts";
+
+interface Answer {
+  texts?: string[];
+  notice?: string;
+  failure?: string;
+}
+
+/** Attachments in which the client speaks only of itself. Each one skipped saves a process. */
+const fixedWording = new Set(["date", "model", "remote_session_change", "silent_turn_reminder", "total_tokens_reminder"]);
+
+/** After a hang, rows are withheld unasked for this long, so that each does not wait its turn. */
+const pauseMs = 5000;
+let hungAt = 0;
+
+/** What sec last made of a prompt, which comes by twice more as a row. */
+let maskedPrompt = "";
+
+async function ask($: Engine, event: string, texts: string[], tool?: string): Promise<Answer> {
+  if (texts.every((text) => text === "")) return {};
+  if (Date.now() - hungAt < pauseMs) return { failure };
+  const [session_id, cwd, project] = await Promise.all([$.session.id(), $.session.cwd(), $.session.root()]);
+  const stdin = JSON.stringify({ hook_event_name: event, tool_name: tool, session_id, cwd, project, texts });
+  const ran = await $.process.run([script, "module"], { stdin, timeoutMs }).catch(() => undefined);
+  if (!ran) hungAt = Date.now();
+  if (ran?.exitCode !== 0) return { failure };
+  const answer = JSON.parse(ran.stdout) as Answer;
+  if (answer.notice) $.ui.log(answer.notice);
+  return answer;
+}
+
+function mapTexts(blocks: Block[], replace: (text: string) => string): Block[] {
+  return blocks.map((block) => {
+    if (typeof block.text === "string") return { ...block, text: replace(block.text) };
+    if (typeof block.content === "string") return { ...block, content: replace(block.content) };
+    return Array.isArray(block.content) ? { ...block, content: mapTexts(block.content, replace) } : block;
+  });
+}
+
+/** The row with each text replaced by its masked twin, or else by `otherwise`. */
+function rewritten(row: Row, texts: string[], otherwise: string): Row {
+  const masked = texts.values();
+  const content = mapTexts(row.message.content, (text) => (text === "" ? (masked.next(), "") : (masked.next().value ?? otherwise)));
+  return { ...row, message: { ...row.message, content } };
+}
+
+export function register(on: On): void {
+  on("session.append", async ($, e, next) => {
+    if (e.door === "response" || fixedWording.has(e.message.name ?? "")) return next(e);
+    const texts: string[] = [];
+    mapTexts(e.message.content, (text) => (texts.push(text), text));
+    if (texts.every((text) => text === maskedPrompt)) return next(e);
+    const answer = await ask($, "session.append", texts, e.origin.tool);
+    return next(answer.texts || answer.failure ? rewritten(e, answer.texts ?? [], answer.failure ?? failure) : e);
+  }).catch((_$, e, next) => next(rewritten(e, [], failure)));
+
+  // Only a rewrite here keeps a value out of the prompt history and the paste cache.
+  on("prompt.submit", async ($, e, next) => {
+    if (e.command) return next(e);
+    const answer = await ask($, "prompt.submit", [e.text]);
+    if (answer.failure) return { drop: answer.failure };
+    maskedPrompt = answer.texts?.[0] ?? e.text;
+    return next({ ...e, text: maskedPrompt });
+  }).catch((_$, e, next) => (next.called ? next(e) : { drop: failure }));
+
+  on("command.run", async ($, e, next) => {
+    const answer = await ask($, "command.run", [e.args]);
+    return answer.failure ? { text: answer.failure } : next({ ...e, args: answer.texts?.[0] ?? e.args });
+  }).catch((_$, e, next) => (next.called ? next(e) : { text: failure }));
+}
