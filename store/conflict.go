@@ -1,12 +1,10 @@
 package store
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/getsops/sops/v3"
 	"github.com/sec/sec/internal/hint"
 )
 
@@ -110,88 +108,18 @@ func parseAll(texts []string) ([]*document, error) {
 	return documents, nil
 }
 
-func readConflict(path string, sides []string, keys *Keys) (*Store, error) {
-	versions, err := openSides(path, sides, keys)
+// parseSettled returns the document of a text that has no conflict in it.
+func parseSettled(path, text string) (*document, error) {
+	sides, err := splitConflict(text)
+	if sides != nil {
+		return nil, inConflict(path)
+	}
+	var d *document
+	if err == nil {
+		d, err = parseDocument(text)
+	}
 	if err != nil {
-		return nil, err
+		return nil, damaged(path, err)
 	}
-	s := &Store{Path: path, Conflicted: true}
-	first := map[string]int{}
-	for _, p := range versions {
-		for _, n := range p.values {
-			if *n.slot == (secret{locked{}}) {
-				continue
-			}
-			e := n.entry()
-			if i, ok := first[e.Name]; !ok {
-				first[e.Name] = len(s.Entries)
-			} else if s.Entries[i].Value.Equal(e.Value) {
-				continue
-			} else {
-				s.Entries[i].Disputed, e.Disputed = true, true
-			}
-			s.Entries = append(s.Entries, e)
-		}
-	}
-	return s, nil
-}
-
-// openSides decrypts both sides of a conflict. Git has merged the lines outside
-// the markers, so a side may fail its MAC, and hold values under either's data key.
-func openSides(path string, sides []string, keys *Keys) ([]*plain, error) {
-	documents, err := parseAll(sides)
-	if err != nil {
-		return nil, damaged(path, hint.With(err, "%s", hint.Of(inConflict(path))))
-	}
-	ring := &cipherRing{path: path, keys: keys}
-	ring.add(documents)
-	versions := make([]*plain, len(documents))
-	for i, d := range documents {
-		if versions[i], _, err = d.decryptWith(ring); err != nil {
-			return nil, damaged(path, hint.With(err, "%s", hint.Of(inConflict(path))))
-		}
-	}
-	if len(ring.ciphers) == 0 && ring.refusal != nil {
-		return nil, ring.refusal
-	}
-	return versions, nil
-}
-
-// locked stands for a value under a data key that this user was never given.
-type locked struct{}
-
-// A cipherRing is a sops.Cipher that decrypts with any of several data keys.
-type cipherRing struct {
-	sops.Cipher
-	path     string
-	keys     *Keys
-	ciphers  []*valueCipher
-	refusal  error // why some side's data key is missing
-	askedGit bool
-}
-
-func (r *cipherRing) add(documents []*document) {
-	for _, d := range documents {
-		if c, err := r.keys.cipherFor(r.path, d); err == nil {
-			r.ciphers = append(r.ciphers, c)
-		} else if !errors.Is(r.refusal, ErrNoKey) {
-			r.refusal = err
-		}
-	}
-}
-
-// Decrypt implements sops.Cipher.
-func (r *cipherRing) Decrypt(ciphertext string, _ []byte, path string) (any, error) {
-	for _, c := range r.ciphers {
-		if scalar, err := c.Decrypt(ciphertext, nil, path); err == nil {
-			return scalar, nil
-		}
-	}
-	if !isCiphertext(ciphertext) {
-		return nil, errUndecryptable
-	}
-	if errors.Is(r.refusal, ErrNoKey) {
-		return locked{}, nil
-	}
-	return nil, errUndecryptable
+	return d, nil
 }

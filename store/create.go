@@ -13,7 +13,6 @@ import (
 	"filippo.io/age"
 	"github.com/getsops/sops/v3"
 	sopsage "github.com/getsops/sops/v3/age"
-	"github.com/getsops/sops/v3/keys"
 	"github.com/sec/sec/internal/hint"
 )
 
@@ -87,6 +86,7 @@ func Create(path, public string) (created bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	seenSet{}.with(d.recipients()...).save(path)
 	return true, file.write(text, perm)
 }
 
@@ -128,7 +128,7 @@ func (d *document) newDataKey() (*valueCipher, error) {
 }
 
 // wrap encrypts the data key for one recipient.
-func wrap(recipient keys.MasterKey, dataKey []byte) error {
+func wrap(recipient masterKey, dataKey []byte) error {
 	if err := contained(func() error { return recipient.Encrypt(dataKey) }); err != nil {
 		return fmt.Errorf("cannot give the data key to %s, so nothing was changed: %s", Display(recipient.ToString()), oneLine(err))
 	}

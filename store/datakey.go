@@ -13,7 +13,6 @@ import (
 	"filippo.io/age/armor"
 	"github.com/getsops/sops/v3"
 	sopsage "github.com/getsops/sops/v3/age"
-	"github.com/getsops/sops/v3/keys"
 	"github.com/getsops/sops/v3/shamir"
 	"github.com/sec/sec/internal/hint"
 )
@@ -63,8 +62,13 @@ func (k *Keys) cipherFor(path string, d *document) (*valueCipher, error) {
 	case needed > 1:
 		return nil, k.noKey(path, d, fmt.Sprintf(" (it takes keys from %d groups, and you have %d)", needed, len(shares)))
 	}
+	if i := slices.IndexFunc(d.recipients(), func(key masterKey) bool { return !isAge(key) }); i >= 0 {
+		return nil, k.noKey(path, d, fmt.Sprintf(" (its %s key is tried only when you ask for a value)", d.recipients()[i].TypeToIdentifier()))
+	}
 	return nil, k.noKey(path, d, "")
 }
+
+func isAge(key masterKey) bool { return key.TypeToIdentifier() == sopsage.KeyTypeIdentifier }
 
 func combine(shares [][]byte) (*valueCipher, error) {
 	key := shares[0]
@@ -78,7 +82,7 @@ func combine(shares [][]byte) (*valueCipher, error) {
 // that a store of many recipients costs no more than one of few.
 func (k *Keys) unwrapLocally(group sops.KeyGroup) (share []byte, err error) {
 	for _, key := range group {
-		if key.TypeToIdentifier() != sopsage.KeyTypeIdentifier {
+		if !isAge(key) {
 			continue
 		}
 		recipient, identities := recipientID(key), k.age
@@ -106,8 +110,8 @@ func (k *Keys) unwrapLocally(group sops.KeyGroup) (share []byte, err error) {
 	return nil, err
 }
 
-func unwrapAge(key keys.MasterKey, id identity) []byte {
-	r, err := age.Decrypt(armor.NewReader(strings.NewReader(string(key.EncryptedDataKey()))), id.Identity)
+func unwrapAge(key masterKey, id identity) []byte {
+	r, err := age.Decrypt(armor.NewReader(strings.NewReader(string(key.EncryptedDataKey()))), id)
 	if err != nil {
 		return nil
 	}
@@ -121,10 +125,10 @@ func unwrapAge(key keys.MasterKey, id identity) []byte {
 // unwrapWithSOPS tries each key in sops's order. Its error says why a key other than an age key failed.
 func (k *Keys) unwrapWithSOPS(group sops.KeyGroup) (share []byte, problem error) {
 	group = slices.Clone(group)
-	rank := func(key keys.MasterKey) int {
+	rank := func(key masterKey) int {
 		return slices.Index(append(slices.Clip(sops.DefaultDecryptionOrder), key.TypeToIdentifier()), key.TypeToIdentifier())
 	}
-	slices.SortStableFunc(group, func(a, b keys.MasterKey) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(group, func(a, b masterKey) int { return rank(a) - rank(b) })
 	for _, key := range group {
 		if known, ok := k.unwrapped.Load(string(key.EncryptedDataKey())); ok {
 			return known.([]byte), nil
@@ -137,7 +141,7 @@ func (k *Keys) unwrapWithSOPS(group sops.KeyGroup) (share []byte, problem error)
 			return share, nil
 		}
 		// An age error may quote a key file, and only ever means "not yours".
-		if problem == nil && key.TypeToIdentifier() != sopsage.KeyTypeIdentifier {
+		if problem == nil && !isAge(key) {
 			problem = fmt.Errorf("%s: %s", key.TypeToIdentifier(), oneLine(err))
 		}
 	}
@@ -154,7 +158,7 @@ func oneLine(err error) string {
 func (k *Keys) noKey(path string, d *document, detail string) error {
 	err := fail(ErrNoKey, "you have no key for %s%s", Display(path), detail)
 	public := k.Public()
-	for _, key := range slices.Concat(d.meta.KeyGroups...) {
+	for _, key := range d.recipients() {
 		if len(d.meta.KeyGroups) == 1 && slices.Contains(public, recipientID(key)) {
 			return hint.With(err, "your key is listed but locked: use it in a terminal, or have an age key from `sec init` added")
 		}
@@ -181,12 +185,4 @@ func teammateOption(path string) string {
 		}
 	}
 	return " --store " + shellWord(path)
-}
-
-// recipientID returns the text by which a recipient is compared: an SSH key's comment is no part of it.
-func recipientID(key keys.MasterKey) string {
-	if fields := strings.Fields(key.ToString()); len(fields) > 1 && strings.HasPrefix(fields[0], "ssh-") {
-		return fields[0] + " " + fields[1]
-	}
-	return strings.TrimSpace(key.ToString())
 }

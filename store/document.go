@@ -16,9 +16,9 @@ import (
 // Bounds on the work that a stranger's file can ask for.
 const (
 	maxItems      = 500_000
-	maxDepth      = 100
 	maxRecipients = 1000
-	maxRuleSize   = 1000 // instructions in a regular expression, which sops compiles anew for each value
+	maxRuleLength = 4096
+	maxRuleWork   = 500_000_000 // bytes matched times the size of the rule: a few seconds
 )
 
 var errTooComplex = errors.New("it has too many parts, or nests them too deeply")
@@ -31,6 +31,8 @@ type document struct {
 	meta  sops.Metadata
 	// written is meta as the file spells it, so that a write disturbs none of it. It is nil once the keys change.
 	written sops.TreeBranch
+	// ruleSize measures the regular expression that says what is encrypted.
+	ruleSize int
 }
 
 // A format maps text to sops's tree and back. sops has its own, but they link
@@ -131,24 +133,19 @@ func (d *document) readMetadata() (err error) {
 	if d.meta.MasterKeyCount() > maxRecipients || len(d.meta.KeyGroups) > maxRecipients {
 		return fmt.Errorf("it has more than %d recipients", maxRecipients)
 	}
-	// At most one is set. sops takes one that does not compile as matching nothing.
+	// At most one is set.
 	rule := d.meta.EncryptedRegex + d.meta.UnencryptedRegex + d.meta.EncryptedCommentRegex + d.meta.UnencryptedCommentRegex
-	if rule != "" && isCostly(rule) {
-		return errors.New("its rule for what to encrypt is too complex")
+	if len(rule) > maxRuleLength {
+		return errTooComplex
+	}
+	d.ruleSize = len(rule)
+	// sops takes a rule that does not compile as matching nothing.
+	if parsed, err := syntax.Parse(rule, syntax.Perl); err == nil {
+		if program, err := syntax.Compile(parsed.Simplify()); err == nil {
+			d.ruleSize = max(d.ruleSize, len(program.Inst))
+		}
 	}
 	return nil
-}
-
-func isCostly(rule string) bool {
-	if len(rule) > maxRuleSize {
-		return true
-	}
-	parsed, err := syntax.Parse(rule, syntax.Perl)
-	if err != nil {
-		return false
-	}
-	program, err := syntax.Compile(parsed.Simplify())
-	return err != nil || len(program.Inst) > maxRuleSize
 }
 
 func (d *document) tree() sops.Tree {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/getsops/sops/v3/logging"
 	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/paths"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -49,10 +51,13 @@ func damaged(path string, why error) error {
 	if mend := hint.Of(why); mend != "" {
 		return hint.With(err, "%s", mend)
 	}
-	if isUserStore(path) {
+	if isUserStore(path) && exists(PreviousPath()) {
 		return hint.With(err, "go back to its previous version: cp %s %s", shellWord(PreviousPath()), shellWord(path))
 	}
-	return hint.With(err, "go back to a good version: git checkout HEAD -- %s", shellWord(path))
+	if _, ok := paths.Repository(filepath.Dir(path)); !ok {
+		return hint.With(err, "restore it from a backup, or move it aside and run `sec init`")
+	}
+	return hint.With(err, "during a merge, run `sec merge`; otherwise go back to a good version: git checkout HEAD -- %s", shellWord(path))
 }
 
 func inConflict(path string) error {

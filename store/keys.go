@@ -35,6 +35,11 @@ type identity struct {
 	public string
 }
 
+// Unwrap looks only at the one stanza that sops writes. Each costs a key exchange, and a file could hold any number.
+func (id identity) Unwrap(stanzas []*age.Stanza) ([]byte, error) {
+	return id.Identity.Unwrap(stanzas[:min(1, len(stanzas))])
+}
+
 // LocalKeys returns the age and SSH keys that can be used with no network,
 // prompt or subprocess. They are for work that runs unasked in any folder.
 func LocalKeys() *Keys { return newKeys(false) }

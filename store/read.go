@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/sec/sec/internal/hint"
@@ -36,12 +37,10 @@ func Read(path string, keys *Keys) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if sides, err := splitConflict(text); err != nil {
-		return nil, damaged(path, err)
-	} else if sides != nil {
-		return readConflict(path, sides, keys)
-	}
 	p, err := open(path, text, keys)
+	if errors.Is(err, ErrConflict) {
+		return readConflict(path, text, keys)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +68,7 @@ func List(path string) (*Store, error) {
 	s := &Store{Path: path, Conflicted: len(documents) > 1}
 	listed := map[string]bool{}
 	for _, d := range documents {
-		o, err := outlineOf(d.roots)
+		o, err := d.outline()
 		if err != nil {
 			return nil, damaged(path, err)
 		}

@@ -20,10 +20,15 @@ type plain struct {
 
 // open parses and decrypts the text of the store at path.
 func open(path, text string, keys *Keys) (*plain, error) {
-	d, err := parseDocument(text)
+	d, err := parseSettled(path, text)
 	if err != nil {
-		return nil, damaged(path, err)
+		return nil, err
 	}
+	return d.unseal(path, keys)
+}
+
+// unseal decrypts d in place with whichever of keys fits.
+func (d *document) unseal(path string, keys *Keys) (*plain, error) {
 	c, err := keys.cipherFor(path, d)
 	if err != nil {
 		return nil, err
@@ -50,7 +55,7 @@ func (d *document) decrypt(c *valueCipher) (*plain, error) {
 
 // decryptWith decrypts d in place, and returns the MAC that its values add up to.
 func (d *document) decryptWith(c sops.Cipher) (p *plain, sum string, err error) {
-	o, err := outlineOf(d.roots)
+	o, err := d.outline()
 	if err != nil {
 		return nil, "", err
 	}
@@ -94,7 +99,7 @@ func (d *document) seal(roots []any, c *valueCipher) (string, error) {
 
 // encrypt encrypts d in place and returns its MAC. It fails if the file's rules leave a secret in clear.
 func (d *document) encrypt(c sops.Cipher) (sum string, err error) {
-	o, err := outlineOf(d.roots)
+	o, err := d.outline()
 	if err != nil {
 		return "", fmt.Errorf("the store cannot take that: %w", err)
 	}
@@ -109,23 +114,25 @@ func (d *document) encrypt(c sops.Cipher) (sum string, err error) {
 	}
 	for i, n := range o.values {
 		if text, ok := (*n.slot).(string); secrets[i] != nil && (!ok || secrets[i] == text) {
-			return "", hint.With(fmt.Errorf("SOPS would store %s in clear", n.name), "%s", d.clearRule())
+			return "", hint.With(fmt.Errorf("SOPS would store %s in clear", n.name), "choose a name that this file's rule encrypts (%s)", Display(d.rule()))
 		}
 	}
 	return sum, nil
 }
 
-// clearRule says what the file keeps in clear.
-func (d *document) clearRule() string {
-	switch m := d.meta; {
-	case m.UnencryptedSuffix != "":
-		return "choose a name that does not end in " + Display(m.UnencryptedSuffix)
-	case m.EncryptedSuffix != "":
-		return "this file encrypts only names that end in " + Display(m.EncryptedSuffix)
-	case m.UnencryptedRegex != "":
-		return "this file does not encrypt names that match " + Display(m.UnencryptedRegex)
-	case m.EncryptedRegex != "":
-		return "this file encrypts only names that match " + Display(m.EncryptedRegex)
+// rule says what the file encrypts, in the words of its sops section.
+func (d *document) rule() string {
+	m := d.meta
+	for _, rule := range [][2]string{
+		{"encrypted_suffix", m.EncryptedSuffix},
+		{"unencrypted_regex", m.UnencryptedRegex},
+		{"encrypted_regex", m.EncryptedRegex},
+		{"unencrypted_comment_regex", m.UnencryptedCommentRegex},
+		{"encrypted_comment_regex", m.EncryptedCommentRegex},
+	} {
+		if rule[1] != "" {
+			return rule[0] + ": " + rule[1]
+		}
 	}
-	return "comments decide what this file encrypts: make the change with `sops edit`"
+	return "unencrypted_suffix: " + m.UnencryptedSuffix
 }

@@ -23,16 +23,27 @@ type node struct {
 
 // An outline lists the parts of a tree in the file's order.
 type outline struct {
-	values      []node
-	collections []node
-	inline      []*any // comments at the end of a line
-	pathBytes   int
+	values []node
+	others []node // maps, lists and nulls
+	inline []*any // comments at the end of a line
+
+	// For each value and comment, sops runs the file's rule over the whole path,
+	// or over every comment that leads up to it. budget is what is left of that work.
+	budget      int
+	commentRule bool
 }
 
-func outlineOf(roots []any) (*outline, error) {
-	o := &outline{values: make([]node, 0, len(roots[0].(sops.TreeBranch)))}
-	for i := range roots {
-		if err := o.add(&roots[i], "", 0); err != nil {
+// stepCost is the work of compiling a rule, in bytes of text that it could have matched instead.
+const stepCost = 50
+
+func (d *document) outline() (*outline, error) {
+	o := &outline{
+		values:      make([]node, 0, len(d.roots[0].(sops.TreeBranch))),
+		budget:      maxRuleWork / max(8, d.ruleSize),
+		commentRule: d.meta.EncryptedCommentRegex+d.meta.UnencryptedCommentRegex != "",
+	}
+	for i := range d.roots {
+		if err := o.add(&d.roots[i], "", 0); err != nil {
 			return nil, err
 		}
 	}
@@ -40,47 +51,53 @@ func outlineOf(roots []any) (*outline, error) {
 	return o, nil
 }
 
-func (o *outline) add(slot *any, path string, depth int) error {
-	if o.pathBytes += len(path); o.pathBytes > MaxStoreSize || depth > maxDepth || len(o.values) > maxItems {
+// add takes in the tree at slot. Its cost is the work for anything in it, and is 0 only at a root.
+func (o *outline) add(slot *any, path string, cost int) error {
+	if o.budget -= cost; o.budget < 0 || len(o.values) > maxItems {
 		return errTooComplex
 	}
-	prefix := ""
-	if depth > 0 && stores.IsComplexValue(*slot) {
-		prefix = path + "."
-		o.collections = append(o.collections, node{safeName(path), path, slot})
-	}
-	switch value := (*slot).(type) {
-	case nil:
-	case sops.TreeBranch:
-		for i := range value {
-			if key, ok := value[i].Key.(string); ok {
-				if err := o.add(&value[i].Value, prefix+key, depth+1); err != nil {
-					return err
-				}
-				continue
-			}
-			// sops joins the path anew for a comment too.
-			o.pathBytes += len(path)
-			if value[i].Key.(sops.Comment).Inline {
-				o.inline = append(o.inline, &value[i].Key)
-			}
-		}
-	case []any:
-		position := 0
-		for i := range value {
-			if isComment(value[i]) {
-				o.pathBytes += len(path)
-				continue
-			}
-			if err := o.add(&value[i], prefix+strconv.Itoa(position), depth+1); err != nil {
-				return err
-			}
-			position++
-		}
-	default:
+	if *slot != nil && !stores.IsComplexValue(*slot) {
 		o.values = append(o.values, node{safeName(path), path, slot})
+		return nil
 	}
-	if o.pathBytes > MaxStoreSize {
+	if cost > 0 {
+		o.others = append(o.others, node{safeName(path), path, slot})
+		path += "."
+	}
+	comments, position := 0, 0
+	visit := func(slot *any, key string) error {
+		defer func() { comments = 0 }()
+		return o.add(slot, path+key, cost+comments+len(key)+stepCost)
+	}
+	comment := func(value any) {
+		if o.commentRule {
+			comments += len(stores.ValToString(value)) + stepCost
+		}
+		o.budget -= cost + comments
+	}
+	branch, _ := (*slot).(sops.TreeBranch)
+	for i, item := range branch {
+		if key, ok := item.Key.(string); !ok {
+			comment(item.Key)
+			if isInline(item.Key) {
+				o.inline = append(o.inline, &branch[i].Key)
+			}
+		} else if err := visit(&branch[i].Value, key); err != nil {
+			return err
+		}
+	}
+	list, _ := (*slot).([]any)
+	for i, element := range list {
+		if isComment(element) {
+			comment(element)
+			continue
+		}
+		if err := visit(&list[i], strconv.Itoa(position)); err != nil {
+			return err
+		}
+		position++
+	}
+	if o.budget < 0 {
 		return errTooComplex
 	}
 	return nil
@@ -111,6 +128,11 @@ func isComment(element any) bool {
 	}
 	_, ok := element.(sops.Comment)
 	return ok
+}
+
+func isInline(key any) bool {
+	comment, ok := key.(sops.Comment)
+	return ok && comment.Inline
 }
 
 // entry describes a value of a decrypted tree.

@@ -1,21 +1,13 @@
 package store
 
-import (
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/getsops/sops/v3"
-	"github.com/getsops/sops/v3/stores"
-	"github.com/sec/sec/internal/hint"
-)
+import "github.com/getsops/sops/v3"
 
 // Update calls edit on the content of the store at path, under a lock, and writes
 // the result. If edit fails, or any part of its work is refused, nothing is written.
 // Beside the errors of Read, it fails with ErrConflict while the file has conflict markers.
 func Update(path string, keys *Keys, edit func(*Draft) error) error {
 	return rewrite(path, keys, func(p *plain) (string, error) {
+		meet(path, p.document)
 		draft := newDraft(p.document, p.outline)
 		if err := edit(draft); err != nil || !draft.changed {
 			return "", err
@@ -31,9 +23,6 @@ func rewrite(path string, keys *Keys, change func(*plain) (string, error)) error
 		return err
 	}
 	defer file.unlock()
-	if err := checkSettled(path, old); err != nil {
-		return err
-	}
 	p, err := open(path, old, keys)
 	if err != nil {
 		return err
@@ -69,144 +58,32 @@ func writeStore(file *lockedFile, old, text string) error {
 	return file.write(text, 0o600)
 }
 
-func checkSettled(path, text string) error {
-	if sides, err := splitConflict(text); err != nil {
+// CanHold reports why the store at path would refuse any value for name. It needs
+// no key, so it can be asked before the user has typed a value.
+func CanHold(path, name string) error {
+	text, err := readStore(path)
+	if err != nil {
+		return err
+	}
+	d, err := parseSettled(path, text)
+	if err != nil {
+		return err
+	}
+	o, err := d.outline()
+	if err != nil {
 		return damaged(path, err)
-	} else if sides != nil {
-		return inConflict(path)
 	}
-	return nil
+	draft := newDraft(d, o)
+	if err := draft.Set(name, valueOf("trial")); err != nil {
+		return err
+	}
+	d.roots = draft.result()
+	_, err = d.encrypt(blankCipher{})
+	return err
 }
 
-// A Draft is the content of a store during an Update.
-type Draft struct {
-	document *document
-	outline  *outline
-	slots    map[string]*any
-	// added holds new items by the slot of their map. Appending at once would move the other slots.
-	added   map[*any][]*sops.TreeItem
-	changed bool
-}
+// blankCipher encrypts everything to nothing, which shows what sops would encrypt.
+type blankCipher struct{ sops.Cipher }
 
-// removed marks the slot of a value that is gone.
-type removed struct{}
-
-func newDraft(d *document, o *outline) *Draft {
-	slots := make(map[string]*any, len(o.values))
-	for _, n := range slices.Backward(slices.Concat(o.values, o.collections)) {
-		slots[n.path], slots[n.name] = n.slot, n.slot
-	}
-	return &Draft{document: d, outline: o, slots: slots, added: map[*any][]*sops.TreeItem{}}
-}
-
-// value returns the slot of the value called name, or nil.
-func (d *Draft) value(name string) *any {
-	slot := d.slots[name]
-	if slot == nil || stores.IsComplexValue(*slot) || *slot == (removed{}) {
-		return nil
-	}
-	return slot
-}
-
-// Get returns the value called name, with the changes so far.
-func (d *Draft) Get(name string) (Value, bool) {
-	if slot := d.value(name); slot != nil {
-		return node{slot: slot}.entry().Value, true
-	}
-	return Value{}, false
-}
-
-// Set stores value under name, as a string. The name is a variable's name, or the
-// path of a nested value that exists or whose map does.
-func (d *Draft) Set(name string, value Value) error {
-	slot := d.slots[name]
-	if slot == nil {
-		var err error
-		if slot, err = d.add(name); err != nil {
-			return err
-		}
-	}
-	switch text := value.Reveal(); {
-	case stores.IsComplexValue(*slot):
-		return hint.With(fmt.Errorf("%s holds other values", Display(name)), "name one of them by its path, as `sec ls` shows it")
-	case text == "":
-		return fmt.Errorf("the value for %s is empty", Display(name))
-	case len(text) > MaxValueSize:
-		return fmt.Errorf("the value for %s is larger than the limit of %d MB", Display(name), MaxValueSize>>20)
-	case *slot != secret{text}:
-		*slot, d.changed = secret{text}, true
-	}
-	return nil
-}
-
-// add makes room for a new name.
-func (d *Draft) add(name string) (*any, error) {
-	parent, key := &d.document.roots[0], name
-	if dot := strings.LastIndexByte(name, '.'); dot >= 0 && d.slots[name[:dot]] != nil {
-		if _, ok := (*d.slots[name[:dot]]).(sops.TreeBranch); ok {
-			parent, key = d.slots[name[:dot]], name[dot+1:]
-		}
-	}
-	if err := CheckName(key); err != nil {
-		return nil, err
-	}
-	if d.document.isReserved(name) {
-		return nil, hint.With(errors.New("SOPS keeps that name for itself"), "choose another, such as %s", strings.ToUpper(name))
-	}
-	item := &sops.TreeItem{Key: key, Value: removed{}}
-	d.added[parent] = append(d.added[parent], item)
-	d.slots[name] = &item.Value
-	return &item.Value, nil
-}
-
-// Remove takes out the value called name, or fails with ErrNotFound.
-func (d *Draft) Remove(name string) error {
-	slot := d.value(name)
-	if slot == nil {
-		return NotFound(name, (&Store{Entries: d.outline.entries()}).Names())
-	}
-	*slot, d.changed = removed{}, true
-	return nil
-}
-
-func (d *Draft) result() []any {
-	roots := make([]any, len(d.document.roots))
-	for i := range roots {
-		roots[i] = d.rebuilt(&d.document.roots[i])
-	}
-	return roots
-}
-
-func (d *Draft) rebuilt(slot *any) any {
-	switch value := (*slot).(type) {
-	case sops.TreeBranch:
-		branch := make(sops.TreeBranch, 0, len(value)+len(d.added[slot]))
-		for i, item := range value {
-			if item.Value = d.rebuilt(&value[i].Value); item.Value != (removed{}) {
-				branch = append(branch, item)
-			} else if last := len(branch) - 1; last >= 0 && isInline(branch[last].Key) {
-				branch = branch[:last]
-			}
-		}
-		for _, item := range d.added[slot] {
-			if item.Value != (removed{}) {
-				branch = append(branch, *item)
-			}
-		}
-		return branch
-	case []any:
-		list := make([]any, 0, len(value))
-		for i := range value {
-			if element := d.rebuilt(&value[i]); element != (removed{}) {
-				list = append(list, element)
-			}
-		}
-		return list
-	}
-	return *slot
-}
-
-func isInline(key any) bool {
-	comment, ok := key.(sops.Comment)
-	return ok && comment.Inline
-}
+// Encrypt implements sops.Cipher.
+func (blankCipher) Encrypt(any, []byte, string) (string, error) { return "", nil }

@@ -1,16 +1,26 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 
+	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/store"
 	"github.com/urfave/cli/v2"
 )
 
 func initCommand() *cli.Command {
 	return &cli.Command{
-		Name:            "init",
-		Usage:           "make a key and a store, or join the store of a clone",
+		Name:  "init",
+		Usage: "make a key and a store, or join the store of a clone",
+		Description: `Makes whatever is missing: your age key, the store, and git's merge driver and diff
+filter in this clone. It prints your public key, and is safe to run again.
+
+Examples:
+   sec init
+   sec init --user`,
 		Flags:           []cli.Flag{userFlag(), storeFlag()},
 		HideHelpCommand: true,
 		Action:          initStore,
@@ -30,11 +40,44 @@ func initStore(c *cli.Context) error {
 		return err
 	}
 	if keyFile != "" {
-		say("Made an age key in %s. Back it up: without it, nothing that you store can be read.", store.Display(keyFile))
+		say("Made an age key in %s.\nBack up that file: without it, nothing that you store can be read.", store.Display(keyFile))
 	}
-	if _, err := store.Create(path, public); err != nil {
+	created, err := store.Create(path, public)
+	if err != nil {
 		return err
 	}
+	if created {
+		say("Made the store %s. Add a value with: sec put NAME%s", store.Display(path), store.Option(path))
+	} else {
+		say("The store %s exists already.", store.Display(path))
+	}
+	if created && keyFile == "" {
+		say("It uses the age key that you have. Back up that key: without it, nothing that you store can be read.")
+	}
+	if path != store.UserPath() {
+		setUpGit(path)
+	}
+	say("Your public key:")
 	fmt.Println(public)
-	return nil
+	// Local keys only: to set up a clone is not to ask for a value.
+	err = store.Join(path, store.LocalKeys())
+	if errors.Is(err, store.ErrNoKey) || errors.Is(err, store.ErrConflict) {
+		fmt.Fprintln(os.Stderr, hint.Text(err))
+		return nil
+	}
+	return err
+}
+
+func setUpGit(path string) {
+	if err := store.SetUpGit(path); err != nil {
+		say("note: git's merge driver is not set up (%v). `sec merge` works without it.", err)
+	}
+	git := store.GitStatus(path)
+	if git.Driver {
+		say("In this clone, git merges the store name by name, and its diffs show which names changed.")
+	}
+	if git.IgnoredBy != "" {
+		say("warning: git ignores the store (%s), so it would never be committed.\nhint: add this line at the end of .gitignore: !%s",
+			git.IgnoredBy, store.Display(filepath.Base(path)))
+	}
 }

@@ -63,9 +63,7 @@ func ls(c *cli.Context) error {
 		}
 	}
 	if c.Bool("json") {
-		encoder := json.NewEncoder(os.Stdout)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(rows)
+		return printIndented(rows)
 	}
 	if term.IsTerminal(int(os.Stdout.Fd())) {
 		return printNameTable(rows)
@@ -77,6 +75,12 @@ func ls(c *cli.Context) error {
 		}
 	}
 	return out.Flush()
+}
+
+func printIndented(v any) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(v)
 }
 
 func printNameTable(rows []listedName) error {

@@ -1,5 +1,99 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"fmt"
+	"path/filepath"
 
-func mergeCommand() *cli.Command { return &cli.Command{Name: "merge"} }
+	"github.com/sec/sec/store"
+	"github.com/urfave/cli/v2"
+)
+
+func mergeCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "merge",
+		Usage: "settle a git conflict in the store",
+		Description: `Merges the two sides name by name, and stages the result. Where both changed a name it
+keeps both values: ours under NAME, and theirs under NAME_THEIRS. --ours and --theirs keep
+just one, then or later. In a rebase, as git has it, "theirs" is your own commit.
+
+Examples:
+   sec merge
+   sec merge --theirs API_TOKEN`,
+		Flags: []cli.Flag{
+			&cli.StringSliceFlag{Name: "ours", Usage: "keep only our value of `NAME`"},
+			&cli.StringSliceFlag{Name: "theirs", Usage: "keep only their value of `NAME`"},
+			yesFlag(), userFlag(), storeFlag(),
+			// What git runs, once `sec init` has set it up.
+			&cli.BoolFlag{Name: "driver", Hidden: true},
+			&cli.BoolFlag{Name: "textconv", Hidden: true},
+		},
+		HideHelpCommand: true,
+		Action:          merge,
+	}
+}
+
+func merge(c *cli.Context) error {
+	switch files := c.Args().Slice(); {
+	case c.Bool("textconv") && len(files) == 1:
+		_, err := fmt.Print(store.Summary(files[0], store.LocalKeys()))
+		return err
+	case c.Bool("driver") && len(files) == 4:
+		path, err := filepath.Abs(files[3])
+		if err != nil {
+			return err
+		}
+		return store.MergeFiles(path, files[0], files[1], files[2], store.AllKeys())
+	}
+	if _, err := exactly(c, 0); err != nil {
+		return err
+	}
+	choices := map[string]store.Side{}
+	for _, name := range c.StringSlice("ours") {
+		choices[name] = store.Ours
+	}
+	for _, name := range c.StringSlice("theirs") {
+		if choices[name] == store.Ours {
+			return usageError(c, "a name cannot have both --ours and --theirs")
+		}
+		choices[name] = store.Theirs
+	}
+	path, err := targetOf(c)
+	if err != nil {
+		return err
+	}
+	s, err := store.Settle(path, store.AllKeys(), choices, approver(c))
+	if err == nil {
+		reportSettlement(path, s)
+	}
+	return err
+}
+
+func reportSettlement(path string, s *store.Settlement) {
+	for _, d := range s.Disputes {
+		switch {
+		case d.Kept == store.Ours:
+			say("%s: kept ours.", d.Name)
+		case d.Kept == store.Theirs:
+			say("%s: kept theirs.", d.Name)
+		case d.Beside == "":
+			say("%s: one side removed it and the other changed it. Kept the changed value; drop it with: sec rm %[1]s%s", d.Name, store.Option(path))
+		case d.Beside != d.Name+store.TheirsSuffix:
+			say("%s: both sides changed it. Ours is %[1]s and theirs is %s.", d.Name, d.Beside)
+		default:
+			say("%s: both sides changed it. Ours is %[1]s and theirs is %s. Keep one with: sec merge --ours %[1]s%[3]s, or --theirs %[1]s", d.Name, d.Beside, store.Option(path))
+		}
+	}
+	switch {
+	case s.Staged:
+		say("Merged and staged %s. Go on with git: commit, or --continue.", store.Display(path))
+	case s.Merged:
+		say("Merged %s. Stage it with git add.", store.Display(path))
+	case len(s.Disputes) > 0:
+		say("Changed %s. Stage it with git add.", store.Display(path))
+	default:
+		say("%s has no conflict.", store.Display(path))
+	}
+	if s.NoBase {
+		say("note: git no longer had this merge, so the sides came from the markers. A name or a recipient that one side removed may be back: check `sec ls` and `sec recipients ls`.")
+	}
+}

@@ -63,6 +63,12 @@ func put(c *cli.Context) error {
 	if err := store.CanHold(path, name); err != nil {
 		return err
 	}
+	if prompts(c) {
+		// Nobody should fetch and paste a value only to hear that they have no key.
+		if _, err := store.Read(path, keys); err != nil {
+			return err
+		}
+	}
 	value, err := valueToPut(c, name)
 	if err != nil {
 		return err
@@ -93,6 +99,10 @@ func put(c *cli.Context) error {
 	return nil
 }
 
+func prompts(c *cli.Context) bool {
+	return !c.Bool("generate") && !c.IsSet("file") && term.IsTerminal(int(os.Stdin.Fd()))
+}
+
 func valueToPut(c *cli.Context, name string) (store.Value, error) {
 	var data []byte
 	var err error
@@ -110,7 +120,7 @@ func valueToPut(c *cli.Context, name string) (store.Value, error) {
 			// Not the path: `--file "$TOKEN"` is an easy slip.
 			return store.Value{}, fmt.Errorf("cannot read the file given to --file: %w", errors.Unwrap(err))
 		}
-	case term.IsTerminal(int(os.Stdin.Fd())):
+	case prompts(c):
 		data, err = prompt.Secret("Value for " + name + " (hidden): ")
 	default:
 		data, err = io.ReadAll(io.LimitReader(os.Stdin, pastLimit))

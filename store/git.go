@@ -1,0 +1,164 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sec/sec/internal/paths"
+)
+
+const driverArguments = " merge --driver -- %O %A %B %P"
+
+// A tracked is a store's place in a git work tree.
+type tracked struct{ root, name string }
+
+func track(path string) (t tracked, ok bool) {
+	path = resolved(path)
+	if t.root, ok = paths.Repository(filepath.Dir(path)); ok {
+		t.name, _ = filepath.Rel(t.root, path)
+	}
+	return t, ok
+}
+
+// git runs git in the work tree, and keeps it from fetching or from starting a monitor.
+func (t tracked) git(args ...string) (string, error) {
+	cmd := exec.Command("git", append([]string{"-C", t.root, "-c", "core.fsmonitor=false"}, args...)...)
+	cmd.Env = append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	var complaint strings.Builder
+	cmd.Stderr = &complaint
+	pipe, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return "", err
+	}
+	out, _ := io.ReadAll(io.LimitReader(pipe, MaxStoreSize))
+	pipe.Close() // so that git fails if it had more to say
+	if err := cmd.Wait(); err != nil {
+		return "", fmt.Errorf("git %s failed: %s", args[0], oneLine(errors.New(complaint.String())))
+	}
+	return string(out), nil
+}
+
+// stages returns the versions of a file that git could not merge. One that is absent is empty.
+func (t tracked) stages() (v versions) {
+	for i, text := range []*string{&v.base, &v.ours, &v.theirs} {
+		*text, _ = t.git("cat-file", "blob", fmt.Sprintf(":%d:%s", i+1, t.name))
+	}
+	return v
+}
+
+// A Git says how git treats a store.
+type Git struct {
+	// InRepository is false if the store is in no work tree, or git cannot be run there. The rest is then empty.
+	InRepository bool
+	// Driver says that git merges and shows the store through a sec that exists.
+	Driver bool
+	// IgnoredBy is the rule that keeps the store from being committed, as file:line:pattern.
+	IgnoredBy string
+}
+
+// GitStatus asks git about the store at path.
+func GitStatus(path string) Git {
+	t, ok := track(path)
+	if !ok {
+		return Git{}
+	}
+	attributes, err := t.git("check-attr", "merge", "diff", "--", t.name)
+	if err != nil {
+		return Git{}
+	}
+	status := Git{InRepository: true}
+	if driver, err := t.git("config", "merge.sec.driver"); err == nil && strings.Count(attributes, ": sec\n") == 2 {
+		quoted, _, _ := strings.Cut(driver, driverArguments)
+		_, err := exec.LookPath(strings.NewReplacer("%%", "%", `'\''`, "'", "'", "").Replace(quoted))
+		status.Driver = err == nil
+	}
+	// With --verbose git reports a rule that brings the file back in too.
+	if _, err := t.git("check-ignore", "--quiet", "--", t.name); err == nil {
+		rule, _ := t.git("check-ignore", "--verbose", "--", t.name)
+		rule, _, _ = strings.Cut(rule, "\t")
+		status.IgnoredBy = Display(rule)
+	}
+	return status
+}
+
+// SetUpGit makes this clone merge and show the store at path through the running
+// sec. It changes nothing that is committed, and nothing outside a repository.
+func SetUpGit(path string) error {
+	t, ok := track(path)
+	if !ok {
+		return nil
+	}
+	program, err := ownCommand()
+	if err != nil {
+		return err
+	}
+	for _, setting := range [][2]string{
+		{"merge.sec.name", "sec: merge a store name by name"},
+		{"merge.sec.driver", strings.ReplaceAll(program, "%", "%%") + driverArguments},
+		// Several merge bases could conflict with each other: take their own ancestor then.
+		{"merge.sec.recursive", "binary"},
+		{"diff.sec.textconv", program + " merge --textconv --"},
+	} {
+		if current, _ := t.git("config", "--local", setting[0]); current != setting[1]+"\n" {
+			if _, err := t.git("config", "--local", setting[0], setting[1]); err != nil {
+				return err
+			}
+		}
+	}
+	return t.addAttributes()
+}
+
+// ownCommand returns sec's full path, since an editor's git may have another
+// PATH. The path that PATH gives is preferred, as it outlasts an upgrade.
+func ownCommand() (string, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	if onPath, err := exec.LookPath("sec"); err == nil && filepath.IsAbs(onPath) && sameFile(onPath, program) {
+		program = onPath
+	}
+	return "'" + strings.ReplaceAll(program, "'", `'\''`) + "'", nil
+}
+
+// addAttributes uses the clone's own attributes file, which holds on every branch and for all of history.
+func (t tracked) addAttributes() error {
+	path, err := t.git("rev-parse", "--git-path", "info/attributes")
+	if err != nil {
+		return err
+	}
+	if path = strings.TrimSuffix(path, "\n"); !filepath.IsAbs(path) {
+		path = filepath.Join(t.root, path)
+	}
+	pattern := FileName
+	if filepath.Base(t.name) != FileName {
+		glob := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(t.name)
+		pattern = `"/` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(glob) + `"`
+	}
+	line := pattern + " merge=sec diff=sec"
+	file, err := lockNew(path, 0o755)
+	if err != nil {
+		return err
+	}
+	defer file.unlock()
+	text, err := readRegular(path)
+	if err != nil && exists(path) {
+		return fmt.Errorf("cannot read %s: %w", Display(path), cause(err))
+	}
+	if slices.Contains(strings.Split(text, "\n"), line) {
+		return nil
+	}
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	return file.write(text+line+"\n", 0o644)
+}

@@ -1,0 +1,122 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/getsops/sops/v3"
+	"github.com/sec/sec/internal/hint"
+)
+
+// versions are the texts of a three-way merge. The base is empty if there is none.
+type versions struct{ base, ours, theirs string }
+
+// A merger holds them decrypted. The base may lack its document or its cipher.
+type merger struct {
+	path               string
+	keys               *Keys
+	base, ours, theirs *plain
+}
+
+func newMerger(path string, v versions, keys *Keys) (m *merger, err error) {
+	m = &merger{path: path, keys: keys, base: &plain{}}
+	if m.ours, err = open(path, v.ours, keys); err != nil {
+		return nil, fmt.Errorf("on our side, %w", err)
+	}
+	if m.theirs, err = open(path, v.theirs, keys); err != nil {
+		return nil, fmt.Errorf("on their side, %w", err)
+	}
+	// The base may be from before this user was added, and still under a side's data key.
+	for _, c := range []*valueCipher{m.ours.cipher, m.theirs.cipher} {
+		if d, err := parseDocument(v.base); err == nil {
+			if base, err := d.decrypt(&valueCipher{key: c.key, gcm: c.gcm}); err == nil {
+				m.base = base
+				return m, nil
+			}
+		}
+	}
+	if base, err := open(path, v.base, keys); err == nil {
+		m.base = base
+	} else if d, err := parseDocument(v.base); err == nil {
+		// Its ciphertexts equal no value, so any difference between the sides is a dispute.
+		m.base.document = d
+	}
+	return m, nil
+}
+
+func (m *merger) mergeValues(choose func(name string) Side) ([]any, []Dispute, error) {
+	base := slices.Repeat([]any{sops.TreeBranch{}}, len(m.ours.roots))
+	if m.base.document != nil {
+		base = m.base.roots
+	}
+	t := treeMerge{choose: choose}
+	roots, ok := t.mergeLists(base, m.ours.roots, m.theirs.roots, func(int) string { return "" })
+	if !ok {
+		return nil, nil, hint.With(errors.New("one side added or removed a YAML document, so the names cannot be paired"),
+			"take one side with `git checkout --ours` or `--theirs`, and make the other's changes again")
+	}
+	return roots.([]any), t.disputes, nil
+}
+
+// MergeFiles is git's merge driver for the store at path: it merges the files base,
+// ours and theirs into ours. If it fails, ours holds both sides between conflict
+// markers, each a whole store.
+func MergeFiles(path, base, ours, theirs string, keys *Keys) error {
+	var v versions
+	for file, text := range map[string]*string{base: &v.base, ours: &v.ours, theirs: &v.theirs} {
+		var err error
+		if *text, err = readRegular(file); err != nil {
+			return fmt.Errorf("cannot merge %s: %w", Display(path), cause(err))
+		}
+	}
+	text, err := mergeTexts(path, v, keys)
+	if text == "" {
+		text = joinConflict(v.ours, v.theirs)
+	}
+	if err := os.WriteFile(ours, []byte(text), 0o600); err != nil {
+		return fmt.Errorf("cannot merge %s: %w", Display(path), cause(err))
+	}
+	return err
+}
+
+func mergeTexts(path string, v versions, keys *Keys) (string, error) {
+	m, err := newMerger(path, v, keys)
+	if err != nil {
+		return "", err
+	}
+	settle := hint.Of(inConflict(path))
+	d, c, err := m.mergeKeys(func(recipients []Recipient) error {
+		if i := slices.IndexFunc(recipients, func(r Recipient) bool { return !r.Seen }); i >= 0 {
+			return hint.With(fmt.Errorf("this merge would give a rotated data key to %s, whom this machine has not seen in %s", recipients[i].Key, Display(path)), "%s", settle)
+		}
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	var texts, names []string
+	for _, side := range []Side{Ours, Theirs} {
+		roots, disputes, err := m.mergeValues(func(string) Side { return side })
+		if err != nil {
+			return "", err
+		}
+		text, err := d.seal(roots, c)
+		if err != nil || len(disputes) == 0 {
+			return text, err
+		}
+		texts, names = append(texts, text), disputedNames(disputes)
+	}
+	err = fail(ErrConflict, "both sides changed %s in %s", strings.Join(names, ", "), Display(path))
+	return joinConflict(texts[0], texts[1]), hint.With(err, "%s", settle)
+}
+
+func disputedNames(disputes []Dispute) []string {
+	names := make([]string, len(disputes))
+	for i, dispute := range disputes {
+		names[i] = dispute.Name
+	}
+	return names
+}

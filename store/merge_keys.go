@@ -1,0 +1,87 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	"github.com/getsops/sops/v3"
+	"github.com/sec/sec/internal/hint"
+)
+
+// mergeKeys returns the metadata and the data key of a merge. A recipient whom
+// either side removed is out, and never holds the data key that is chosen.
+func (m *merger) mergeKeys(approve Approver) (*document, *valueCipher, error) {
+	// The lead is the side that rotated, or else that changed the recipients.
+	lead, other := m.ours, m.theirs
+	if m.rotated(other) && !m.rotated(lead) || !m.rotated(lead) && sameRecipients(m.base.document, lead.document) && !sameRecipients(lead.document, other.document) {
+		lead, other = other, lead
+	}
+	d, c := *lead.document, lead.cipher
+	sameKey := bytes.Equal(c.key, other.cipher.key)
+	if sameKey {
+		c.opened = append(c.opened, other.cipher.opened...)
+	}
+	if rule := other.rule(); rule != d.rule() && m.base.document != nil && rule != m.base.rule() {
+		d.meta, d.written = other.meta, nil
+		d.meta.KeyGroups, d.meta.ShamirThreshold = lead.meta.KeyGroups, lead.meta.ShamirThreshold
+	}
+	if sameRecipients(other.document, lead.document) || sameRecipients(other.document, m.base.document) {
+		return &d, c, nil
+	}
+	if len(lead.meta.KeyGroups) > 1 || len(other.meta.KeyGroups) > 1 {
+		return nil, nil, hint.With(errors.New("both sides changed the store's key groups or its data key"),
+			"take one side with `git checkout --ours` or `--theirs`, and make the other's changes again")
+	}
+	inBase := func(key masterKey) bool { return m.base.document != nil && m.base.lists(key) }
+	kept := slices.DeleteFunc(lead.recipients(), func(key masterKey) bool { return inBase(key) && !other.lists(key) })
+	added := slices.DeleteFunc(other.recipients(), func(key masterKey) bool { return inBase(key) || lead.lists(key) })
+	group := slices.Concat(kept, added)
+	d.meta.KeyGroups, d.written = []sops.KeyGroup{group}, nil
+	switch {
+	case len(group) == 0:
+		return nil, nil, errors.New("between them, the two sides removed every recipient")
+	case len(kept) < len(lead.recipients()):
+		// Someone who holds the lead's data key is out.
+		if err := m.grant(group, approve); err != nil {
+			return nil, nil, err
+		}
+		c, err := d.newDataKey()
+		return &d, c, err
+	case !sameKey && len(added) > 0:
+		if err := m.grant(added, approve); err != nil {
+			return nil, nil, err
+		}
+		for _, key := range added {
+			if err := wrap(key, c.key); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	return &d, c, nil
+}
+
+// grant asks whether group may be given a data key, and remembers the answer.
+func (m *merger) grant(group sops.KeyGroup, approve Approver) error {
+	if err := approve(describe(m.path, group, m.keys)); err != nil {
+		return err
+	}
+	seenIn(m.path).with(group...).save(m.path)
+	return nil
+}
+
+// rotated takes a side to have rotated unless it is known not to have.
+func (m *merger) rotated(side *plain) bool {
+	return m.base.cipher == nil || !bytes.Equal(m.base.cipher.key, side.cipher.key)
+}
+
+func (d *document) lists(key masterKey) bool {
+	return slices.ContainsFunc(d.meta.KeyGroups, func(group sops.KeyGroup) bool { return indexOf(group, recipientID(key)) >= 0 })
+}
+
+func sameRecipients(a, b *document) bool {
+	return a != nil && b != nil && a.meta.ShamirThreshold == b.meta.ShamirThreshold &&
+		slices.EqualFunc(a.meta.KeyGroups, b.meta.KeyGroups, func(a, b sops.KeyGroup) bool {
+			return slices.EqualFunc(a, b, func(a, b masterKey) bool { return recipientID(a) == recipientID(b) })
+		})
+}

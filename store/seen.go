@@ -1,0 +1,79 @@
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sec/sec/internal/paths"
+)
+
+// Recipient lines are outside the MAC, so anyone who can push can add one. It
+// opens nothing until a rotation wraps the new data key for it. So each machine
+// remembers whom it has seen in a store: those there when it first set the store
+// up or wrote to it, those it added, and those its user has confirmed.
+//
+// A record that cannot be read or written only means that sec asks.
+
+func seenPath(path string) string {
+	return filepath.Join(paths.State(), "recipients", digest(resolved(path)))
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:16])
+}
+
+// A seenSet holds the digests of recipients.
+type seenSet map[string]bool
+
+func seenIn(path string) seenSet {
+	text, _ := readRegular(seenPath(path))
+	seen := seenSet{}
+	for line := range strings.FieldsSeq(text) {
+		seen[line] = true
+	}
+	return seen
+}
+
+func (s seenSet) has(key masterKey) bool { return s[digest(recipientID(key))] }
+
+func (s seenSet) with(recipients ...masterKey) seenSet {
+	for _, key := range recipients {
+		s[digest(recipientID(key))] = true
+	}
+	return s
+}
+
+func (s seenSet) save(path string) {
+	if file, err := lockNew(seenPath(path), 0o700); err == nil {
+		defer file.unlock()
+		_ = file.write(strings.Join(slices.Sorted(maps.Keys(s)), "\n")+"\n", 0o600)
+	}
+}
+
+// meet records the recipients of a store that this machine has no record of.
+func meet(path string, d *document) {
+	if !exists(seenPath(path)) {
+		seenSet{}.with(d.recipients()...).save(path)
+	}
+}
+
+// Join checks that keys open the store at path, and if this machine is new to
+// it, takes its recipients as seen.
+func Join(path string, keys *Keys) error {
+	text, err := readStore(path)
+	if err != nil {
+		return err
+	}
+	d, err := parseSettled(path, text)
+	if err != nil {
+		return err
+	}
+	meet(path, d)
+	_, err = d.unseal(path, keys)
+	return err
+}

@@ -1,0 +1,136 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/sec/sec/internal/hint"
+)
+
+// A Settlement says what Settle did.
+type Settlement struct {
+	// Merged says that there was a conflict, and Staged that git has been told that it is resolved.
+	Merged, Staged bool
+	// NoBase says that git no longer had the merge. The sides were taken from the
+	// markers, unchecked by a MAC, and a name that one side removed is back.
+	NoBase   bool
+	Disputes []Dispute
+}
+
+// Settle merges the two sides of a git conflict in the store at path. Where both
+// changed a name it keeps both values, unless choices has a side for that name.
+// With no conflict, it applies choices to the pairs that an earlier call kept.
+func Settle(path string, keys *Keys, choices map[string]Side, approve Approver) (*Settlement, error) {
+	s, err := settleConflict(path, keys, choices, approve)
+	if err != nil || s.Merged || len(choices) == 0 {
+		return s, err
+	}
+	return s, Update(path, keys, func(d *Draft) error {
+		for _, name := range slices.Sorted(maps.Keys(choices)) {
+			if err := d.keepOne(name, choices[name]); err != nil {
+				return err
+			}
+			s.Disputes = append(s.Disputes, Dispute{Name: Display(name), Kept: choices[name]})
+		}
+		return nil
+	})
+}
+
+func (d *Draft) keepOne(name string, side Side) error {
+	ours, theirs := d.slots[name], d.slots[name+TheirsSuffix]
+	if ours == nil || theirs == nil {
+		return notDisputed(name)
+	}
+	if side == Theirs {
+		*ours = *theirs
+	}
+	*theirs, d.changed = removed{}, true
+	return nil
+}
+
+func notDisputed(name string) error {
+	return hint.With(fmt.Errorf("%s is not in dispute, so nothing was changed", Display(name)), "`sec merge` with no option names those that are")
+}
+
+func settleConflict(path string, keys *Keys, choices map[string]Side, approve Approver) (*Settlement, error) {
+	file, old, err := lockStore(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.unlock()
+	s := &Settlement{}
+	var m *merger
+	t, inGit := track(path)
+	var v versions
+	if inGit {
+		v = t.stages()
+	}
+	_, err = open(path, old, keys)
+	switch {
+	case v.ours != "" && v.theirs != "":
+		if clean, _ := cleanText(old); err == nil && clean != v.theirs {
+			v.ours = old // it may hold a value that was put since git stopped
+		}
+		m, err = newMerger(path, v, keys)
+	case v != versions{}:
+		return nil, hint.With(fmt.Errorf("one side of the merge has no %s", Display(path)), "keep it with `git add`, or drop it with `git rm`")
+	case errors.Is(err, ErrConflict):
+		s.NoBase = true
+		m, err = mergerFromMarkers(path, old, keys)
+	case err == nil:
+		return s, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	text, err := m.settle(s, choices, approve)
+	if err != nil {
+		return nil, err
+	}
+	if err := writeStore(file, old, text); err != nil {
+		return nil, err
+	}
+	if s.Merged = true; !s.NoBase {
+		_, err := t.git("add", "--force", "--", ":(literal)"+t.name)
+		s.Staged = err == nil
+	}
+	return s, nil
+}
+
+func mergerFromMarkers(path, text string, keys *Keys) (*merger, error) {
+	texts, _ := splitConflict(text)
+	sides, err := openSides(path, texts, keys)
+	if err != nil {
+		return nil, hint.With(err, "go back to before the merge (`git merge --abort`, or `git reset`), run `sec init`, and merge again")
+	}
+	for _, side := range sides {
+		if side.cipher == nil {
+			return nil, keys.noKey(path, side.document, " on one side of the conflict")
+		}
+	}
+	return &merger{path, keys, &plain{}, sides[0], sides[1]}, nil
+}
+
+func (m *merger) settle(s *Settlement, choices map[string]Side, approve Approver) (string, error) {
+	roots, disputes, err := m.mergeValues(func(name string) Side { return choices[name] })
+	if err != nil {
+		return "", err
+	}
+	s.Disputes = disputes
+	for name := range choices {
+		if !slices.Contains(disputedNames(disputes), name) {
+			return "", notDisputed(name)
+		}
+	}
+	d, c, err := m.mergeKeys(approve)
+	if err != nil {
+		return "", err
+	}
+	text, err := d.seal(roots, c)
+	if err != nil && len(disputes) > len(choices) {
+		return "", hint.With(err, "choose a side for each of %v with --ours NAME or --theirs NAME", disputedNames(disputes))
+	}
+	return text, err
+}
