@@ -2,7 +2,6 @@ package guard
 
 import (
 	"os"
-	"regexp"
 	"sync"
 
 	"github.com/sec/sec/broker"
@@ -33,7 +32,7 @@ func Load(project, dir string, s *settings.Settings) (*Secrets, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := shapeOptions(s)
+	options := broker.ShapeOptions(s.Shapes)
 	return &Secrets{known, sync.OnceValue(known.Matcher), sync.OnceValue(known.Names), options, broker.NewShapes(options)}, nil
 }
 
@@ -55,12 +54,4 @@ func prepareKey() error {
 	shapes := broker.NewShapes(shape.Options{Email: true})
 	mask.New(nil).With(shapes).Find([]byte("gh" + "p_" + "Zq3vN8sLw1XbT6yHc0RkM5uJd7Fe2Ga9Pi4o"))
 	return shapes.Degraded()
-}
-
-func shapeOptions(s *settings.Settings) shape.Options {
-	options := shape.Options{Email: s.Shapes.Email, Phone: s.Shapes.Phone, Allowed: s.Shapes.Allow}
-	for _, p := range s.Shapes.Patterns {
-		options.Patterns = append(options.Patterns, shape.Pattern{Name: p.Name, Regexp: regexp.MustCompile(p.Expr)})
-	}
-	return options
 }

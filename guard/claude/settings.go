@@ -118,8 +118,8 @@ func (f *settingsFile) text() []byte {
 	return text
 }
 
-// sameAs reports whether two files say the same, whatever their layout.
-func (f *settingsFile) sameAs(other *settingsFile) bool {
-	a, b := jsontext.Value(bytes.Clone(f.json)), jsontext.Value(bytes.Clone(other.json))
+// sameJSON reports whether two texts say the same, whatever their layout.
+func sameJSON(x, y []byte) bool {
+	a, b := jsontext.Value(bytes.Clone(x)), jsontext.Value(bytes.Clone(y))
 	return a.Canonicalize() == nil && b.Canonicalize() == nil && bytes.Equal(a, b)
 }

@@ -55,7 +55,7 @@ func (s Site) restore(settings *settingsFile) error {
 	if before, err := readSettings(s.Backup()); err == nil {
 		dropEmptied(before)
 		switch {
-		case !before.sameAs(settings):
+		case !sameJSON(before.json, settings.json):
 		case before.saved == nil:
 			return os.Remove(s.Settings)
 		default:
