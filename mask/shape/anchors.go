@@ -1,14 +1,15 @@
 package shape
 
 import (
-	"encoding/binary"
+	"slices"
+	"strings"
 	"sync"
 )
 
 // gramSize is how many of an anchor's first bytes the sieve looks at.
 const gramSize = 4
 
-// An anchor is text at which a rule is worth running. Rules check for
+// An anchor is text, of two bytes or more, at which a rule is worth running. Rules check for
 // themselves, so running one anywhere else costs only time.
 type anchor struct {
 	text    string
@@ -16,107 +17,48 @@ type anchor struct {
 	rule    func(*scan, int)
 }
 
-// literalAnchors are looked for everywhere, also inside words.
-func literalAnchors() []anchor {
-	anchors := []anchor{
-		{text: "://", rule: (*scan).urlPassword},
-		{text: `:\/`, rule: (*scan).urlPassword},
-		{text: "@tcp", rule: (*scan).dsnPassword},
-		{text: "-BEG", rule: (*scan).armouredKey},
-		{text: "-Lin", rule: (*scan).puttyKey},
-		{text: " -u ", rule: (*scan).userFlag},
-		{text: "--us", rule: (*scan).userFlag},
-		{text: " -p", rule: (*scan).passwordFlag},
-		{text: "sig=", rule: (*scan).signature},
-		{text: "\x1b["},
-		{text: "001b", anyCase: true},
+// buckets are anchors in the sieve's eight groups. Any grouping gives the same
+// results, but a bucket passes every mix of its anchors' bytes. Those below came
+// from a search for the fewest passes in source code, logs, transcripts and base64.
+type buckets [8][]anchor
+
+// literalAnchors are looked for everywhere, also inside words. Every name that
+// secretname.Sounds accepts has one of the stems in it.
+func literalAnchors() *buckets {
+	rule := func(text string, rule func(*scan, int)) anchor { return anchor{text, false, rule} }
+	stem := func(text string) anchor { return anchor{text, lower.has(text[1]), (*scan).assignment} }
+	colour := func(text string) anchor { return anchor{text, true, nil} }
+	infix := func(c *compound) anchor { return rule(c.parts[0].text, c.match) }
+	return &buckets{
+		{colour("\x1b["), stem("_pw"), stem("_PAT"), infix(&azureClientSecret)},
+		{rule("://", (*scan).urlPassword), rule(`:\/`, (*scan).urlPassword), stem("pwd"), stem("psk"), stem("_SK"), stem("_SES")},
+		{rule("sig=", (*scan).signature), stem("pass"), stem("PAT="), stem("TOTP"), infix(&terraformToken)},
+		{rule(" -u ", (*scan).userFlag), rule("--us", (*scan).userFlag), rule(" -p", (*scan).passwordFlag), infix(&telegramToken), infix(&mailchimpKey)},
+		{rule("@tcp", (*scan).dsnPassword), stem("toke"), stem("secr"), stem("_API"), stem("PEPP")},
+		{colour("001b"), stem("bear"), stem("phra"), stem("webh")},
+		{rule("-BEG", (*scan).armouredKey), rule("-Lin", (*scan).puttyKey), stem("cred"), stem("SALT"), stem("COOK"), stem("MNEM")},
+		{stem("key"), stem("auth"), stem("jwt"), infix(&azureKey)},
 	}
-	// Every name that secretname.Sounds accepts has one of these in it.
-	for _, stem := range [...]string{"key", "toke", "secr", "pass", "pwd", "_pw", "auth", "cred", "bear", "jwt", "psk", "phra", "webh"} {
-		anchors = append(anchors, anchor{stem, true, (*scan).assignment})
-	}
-	for _, stem := range [...]string{"_API", "PAT=", "_PAT", "_SK", "SALT", "PEPP", "COOK", "MNEM", "TOTP", "_SES"} {
-		anchors = append(anchors, anchor{stem, false, (*scan).assignment})
-	}
-	for i := range compounds {
-		if c := &compounds[i]; c.lead.max > 0 {
-			anchors = append(anchors, anchor{text: c.parts[0].text, rule: c.match})
-		}
-	}
-	return anchors
 }
 
 // prefixAnchors are looked for only at the start of a long word.
-func prefixAnchors() []anchor {
-	anchors := make([]anchor, 0, len(formats)+len(compounds))
+func prefixAnchors() *buckets {
+	var b buckets
+	initials := []string{"sS", "bhxpr", "AG1", "gnlwjy", "feFE", "atdv", "com"} // the last bucket has the rest
+	add := func(prefix string, rule func(*scan, int)) {
+		i := slices.IndexFunc(initials, func(set string) bool { return strings.IndexByte(set, prefix[0]) >= 0 })
+		if i < 0 {
+			i = len(initials)
+		}
+		b[i] = append(b[i], anchor{prefix, false, rule})
+	}
 	for i := range formats {
-		anchors = append(anchors, anchor{text: formats[i].prefix, rule: formats[i].match})
+		add(formats[i].prefix, formats[i].match)
 	}
-	for i := range compounds {
-		if c := &compounds[i]; c.lead.max == 0 {
-			anchors = append(anchors, anchor{text: c.parts[0].text, rule: c.match})
-		}
+	for _, c := range []*compound{&jwt, &airtableToken} {
+		add(c.parts[0].text, c.match)
 	}
-	return anchors
-}
-
-// An index finds the anchors at a place by its first two bytes.
-type index struct {
-	first   [1 << 10]uint16 // a place in entries, or 0
-	entries []indexEntry
-}
-
-type indexEntry struct {
-	gram, mask uint32
-	next       uint16
-	rule       func(*scan, int) // nil for what may be a colour code
-}
-
-func indexSlot(gram uint32) uint32 { return gram&0x1f | gram>>3&0x3e0 }
-
-// fill keeps the anchors' order, which decides between formats that overlap.
-func (x *index) fill(anchors []anchor) {
-	x.entries = make([]indexEntry, 1, 2*len(anchors))
-	for i := len(anchors) - 1; i >= 0; i-- {
-		a := anchors[i]
-		e := indexEntry{rule: a.rule}
-		for k := range min(len(a.text), gramSize) {
-			bits := uint32(0xff)
-			if a.anyCase && letter.has(a.text[k]) {
-				bits = 0xdf
-			}
-			e.gram |= uint32(a.text[k]) & bits << (8 * k)
-			e.mask |= bits << (8 * k)
-		}
-		// An anchor of one byte goes in the slot of every second byte.
-		for second := uint32(0); second == 0 || len(a.text) == 1 && second < 0x20; second++ {
-			slot := &x.first[indexSlot(e.gram|second<<8)]
-			e.next, *slot = *slot, uint16(len(x.entries))
-			x.entries = append(x.entries, e)
-		}
-	}
-}
-
-// tryAnchors runs the rule of each of x's anchors that is at i.
-func (s *scan) tryAnchors(x *index, i int) {
-	var gram uint32
-	if i+gramSize <= len(s.text) {
-		gram = binary.LittleEndian.Uint32(s.text[i:])
-	} else {
-		var last [gramSize]byte
-		copy(last[:], s.text[i:])
-		gram = binary.LittleEndian.Uint32(last[:])
-	}
-	for n := x.first[indexSlot(gram)]; n != 0; {
-		e := &x.entries[n]
-		switch n = e.next; {
-		case gram&e.mask != e.gram:
-		case e.rule != nil:
-			s.try(i, e.rule)
-		case s.colours == nil:
-			s.noteColour(i)
-		}
-	}
+	return &b
 }
 
 // tables holds all that is derived from the anchors.

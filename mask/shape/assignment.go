@@ -79,7 +79,7 @@ func (s *scan) barFor(name []byte, nameEnd int, how link, v value) (needs bar, o
 		return barWords, how == linkTight && isVariable && (isPassword || containsFold(name, "mnemonic") || containsFold(name, "phrase"))
 	case containsFold(name, "gpg") && len(text) == 40 && (digit | upperHex).spans(text):
 		return 0, false // a fingerprint, as in many images' environment
-	case !v.quoted && s.char(v.after).r == '"' && v.end > v.start && s.text[v.end-1] == '(':
+	case s.at(nameEnd-len(name)-1) == ':' && s.follows(nameEnd, "arn:"), how == linkTag && s.char(v.after).r != '<':
 		return 0, false
 	case how == linkRemote:
 		return barLong, v.quoted || s.endsLine(v)
@@ -98,11 +98,17 @@ func (s *scan) barFor(name []byte, nameEnd int, how link, v value) (needs bar, o
 		return barChosen, true
 	case !isPassword || echoesName(text):
 		return barGenerated, true
-	case v.quoted, how == linkTight && (isFlag || !isIdentifier(text) || !containsByte(",)", s.at(v.end))),
-		s.endsLine(v), s.char(v.after).r == '<':
-		return barChosen, true
+	case !v.quoted && how == linkLoose && !s.endsLine(v), how == linkTight && !v.quoted && isIdentifier(text) && containsByte(",)", s.at(v.end)):
+		return barGenerated, true // code goes on after it
+	case containsFold(name, "pass") && !containsFold(text, "pass") && (isPhrase(text) || isVariable && !v.quoted && s.at(nameEnd) == ':' && lower.spans(text)):
+		return barWords, true
 	}
-	return barGenerated, true
+	return barChosen, true
+}
+
+// isPhrase reports whether text is three or more words joined by dashes, as password managers make them.
+func isPhrase(text []byte) bool {
+	return len(text) >= 16 && bytes.Count(text, []byte("-")) >= 2 && (base62 | dash).spans(text)
 }
 
 // followsLogin reports whether a name at i is in a .netrc entry or a Dockerfile's ENV.

@@ -53,6 +53,9 @@ func (s *scan) noteColour(i int) {
 	}
 }
 
+// mustStrip reports whether the scan is to be abandoned for one without colour codes.
+func (s *scan) mustStrip() bool { return s.coloured && s.colours == nil }
+
 // cutColour returns how many bytes at the end of text may be the start of a colour code.
 func cutColour(text []byte) int {
 	for i := max(0, len(text)-maxColour); i < len(text); i++ {

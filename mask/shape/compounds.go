@@ -15,19 +15,32 @@ type part struct {
 	min, max int
 }
 
-var compounds = [...]compound{
-	{kind: "jwt", parts: []part{{"eyJ", base64URL, 7, long}, {".", base64URL, 0, long}, {".", dotted, 16, long}}},
-	{kind: "airtable-token", parts: []part{{"pat", base62, 14, 14}, {".", hex, 64, 64}}},
-	// A bot's number in base64, then a time and a signature.
-	{kind: "discord-token", parts: []part{{"M", base64URL, 22, 27}, {".", base64URL, 6, 6}, {".", base64URL, 27, 40}}},
-	{kind: "discord-token", parts: []part{{"N", base64URL, 22, 27}, {".", base64URL, 6, 6}, {".", base64URL, 27, 40}}},
-	{kind: "discord-token", parts: []part{{"O", base64URL, 22, 27}, {".", base64URL, 6, 6}, {".", base64URL, 27, 40}}},
-	{kind: "telegram-token", lead: part{"", digit, 8, 12}, parts: []part{{":AA", base64URL, 30, 36}}},
-	{kind: "mailchimp-key", lead: part{"", hex, 32, 32}, parts: []part{{"-us", digit, 1, 2}}},
-	{kind: "terraform-token", lead: part{"", base62, 14, 14}, parts: []part{{".atlasv1.", padded, 60, 100}}},
-	{kind: "azure-client-secret", lead: part{"", dotted | tilde, 4, 6}, parts: []part{{"Q~", dotted | tilde, 31, 36}}},
-	{kind: "azure-key", lead: part{"", base62, 52, 52}, parts: []part{{"JQQJ", base62, 28, 32}}},
-}
+var (
+	jwt           = compound{"jwt", part{}, []part{{"eyJ", base64URL, 7, long}, {".", base64URL, 0, long}, {".", dotted, 16, long}}}
+	airtableToken = compound{"airtable-token", part{}, []part{{"pat", base62, 14, 14}, {".", hex, 64, 64}}}
 
-// Telegram's tokens are also found by their number, since nothing promises the AA.
-var numberedToken = compound{kind: "telegram-token", lead: part{"", digit, 9, 12}, parts: []part{{":", base64URL, 35, 35}}}
+	mailchimpKey      = compound{"mailchimp-key", part{"", hex, 32, 32}, []part{{"-us", digit, 1, 2}}}
+	terraformToken    = compound{"terraform-token", part{"", base62, 14, 14}, []part{{".atlasv1.", padded, 60, 100}}}
+	azureClientSecret = compound{"azure-client-secret", part{"", dotted | tilde, 4, 6}, []part{{"Q~", dotted | tilde, 31, 36}}}
+	azureKey          = compound{"azure-key", part{"", base62, 52, 52}, []part{{"JQQJ", base62, 28, 32}}}
+	telegramToken     = compound{"telegram-token", part{"", digit, 8, 12}, []part{{":AA", base64URL, 30, 36}}}
+
+	// These have no fixed text to speak of, and are found by how their digits or dots are grouped.
+	discordToken     = compound{"discord-token", part{"", base64URL, 23, 28}, []part{{".", base64URL, 6, 6}, {".", base64URL, 27, 40}}}
+	anyTelegramToken = compound{"telegram-token", part{"", digit, 9, 12}, []part{{":", base64URL, 35, 35}}}
+)
+
+// figure is the rule for the places that the sieve picks by their grouping.
+func (s *scan) figure(i int) {
+	switch c := s.text[i]; {
+	case digit.has(c):
+		s.number(i)
+	case upper.has(c):
+		s.iban(i)
+	case c == '.':
+		// The token starts with the bot's number in base64.
+		if start := s.wordStart(i, base64URL, discordToken.lead.max); containsByte("MNO", s.at(start)) {
+			discordToken.match(s, i)
+		}
+	}
+}

@@ -49,7 +49,7 @@ func clears(text []byte, needs bar) bool {
 
 // isGenerated reports whether text is a machine's random string.
 func isGenerated(text []byte) bool {
-	longest, run := 0, 0
+	longest, run, breaks := 0, 0, 0
 	for _, c := range text {
 		switch {
 		case base62.has(c):
@@ -57,6 +57,7 @@ func isGenerated(text []byte) bool {
 			longest = max(longest, run)
 		case (anyBase64 | dot | tilde | percent).has(c), c == ':', c == '|':
 			run = 0
+			breaks++
 		default:
 			return false
 		}
@@ -66,7 +67,7 @@ func isGenerated(text []byte) bool {
 	}
 	has, share := alphabetOf(text), wordShare(text)
 	switch {
-	case has&letter == 0:
+	case has&letter == 0, 5*breaks >= len(text) && (has&dot != 0 || !has.mixesCases()), 8*breaks >= len(text) && has&dot != 0 && isIdentifier(text):
 		return false
 	case has&digit != 0:
 		return share < 45 || share < 60 && len(text) >= 32 && longest >= 16
@@ -78,7 +79,17 @@ func isGenerated(text []byte) bool {
 // isChosen reports whether text mixes letters with digits or symbols, as passwords are made to.
 func isChosen(text []byte) bool {
 	has := alphabetOf(text)
-	return len(text) >= 7 && has&letter != 0 && has&blank == 0 && (has&digit != 0 || bytes.ContainsAny(text, "!@#$%^&*+?"))
+	return len(text) >= 7 && has&letter != 0 && has&blank == 0 && (has&digit != 0 || bytes.ContainsAny(text, "!@#$%^&*+?")) && !isTechnical(text)
+}
+
+// isTechnical reports whether text is an identifier that owes its digits to a type or an algorithm.
+func isTechnical(text []byte) bool {
+	for _, term := range [...]string{"int8", "int16", "int32", "int64", "base64", "utf8", "sha1", "sha256", "sha512", "md5", "x509", "oauth2"} {
+		if containsFold(text, term) {
+			return isIdentifier(text)
+		}
+	}
+	return false
 }
 
 // isReference reports whether text says where a value is to come from: a variable, a template, a format.
@@ -126,7 +137,8 @@ func isLocation(text []byte) bool {
 	if top := 1 + (lower | dot | dash | underscore).span(text[1:]); text[0] == '/' && top > 3 && top < len(text) && text[top] == '/' {
 		return true
 	}
-	return bytes.IndexByte(text, '/') >= 0 && (urlPath | dot).spans(text) && wordShare(text) >= 60
+	slashes := bytes.Count(text, []byte("/"))
+	return (slashes > 1 || slashes == 1 && (urlPath|dot).spans(text)) && wordShare(text) >= 60
 }
 
 // isPublicData reports whether text is ciphertext, a digest that says so, a public key, a version or a time.
@@ -148,13 +160,16 @@ func isPublicData(text []byte) bool {
 
 // isCode reports whether text is an expression: a call, an index or a chain of fields.
 func isCode(text []byte) bool {
+	if bytes.Contains(text, []byte("[^")) || bytes.Count(text, []byte(`\x`)) > 1 {
+		return true // a regular expression, or binary data in a string
+	}
 	name := bytes.TrimLeft(text, "&*!(@:-+[]")
 	n := (base62 | underscore | dollar).span(name)
 	if n == len(name) {
 		return len(name) < len(text) && wordShare(name) >= 70 && !digit.has(name[n-1])
 	}
 	rest := name[n:]
-	operator := containsByte("([{<.", rest[0]) || len(rest) > 1 && (string(rest[:2]) == "->" || string(rest[:2]) == "::" || string(rest[:2]) == "?.")
+	operator := containsByte("([{}<.", rest[0]) || len(rest) > 1 && (string(rest[:2]) == "->" || string(rest[:2]) == "::" || string(rest[:2]) == "?.")
 	if !operator || len(rest) > 1 && rest[0] == '.' && digit.has(rest[1]) {
 		return false
 	}

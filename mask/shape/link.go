@@ -7,6 +7,7 @@ const (
 	linkNone   link = iota
 	linkTight       // NAME=value, as in a shell, a .env file or a query
 	linkLoose       // name = value and name: value, as in settings and in code
+	linkTag         // <name>value</name>
 	linkSpace       // --name value, or two columns
 	linkRemote      // the next argument of a call, or the next line
 )
@@ -42,7 +43,7 @@ func (s *scan) link(nameEnd int) (int, link) {
 		}
 	case '>':
 		if at == nameEnd {
-			return c.next, linkLoose
+			return c.next, linkTag
 		}
 	case ',', '\r', '\n':
 		if after, ok := s.valueField(at); ok {

@@ -27,18 +27,14 @@ type figure struct {
 	end       int
 }
 
-// number is the rule for everything that starts with a group of digits, and for IBANs.
+// number is the rule for everything that starts with a group of digits.
 func (s *scan) number(start int) {
-	if upper.has(s.text[start]) {
-		s.iban(start)
-		return
-	}
 	end := s.skip(start, digit, maxCardDigits+1)
 	if end-start < 3 || !s.startsWord(start) || s.continuesNumber(start) {
 		return
 	}
 	if s.at(end) == ':' {
-		numberedToken.match(s, end)
+		anyTelegramToken.match(s, end)
 	}
 	// Each group may be the last: an expiry date can follow a card's number.
 	f := figure{separator: s.at(end)}

@@ -2,4 +2,4 @@
 
 package shape
 
-func (s *sieve) classify(p *planes, text []byte) { s.classifyPortable(p, text) }
+func (s *sieve) fillPlanes(p *planes, text []byte) { s.fillPlanesPortable(p, text) }

@@ -25,10 +25,17 @@ func (s *sieve) spellOut() *byteTables {
 			}
 		}
 	}
+	t.classes['.'] |= 1 << (8 * planeDot)
 	return t
 }
 
-// classifyPortable fills p for all of text but its last gramSize bytes. It
+// fillPlanesPortable fills p for a whole number of blocks, which text has between the two margins.
+func (s *sieve) fillPlanesPortable(p *planes, text []byte) {
+	s.classifyPortable(p, text)
+	p.combinePortable(len(text) - marginBefore - marginAfter)
+}
+
+// classifyPortable is the first step, for all of text but its last gramSize bytes. It
 // walks backwards, so that one shift carries each partial gram to the next place.
 func (s *sieve) classifyPortable(p *planes, text []byte) {
 	portableOnce.Do(func() { portable = s.spellOut() })
@@ -48,6 +55,6 @@ func (s *sieve) classifyPortable(p *planes, text []byte) {
 			lanes = lanes<<1 | t.classes[eight[i]] | (grams&firstPlace+firstPlace)>>8&lowBits
 		}
 		p[0][at], p[1][at], p[2][at] = byte(lanes), byte(lanes>>8), byte(lanes>>16)
-		p[3][at], p[4][at], p[5][at] = byte(lanes>>24), byte(lanes>>32), byte(lanes>>40)
+		p[3][at], p[4][at], p[5][at], p[6][at] = byte(lanes>>24), byte(lanes>>32), byte(lanes>>40), byte(lanes>>48)
 	}
 }

@@ -5,44 +5,16 @@ import (
 	"math/bits"
 )
 
-// The planes are read 64 bits at a time: some bits of what comes before, the
-// places to judge, and enough of what follows to see a long word.
-const (
-	stepBefore = 8
-	stepSize   = 40
-	stepBits   = (1<<stepSize - 1) << stepBefore
-)
-
 // sift runs the rules at the places that the sieve picks, and at every place
 // too near an edge of the text for the sieve. It gives up on seeing a colour code.
 func (s *scan) sift() {
 	t := loadTables()
-	var p planes
-	done := s.tryEverywhere(t, 0, min(stepBefore, len(s.text)))
-	for !s.coloured || s.colours != nil {
-		base := done - stepBefore
-		size := min(planeBits, (len(s.text)-base-gramSize)/blockSize*blockSize)
-		if base < 0 || size < 64 {
-			s.tryEverywhere(t, done, len(s.text))
-			return
-		}
-		t.sieve.classify(&p, s.text[base:base+size+gramSize])
-		for step := 0; step+64 <= size; step += stepSize {
-			literals, prefixes, numbers := p.anchors(step / 8)
-			for all := (literals | prefixes | numbers) & stepBits; all != 0; all &= all - 1 {
-				bit, i := all&-all, base+step+bits.TrailingZeros64(all)
-				if literals&bit != 0 {
-					s.tryAnchors(&t.literals, i)
-				}
-				if prefixes&bit != 0 {
-					s.tryAnchors(&t.prefixes, i)
-				}
-				if numbers&bit != 0 {
-					s.try(i, (*scan).number)
-				}
-			}
-			done += stepSize
-		}
+	done := s.tryEverywhere(t, 0, min(marginBefore, len(s.text)))
+	if len(s.text)-done >= blockSize+marginAfter {
+		done = s.siftBlocks(t, done)
+	}
+	if !s.mustStrip() {
+		s.tryEverywhere(t, done, len(s.text))
 	}
 }
 
@@ -52,28 +24,62 @@ func (s *scan) tryEverywhere(t *tables, from, to int) int {
 		s.tryAnchors(&t.literals, i)
 		if base62.has(s.text[i]) && s.startsWord(i) {
 			s.tryAnchors(&t.prefixes, i)
-			s.try(i, (*scan).number)
+			s.try(i, (*scan).figure)
+		} else if s.text[i] == '.' {
+			s.try(i, (*scan).figure)
 		}
 	}
 	return to
 }
 
-// anchors combines the 64 bits of each plane that start at byte at.
-func (p *planes) anchors(at int) (literals, prefixes, numbers uint64) {
-	load := func(plane int) uint64 { return binary.LittleEndian.Uint64(p[plane][at:]) }
-	word, escape := load(planeWord), load(planeEscape)
-	starts := word & (^word<<1 | escape<<2 | escape<<3 | escape<<6)
+func (s *scan) siftBlocks(t *tables, done int) int {
+	var p planes
+	var places [batchSize + blockSize]uint16
+	for !s.mustStrip() {
+		size := min(batchSize, (len(s.text)-done-marginAfter)/blockSize*blockSize)
+		if size == 0 {
+			break
+		}
+		t.sieve.fillPlanes(&p, s.text[done-marginBefore:done+size+marginAfter])
+		text := s.text[done:]
+		for _, i := range t.literals.keep(text, list(places[:], p[planeLiteral][marginBefore/8:], size)) {
+			s.tryAnchors(&t.literals, done+int(i))
+		}
+		for _, i := range t.prefixes.keep(text, list(places[:], p[planeVendor][:], size)) {
+			s.tryAnchors(&t.prefixes, done+int(i))
+		}
+		for _, i := range list(places[:], p[planeFigure][:], size) {
+			s.try(done+int(i), (*scan).figure)
+		}
+		done += size
+	}
+	return done
+}
 
-	long := load(planeToken) // becomes: 15 bytes of a token start here
-	long &= long >> 1
-	long &= long >> 2
-	long &= long >> 4
-	long &= long >> 7
-
-	one := load(planeDigit)
-	two := one & (one >> 1)
-	four := two & (two >> 2)
-	grouped := two & (two >> 1) & (four>>5 | four>>7) // 4111 1111, 123-45-6789, 900101-1234567, but no date
-	iban := ^one & (word &^ one >> 1) & (two >> 2) & (word >> 5)
-	return load(planeLiteral), starts & long & load(planePrefix), starts & (grouped | iban)
+// list returns the places of the first size bits that are set in a plane. Whether
+// a word has any is a matter of chance, and a branch on that would be
+// mispredicted, so the words that do are gathered without one.
+func list(places []uint16, plane []byte, size int) []uint16 {
+	const batchWords = batchSize / 64
+	all := (*[batchSize / 8]byte)(plane)
+	var used [batchWords]uint8
+	count := uint(0)
+	for i := range uint(size+63) / 64 {
+		word := binary.LittleEndian.Uint64(all[i%batchWords*8:])
+		used[count%batchWords] = uint8(i)
+		if word != 0 {
+			count++ // compiled as a conditional move
+		}
+	}
+	n := 0
+	for _, i := range used[:count] {
+		for word := binary.LittleEndian.Uint64(all[uint(i)%batchWords*8:]); word != 0; word &= word - 1 {
+			places[n] = uint16(int(i)*64 + bits.TrailingZeros64(word))
+			n++
+		}
+	}
+	for n > 0 && int(places[n-1]) >= size {
+		n--
+	}
+	return places[:n]
 }

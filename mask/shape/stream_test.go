@@ -46,6 +46,8 @@ func checkInvariants(t *testing.T, d *Detector, text []byte, seed uint64) {
 	sieved := newScan(text, 0, mask.Ended, &Options{})
 	everywhere := &scan{text: sieved.text, flow: mask.Ended, colours: sieved.colours}
 	everywhere.tryEverywhere(loadTables(), 0, len(everywhere.text))
+	sieved.dropInner()
+	everywhere.dropInner()
 	if !slices.EqualFunc(sieved.found, everywhere.found, func(a, b finding) bool { return a.extent == b.extent }) {
 		t.Fatalf("%q\nsieved: %v\nevery place tried: %v", text, sieved.found, everywhere.found)
 	}
@@ -139,11 +141,15 @@ func TestVectorSieveEqualsPortable(t *testing.T) {
 	for seed := range uint64(500) {
 		g := newGenerator(seed)
 		text := slices.Concat([]byte(g.medley()), g.bytes(200))
-		text = text[:min(planeBits, (len(text)-gramSize)/blockSize*blockSize)+gramSize]
+		size := min(batchSize, (len(text)-marginBefore-marginAfter)/blockSize*blockSize)
+		text = text[:marginBefore+size+marginAfter]
 		var fast, portable planes
-		sieve.classify(&fast, text)
-		if sieve.classifyPortable(&portable, text); fast != portable {
-			t.Fatalf("the planes differ for %q", text)
+		sieve.fillPlanes(&fast, text)
+		sieve.fillPlanesPortable(&portable, text)
+		for plane := range planeCount {
+			if !bytes.Equal(fast[plane][:size/8], portable[plane][:size/8]) {
+				t.Fatalf("plane %d differs for %q", plane, text)
+			}
 		}
 	}
 }

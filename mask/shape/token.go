@@ -1,6 +1,10 @@
 package shape
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/sec/sec/mask"
+)
 
 // match reports a token of this format at start.
 func (f *format) match(s *scan, start int) {
@@ -107,7 +111,7 @@ func (s *scan) expectToken(start int, prefix string, body extent) {
 	} else if base62.has(prefix[len(prefix)-1]) {
 		needs = 1
 	}
-	if length := body.end - body.start; length >= needs && (s.starved || length >= 8) && (length < 6 || !s.isSample(body)) {
+	if length := body.end - body.start; s.flow == mask.Idle && length >= needs && (s.starved || length >= 8) && (length < 6 || !s.isSample(body)) {
 		s.likely = start
 	}
 }

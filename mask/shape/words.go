@@ -38,7 +38,7 @@ func isWord(letters []byte) bool {
 			odd++
 		}
 	}
-	return len(letters) >= 3 && odd <= len(letters)/6
+	return len(letters) >= 3 && odd <= len(letters)/6 || len(letters) >= 20 && odd <= len(letters)/4
 }
 
 // wordShare returns the percentage of text's letters and digits that are in

@@ -1,4 +1,4 @@
-// Command generate writes the AVX2 form of the sieve. sieve_portable.go is its twin.
+// Command generate writes the AVX2 form of the sieve.
 package main
 
 import (
@@ -14,7 +14,7 @@ const (
 	literals     = 0
 	prefixes     = gramSize * byteTestSize
 	classes      = 2 * gramSize * byteTestSize
-	planeSize    = 512
+	planeSize    = 576
 )
 
 const (
@@ -24,16 +24,26 @@ const (
 	planeToken
 	planePrefix
 	planeEscape
+	planeDot
+	planeVendor
+	planeFigure
 )
 
 func main() {
 	build.ConstraintExpr("!purego")
+	classify()
+	combine()
+	build.Generate()
+}
+
+// classify is the twin of classifyPortable.
+func classify() {
 	build.TEXT("classifyAVX2", build.NOSPLIT, "func(sieve, planes, text *byte, blocks int)")
 	sieve := operand.Mem{Base: build.Load(build.Param("sieve"), build.GP64())}
 	planes := operand.Mem{Base: build.Load(build.Param("planes"), build.GP64())}
 	text := operand.Mem{Base: build.Load(build.Param("text"), build.GP64())}
 	blocks := build.Load(build.Param("blocks"), build.GP64())
-	lowHalf, from1, from32, from64 := repeat(0x0f), repeat(0x7f), repeat(0x60), repeat(0x40)
+	lowHalf, from1, from32, from64, dots := repeat(0x0f), repeat(0x7f), repeat(0x60), repeat(0x40), repeat('.')
 
 	// lookUp returns the buckets of a byteTest that admit each byte.
 	lookUp := func(test int, low, high reg.VecVirtual) reg.VecVirtual {
@@ -77,6 +87,8 @@ func main() {
 		store(planeDigit, class, nil)
 		build.VPSLLW(operand.U8(6), class, class)
 		store(planeEscape, class, from64)
+		build.VPCMPEQB(text, dots, class)
+		store(planeDot, class, nil)
 	}
 	store(planeLiteral, literal, from1)
 	store(planePrefix, prefix, from1)
@@ -86,7 +98,6 @@ func main() {
 	build.JNZ(operand.LabelRef("block"))
 	build.VZEROUPPER()
 	build.RET()
-	build.Generate()
 }
 
 // repeat returns a vector of 32 copies of b.
