@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/sec/sec/mask"
+	"github.com/sec/sec/internal/scrub"
 )
 
 // A Report is the result of a sweep. Its lists are sorted by file, and a value
@@ -50,7 +50,7 @@ func (r *Report) Names() []string {
 // record adds what was found in a file before err, if any, ended the reading.
 func (r *run) record(path string, found tally, err error) {
 	if err != nil || len(found.hits) > 0 {
-		path = r.masked(path)
+		path = scrub.String(path, r.Matcher)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -70,11 +70,7 @@ func (r *run) reason(err error) string {
 	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
 		err = onPath.Err
 	}
-	return r.masked(err.Error())
-}
-
-func (r *run) masked(text string) string {
-	return string(mask.Replace([]byte(text), r.Matcher.Find([]byte(text))))
+	return scrub.String(err.Error(), r.Matcher)
 }
 
 func (r *run) finish() *Report {

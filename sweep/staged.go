@@ -2,13 +2,12 @@ package sweep
 
 import (
 	"bufio"
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
 	"strings"
+
+	"github.com/sec/sec/internal/git"
 )
 
 // A blob is a file's content in git's index.
@@ -26,10 +25,13 @@ func (s *Sweep) Staged(dir string, pathspecs ...string) (*Report, error) {
 	for _, b := range blobs {
 		ids.WriteString(b.id + "\n")
 	}
-	cat := git(dir, "cat-file", "--batch", "--buffer")
+	cat := git.Command(dir, "cat-file", "--batch", "--buffer")
 	cat.Stdin = strings.NewReader(ids.String())
 	out, err := cat.StdoutPipe()
-	if err = cmp.Or(err, cat.Start()); err != nil {
+	if err == nil {
+		err = cat.Start()
+	}
+	if err != nil {
 		return nil, err
 	}
 	r, batch := s.start(), bufio.NewReaderSize(out, 64<<10)
@@ -59,11 +61,11 @@ func (r *run) scanBlob(batch *bufio.Reader) (found tally, err error) {
 
 func stagedBlobs(dir string, pathspecs []string) ([]blob, error) {
 	// Outside a repository, git diff would answer with its usage.
-	if _, err := output(git(dir, "rev-parse", "--git-dir")); err != nil {
+	if _, err := git.Output(dir, "rev-parse", "--git-dir"); err != nil {
 		return nil, err
 	}
 	diff := []string{"diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-relative", "--no-color", "--diff-filter=du", "--"}
-	listing, err := output(git(dir, append(diff, pathspecs...)...))
+	listing, err := git.Output(dir, append(diff, pathspecs...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -80,20 +82,4 @@ func stagedBlobs(dir string, pathspecs []string) ([]blob, error) {
 		}
 	}
 	return blobs, nil
-}
-
-func git(dir string, args ...string) *exec.Cmd {
-	cmd := exec.Command("git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Dir = dir
-	return cmd
-}
-
-// output runs git, and turns the first line of its complaint into the error.
-func output(cmd *exec.Cmd) (string, error) {
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-		line, _, _ := bytes.Cut(exit.Stderr, []byte{'\n'})
-		err = fmt.Errorf("git: %s", bytes.TrimPrefix(line, []byte("fatal: ")))
-	}
-	return string(out), err
 }

@@ -53,6 +53,11 @@ func File(path string, m *mask.Matcher) (names []string, err error) {
 	return slices.Sorted(maps.Keys(found)), err
 }
 
+// String masks a short text, such as a file's name on its way into a report.
+func String(text string, m *mask.Matcher) string {
+	return string(mask.Replace([]byte(text), m.Find([]byte(text))))
+}
+
 // Open opens a regular file. It does not wait on a FIFO, and where the system
 // allows it reading leaves the access time alone.
 func Open(path string, flag int) (*os.File, fs.FileInfo, error) {

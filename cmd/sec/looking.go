@@ -1,0 +1,27 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/urfave/cli/v2"
+)
+
+// looking makes the action of a command that exits 0 for clean, 1 for findings and 2 when it could not look.
+func looking(look func(*cli.Context) (found, incomplete bool, err error)) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		switch found, incomplete, err := look(c); {
+		case errors.As(err, new(exitError)):
+			return err
+		case err != nil || incomplete:
+			return exitError{2, err}
+		case found:
+			return exitError{1, nil}
+		}
+		return nil
+	}
+}
+
+// couldNotLook keeps a mistyped option from passing for a finding.
+func couldNotLook(c *cli.Context, _ error, _ bool) error {
+	return exitError{2, usageError(c, "an option is unknown, or lacks its value")}
+}

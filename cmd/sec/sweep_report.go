@@ -1,0 +1,91 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/sec/sec/mask/shape"
+	"github.com/sec/sec/store"
+	"github.com/sec/sec/sweep"
+)
+
+// printSweep writes a report for people. With findings it ends with what to do, in order.
+func printSweep(w io.Writer, report *sweep.Report, steps []string) {
+	if len(report.Findings) > 0 {
+		table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+		fmt.Fprintln(table, "NAME\tCOUNT\tFILE:LINE")
+		for _, f := range report.Findings {
+			outcome := ""
+			if f.Fixed {
+				outcome = "  (masked)"
+			} else if f.Kept != "" {
+				outcome = "  (kept: " + f.Kept + ")"
+			}
+			fmt.Fprintf(table, "%s\t%d\t%s:%d%s\n", f.Name, f.Count, store.Display(f.File), f.Line, outcome)
+		}
+		table.Flush()
+		fmt.Fprintln(w)
+	}
+	for _, u := range report.Unscanned {
+		fmt.Fprintf(w, "unscanned: %s: %s\n", store.Display(u.File), u.Reason)
+	}
+	fmt.Fprintln(w, sweepSummary(report))
+	if len(report.Findings) > 0 {
+		fmt.Fprintln(w, "\nWhat to do:")
+		for i, step := range steps {
+			fmt.Fprintf(w, "  %d. %s\n", i+1, step)
+		}
+	}
+}
+
+func sweepSummary(report *sweep.Report) string {
+	read := fmt.Sprintf("%s (%.1f MB)", counted(report.Files, "file"), float64(report.Bytes)/1e6)
+	if n := len(report.Unscanned); n > 0 {
+		read += fmt.Sprintf(", and could not read %d in full", n)
+	}
+	if len(report.Findings) == 0 {
+		if len(report.Unscanned) > 0 {
+			return "Read " + read + "."
+		}
+		return "Clean: read " + read + "."
+	}
+	files := slices.CompactFunc(slices.Clone(report.Findings), func(a, b sweep.Finding) bool { return a.File == b.File })
+	return fmt.Sprintf("Found %s in %s. Read %s.", counted(len(report.Names()), "secret"), counted(len(files), "file"), read)
+}
+
+// sweepSteps says what to do about findings on disk. fix is the command that masks them.
+func sweepSteps(report *sweep.Report, fix string) (steps []string) {
+	if slices.ContainsFunc(report.Findings, func(f sweep.Finding) bool { return !f.Fixed && f.Kept == "" }) {
+		steps = append(steps, "Mask the copies: "+fix)
+	}
+	if slices.ContainsFunc(report.Findings, func(f sweep.Finding) bool { return f.Kept != "" }) {
+		steps = append(steps, "See to the files marked kept, which --fix leaves alone: delete one, or move its secrets with sec import FILE --move")
+	}
+	names := report.Names()
+	const shown = 8
+	if len(names) > shown {
+		names = append(names[:shown], fmt.Sprintf("%d more", len(names)-shown))
+	}
+	put := "NAME"
+	if len(names) == 1 && !shape.IsMarker(names[0]) && store.CheckName(names[0]) == nil {
+		put = names[0]
+	}
+	return append(steps, fmt.Sprintf("Then rotate %s: masking does not take back what was sent. Store each new value with sec put %s", strings.Join(names, ", "), put))
+}
+
+func stagedSteps() []string {
+	return []string{
+		"Take the value out of each file and git add it again, or unstage the file: git rm --cached FILE",
+		"If an earlier commit holds it too, rotate it, and store the new value with sec put NAME",
+	}
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
