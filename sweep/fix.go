@@ -7,6 +7,9 @@ import (
 	"github.com/sec/sec/internal/scrub"
 )
 
+// NotNamed is the one reason to keep a file that the user can lift, by naming it.
+const NotNamed = "not an agent's file, and not named outright"
+
 // whyKeep says why a file with findings is not to be mended, or "" if it may be.
 func (r *run) whyKeep(f file, found tally) string {
 	// Either name may give a credential's home away: .env is often a link.
@@ -21,7 +24,7 @@ func (r *run) whyKeep(f file, found tally) string {
 	case found.binary:
 		return "a database or another binary format"
 	case !f.named && !withinAny(f.real, r.places.Traces):
-		return "not an agent's file; name it outright to mend it"
+		return NotNamed
 	}
 	return ""
 }

@@ -98,7 +98,7 @@ func runSweep(c *cli.Context) (report *sweep.Report, err error) {
 	}
 	steps := stagedSteps()
 	if !c.Bool("staged") {
-		steps = sweepSteps(report, fixCommand(c, paths, s.Matcher))
+		steps = sweepSteps(report, fixCommand(c), shellPaths(paths, s.Matcher))
 	}
 	printSweep(os.Stdout, report, steps)
 	return report, nil
@@ -160,20 +160,24 @@ func sweepWithProgress(s *sweep.Sweep, paths []string) *sweep.Report {
 	return s.Files(paths...)
 }
 
-// fixCommand returns the command line as it was given, with --fix.
-func fixCommand(c *cli.Context, paths []string, m *mask.Matcher) string {
-	words := []string{"sec", "sweep", "--fix"}
+// fixCommand returns the command and its options as they were given, with --fix.
+func fixCommand(c *cli.Context) string {
+	command := "sec sweep --fix"
 	if c.Bool("shapes") {
-		words = append(words, "--shapes")
+		command += " --shapes"
 	}
 	if chosen := c.String("store"); chosen != "" {
-		words = append(words, "--store", hint.Quote(chosen))
+		command += " --store " + hint.Quote(chosen)
 	}
+	return command
+}
+
+func shellPaths(paths []string, m *mask.Matcher) (words []string) {
 	for _, path := range paths {
 		if strings.HasPrefix(path, "-") {
 			path = "./" + path
 		}
 		words = append(words, hint.Quote(scrub.String(path, m)))
 	}
-	return strings.Join(words, " ")
+	return words
 }

@@ -42,7 +42,10 @@ func printSweep(w io.Writer, report *sweep.Report, steps []string) {
 }
 
 func sweepSummary(report *sweep.Report) string {
-	read := fmt.Sprintf("%s (%.1f MB)", counted(report.Files, "file"), float64(report.Bytes)/1e6)
+	read := counted(report.Files, "file")
+	if report.Bytes >= 1e6 {
+		read += fmt.Sprintf(" (%d MB)", report.Bytes/1e6)
+	}
 	if n := len(report.Unscanned); n > 0 {
 		read += fmt.Sprintf(", and could not read %d in full", n)
 	}
@@ -56,13 +59,22 @@ func sweepSummary(report *sweep.Report) string {
 	return fmt.Sprintf("Found %s in %s. Read %s.", counted(len(report.Names()), "secret"), counted(len(files), "file"), read)
 }
 
-// sweepSteps says what to do about findings on disk. fix is the command that masks them.
-func sweepSteps(report *sweep.Report, fix string) (steps []string) {
-	if slices.ContainsFunc(report.Findings, func(f sweep.Finding) bool { return !f.Fixed && f.Kept == "" }) {
-		steps = append(steps, "Mask the copies: "+fix)
+// sweepSteps says what to do about findings on disk. fix is the command that masks them, and paths its arguments.
+func sweepSteps(report *sweep.Report, fix string, paths []string) (steps []string) {
+	var mendable, unnamed, kept bool
+	for _, f := range report.Findings {
+		mendable = mendable || !f.Fixed && f.Kept == ""
+		unnamed = unnamed || f.Kept == sweep.NotNamed
+		kept = kept || f.Kept != "" && f.Kept != sweep.NotNamed
 	}
-	if slices.ContainsFunc(report.Findings, func(f sweep.Finding) bool { return f.Kept != "" }) {
-		steps = append(steps, "See to the files marked kept, which --fix leaves alone: delete one, or move its secrets with sec import FILE --move")
+	if mendable {
+		steps = append(steps, "Mask the copies: "+strings.Join(append([]string{fix}, paths...), " "))
+	}
+	if unnamed {
+		steps = append(steps, "Name each file that is not an agent's, if you want it masked: "+fix+" FILE")
+	}
+	if kept {
+		steps = append(steps, "See to the files that --fix has to keep: delete one, or move its secrets with sec import --move FILE")
 	}
 	names := report.Names()
 	const shown = 8
@@ -73,7 +85,7 @@ func sweepSteps(report *sweep.Report, fix string) (steps []string) {
 	if len(names) == 1 && !shape.IsMarker(names[0]) && store.CheckName(names[0]) == nil {
 		put = names[0]
 	}
-	return append(steps, fmt.Sprintf("Then rotate %s: masking does not take back what was sent. Store each new value with sec put %s", strings.Join(names, ", "), put))
+	return append(steps, fmt.Sprintf("Revoke and rotate %s: masking does not take back what was sent. Store each new value with sec put %s", strings.Join(names, ", "), put))
 }
 
 func stagedSteps() []string {
