@@ -1,0 +1,118 @@
+package doctor
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sec/sec/guard/rules"
+	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/paths"
+	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/settings"
+	"github.com/sec/sec/mask/shape"
+	"github.com/sec/sec/store"
+)
+
+// maxEntries ends the walk of a folder that is far too large to be a project.
+const maxEntries = 500_000
+
+// project returns the repository round the working directory, or failing that
+// the directory. A home folder kept in git is no project.
+func (e *exam) project() string {
+	if root, ok := paths.Repository(e.dir); ok && !settings.Within(root, paths.Home()) {
+		return root
+	}
+	return e.dir
+}
+
+func (e *exam) checkFiles() {
+	project, home := e.project(), paths.Home()
+	// From the home folder or above it, only the top is looked at.
+	e.walk(project, !settings.Within(project, home))
+	if project != home {
+		e.walk(home, false)
+	}
+	e.otherwiseOK("files", "no plaintext secret file in the project or at the top of your home folder")
+}
+
+func (e *exam) walk(root string, deep bool) {
+	seen := 0
+	// The slash makes the walk enter a root that is a symlink.
+	root = strings.TrimSuffix(root, "/") + "/"
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch seen++; {
+		case err != nil && path == root:
+			e.addError("files", Unchecked, err, "make the folder readable")
+		case err != nil:
+			e.addError("files", Note, err, "if it is yours, make it readable")
+		case seen > maxEntries:
+			e.add("files", Unchecked, "run sec doctor in one project", "%s has more than %d files", store.Display(root), maxEntries)
+			return filepath.SkipAll
+		case !entry.IsDir():
+			e.checkFile(path)
+		case path != root && (!deep || othersCode(entry.Name())):
+			return filepath.SkipDir
+		}
+		return nil
+	})
+}
+
+func othersCode(folder string) bool {
+	return slices.Contains([]string{".git", "node_modules", "vendor", "site-packages", ".venv", ".tox", ".terraform"}, folder)
+}
+
+func (e *exam) checkFile(path string) {
+	name := filepath.Base(path)
+	credential := rules.CredentialFile(path, e.settings)
+	if !credential && !namedLikeSecrets(name) && !keyLike(path) {
+		return
+	}
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || slices.Contains(store.AgeKeyFiles(), path) {
+		return
+	}
+	text := []byte(readSmall(path))
+	if store.IsSOPS(text) {
+		return
+	}
+	holds := len(e.matcher.Find(text)) > 0 || shape.Holds(text) || credential && rules.HoldsSecret(path)
+	if holds {
+		e.add("files", Problem, fileFix(path), "%s holds secrets in plaintext", store.Display(path))
+		if filepath.Dir(path) == paths.Home() {
+			e.checkMode(path, info.Mode(), "the secret file")
+		}
+	}
+	// Secrets end up in these two sooner or later, whatever they hold today.
+	if holds || name == ".env" || name == ".env.local" {
+		e.checkGit(path)
+	}
+}
+
+// namedLikeSecrets is for notes such as api-keys.txt, and not for source such as token.go.
+func namedLikeSecrets(name string) bool {
+	stem, extension, _ := strings.Cut(strings.TrimPrefix(name, "."), ".")
+	if !slices.Contains([]string{"", "txt", "csv", "json", "yaml", "yml", "toml", "ini", "bak"}, extension) {
+		return false
+	}
+	return stem == "keys" || secretname.Sounds(stem) || secretname.Sounds(strings.TrimSuffix(stem, "s"))
+}
+
+// keyLike is for a download or a note at the top of the home folder, under any name.
+func keyLike(path string) bool {
+	return filepath.Dir(path) == paths.Home() && !strings.HasPrefix(filepath.Base(path), ".") &&
+		slices.Contains([]string{".txt", ".csv", ".json"}, filepath.Ext(path))
+}
+
+func fileFix(path string) string {
+	name, user := filepath.Base(path), ""
+	if filepath.Dir(path) == paths.Home() {
+		user = " --user"
+	}
+	if strings.HasPrefix(name, ".env") && name != ".envrc" || strings.HasSuffix(name, ".env") {
+		return "sec import" + user + " --move " + hint.Quote(path)
+	}
+	return "sec put" + user + " --file " + hint.Quote(path) + " NAME, delete the file, and hand it to commands with sec run --file"
+}
