@@ -67,7 +67,9 @@ func othersCode(folder string) bool {
 func (e *exam) checkFile(path string) {
 	name := filepath.Base(path)
 	credential := rules.CredentialFile(path, e.settings)
-	if !credential && !namedLikeSecrets(name) && !keyLike(path) {
+	// Secrets end up in these two sooner or later, whatever they hold today.
+	dotenv := name == ".env" || name == ".env.local"
+	if !credential && !dotenv && !namedLikeSecrets(name) && !keyLike(path) {
 		return
 	}
 	info, err := os.Stat(path)
@@ -85,8 +87,7 @@ func (e *exam) checkFile(path string) {
 			e.checkMode(path, info.Mode(), "the secret file")
 		}
 	}
-	// Secrets end up in these two sooner or later, whatever they hold today.
-	if holds || name == ".env" || name == ".env.local" {
+	if holds || dotenv {
 		e.checkGit(path)
 	}
 }
