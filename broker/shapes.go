@@ -65,6 +65,13 @@ func (s *Shapes) Degraded() error {
 // MachineKeyPath returns the file of the key behind the suffixes of shapes' markers.
 func MachineKeyPath() string { return filepath.Join(paths.State(), "machine.key") }
 
+// PrepareMachineKey makes or mends the key now, for the sake of sandboxed
+// commands that could not. Its error is the one that [Shapes.Degraded] would give.
+func PrepareMachineKey() error {
+	_, degraded := machineKey(MachineKeyPath())
+	return degraded
+}
+
 // machineKey always returns a key: the one in path, a new one that it saves
 // there, or failing both one that lasts as long as this process.
 func machineKey(path string) (key []byte, degraded error) {
@@ -90,7 +97,8 @@ func machineKey(path string) (key []byte, degraded error) {
 	if key, degraded = readMachineKey(path); key != nil {
 		return key, degraded
 	}
-	if err := renameio.WriteFile(path, fresh, machineKeyMode, renameio.WithStaticPermissions(machineKeyMode)); err != nil {
+	os.Remove(path) // or the new file would inherit its mode
+	if err := renameio.WriteFile(path, fresh, machineKeyMode); err != nil {
 		return unsaved(err)
 	}
 	if errors.Is(degraded, fs.ErrNotExist) {

@@ -36,7 +36,7 @@ func literalAnchors() *buckets {
 		{rule(" -u ", (*scan).userFlag), rule("--us", (*scan).userFlag), rule(" -p", (*scan).passwordFlag), infix(&telegramToken), infix(&mailchimpKey)},
 		{rule("@tcp", (*scan).dsnPassword), stem("toke"), stem("secr"), stem("_API"), stem("PEPP")},
 		{colour("001b"), stem("bear"), stem("phra"), stem("webh")},
-		{rule("-BEG", (*scan).armouredKey), rule("-Lin", (*scan).puttyKey), stem("cred"), stem("SALT"), stem("COOK"), stem("MNEM")},
+		{rule("-BEG", (*scan).armouredKey), rule("-Lin", (*scan).puttyKey), stem("cred"), stem("SALT"), stem("cook"), stem("MNEM")},
 		{stem("key"), stem("auth"), stem("jwt"), infix(&azureKey)},
 	}
 }

@@ -48,6 +48,10 @@ var (
 		`var signingKey = []byte("‹secret|{a32}›")`,
 		"https://api.telegram.org/bot‹telegram-token|{d10}:AA{a33}›/getMe",
 		"token ‹github-token|ghp_\x1b[m\x1b[K{a36}›\n",
+		"API key: ‹secret|{h32}›", "**Secret Key:** ‹secret|{a30}›", "| API_TOKEN | ‹secret|{a30}› |", "the password is ‹secret|Winter2031!› now",
+		`SIGNING_KEY = 'django-insecure' if DEBUG else None; API_TOKEN = '‹secret|{P30}›'`,
+		"Cookie: theme=dark; sessionid=‹secret|{l32}›; lang=en", "Set-Cookie: connect.sid=‹secret|s%3A{a32}.{a43}›; Path=/",
+		"‹aws-access-key|AKIA{U16}›,‹secret|{s40}›\r\n",
 		"client-key-data: ‹secret|{B1200}›\n",
 	}
 
@@ -73,7 +77,7 @@ var (
 		"connect(password=pw_hash2, user=u)", `const TokenEnv = "GITHUB_TOKEN"`, `PASSWORD_KEY = "user.password"`, `ErrPassword = "wrong password for user 1"`,
 		"NL80211_CMD_GET_KEY = C.NL80211_CMD_GET_KEY\n", "Storage.HmacKey = hmacKey_js_1.HmacKey;", "{this.url.password=value1}get x", `RESET_PASSWORD: "reset-my-password-now"`,
 		"arn:aws:secretsmanager:us-west-2:{d12}:secret:billing-{a6}", "socks5://<user>:<password>@proxy-host", `"secret": "projects/*/secrets/*/versions/1"`,
-		"token::Kind::Ident2", `"password": "Contraseña"`, "Enter password: ", "the token expires tomorrow",
+		"token::Kind::Ident2", `"password": "Contraseña"`, "Enter password: ", "the password is required!", "sort key: {h32}", "the token expires tomorrow",
 		"PWD=/home/ann/work2", "OLDPWD=/tmp/{a12}", "SSH_KEY=~/.ssh/id_ed25519", "PRIVATE_KEY=/run/secrets/key1", "TLS_KEY=certs/server2.key", `SECRET_KEY=C:\keys\app1`,
 		"GOOGLE_APPLICATION_CREDENTIALS=sa-{h12}.json", "MAX_TOKENS=4096", "TOKEN_URL=https://example.com/oauth2/token", "AUTH=https://login.example.com/v2",
 		"commit {h40}", "{h64}  token.go", "id: {uuid}", `"cache_key": "{h32}"`, `"key": "{h32}"`, `"GPG_KEY=A035C8C19219BA821ECEA86B64E628F8D684696D",`,

@@ -14,7 +14,9 @@ const (
 )
 
 // colours lists the codes that were taken out of a text, in order.
-type colours []struct {
+type colours []colour
+
+type colour struct {
 	at      int // where it was, in the stripped text
 	removed int // its length and that of all before it
 }
@@ -69,15 +71,15 @@ func cutColour(text []byte) int {
 }
 
 func stripColours(text []byte) ([]byte, colours) {
-	var codes colours
+	rawMark, escapedMark := []byte{escapeByte}, []byte(`\u001`)
+	codes := make(colours, 0, bytes.Count(text, rawMark))
 	stripped, copied := make([]byte, 0, len(text)), 0
-	next := func(from int, mark string) int {
-		if i := bytes.Index(text[from:], []byte(mark)); i >= 0 {
+	next := func(from int, mark []byte) int {
+		if i := bytes.Index(text[from:], mark); i >= 0 {
 			return from + i
 		}
 		return len(text)
 	}
-	const rawMark, escapedMark = "\x1b", `\u001`
 	raw, escaped := next(0, rawMark), next(0, escapedMark)
 	for min(raw, escaped) < len(text) {
 		start := min(raw, escaped)
@@ -90,7 +92,7 @@ func stripColours(text []byte) ([]byte, colours) {
 		if length, _ := colourLength(text[start:]); length > 0 {
 			stripped = append(stripped, text[copied:start]...)
 			copied = start + length
-			codes = append(codes, struct{ at, removed int }{len(stripped), copied - len(stripped)})
+			codes = append(codes, colour{len(stripped), copied - len(stripped)})
 		}
 	}
 	return append(stripped, text[copied:]...), codes

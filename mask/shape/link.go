@@ -18,6 +18,7 @@ func (s *scan) link(nameEnd int) (int, link) {
 	if c := s.char(i); isQuote(c.r) {
 		i, quoted = c.next, true
 	}
+	i = s.skipBold(i)
 	if s.at(i) == ']' {
 		i++
 	}
@@ -32,7 +33,7 @@ func (s *scan) link(nameEnd int) (int, link) {
 		if s.at(c.next) == ':' {
 			return 0, linkNone
 		}
-		at = s.skipBlanks(c.next)
+		at = s.skipBlanks(s.skipBold(c.next))
 		if after, ok := s.skipType(at); ok {
 			return s.afterEquals(after, false)
 		}
@@ -40,6 +41,10 @@ func (s *scan) link(nameEnd int) (int, link) {
 	case '?':
 		if s.at(c.next) == '=' {
 			return s.afterEquals(c.next+1, false)
+		}
+	case '|', '│':
+		if at > i && s.at(c.next) == ' ' {
+			return s.skipBlanks(c.next), linkSpace // a table
 		}
 	case '>':
 		if at == nameEnd {
@@ -62,9 +67,22 @@ func (s *scan) link(nameEnd int) (int, link) {
 		if after, ok := s.skipType(at); ok {
 			return s.afterEquals(after, false)
 		}
+		if s.has(at, "is ") {
+			at += len("is ")
+		} else if s.has(at, "is: ") {
+			return at + len("is: "), linkLoose
+		}
 		return at, linkSpace
 	}
 	return 0, linkNone
+}
+
+// skipBold skips the end of Markdown's **bold**.
+func (s *scan) skipBold(i int) int {
+	if s.has(i, "**") && (s.at(i+2) == ' ' || s.at(i+2) == ':') {
+		return i + 2
+	}
+	return i
 }
 
 func (s *scan) afterEquals(i int, tight bool) (int, link) {

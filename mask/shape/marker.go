@@ -3,7 +3,7 @@ package shape
 import (
 	"crypto/hmac"
 	"crypto/sha256"
-	"fmt"
+	hexadecimal "encoding/hex"
 	"hash"
 	"net/url"
 	"strings"
@@ -23,6 +23,7 @@ func IsMarker(name string) bool {
 type namer struct {
 	key func() []byte
 	mac hash.Hash
+	sum [sha256.Size]byte
 }
 
 func (n *namer) name(kind string, value []byte) string {
@@ -31,7 +32,7 @@ func (n *namer) name(kind string, value []byte) string {
 	}
 	n.mac.Reset()
 	n.mac.Write(value)
-	return fmt.Sprintf("%s:%x", kind, n.mac.Sum(nil)[:suffixLength/2])
+	return kind + ":" + hexadecimal.EncodeToString(n.mac.Sum(n.sum[:0])[:suffixLength/2])
 }
 
 // identity returns a finding's value without the marks of its surroundings

@@ -94,7 +94,7 @@ func TestRecall(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d replaced exactly", tried-len(missed), tried)
-	if 1000*len(missed) > 2*tried {
+	if 10000*len(missed) > 2*tried {
 		t.Errorf("%d of %d missed:\n%s", len(missed), tried, strings.Join(missed, "\n"))
 	}
 }
@@ -128,7 +128,7 @@ func TestPasswordsFromAManager(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d missed", len(missed), rounds*len(surroundings))
-	if 100*len(missed) > rounds*len(surroundings) {
+	if 200*len(missed) > rounds*len(surroundings) {
 		t.Errorf("%d missed:\n%s", len(missed), strings.Join(missed, "\n"))
 	}
 }

@@ -2,6 +2,7 @@ package shape
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/sec/sec/mask"
 )
@@ -20,6 +21,24 @@ func (f *format) match(s *scan, start int) {
 	isCutOff := f.max == long && end-body >= maxValue
 	if length >= f.min && (isCutOff || length <= f.max && s.endsToken(end, f.prefix)) && !s.isSample(extent{body, end}) {
 		s.report(f.kind, extent{start, end})
+		if f.kind == "aws-access-key" {
+			if !s.starved {
+				s.likely = len(s.text) // the id is whole, whatever follows it
+			}
+			s.awsSecret(end)
+		}
+	}
+}
+
+// awsSecret is the rule for a secret key straight after its id, as in the console's CSV file. It has no shape of its own.
+func (s *scan) awsSecret(idEnd int) {
+	const length = 40
+	c := s.char(idEnd)
+	if c.r != ',' && c.r != ':' && c.r != ' ' && c.r != '\t' && c.r != '\n' {
+		return
+	}
+	if end, n := s.skipEscaped(c.next, base64&^equals, length+1); n == length && alphabetOf(s.text[c.next:end]).mixesCases() {
+		s.judge(value{extent: extent{c.next, end}}, barLong)
 	}
 }
 
@@ -100,7 +119,7 @@ func (s *scan) endsToken(i int, prefix string) bool {
 
 // isFaint reports whether a prefix is short enough to turn up by chance in base64.
 func isFaint(prefix string) bool {
-	return len(prefix) <= 4 && prefix[len(prefix)-1] != '.' || prefix[0] == prefix[len(prefix)-1] && prefix[0] == 'A'
+	return len(prefix) <= 4 && prefix[len(prefix)-1] != '.' || strings.HasPrefix(prefix, "AAAA") // zeros
 }
 
 // expectToken marks a token that the text ends in as worth a wait, unless it reads as a word so far.

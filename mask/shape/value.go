@@ -27,7 +27,7 @@ func (s *scan) value(i int) value {
 			v.after = c.next
 			return v
 		}
-		if c.r < ' ' || c.r == '«' || c.slashes <= open.slashes && s.mayCloseString(c) || c.slashes > 0 && s.mayCloseString(c) {
+		if c.r < ' ' || c.r == '«' || s.mayCloseString(c) {
 			break
 		}
 		v.spaced = v.spaced || c.r == ' '
@@ -51,7 +51,7 @@ func (s *scan) word(start int) value {
 		if s.endsWord(c) {
 			return value{extent: extent{start, end}, after: i}
 		}
-		if i = c.next; c.r >= utf8.RuneSelf || !containsByte("'`,;.:&|)]}<>\\", byte(c.r)) {
+		if i = c.next; c.r >= utf8.RuneSelf || !containsByte("'`,;.:&|)]}<>\\", byte(c.r)) || c.r == '&' && s.char(i).r < ' ' {
 			end = i
 		}
 	}
@@ -72,7 +72,7 @@ func (s *scan) endsWord(c char) bool {
 		// The next field of a query, a connection string or an object.
 		name := s.skip(c.next, dotted, 32)
 		follower := s.char(name).r
-		return name-c.next > 1 && (follower == '=' || follower == ':' || follower == ';' && c.r == '&') || name == c.next && follower == c.r
+		return name-c.next > 1 && (follower == '=' || follower == ':' || follower == ';' && c.r == '&') || name == c.next && follower == c.r && c.r != '&'
 	}
 	// Scripts that put no space after a word would be swallowed whole.
 	const firstUnspacedScript = 0x800

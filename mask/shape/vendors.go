@@ -118,11 +118,14 @@ var formats = [...]format{
 	{"fly-token", "fo1_", base64URL, 40, long},
 	{"fly-token", "fm2_", base64, 80, long},
 	{"render-key", "rnd_", base62, 24, 40},
+	{"scalingo-token", "tk-us-", base64URL, 48, 48},
 	{"deno-token", "ddp_", base62, 36, long},
 	{"pulumi-token", "pul-", hex, 40, 40},
 	{"tailscale-key", "tskey-", base64URL, 24, long},
 	{"openshift-token", "sha256~", base64URL, 43, 43},
 	{"prefect-key", "pnu_", base62, 36, long},
+	{"docker-swarm-token", "SWMTKN-1-", base64URL, 70, 80},
+	{"octopus-key", "API-", upper36, 26, 32},
 	{"trigger-key", "tr_prod_", base62, 20, long},
 
 	// Secret stores and identity.
@@ -136,6 +139,12 @@ var formats = [...]format{
 	{"1password-token", "ops_eyJ", padded, 60, long},
 	{"age-key", "AGE-SECRET-KEY-1", upper36, 50, long},
 	{"age-key", "AGE-SECRET-KEY-PQ-1", upper36, 50, long},
+	{"1password-key", "A3-", upper36 | dash, 36, 37},
+	// A PEM file in base64, as in a kubeconfig or a Kubernetes secret: the prefixes spell the start of its BEGIN line.
+	{kindPrivateKey, "LS0tLS1CRUdJTiBQUklW", base64, 100, long},
+	{kindPrivateKey, "LS0tLS1CRUdJTiBSU0EgUFJJ", base64, 100, long},
+	{kindPrivateKey, "LS0tLS1CRUdJTiBFQyBQUklW", base64, 100, long},
+	{kindPrivateKey, "LS0tLS1CRUdJTiBPUEVOU1NI", base64, 100, long},
 	{"ory-token", "ory_pat_", base62, 30, long},
 
 	// Data.
@@ -154,6 +163,8 @@ var formats = [...]format{
 	// Payments and commerce.
 	{"stripe-key", "sk_live_", base62, 16, long},
 	{"stripe-key", "sk_test_", base62, 16, long},
+	{"stripe-key", "sk_org_", base64URL, 30, long},
+	{"stripe-key", "sk_prod_", base62, 16, long},
 	{"stripe-key", "rk_live_", base62, 16, long},
 	{"stripe-key", "rk_test_", base62, 16, long},
 	{"api-key", "sk_", base62, 32, long}, // ElevenLabs, WorkOS and more
@@ -177,6 +188,7 @@ var formats = [...]format{
 	{"slack-token", "xoxb-", base64URL, 20, long},
 	{"slack-token", "xoxp-", base64URL, 20, long},
 	{"slack-token", "xoxa-", base64URL, 20, long},
+	{"slack-token", "xoxo-", base64URL, 20, long},
 	{"slack-token", "xoxr-", base64URL, 20, long},
 	{"slack-token", "xoxs-", base64URL, 20, long},
 	{"slack-token", "xoxc-", base64URL, 20, long},

@@ -1,36 +1,5 @@
 package shape
 
-import (
-	"bytes"
-	b64 "encoding/base64"
-)
-
-// The rules for places where a protocol or a program puts a credential.
-
-// scheme reads the word that starts an Authorization header's value, and the space after it.
-func (s *scan) scheme(i int) (after int, ok bool) {
-	for _, scheme := range [...]string{"bearer ", "basic ", "token ", "bot ", "apikey ", "api-key ", "key ", "oauth ", "ssws ", "negotiate ", "ntlm "} {
-		if s.hasFold(i, scheme) {
-			return s.skipBlanks(i + len(scheme)), true
-		}
-	}
-	return 0, false
-}
-
-// credentials judges what follows a scheme.
-func (s *scan) credentials(i int) {
-	v := s.word(i)
-	login, err := b64.StdEncoding.DecodeString(string(s.sampleOf(v.extent)))
-	_, password, _ := bytes.Cut(login, []byte(":"))
-	if err != nil || len(password) == 0 || bytes.ContainsFunc(login, func(r rune) bool { return r < ' ' || r > '~' }) {
-		s.judge(v, barGenerated)
-		return
-	}
-	if s.likely = v.start; !isPlaceholder(password) {
-		s.report(kindSecret, v.extent)
-	}
-}
-
 // urlPassword is the rule for scheme://user:password@host, at the first colon.
 func (s *scan) urlPassword(colon int) {
 	user, ok := s.literal(colon, "://")
@@ -103,48 +72,4 @@ func (s *scan) signature(at int) {
 	if s.startsWord(at) && s.follows(at, "sv=", "sr=", "se=") {
 		s.judge(s.word(at+len("sig=")), barLong)
 	}
-}
-
-// userFlag is the rule for curl's -u user:password.
-func (s *scan) userFlag(at int) {
-	i := at + len(" -u ")
-	if s.at(at) == '-' {
-		if i = at + len("--user "); !s.has(at, "--user") || s.at(i-1) != ' ' && s.at(i-1) != '=' {
-			return
-		}
-	}
-	v := s.value(i)
-	if colon := bytes.IndexByte(s.text[v.start:v.end], ':'); colon >= 0 && colon < maxName && !v.spaced {
-		v.start += colon + 1
-		needs := barGenerated
-		if s.follows(at, "curl") {
-			needs = barChosen
-		}
-		s.judge(v, needs)
-	}
-}
-
-// passwordFlag is the rule for -p, in the programs where it does not mean a port or parents.
-func (s *scan) passwordFlag(at int) {
-	i := at + len(" -p")
-	if s.at(i) == ' ' && s.follows(at, "sshpass", " login", "mongo") {
-		s.judge(s.value(i+1), barChosen)
-	} else if s.at(i) != ' ' && s.follows(at, "mysql", "mariadb", "sshpass") {
-		s.judge(s.value(i), barChosen)
-	}
-}
-
-// follows reports whether one of the words is shortly before i, on the same line.
-func (s *scan) follows(i int, words ...string) bool {
-	before := s.text[max(0, i-160):i]
-	before = before[bytes.LastIndexByte(before, '\n')+1:]
-	if n := bytes.LastIndex(before, []byte(`\n`)); n >= 0 {
-		before = before[n+2:]
-	}
-	for _, word := range words {
-		if bytes.Contains(before, []byte(word)) {
-			return true
-		}
-	}
-	return false
 }

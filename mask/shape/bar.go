@@ -1,0 +1,93 @@
+package shape
+
+import (
+	"bytes"
+
+	"github.com/sec/sec/internal/secretname"
+)
+
+// A bar is how secret a value has to look. The surer the context, the lower it is.
+type bar int
+
+const (
+	barWords     bar = iota // anything that is no placeholder: DB_PASSWORD=correct-horse
+	barChosen               // what a person would make up: password: "Tr0ub4dor&3"
+	barGenerated            // what only a machine would: token = "f3a9…"
+	barLong                 // the same, and too long for a short commit or an id
+)
+
+// barFor says how secret the value of a secret-sounding name has to look.
+func (s *scan) barFor(name []byte, nameEnd int, how link, v value) (needs bar, ok bool) {
+	text := s.text[v.start:v.end]
+	var (
+		isFlag     = name[0] == '-' && len(name) > 2 && (name[1] == '-' || s.at(nameEnd-len(name)-1) == ' ')
+		isVariable = alphabetOf(name)&lower == 0
+		isPassword = containsFold(name, "pass") || containsFold(name, "pw") || containsFold(name, "secret")
+	)
+	switch {
+	case v.spaced:
+		// Only a variable's value is sure to be no message or label.
+		return barWords, how == linkTight && isVariable && (isPassword || containsFold(name, "mnemonic") || containsFold(name, "phrase"))
+	case containsFold(name, "gpg") && len(text) == 40 && (digit | upperHex).spans(text):
+		return 0, false // a fingerprint, as in many images' environment
+	case s.at(nameEnd-len(name)-1) == ':' && s.follows(nameEnd, "arn:"), how == linkTag && s.char(v.after).r != '<':
+		return 0, false
+	case how == linkRemote:
+		return barLong, v.quoted || s.endsLine(v)
+	case how == linkSpace && isFlag && isPassword:
+		return barChosen, true
+	case how == linkSpace && isFlag:
+		return barGenerated, true
+	case how == linkSpace && isPassword && s.followsLogin(nameEnd-len(name)):
+		return barChosen, true
+	case how == linkSpace && containsFold(name, "pass") && s.has(nameEnd, " is ") && alphabetOf(text)&digit != 0 && alphabetOf(text).mixesCases():
+		return barChosen, true
+	case how == linkSpace:
+		return barLong, true
+	case how == linkTight && isVariable && (v.quoted || v.end == v.after) && !echoesName(text):
+		if isPassword {
+			return barWords, true
+		}
+		return barChosen, true
+	case (v.quoted || isPassword) && isScrambled(text):
+		return barChosen, true
+	case !isPassword || echoesName(text):
+		return barGenerated, true
+	case !v.quoted && how == linkLoose && !s.endsLine(v), how == linkTight && !v.quoted && isIdentifier(text) && containsByte(",)", s.at(v.end)):
+		return barGenerated, true // code goes on after it
+	case containsFold(name, "pass") && !containsFold(text, "pass") && (isPhrase(text) || isVariable && !v.quoted && s.at(nameEnd) == ':' && lower.spans(text)):
+		return barWords, true
+	}
+	return barChosen, true
+}
+
+// isScrambled reports whether text is long, and random but for having symbols in it.
+func isScrambled(text []byte) bool {
+	has := alphabetOf(text)
+	return len(text) >= 16 && has.mixesCases() && has&digit != 0 && !bytes.ContainsAny(text, `\[`) && wordShare(text) < 35
+}
+
+// isPhrase reports whether text is three or more words joined by dashes, as password managers make them.
+func isPhrase(text []byte) bool {
+	return len(text) >= 16 && bytes.Count(text, []byte("-")) >= 2 && (base62 | dash).spans(text)
+}
+
+// followsLogin reports whether a name at i is in a .netrc entry or a Dockerfile's ENV.
+func (s *scan) followsLogin(i int) bool {
+	before := s.text[max(0, i-maxName):i]
+	return bytes.Contains(before, []byte("login ")) || bytes.HasSuffix(before, []byte("ENV "))
+}
+
+// echoesName reports whether a value is itself the name of a secret, as in password = new_password2.
+func echoesName(text []byte) bool {
+	if !isIdentifier(text) || wordShare(text) < 60 {
+		return false
+	}
+	// SuperSecret123 is a password; superSecret and SUPER_SECRET are variables.
+	isTitle := upper.has(text[0]) && alphabetOf(text)&lower != 0 && digit.has(text[len(text)-1])
+	return !isTitle && secretname.Sounds(text) && (alphabetOf(text).mixesCases() || alphabetOf(text)&(underscore|dot) != 0)
+}
+
+func isIdentifier(text []byte) bool {
+	return len(text) > 0 && !digit.has(text[0]) && (base62 | underscore | dot).spans(text)
+}

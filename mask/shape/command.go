@@ -1,0 +1,32 @@
+package shape
+
+import "bytes"
+
+// userFlag is the rule for curl's -u user:password.
+func (s *scan) userFlag(at int) {
+	i := at + len(" -u ")
+	if s.at(at) == '-' {
+		if i = at + len("--user "); !s.has(at, "--user") || s.at(i-1) != ' ' && s.at(i-1) != '=' {
+			return
+		}
+	}
+	v := s.value(i)
+	if colon := bytes.IndexByte(s.text[v.start:v.end], ':'); colon >= 0 && colon < maxName && !v.spaced {
+		v.start += colon + 1
+		needs := barGenerated
+		if s.follows(at, "curl") {
+			needs = barChosen
+		}
+		s.judge(v, needs)
+	}
+}
+
+// passwordFlag is the rule for -p, in the programs where it does not mean a port or parents.
+func (s *scan) passwordFlag(at int) {
+	i := at + len(" -p")
+	if s.at(i) == ' ' && s.follows(at, "sshpass", " login", "mongo") {
+		s.judge(s.value(i+1), barChosen)
+	} else if s.at(i) != ' ' && s.follows(at, "mysql", "mariadb", "sshpass") {
+		s.judge(s.value(i), barChosen)
+	}
+}

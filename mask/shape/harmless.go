@@ -1,0 +1,90 @@
+package shape
+
+import "bytes"
+
+// What follows a secret's name is more often one of these than a secret.
+
+// isReference reports whether text says where a value is to come from: a variable, a template, a format.
+func isReference(text []byte) bool {
+	first, last := text[0], text[len(text)-1]
+	switch {
+	case first == '$' && (base64URL | dot | slash | dollar).spans(bytes.ReplaceAll(text, []byte(":"), nil)):
+		return true // also a crypt hash, $2b$12$…
+	case first == '<' && last == '>', first == '{' && last == '}', first == '[' && last == ']', first == '(' && last == ')',
+		first == last && containsByte("%@", first) && isIdentifier(text[1:len(text)-1]), first == '-' && text[1] == '-', first == '_' && text[1] == '_':
+		return true
+	}
+	for i, c := range text[:len(text)-1] {
+		next := text[i+1]
+		switch {
+		case c == '{' && (next == '{' || i == 0 || containsByte("$#%", text[i-1])), c == '<' && next == '%', c == '$' && next == '(':
+			// A generated password has such a pair by chance, but no word after it.
+			if i <= 1 || wordShare(text[i:]) >= 50 {
+				return true
+			}
+		case c == '$' && upper.span(text[i+1:]) >= 3 && wordShare(text[i:]) >= 60:
+			return true
+		case c == '%' && containsByte("svdq(", next) && (i == 0 || i+2 == len(text)) && (len(text) < 12 || wordShare(text) >= 50):
+			return true
+		}
+	}
+	return false
+}
+
+// isLocation reports whether text is a path or an address.
+func isLocation(text []byte) bool {
+	for _, start := range [...]string{"~/", "./", "../", "arn:", "urn:", "vault:", "file:", "env:", "npm:", "workspace:"} {
+		if bytes.HasPrefix(text, []byte(start)) {
+			return true
+		}
+	}
+	if bytes.Contains(text, []byte("://")) || letter.has(text[0]) && text[1] == ':' && text[2] == '\\' {
+		return true
+	}
+	switch string(text[bytes.LastIndexByte(text, '.')+1:]) {
+	case "pem", "key", "crt", "json", "txt", "yaml", "yml", "p12", "pfx", "jks", "pub", "gpg", "sock", "js", "ts", "go", "py", "html", "com":
+		return true
+	}
+	// One base64 value in 64 starts with a slash, but not with a small word after it.
+	if top := 1 + (lower | dot | dash | underscore).span(text[1:]); text[0] == '/' && top > 3 && top < len(text) && text[top] == '/' {
+		return true
+	}
+	slashes := bytes.Count(text, []byte("/"))
+	return (slashes > 1 || slashes == 1 && (urlPath|dot).spans(text)) && wordShare(text) >= 60
+}
+
+// isPublicData reports whether text is ciphertext, a digest that says so, a public key, a version or a time.
+func isPublicData(text []byte) bool {
+	for _, start := range [...]string{"ENC[", "ENC(", "encrypted:", "sha1-", "sha256-", "sha384-", "sha512-", "sha256:", "sha512:",
+		"SHA256:", "h1:", "$argon2", "pbkdf2", "{SHA}", "{SSHA}", "age1", "ssh-rsa", "ssh-ed25519", "pk_live_", "pk_test_"} {
+		if bytes.HasPrefix(text, []byte(start)) {
+			return true
+		}
+	}
+	number := bytes.TrimLeft(text, "^~>=<v")
+	n := digit.span(number)
+	if n == 0 || n > 4 || n+2 >= len(number) || !digit.has(number[n+1]) {
+		return false
+	}
+	rest := number[n+1+digit.span(number[n+1:]):]
+	return (number[n] == '.' || number[n] == '-' && n == 4) && (len(rest) == 0 || rest[0] == number[n])
+}
+
+// isCode reports whether text is an expression: a call, an index or a chain of fields.
+func isCode(text []byte) bool {
+	if bytes.Contains(text, []byte("[^")) || bytes.Count(text, []byte(`\x`)) > 1 {
+		return true // a regular expression, or binary data in a string
+	}
+	name := bytes.TrimLeft(text, "&*!(@:-+[]")
+	n := (base62 | underscore | dollar).span(name)
+	if n == len(name) {
+		return len(name) < len(text) && wordShare(name) >= 70 && !digit.has(name[n-1])
+	}
+	rest := name[n:]
+	operator := containsByte("([{}<.", rest[0]) || len(rest) > 1 && (string(rest[:2]) == "->" || string(rest[:2]) == "::" || string(rest[:2]) == "?.")
+	if !operator || len(rest) > 1 && rest[0] == '.' && digit.has(rest[1]) {
+		return false
+	}
+	// A generated password has brackets too, along with symbols that code does not.
+	return wordShare(text) >= 40 || !bytes.ContainsAny(text, "@#^~%") && !alphabetOf(text).mixesCases()
+}

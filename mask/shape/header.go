@@ -1,0 +1,48 @@
+package shape
+
+import (
+	"bytes"
+	b64 "encoding/base64"
+)
+
+// scheme reads the word that starts an Authorization header's value, and the space after it.
+func (s *scan) scheme(i int) (after int, ok bool) {
+	for _, scheme := range [...]string{"bearer ", "basic ", "token ", "bot ", "apikey ", "api-key ", "key ", "oauth ", "ssws ", "negotiate ", "ntlm "} {
+		if s.hasFold(i, scheme) {
+			return s.skipBlanks(i + len(scheme)), true
+		}
+	}
+	return 0, false
+}
+
+// credentials judges what follows a scheme.
+func (s *scan) credentials(i int) {
+	v := s.word(i)
+	login, err := b64.StdEncoding.DecodeString(string(s.sampleOf(v.extent)))
+	_, password, _ := bytes.Cut(login, []byte(":"))
+	if err != nil || len(password) == 0 || bytes.ContainsFunc(login, func(r rune) bool { return r < ' ' || r > '~' }) {
+		s.judge(v, barGenerated)
+		return
+	}
+	if s.likely = v.start; !isPlaceholder(password) {
+		s.report(kindSecret, v.extent)
+	}
+}
+
+// cookies is the rule for the value of a Cookie or Set-Cookie header.
+func (s *scan) cookies(anchor, i int) {
+	if c := s.char(i); isQuote(c.r) {
+		i = c.next
+	}
+	for i-anchor < maxReach-maxName {
+		end := s.skip(i, dotted, maxName-1)
+		if s.at(end) != '=' {
+			return
+		}
+		name, v := s.text[i:end], s.word(end+1)
+		if containsFold(name, "sess") || containsFold(name, "sid") {
+			s.judge(v, barGenerated)
+		}
+		i = s.skipBlanks(v.after)
+	}
+}
