@@ -1,29 +1,43 @@
 package mask
 
-// A byteSet is a constant set of ASCII bytes, a bit each, so that none is built at start-up.
-type byteSet struct{ low, high uint64 }
+// A byteSet is a constant set of bytes, a bit each, so that none is built at start-up.
+type byteSet [4]uint64
 
-func (s byteSet) has(c byte) bool { return (s.low>>c|s.high>>(c-64))&1 != 0 }
+func (s *byteSet) has(c byte) bool { return s[c>>6]&(1<<(c&63)) != 0 }
 
 const escape = 0x1b
 
+// The sets that others are made of, as their first or second word.
+const (
+	introducerBits = 1<<'%' | 1<<'&' | 1<<escape
+	quoteBits      = 1<<'"' | 1<<'\'' | 1<<'$'
+	blankBits      = 1<<' ' | 1<<'\t' | 1<<'+'
+	breakBits      = 1<<'\n' | 1<<'\r'
+	digitBits      = 0x3ff << '0'
+	backslashBit   = 1 << ('\\' - 64)
+	lowerBits      = (1<<26 - 1) << ('a' - 64)
+	upperBits      = (1<<26 - 1) << ('A' - 64)
+)
+
 var (
 	// introducers begin an escape or a colour code.
-	introducers = byteSet{1<<'%' | 1<<'&' | 1<<escape, 1 << ('\\' - 64)}
+	introducers = byteSet{introducerBits, backslashBit}
 	// quoting is what a shell may put between the bytes of a word.
-	quoting = byteSet{1<<'"' | 1<<'\'' | 1<<'$', 1 << ('\\' - 64)}
+	quoting = byteSet{quoteBits, backslashBit}
 	// blanks indent a line. A plus sign is a space in a query string.
-	blanks = byteSet{1<<' ' | 1<<'\t' | 1<<'+', 0}
+	blanks = byteSet{blankBits}
 	// dropped is all that may be put between the bytes of a form, colons in hex included.
-	dropped = byteSet{quoting.low | blanks.low | 1<<'\n' | 1<<'\r' | 1<<':', quoting.high}
+	dropped = byteSet{quoteBits | blankBits | breakBits | 1<<':', backslashBit}
 	// ambiguous bytes may stand for more than themselves even where they equal a form's.
-	ambiguous = byteSet{introducers.low | blanks.low, introducers.high}
+	ambiguous = byteSet{introducerBits | blankBits, backslashBit}
 
-	digits  = byteSet{0x3ff << '0', 0}
-	lowers  = byteSet{0, (1<<26 - 1) << ('a' - 64)}
-	uppers  = byteSet{0, (1<<26 - 1) << ('A' - 64)}
-	letters = byteSet{0, lowers.high | uppers.high}
-	alnums  = byteSet{digits.low, letters.high}
+	digits  = byteSet{digitBits}
+	lowers  = byteSet{0, lowerBits}
+	uppers  = byteSet{0, upperBits}
+	letters = byteSet{0, lowerBits | upperBits}
+	alnums  = byteSet{digitBits, lowerBits | upperBits}
+
+	hexDigits = byteSet{digitBits, 0x3f<<('a'-64) | 0x3f<<('A'-64)}
 )
 
 func isBreak(c byte) bool { return c == '\n' || c == '\r' }
@@ -35,13 +49,9 @@ func isBlankEscape(c byte) bool { return c == 'n' || c == 'r' || c == 't' }
 
 // hexDigit returns the value of a hex digit in either case, or -1.
 func hexDigit(c byte) int {
-	switch {
-	case digits.has(c):
-		return int(c - '0')
-	case c|0x20 >= 'a' && c|0x20 <= 'f':
-		return int(c|0x20-'a') + 10
-	}
-	return -1
+	// No branch: digits and letters come in no order that a processor could predict.
+	valid := int(hexDigits[c>>6] >> (c & 63) & 1)
+	return int(c&15+9*(c>>6)) | (valid - 1)
 }
 
 // base64Digit returns the value of a digit of either base64 alphabet, or -1.

@@ -82,6 +82,16 @@ type escapeReader struct {
 // next returns the next byte of an escape, or 0xff. Wrapping and colouring know
 // nothing of escapes, so line breaks and colour codes inside one are passed over.
 func (r *escapeReader) next() byte {
+	if r.at < len(r.text) && r.at < r.limit && !interruptions.has(r.text[r.at]) {
+		r.at++
+		return r.text[r.at-1]
+	}
+	return r.nextPastInterruption()
+}
+
+var interruptions = byteSet{introducerBits | breakBits, backslashBit}
+
+func (r *escapeReader) nextPastInterruption() byte {
 	for indenting := false; r.at < r.limit; {
 		u := readUnit(r.text, r.at, r.depth)
 		r.at, r.open = u.end, r.open || u.open
@@ -99,10 +109,10 @@ func (r *escapeReader) next() byte {
 	return 0xff
 }
 
-// accept consumes the next byte if it is one of choices.
-func (r *escapeReader) accept(choices string) bool {
+// accept consumes the next byte if it is want.
+func (r *escapeReader) accept(want byte) bool {
 	before := r.at
-	if strings.IndexByte(choices, r.next()) >= 0 {
+	if r.next() == want {
 		return true
 	}
 	r.at = before
@@ -112,8 +122,14 @@ func (r *escapeReader) accept(choices string) bool {
 // number consumes from least to most digits.
 func (r *escapeReader) number(base, least, most int) (value rune, ok bool) {
 	for n := range most {
-		before := r.at
-		digit := hexDigit(r.next())
+		before, digit := r.at, -1
+		if before < len(r.text) {
+			digit, r.at = hexDigit(r.text[before]), before+1
+		}
+		if digit < 0 {
+			r.at = before
+			digit = hexDigit(r.next())
+		}
 		if digit < 0 || digit >= base {
 			r.at = before
 			return value, n >= least
@@ -126,10 +142,11 @@ func (r *escapeReader) number(base, least, most int) (value rune, ok bool) {
 func (r *escapeReader) escape(introducer byte) (unit, bool) {
 	switch introducer {
 	case '%':
-		if r.accept("u") {
-			return r.utf16("%")
+		before := r.at
+		if value, ok := r.number(16, 2, 2); ok || r.at != before || !r.accept('u') {
+			return asByte(value, ok)
 		}
-		return asByte(r.number(16, 2, 2))
+		return r.utf16('%')
 	case '\\':
 		return r.backslash()
 	case '&':
@@ -142,15 +159,16 @@ func (r *escapeReader) backslash() (unit, bool) {
 	before := r.at
 	switch c := r.next(); {
 	case c == 'x':
-		if r.accept("{") {
-			return r.terminated(16, "}")
+		digits := r.at
+		if value, ok := r.number(16, 2, 2); ok || r.at != digits || !r.accept('{') {
+			return asByte(value, ok)
 		}
-		return asByte(r.number(16, 2, 2))
+		return r.terminated(16, '}')
 	case c == 'u':
-		if r.accept("{") {
-			return r.terminated(16, "}")
+		if r.accept('{') {
+			return r.terminated(16, '}')
 		}
-		return r.utf16(`\`)
+		return r.utf16('\\')
 	case c == 'U':
 		return asRune(r.number(16, 8, 8))
 	case c >= '0' && c <= '7':
@@ -167,21 +185,21 @@ func (r *escapeReader) backslash() (unit, bool) {
 }
 
 // utf16 reads four hex digits, and the escape after them if they begin a surrogate pair.
-func (r *escapeReader) utf16(introducer string) (unit, bool) {
+func (r *escapeReader) utf16(introducer byte) (unit, bool) {
 	high, ok := r.number(16, 4, 4)
 	if !ok || !utf16.IsSurrogate(high) {
 		return asRune(high, ok)
 	}
 	for r.accept(introducer) { // doubled by each further layer
 	}
-	if !r.accept("u") {
+	if !r.accept('u') {
 		return unit{}, false
 	}
 	low, ok := r.number(16, 4, 4)
 	return asRune(utf16.DecodeRune(high, low), ok)
 }
 
-func (r *escapeReader) terminated(base int, terminator string) (unit, bool) {
+func (r *escapeReader) terminated(base int, terminator byte) (unit, bool) {
 	value, ok := r.number(base, 1, 7)
 	return asRune(value, ok && r.accept(terminator))
 }
@@ -189,10 +207,10 @@ func (r *escapeReader) terminated(base int, terminator string) (unit, bool) {
 func (r *escapeReader) entity() (unit, bool) {
 	c := r.next()
 	if c == '#' {
-		if r.accept("xX") {
-			return r.terminated(16, ";")
+		if r.accept('x') || r.accept('X') {
+			return r.terminated(16, ';')
 		}
-		return r.terminated(10, ";")
+		return r.terminated(10, ';')
 	}
 	name := make([]byte, 0, maxEntityName)
 	for ; alnums.has(c) && len(name) < maxEntityName; c = r.next() {
@@ -223,7 +241,7 @@ func (r *escapeReader) colour() bool {
 	r.inColour = true
 	c := r.next()
 	if c == '(' {
-		return r.accept("B")
+		return r.accept('B')
 	}
 	if c != '[' {
 		return false
@@ -242,10 +260,25 @@ func asRune(value rune, ok bool) (unit, bool) {
 	return unit{value: value, kind: runeUnit}, ok && utf8.ValidRune(value)
 }
 
+// escapeMarks are what escapes have besides letters, digits and introducers.
+var escapeMarks = byteSet{blankBits | breakBits | 1<<';' | 1<<':' | 1<<'#' | 1<<'(', 1<<('['-64) | 1<<('{'-64) | 1<<('}'-64)}
+
 // unitsEndingIn calls visit with each escape that starts before from and ends between from and to.
 func unitsEndingIn(text []byte, from, to int, visit func(start int, u unit)) {
-	for start := from - 1; start >= max(0, from-maxEscape); start-- {
-		if !introducers.has(text[start]) {
+	for start, run := from-1, 0; start >= max(0, from-maxEscape); start-- {
+		// Stop at what no escape holds: a long word, a space within a line, other punctuation.
+		c := text[start]
+		if alnums.has(c) {
+			if run++; run > maxEntityName {
+				return
+			}
+			continue
+		}
+		if run = 0; !introducers.has(c) {
+			spaced := c == ' ' && start > 1 && start < from-1 && letters.has(text[start-1]) && letters.has(text[start-2]) && text[start-1] != 'm'
+			if spaced || !escapeMarks.has(c) && start < from-1 {
+				return
+			}
 			continue
 		}
 		for depth, seen := 1, start+1; depth <= maxDepth; depth++ {

@@ -30,14 +30,14 @@ type tier struct {
 }
 
 type anchor struct {
-	check uint32 // of the hash
+	check uint32 // the gram's hash
 	form  uint32
 	index uint32 // in the form, just past the gram's first character
 	next  uint32
 }
 
-// maxShown caps how much of a match a tier relies on: a longer stride would gain nothing.
-const maxShown = 20
+// maxShown caps how much of a match a tier relies on, so that two sampled grams fit in sixteen bytes.
+const maxShown = 15
 
 // tierOf keeps short values from forcing dense sampling and short grams on all the others.
 func tierOf(least int) int {
@@ -147,7 +147,7 @@ func (t *tier) add(f *form, o *outline) {
 func (t *tier) addAnchor(f *form, o *outline, at int) {
 	hash := t.grams.hash(o.chars, at)
 	bucket := t.bucket(hash)
-	a := anchor{check: uint32(hash >> 24), form: uint32(o.form), index: uint32(f.first + o.endOf(at)), next: *bucket}
+	a := anchor{check: hash, form: uint32(o.form), index: uint32(f.first + o.endOf(at)), next: *bucket}
 	// A form that repeats itself needs each repetition's anchors only once.
 	for n, tries := a.next, 8; n > 0 && tries > 0 && t.anchors[n-1].form == a.form; n, tries = t.anchors[n-1].next, tries-1 {
 		if earlier := t.anchors[n-1]; earlier.check == a.check && earlier.index != a.index && sameContext(f, int(earlier.index), int(a.index)) {
@@ -163,8 +163,8 @@ func sameContext(f *form, earlier, later int) bool {
 	return earlier >= n && earlier < later && later+n <= len(f.text) && bytes.Equal(f.text[earlier-n:earlier+n], f.text[later-n:later+n])
 }
 
-func (t *tier) bucket(hash uint64) *uint32 {
-	return &t.buckets[hash>>(64-bits.TrailingZeros(uint(len(t.buckets))))]
+func (t *tier) bucket(hash uint32) *uint32 {
+	return &t.buckets[hash>>(32-bits.TrailingZeros(uint(len(t.buckets))))]
 }
 
 // mostVaried returns where the n characters start that are least likely to be in

@@ -10,7 +10,7 @@ package mask
 //go:noescape
 func projectBlocks(text *byte, at int, limit int, stopMask uint32, chars *byte, charCount int, marks *uint32) (stoppedAt int, newCharCount int, markCount int)
 
-// sampleGrams writes to found each offset below count, stride apart, whose gram is in words, and returns how many.
+// sampleGrams looks up batches of eight grams, stride apart, writes to found the offsets of those in words, and returns how many.
 //
 //go:noescape
-func sampleGrams(chars *byte, count int, stride int, words *uint64, multiplier uint64, shift uint64, found *uint32) int
+func sampleGrams(chars *byte, batches int, stride int, pick *[16]byte, words *uint32, shift uint32, found *uint32) int

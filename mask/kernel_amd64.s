@@ -279,69 +279,89 @@ TEXT ·projectBlocks(SB), NOSPLIT, $0-80
 	VBROADCASTI128 breaks<>+0(SB), Y1
 	VBROADCASTI128 blankEscapes<>+0(SB), Y2
 	VBROADCASTI128 introducers<>+0(SB), Y3
-	VPBROADCASTB   backslash<>+0(SB), Y4
-	VPBROADCASTB   space<>+0(SB), Y5
+	VBROADCASTI128 formatVerbs<>+0(SB), Y4
+	VBROADCASTI128 afterAmpersand<>+0(SB), Y5
+	VPBROADCASTB   backslash<>+0(SB), Y6
+	VPBROADCASTB   percent<>+0(SB), Y7
+	VPBROADCASTB   ampersand<>+0(SB), Y8
 	SUBQ           $0x20, DX
 
 block:
-	VMOVDQU   (AX)(CX*1), Y6
-	VPCMPEQB  -1(AX)(CX*1), Y4, Y7
-	VPCMPEQB  1(AX)(CX*1), Y5, Y8
-	VPSHUFB   Y6, Y2, Y9
-	VPCMPEQB  Y6, Y9, Y9
-	VPAND     Y7, Y9, Y9
-	VPSHUFB   Y6, Y0, Y10
-	VPCMPEQB  Y6, Y10, Y10
-	VPOR      Y10, Y9, Y9
-	VPSHUFB   Y6, Y3, Y10
-	VPCMPEQB  Y6, Y10, Y10
-	VPANDN    Y10, Y8, Y10
-	VPANDN    Y7, Y9, Y7
-	VPOR      Y7, Y10, Y10
-	VPSHUFB   Y6, Y1, Y7
-	VPCMPEQB  Y6, Y7, Y7
-	VPOR      Y7, Y9, Y9
-	VPMOVMSKB Y9, R11
-	VPMOVMSKB Y10, R12
+	VMOVDQU   (AX)(CX*1), Y9
+	VPCMPEQB  -1(AX)(CX*1), Y6, Y10
+	VPSHUFB   Y9, Y2, Y11
+	VPCMPEQB  Y9, Y11, Y11
+	VPAND     Y10, Y11, Y11
+	VPSHUFB   Y9, Y0, Y12
+	VPCMPEQB  Y9, Y12, Y12
+	VPOR      Y12, Y11, Y11
+	VPSHUFB   Y9, Y3, Y12
+	VPCMPEQB  Y9, Y12, Y12
+	VPANDN    Y10, Y11, Y10
+	VPOR      Y10, Y12, Y12
+	VPSHUFB   Y9, Y1, Y13
+	VPCMPEQB  Y9, Y13, Y13
+	VPOR      Y13, Y11, Y11
+	VPMOVMSKB Y11, R11
+	VPMOVMSKB Y12, R12
 	NOTL      R11
 	ANDL      BX, R12
-	JNZ       last
-	CMPQ      CX, DX
-	JGE       last
-	MOVL      CX, (R8)
-	MOVL      DI, 4(R8)
-	MOVL      R11, 8(R8)
-	ADDQ      $0x0c, R8
-	INCQ      R9
-	MOVBLZX   R11, R12
-	SHRL      $0x08, R11
-	VMOVQ     (AX)(CX*1), X6
-	VPSHUFB   (R10)(R12*8), X6, X6
-	VMOVQ     X6, (SI)(DI*1)
-	POPCNTL   R12, R12
-	ADDQ      R12, DI
-	MOVBLZX   R11, R12
-	SHRL      $0x08, R11
-	VMOVQ     8(AX)(CX*1), X6
-	VPSHUFB   (R10)(R12*8), X6, X6
-	VMOVQ     X6, (SI)(DI*1)
-	POPCNTL   R12, R12
-	ADDQ      R12, DI
-	MOVBLZX   R11, R12
-	SHRL      $0x08, R11
-	VMOVQ     16(AX)(CX*1), X6
-	VPSHUFB   (R10)(R12*8), X6, X6
-	VMOVQ     X6, (SI)(DI*1)
-	POPCNTL   R12, R12
-	ADDQ      R12, DI
-	MOVBLZX   R11, R11
-	VMOVQ     24(AX)(CX*1), X6
-	VPSHUFB   (R10)(R11*8), X6, X6
-	VMOVQ     X6, (SI)(DI*1)
-	POPCNTL   R11, R11
-	ADDQ      R11, DI
-	ADDQ      $0x20, CX
-	JMP       block
+	JNZ       suspect
+
+clear:
+	CMPQ    CX, DX
+	JGE     last
+	MOVL    CX, (R8)
+	MOVL    DI, 4(R8)
+	MOVL    R11, 8(R8)
+	ADDQ    $0x0c, R8
+	INCQ    R9
+	MOVBLZX R11, R12
+	SHRL    $0x08, R11
+	VMOVQ   (AX)(CX*1), X9
+	VPSHUFB (R10)(R12*8), X9, X9
+	VMOVQ   X9, (SI)(DI*1)
+	POPCNTL R12, R12
+	ADDQ    R12, DI
+	MOVBLZX R11, R12
+	SHRL    $0x08, R11
+	VMOVQ   8(AX)(CX*1), X9
+	VPSHUFB (R10)(R12*8), X9, X9
+	VMOVQ   X9, (SI)(DI*1)
+	POPCNTL R12, R12
+	ADDQ    R12, DI
+	MOVBLZX R11, R12
+	SHRL    $0x08, R11
+	VMOVQ   16(AX)(CX*1), X9
+	VPSHUFB (R10)(R12*8), X9, X9
+	VMOVQ   X9, (SI)(DI*1)
+	POPCNTL R12, R12
+	ADDQ    R12, DI
+	MOVBLZX R11, R11
+	VMOVQ   24(AX)(CX*1), X9
+	VPSHUFB (R10)(R11*8), X9, X9
+	VMOVQ   X9, (SI)(DI*1)
+	POPCNTL R11, R11
+	ADDQ    R11, DI
+	ADDQ    $0x20, CX
+	JMP     block
+
+suspect:
+	// The next byte clears most percent signs and ampersands.
+	VMOVDQU   1(AX)(CX*1), Y11
+	VPCMPEQB  Y9, Y7, Y12
+	VPSHUFB   Y11, Y4, Y13
+	VPCMPEQB  Y11, Y13, Y13
+	VPAND     Y13, Y12, Y12
+	VPCMPEQB  Y9, Y8, Y9
+	VPSHUFB   Y11, Y5, Y13
+	VPCMPEQB  Y11, Y13, Y13
+	VPAND     Y13, Y9, Y9
+	VPOR      Y12, Y9, Y12
+	VPANDN    Y12, Y10, Y12
+	VPMOVMSKB Y12, R13
+	ANDNL     R12, R13, R12
+	JZ        clear
 
 last:
 	// Keep what comes before the first stop and before the limit.
@@ -406,48 +426,104 @@ DATA introducers<>+0(SB)/8, $0xff2625ffffffffff
 DATA introducers<>+8(SB)/8, $0xffffffff1bffffff
 GLOBL introducers<>(SB), RODATA|NOPTR, $16
 
+DATA formatVerbs<>+0(SB)/8, $0x7776ff5473ff7120
+DATA formatVerbs<>+8(SB)/8, $0xff2e2dffffffff78
+GLOBL formatVerbs<>(SB), RODATA|NOPTR, $16
+
+DATA afterAmpersand<>+0(SB)/8, $0xff26ffffffffff20
+DATA afterAmpersand<>+8(SB)/8, $0xffffffffffffffff
+GLOBL afterAmpersand<>(SB), RODATA|NOPTR, $16
+
 DATA backslash<>+0(SB)/8, $0x000000000000005c
 GLOBL backslash<>(SB), RODATA|NOPTR, $8
 
-DATA space<>+0(SB)/8, $0x0000000000000020
-GLOBL space<>(SB), RODATA|NOPTR, $8
+DATA percent<>+0(SB)/8, $0x0000000000000025
+GLOBL percent<>(SB), RODATA|NOPTR, $8
 
-// func sampleGrams(chars *byte, count int, stride int, words *uint64, multiplier uint64, shift uint64, found *uint32) int
-// Requires: BMI2
+DATA ampersand<>+0(SB)/8, $0x0000000000000026
+GLOBL ampersand<>(SB), RODATA|NOPTR, $8
+
+// func sampleGrams(chars *byte, batches int, stride int, pick *[16]byte, words *uint32, shift uint32, found *uint32) int
+// Requires: AVX, AVX2, BMI
 TEXT ·sampleGrams(SB), NOSPLIT, $0-64
-	MOVQ chars+0(FP), AX
-	MOVQ count+8(FP), CX
-	MOVQ stride+16(FP), DX
-	MOVQ words+24(FP), BX
-	MOVQ multiplier+32(FP), SI
-	MOVQ shift+40(FP), DI
-	MOVQ found+48(FP), R8
-	XORQ R9, R9
-	XORQ R10, R10
-	MOVQ $0x2020202020202020, R11
+	MOVQ           chars+0(FP), AX
+	MOVQ           batches+8(FP), CX
+	MOVQ           stride+16(FP), DX
+	MOVQ           words+32(FP), BX
+	MOVQ           found+48(FP), SI
+	MOVQ           pick+24(FP), DI
+	VBROADCASTI128 (DI), Y0
+	MOVL           shift+40(FP), DI
+	VMOVD          DI, X1
+	VPBROADCASTD   X1, Y1
+	MOVL           $0x20202020, DI
+	VMOVD          DI, X2
+	VPBROADCASTD   X2, Y2
+	MOVL           $0x00000001, DI
+	VMOVD          DI, X3
+	VPBROADCASTD   X3, Y3
+	MOVL           $0x0000001f, DI
+	VMOVD          DI, X4
+	VPBROADCASTD   X4, Y4
+	MOVL           $0x9e3779b1, DI
+	VMOVD          DI, X5
+	VPBROADCASTD   X5, Y5
+	MOVL           $0x85ebca6b, DI
+	VMOVD          DI, X6
+	VPBROADCASTD   X6, Y6
+	MOVQ           AX, DI
+	IMUL3Q         $0x06, DX, R8
+	XORQ           R9, R9
 
-gram:
-	MOVQ  (AX)(R10*1), R12
-	ORQ   R11, R12
-	IMULQ SI, R12
-	SHRXQ DI, R12, R13
-	MOVQ  (BX)(R13*8), R13
-	RORXQ $0x20, R12, R14
-	SHRQ  $0x26, R12
-	SHRXQ R14, R13, R14
-	SHRXQ R12, R13, R13
-	ANDL  R14, R13
-	TESTB $0x01, R13
-	JNZ   found
+batch:
+	VMOVDQU     (DI), X7
+	VINSERTI128 $0x01, (DI)(DX*4), Y7, Y7
+	VPOR        Y2, Y7, Y7
+	VPSHUFB     Y0, Y7, Y7
+	VMOVDQU     (DI)(DX*2), X8
+	VINSERTI128 $0x01, (DI)(R8*1), Y8, Y8
+	VPOR        Y2, Y8, Y8
+	VPSHUFB     Y0, Y8, Y8
+	VPUNPCKLQDQ Y8, Y7, Y9
+	VPUNPCKHQDQ Y8, Y7, Y10
+	VPMULLD     Y5, Y9, Y9
+	VPMULLD     Y6, Y10, Y10
+	VPADDD      Y10, Y9, Y9
+	VPSRLVD     Y1, Y9, Y10
+	VPCMPEQD    Y3, Y3, Y11
+	VPXOR       Y3, Y3, Y12
+	VPGATHERDD  Y11, (BX)(Y10*4), Y12
+	VPAND       Y4, Y9, Y10
+	VPSLLVD     Y10, Y3, Y10
+	VPSRLD      $0x05, Y9, Y9
+	VPAND       Y4, Y9, Y11
+	VPSLLVD     Y11, Y3, Y11
+	VPOR        Y11, Y10, Y10
+	VPSRLD      $0x05, Y9, Y9
+	VPAND       Y4, Y9, Y9
+	VPSLLVD     Y9, Y3, Y9
+	VPOR        Y9, Y10, Y10
+	VPAND       Y10, Y12, Y12
+	VPCMPEQD    Y10, Y12, Y12
+	VMOVMSKPS   Y12, R10
+	TESTL       R10, R10
+	JNZ         found
 
 next:
-	ADDQ DX, R10
-	CMPQ R10, CX
-	JLT  gram
+	LEAQ (DI)(DX*8), DI
+	DECQ CX
+	JNZ  batch
+	VZEROUPPER
 	MOVQ R9, ret+56(FP)
 	RET
 
 found:
-	MOVL R10, (R8)(R9*4)
-	INCQ R9
-	JMP  next
+	TZCNTL R10, R11
+	IMULQ  DX, R11
+	ADDQ   DI, R11
+	SUBQ   AX, R11
+	MOVL   R11, (SI)(R9*4)
+	INCQ   R9
+	BLSRL  R10, R10
+	JNZ    found
+	JMP    next

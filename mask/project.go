@@ -3,7 +3,6 @@ package mask
 import (
 	"math/bits"
 	"slices"
-	"sort"
 )
 
 const (
@@ -22,6 +21,8 @@ type projection struct {
 	base int
 	// escapes are the stretches of text in which something was decoded.
 	escapes []span
+	// cursor is the mark after the one that source used last.
+	cursor int
 }
 
 // A mark says where the characters from index on came from: from the bytes
@@ -36,12 +37,16 @@ const escapeMargin = 128
 // project fills p from text[from:to], through depth layers of escapes. It
 // returns where it stopped, which is past to if an escape runs on.
 func (p *projection) project(text []byte, from, to, depth int) int {
-	p.base, p.marks, p.escapes = from, p.marks[:0], p.escapes[:0]
+	p.base, p.marks, p.escapes, p.cursor = from, p.marks[:0], p.escapes[:0], 0
 	// No escape is shorter than what it stands for, and a block is written whole.
 	p.chars = slices.Grow(p.chars[:0], to-from+maxEscape+blockSize+gramPadding)
 	at := from
 	for at < to {
 		if at = p.copyPlain(text, at, to, depth > 0); at < to {
+			at = p.decode(text, at, depth)
+		}
+		// One escape often follows another.
+		for at < to && depth > 0 && introducers.has(text[at]) && text[at-1] != '\\' {
 			at = p.decode(text, at, depth)
 		}
 	}
@@ -55,8 +60,14 @@ func mayBeEscaped(text []byte, at int) bool {
 	if at > 0 && text[at-1] == '\\' && !isBlankEscape(c) && (!dropped.has(c) || isBreak(c)) {
 		return true
 	}
-	return introducers.has(c) && c != '\\' && (at+1 == len(text) || text[at+1] != ' ')
+	if !introducers.has(c) || c == '\\' {
+		return false
+	}
+	return at+1 == len(text) || !(c == '%' && formatVerbs.has(text[at+1]) || c == '&' && (text[at+1] == ' ' || text[at+1] == '&'))
 }
+
+// formatVerbs often follow a percent sign, and begin no escape.
+var formatVerbs = byteSet{1<<' ' | 1<<'.' | 1<<'-', 1<<('s'-64) | 1<<('v'-64) | 1<<('q'-64) | 1<<('w'-64) | 1<<('T'-64) | 1<<('x'-64)}
 
 func isKept(text []byte, at int) bool {
 	return !dropped.has(text[at]) && (at == 0 || text[at-1] != '\\' || !isBlankEscape(text[at]))
@@ -108,7 +119,15 @@ func (p *projection) decode(text []byte, at, depth int) int {
 // source returns the offset in the text at which character i ends, and how many
 // more characters the same escape gave.
 func (p *projection) source(i int) (end, following int) {
-	next := sort.Search(len(p.marks), func(k int) bool { return int(p.marks[k].index) > i })
+	// Callers mostly move a little at a time.
+	next := max(1, min(p.cursor, len(p.marks)))
+	for int(p.marks[next-1].index) > i {
+		next--
+	}
+	for next < len(p.marks) && int(p.marks[next].index) <= i {
+		next++
+	}
+	p.cursor = next
 	m := p.marks[next-1]
 	if m.kept == 0 {
 		last := len(p.chars)

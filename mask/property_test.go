@@ -159,7 +159,7 @@ func TestVectorsAgreeWithPortableCode(t *testing.T) {
 		for at := 0; at < count; at += 1 + rng.IntN(5) {
 			set.add(set.hash(slow.chars, at))
 		}
-		if got, want := set.sample(nil, slow.chars, count, stride), set.samplePortably(nil, slow.chars, count, stride); !slices.Equal(got, want) {
+		if got, want := set.sample(nil, slow.chars, count, stride), set.samplePortably(nil, slow.chars, 0, count, stride); !slices.Equal(got, want) {
 			t.Fatalf("seed %d: sampled %v, want %v", seed, got, want)
 		}
 	}

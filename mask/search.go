@@ -56,6 +56,7 @@ func (s *search) run(text []byte, from int) {
 		if end >= len(text) {
 			return
 		}
+		s.decoded.cursor = len(s.decoded.marks)
 		// Chunks overlap by what a match is sure to show. Half a chunk is more than its gaps can add up to.
 		at = max(at+chunkSize/2, s.decoded.endOf(len(s.decoded.chars)-maxShown-1))
 	}
@@ -90,7 +91,7 @@ func (s *search) tryAnchors(t *tier, p *projection, start, end int) {
 	for at := start; at < end; at++ {
 		hash := t.grams.hash(p.chars, at)
 		for n := *t.bucket(hash); n > 0; n = t.anchors[n-1].next {
-			if a := &t.anchors[n-1]; a.check == uint32(hash>>24) {
+			if a := &t.anchors[n-1]; a.check == hash {
 				offset, following := p.source(at)
 				s.verify(int(a.form), point{offset, int(a.index) + following})
 			}

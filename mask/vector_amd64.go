@@ -39,13 +39,23 @@ func (p *projection) copyPlain(text []byte, at, to int, stopAtEscapes bool) int 
 	return p.copyPortably(text, at, to, stopAtEscapes)
 }
 
-// sample is samplePortably with no bounds checks and fewer instructions.
+// sample is samplePortably, eight grams at a time.
 func (s *gramSet) sample(found []uint32, chars []byte, count, stride int) []uint32 {
-	if !hasVectors || count <= 0 {
-		return s.samplePortably(found, chars, count, stride)
+	// The kernel loads sixteen bytes for each two grams.
+	batches := min(count, cap(chars)-16) / (8 * stride)
+	if !hasVectors || batches <= 0 || stride+s.length > 16 {
+		return s.samplePortably(found, chars, 0, count, stride)
 	}
-	found = slices.Grow(found, count/stride+1)
+	// pick moves the first halves of two grams to the front of the sixteen, and the second halves behind them.
+	var pick [16]byte
+	for i := range pick {
+		inGram := i%4 + i/8*4
+		if pick[i] = byte(i/4%2*stride + inGram); inGram >= s.length {
+			pick[i] = 0x80
+		}
+	}
+	found = slices.Grow(found, 8*batches)
 	room := found[len(found):cap(found)]
-	n := sampleGrams(&chars[:count+7][0], count, stride, &s.words[0], s.multiplier, s.shift, &room[0])
-	return found[:len(found)+n]
+	n := sampleGrams(&chars[0], batches, stride, &pick, &s.words[0], s.shift, &room[0])
+	return s.samplePortably(found[:len(found)+n], chars, 8*batches*stride, count, stride)
 }

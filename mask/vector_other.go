@@ -7,5 +7,5 @@ func (p *projection) copyPlain(text []byte, at, to int, stopAtEscapes bool) int 
 }
 
 func (s *gramSet) sample(found []uint32, chars []byte, count, stride int) []uint32 {
-	return s.samplePortably(found, chars, count, stride)
+	return s.samplePortably(found, chars, 0, count, stride)
 }

@@ -2,6 +2,7 @@ package mask
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/sec/sec/internal/secretname"
@@ -62,7 +63,7 @@ func isSmallNumber(data []byte) bool {
 // isSetting reports whether data is plainly a setting: a few words, or an
 // address, path or version with nothing random and no password in it.
 func isSetting(data []byte) bool {
-	if len(data) > maxSetting || !consistsOf(data, byteSet{alnums.low | separators.low, alnums.high | separators.high}) {
+	if len(data) > maxSetting || slices.ContainsFunc(data, func(c byte) bool { return !alnums.has(c) && !separators.has(c) }) {
 		return false
 	}
 	address := bytes.Contains(data, []byte("://")) || data[0] == '/' || bytes.HasPrefix(data, []byte("~/")) ||
