@@ -2,7 +2,6 @@ package mask
 
 import (
 	"bytes"
-	"encoding/binary"
 	"unicode/utf8"
 )
 
@@ -50,10 +49,15 @@ type aligner struct {
 	tried   map[path]bool
 }
 
-// extend returns the path from origin that takes in most of the form on the way to limit.
-func (a *aligner) extend(origin point, direction, limit int) path {
+// extend returns how far the path from origin goes that takes in most of the form
+// on the way to limit, and the last seam that it crossed.
+func (a *aligner) extend(origin point, direction, limit int) (end point, lastSeam int) {
+	a.direction, a.limit, a.open = direction, limit, false
+	if end, sure := a.literally(origin); sure {
+		return end, 0
+	}
 	const freeSteps = 32
-	a.direction, a.limit, a.best, a.open = direction, limit, path{point: origin}, false
+	a.best = path{point: origin}
 	a.pending = append(a.pending[:0], a.best)
 	for steps := 0; len(a.pending) > 0; steps++ {
 		p := a.pending[len(a.pending)-1]
@@ -68,7 +72,28 @@ func (a *aligner) extend(origin point, direction, limit int) path {
 			a.stepBackward(p)
 		}
 	}
-	return a.best
+	return a.best.point, a.best.lastSeam
+}
+
+// literally follows the form byte for byte. In most text no other reading can go further, and it is sure.
+func (a *aligner) literally(origin point) (end point, sure bool) {
+	next, sure := 0, true
+	if a.direction > 0 {
+		n := a.equalAhead(origin)
+		end, next = point{origin.at + n, origin.index + n}, origin.at+n
+	} else {
+		n := a.equalBehind(origin)
+		end, next = point{origin.at - n, origin.index - n}, origin.at-n-1
+		unitsEndingIn(a.text, end.at, origin.at, func(int, unit) { sure = false })
+	}
+	if end.index == a.limit || !sure {
+		return end, sure
+	}
+	if next < 0 || next == len(a.text) {
+		return end, false
+	}
+	c := a.text[next]
+	return end, !dropped.has(c) && !introducers.has(c) && a.accepts(end.index, unit{value: rune(c)}) == 0
 }
 
 func (a *aligner) triedBefore(p path, first bool) bool {
@@ -130,12 +155,16 @@ func (a *aligner) stepBackward(origin path) {
 	})
 }
 
+var comparisonSteps = [...]int{256, 16}
+
 // equalAhead counts the bytes after p that can only be read as the form's own.
 func (a *aligner) equalAhead(p point) (n int) {
 	text, want := a.text[p.at:], a.form.text[p.index:a.limit]
 	most := min(len(text), len(want))
-	for a.form.plain && n+8 <= most && binary.LittleEndian.Uint64(text[n:]) == binary.LittleEndian.Uint64(want[n:]) {
-		n += 8
+	for _, step := range comparisonSteps {
+		for a.form.plain && n+step <= most && bytes.Equal(text[n:n+step], want[n:n+step]) {
+			n += step
+		}
 	}
 	for n < most && text[n] == want[n] && !ambiguous.has(text[n]) {
 		n++
@@ -146,8 +175,10 @@ func (a *aligner) equalAhead(p point) (n int) {
 func (a *aligner) equalBehind(p point) (n int) {
 	text, want := a.text[:p.at], a.form.text[:p.index]
 	most := min(p.at, p.index-a.limit)
-	for a.form.plain && n+8 <= most && binary.LittleEndian.Uint64(text[p.at-n-8:]) == binary.LittleEndian.Uint64(want[p.index-n-8:]) {
-		n += 8
+	for _, step := range comparisonSteps {
+		for a.form.plain && n+step <= most && bytes.Equal(text[p.at-n-step:p.at-n], want[p.index-n-step:p.index-n]) {
+			n += step
+		}
 	}
 	for n < most && text[p.at-n-1] == want[p.index-n-1] && !ambiguous.has(text[p.at-n-1]) {
 		n++

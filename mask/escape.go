@@ -59,8 +59,10 @@ func readUnit(text []byte, at, depth int) unit {
 		return unit{end: at, kind: noUnit, open: true}
 	}
 	first := unit{end: at + 1, value: rune(text[at])}
-	for layer := 0; layer < depth && introducers.has(first.ascii()); layer++ {
-		r := escapeReader{text: text, at: first.end, limit: at + maxEscape, depth: layer, open: first.open}
+	var r escapeReader
+	r.text, r.limit = text, at+maxEscape
+	for ; r.depth < depth && introducers.has(first.ascii()); r.depth++ {
+		r.at, r.inColour = first.end, false
 		if decoded, ok := r.escape(first.ascii()); ok {
 			first = decoded
 			first.end = r.at

@@ -99,10 +99,12 @@ func newTier(forms []form, outlines []*outline) *tier {
 	}
 	t.stride = least - t.gram + 1
 
-	blocks := 0
+	blocks := len(outlines)
 	for _, o := range outlines {
-		_, step, end := t.layOut(&forms[o.form], o)
-		blocks += end/step + 1
+		if forms[o.form].fragment > 0 {
+			_, step, end := t.layOut(o)
+			blocks += end / step
+		}
 	}
 	t.grams = newGramSet(t.gram, blocks*t.stride)
 	t.buckets = make([]uint32, 1<<bits.Len(uint(2*blocks)))
@@ -113,13 +115,10 @@ func newTier(forms []form, outlines []*outline) *tier {
 	return t
 }
 
-// layOut says where an outline's blocks of stride grams start: at first, then every step up to end.
+// layOut says where the blocks of stride grams start in an outline whose fragments match: at first, then every step up to end.
 // Every stretch of o.least characters must hold stride consecutive grams of them.
-func (t *tier) layOut(f *form, o *outline) (first, step, end int) {
+func (t *tier) layOut(o *outline) (first, step, end int) {
 	shown := t.gram + t.stride - 1
-	if f.fragment == 0 {
-		return 0, 1, 0
-	}
 	if slack := o.least - shown; slack >= t.stride {
 		return slack, slack + 1, len(o.chars) - shown
 	}
@@ -127,18 +126,22 @@ func (t *tier) layOut(f *form, o *outline) (first, step, end int) {
 }
 
 func (t *tier) add(f *form, o *outline) {
-	first, step, end := t.layOut(f, o)
-	if f.fragment == 0 {
-		first = mostVaried(o.chars, t.gram+t.stride-1)
-		end = first
-	}
-	for block := first; block <= end; block += step {
-		last := block + t.stride - 1
-		for at := block; at <= min(last, len(o.chars)-t.gram); at++ {
+	addBlock := func(block int) {
+		for at := block; at < block+t.stride && at+t.gram <= len(o.chars); at++ {
 			t.grams.add(t.grams.hash(o.chars, at))
 		}
+	}
+	if f.fragment == 0 {
+		block := mostVaried(o.chars, t.gram+t.stride-1)
+		addBlock(block)
+		t.addAnchor(f, o, block+mostVaried(o.chars[block:block+t.gram+t.stride-1], t.gram))
+		return
+	}
+	first, step, end := t.layOut(o)
+	for block := first; block <= end; block += step {
+		addBlock(block)
 		// The last gram is the likeliest to be past a prefix that many values share.
-		if last+t.gram <= len(o.chars) {
+		if last := block + t.stride - 1; last+t.gram <= len(o.chars) {
 			t.addAnchor(f, o, last)
 		}
 	}
@@ -168,28 +171,19 @@ func (t *tier) bucket(hash uint32) *uint32 {
 }
 
 // mostVaried returns where the n characters start that are least likely to be in
-// other values or in the stream, judged by how often they change between kinds.
+// other values or in the stream: those that change most between cases and digits.
 func mostVaried(chars []byte, n int) int {
-	if len(chars) <= 2*n {
-		return len(chars) - n
-	}
-	change := func(i int) int {
-		switch a, b := chars[i], chars[i+1]; {
-		case a == b:
-			return 0
-		case a>>5 != b>>5 && alnums.has(a) && alnums.has(b):
-			return 3
-		}
-		return 1
-	}
-	best, bestScore, score := 0, -1, 0
-	for i := range len(chars) - 1 {
-		if score += change(i); i >= n-2 {
-			if start := i + 2 - n; score >= bestScore && start <= i {
+	best, bestScore, score := len(chars)-n, -1, 0
+	for end := 1; end < len(chars) && n > 1; end++ {
+		score += change(chars[end-1], chars[end])
+		if start := end + 1 - n; start >= 0 {
+			if score >= bestScore {
 				best, bestScore = start, score
 			}
-			score -= change(min(i, i+2-n))
+			score -= change(chars[start], chars[start+1])
 		}
 	}
 	return best
 }
+
+func change(a, b byte) int { return int(min(a^b, 1) + 2*min((a^b)>>5, 1)) }

@@ -445,7 +445,7 @@ GLOBL ampersand<>(SB), RODATA|NOPTR, $8
 
 // func sampleGrams(chars *byte, batches int, stride int, pick *[16]byte, words *uint32, shift uint32, found *uint32) int
 // Requires: AVX, AVX2, BMI
-TEXT ·sampleGrams(SB), NOSPLIT, $0-64
+TEXT ·sampleGrams(SB), NOSPLIT, $64-64
 	MOVQ           chars+0(FP), AX
 	MOVQ           batches+8(FP), CX
 	MOVQ           stride+16(FP), DX
@@ -490,9 +490,7 @@ batch:
 	VPMULLD     Y6, Y10, Y10
 	VPADDD      Y10, Y9, Y9
 	VPSRLVD     Y1, Y9, Y10
-	VPCMPEQD    Y3, Y3, Y11
-	VPXOR       Y3, Y3, Y12
-	VPGATHERDD  Y11, (BX)(Y10*4), Y12
+	VMOVDQU     Y10, (SP)
 	VPAND       Y4, Y9, Y10
 	VPSLLVD     Y10, Y3, Y10
 	VPSRLD      $0x05, Y9, Y9
@@ -503,13 +501,55 @@ batch:
 	VPAND       Y4, Y9, Y9
 	VPSLLVD     Y9, Y3, Y9
 	VPOR        Y9, Y10, Y10
-	VPAND       Y10, Y12, Y12
-	VPCMPEQD    Y10, Y12, Y12
-	VMOVMSKPS   Y12, R10
-	TESTL       R10, R10
-	JNZ         found
+	VMOVDQU     Y10, 32(SP)
+	MOVL        (SP), R10
+	MOVL        (BX)(R10*4), R10
+	ANDNL       32(SP), R10, R10
+	JZ          found0
 
-next:
+after0:
+	MOVL  4(SP), R10
+	MOVL  (BX)(R10*4), R10
+	ANDNL 36(SP), R10, R10
+	JZ    found1
+
+after1:
+	MOVL  8(SP), R10
+	MOVL  (BX)(R10*4), R10
+	ANDNL 40(SP), R10, R10
+	JZ    found2
+
+after2:
+	MOVL  12(SP), R10
+	MOVL  (BX)(R10*4), R10
+	ANDNL 44(SP), R10, R10
+	JZ    found3
+
+after3:
+	MOVL  16(SP), R10
+	MOVL  (BX)(R10*4), R10
+	ANDNL 48(SP), R10, R10
+	JZ    found4
+
+after4:
+	MOVL  20(SP), R10
+	MOVL  (BX)(R10*4), R10
+	ANDNL 52(SP), R10, R10
+	JZ    found5
+
+after5:
+	MOVL  24(SP), R10
+	MOVL  (BX)(R10*4), R10
+	ANDNL 56(SP), R10, R10
+	JZ    found6
+
+after6:
+	MOVL  28(SP), R10
+	MOVL  (BX)(R10*4), R10
+	ANDNL 60(SP), R10, R10
+	JZ    found7
+
+after7:
 	LEAQ (DI)(DX*8), DI
 	DECQ CX
 	JNZ  batch
@@ -517,13 +557,66 @@ next:
 	MOVQ R9, ret+56(FP)
 	RET
 
-found:
-	TZCNTL R10, R11
-	IMULQ  DX, R11
-	ADDQ   DI, R11
-	SUBQ   AX, R11
-	MOVL   R11, (SI)(R9*4)
+found0:
+	IMUL3Q $0x00, DX, R10
+	ADDQ   DI, R10
+	SUBQ   AX, R10
+	MOVL   R10, (SI)(R9*4)
 	INCQ   R9
-	BLSRL  R10, R10
-	JNZ    found
-	JMP    next
+	JMP    after0
+
+found1:
+	IMUL3Q $0x01, DX, R10
+	ADDQ   DI, R10
+	SUBQ   AX, R10
+	MOVL   R10, (SI)(R9*4)
+	INCQ   R9
+	JMP    after1
+
+found2:
+	IMUL3Q $0x02, DX, R10
+	ADDQ   DI, R10
+	SUBQ   AX, R10
+	MOVL   R10, (SI)(R9*4)
+	INCQ   R9
+	JMP    after2
+
+found3:
+	IMUL3Q $0x03, DX, R10
+	ADDQ   DI, R10
+	SUBQ   AX, R10
+	MOVL   R10, (SI)(R9*4)
+	INCQ   R9
+	JMP    after3
+
+found4:
+	IMUL3Q $0x04, DX, R10
+	ADDQ   DI, R10
+	SUBQ   AX, R10
+	MOVL   R10, (SI)(R9*4)
+	INCQ   R9
+	JMP    after4
+
+found5:
+	IMUL3Q $0x05, DX, R10
+	ADDQ   DI, R10
+	SUBQ   AX, R10
+	MOVL   R10, (SI)(R9*4)
+	INCQ   R9
+	JMP    after5
+
+found6:
+	IMUL3Q $0x06, DX, R10
+	ADDQ   DI, R10
+	SUBQ   AX, R10
+	MOVL   R10, (SI)(R9*4)
+	INCQ   R9
+	JMP    after6
+
+found7:
+	IMUL3Q $0x07, DX, R10
+	ADDQ   DI, R10
+	SUBQ   AX, R10
+	MOVL   R10, (SI)(R9*4)
+	INCQ   R9
+	JMP    after7

@@ -16,12 +16,12 @@ type alignment struct {
 	openStart, openEnd bool
 }
 
-func (a alignment) length() int { return a.end.index - a.start.index }
+func (a *alignment) length() int { return a.end.index - a.start.index }
 
-func (a alignment) whole() bool { return a.start.index <= a.form.first && a.end.index >= a.form.last }
+func (a *alignment) whole() bool { return a.start.index <= a.form.first && a.end.index >= a.form.last }
 
 // covers reports whether verifying from origin could find nothing that a has not.
-func (a alignment) covers(origin point) bool {
+func (a *alignment) covers(origin point) bool {
 	if origin.at <= a.start.at || origin.at > a.end.at {
 		return false
 	}
@@ -71,20 +71,22 @@ func (s *search) alignWord(f *form, origin point) (alignment, bool) {
 func (s *search) align(f *form, origin point) (a alignment, seams []seam) {
 	al := &s.aligner
 	al.text, al.form, al.ignoredBits, al.seams = s.text, f, 0, al.seams[:0]
-	right := al.extend(origin, 1, f.last)
-	a = alignment{form: f, end: right.point, openEnd: al.open && right.index < f.last}
-	left := al.extend(origin, -1, f.first)
-	a.start, a.openStart = left.point, al.open && left.index > f.first
+	var leftSeam, rightSeam int
+	a.form = f
+	a.end, rightSeam = al.extend(origin, 1, f.last)
+	a.openEnd = al.open && a.end.index < f.last
+	a.start, leftSeam = al.extend(origin, -1, f.first)
+	a.openStart = al.open && a.start.index > f.first
 
 	// Each path's seams are linked from its far end; copy them out behind the list.
 	count := len(al.seams)
-	for n := left.lastSeam; n > 0; n = al.seams[n-1].earlier {
+	for n := leftSeam; n > 0; n = al.seams[n-1].earlier {
 		crossed := al.seams[n-1]
 		crossed.near, crossed.far = crossed.far, crossed.near
 		al.seams = append(al.seams, crossed)
 	}
 	middle := len(al.seams)
-	for n := right.lastSeam; n > 0; n = al.seams[n-1].earlier {
+	for n := rightSeam; n > 0; n = al.seams[n-1].earlier {
 		al.seams = append(al.seams, al.seams[n-1])
 	}
 	slices.Reverse(al.seams[middle:])
@@ -151,8 +153,8 @@ func (s *search) base64Edge(f *form, edge point, direction int) point {
 		return edge
 	}
 	s.aligner.ignoredBits = ignored
-	if p := s.aligner.extend(edge, direction, next); atEnd || p.lastSeam == 0 {
-		return p.point
+	if wider, seam := s.aligner.extend(edge, direction, next); atEnd || seam == 0 {
+		return wider
 	}
 	return edge
 }

@@ -25,7 +25,7 @@ const (
 // commonWords are default passwords, and words that output is full of.
 const commonWords = " 1q2w3e4r abc123 access account active admin1 admin123 administrator android anonymous apikey api_key api-key" +
 	" application backend bearer bitnami cassandra change-me change_me changeit changeme changethis clickhouse client cluster" +
-	" config connect couchdb credentials database default deploy develop developer development disable disabled docker dragon" +
+	" config connect couchdb credentials critical database default deploy develop developer development disable disabled docker dragon" +
 	" elastic elasticsearch enable enabled example frontend github gitlab grafana iloveyou influxdb internal jenkins keycloak" +
 	" kibana kubernetes letmein linux localhost localstack manager mariadb master minio123 minioadmin mongodb monkey mypassword" +
 	" mysecret mysecretpassword nothing optional oracle p@ssw0rd p@ssword passw0rd passwd password password1 password123" +
@@ -33,7 +33,7 @@ const commonWords = " 1q2w3e4r abc123 access account active admin1 admin123 admi
 	" raspberry readonly redacted release replace-me replace_me replaceme required root123 rootpassword sample sandbox secret" +
 	" secret123 secret_key secret-key secretkey secrets secure server service source sqlserver staging string superuser system" +
 	" test123 test1234 tester testing testpass testpassword testtest tomcat ubuntu undefined unknown unused username vagrant" +
-	" version welcome wordpress your-api-key your_api_key "
+	" verbose version warning welcome wordpress your-api-key your_api_key "
 
 // Weak reports whether a value is too short or too common to be masked wherever
 // it appears. Masking a common word garbles output, and gives the word away.
@@ -78,7 +78,7 @@ func isSetting(data []byte) bool {
 			ok = ok || len(run) < minEncoded && !containsAny(run, uppers) || len(run) <= maxWord && consistsOf(run, lowers)
 		} else if len(run) == len(data) {
 			// Alone, hunter22 is a password, and so is what only happens to read.
-			ok = sure && (consistsOf(run[1:], lowers) || consistsOf(run, uppers))
+			ok = sure && consistsOf(run, lowers)
 		}
 		if allReadable = allReadable && ok; len(word) > maxAcronym {
 			words++

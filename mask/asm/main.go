@@ -3,6 +3,7 @@ package main
 
 import (
 	"encoding/binary"
+	"fmt"
 
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // reads as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
@@ -189,7 +190,7 @@ func sampleGrams() {
 	VPBROADCASTD(shift.AsX(), shift)
 	foldCase, one, fiveBits := broadcast(0x20202020), broadcast(1), broadcast(31)
 	lowMultiplier, highMultiplier := broadcast(0x9e3779b1), broadcast(0x85ebca6b)
-	at, sixStrides, foundCount, present := GP64(), GP64(), GP64(), GP64()
+	at, sixStrides, foundCount := GP64(), GP64(), GP64()
 	MOVQ(chars, at)
 	IMUL3Q(Imm(6), stride, sixStrides)
 	XORQ(foundCount, foundCount)
@@ -212,11 +213,10 @@ func sampleGrams() {
 	VPMULLD(highMultiplier, high, high)
 	VPADDD(high, hash, hash)
 
-	index, all, word := YMM(), YMM(), YMM()
+	// Eight plain loads beat a gather, which many processors run as microcode.
+	indexes, masks, index := AllocLocal(32), AllocLocal(32), YMM()
 	VPSRLVD(shift, hash, index)
-	VPCMPEQD(one, one, all)
-	VPXOR(one, one, word) // or the gather would wait for the last one
-	VPGATHERDD(all, Mem{Base: words, Index: index, Scale: 4}, word)
+	VMOVDQU(index, indexes)
 	wanted := YMM()
 	for i := range 3 {
 		bit := YMM()
@@ -231,12 +231,15 @@ func sampleGrams() {
 			VPSRLD(Imm(5), hash, hash)
 		}
 	}
-	VPAND(wanted, word, word)
-	VPCMPEQD(wanted, word, word)
-	VMOVMSKPS(word, present.As32())
-	TESTL(present.As32(), present.As32())
-	JNZ(LabelRef("found"))
-	Label("next")
+	VMOVDQU(wanted, masks)
+	for lane := range 8 {
+		word := GP64()
+		MOVL(indexes.Offset(4*lane), word.As32())
+		MOVL(Mem{Base: words, Index: word, Scale: 4}, word.As32())
+		ANDNL(masks.Offset(4*lane), word.As32(), word.As32())
+		JZ(LabelRef(fmt.Sprint("found", lane)))
+		Label(fmt.Sprint("after", lane))
+	}
 	LEAQ(Mem{Base: at, Index: stride, Scale: 8}, at)
 	DECQ(batches)
 	JNZ(LabelRef("batch"))
@@ -244,15 +247,14 @@ func sampleGrams() {
 	Store(foundCount, ReturnIndex(0))
 	RET()
 
-	Label("found")
-	offset := GP64()
-	TZCNTL(present.As32(), offset.As32())
-	IMULQ(stride, offset)
-	ADDQ(at, offset)
-	SUBQ(chars, offset)
-	MOVL(offset.As32(), Mem{Base: found, Index: foundCount, Scale: 4})
-	INCQ(foundCount)
-	BLSRL(present.As32(), present.As32())
-	JNZ(LabelRef("found"))
-	JMP(LabelRef("next"))
+	for lane := range 8 {
+		Label(fmt.Sprint("found", lane))
+		offset := GP64()
+		IMUL3Q(Imm(uint64(lane)), stride, offset)
+		ADDQ(at, offset)
+		SUBQ(chars, offset)
+		MOVL(offset.As32(), Mem{Base: found, Index: foundCount, Scale: 4})
+		INCQ(foundCount)
+		JMP(LabelRef(fmt.Sprint("after", lane)))
+	}
 }

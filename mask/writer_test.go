@@ -1,0 +1,191 @@
+package mask
+
+import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"hash/crc32"
+	"io"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// A screen is what a Writer has written so far.
+type screen struct {
+	sync.Mutex
+	bytes.Buffer
+}
+
+func (s *screen) Write(p []byte) (int, error) {
+	s.Lock()
+	defer s.Unlock()
+	return s.Buffer.Write(p)
+}
+
+func (s *screen) shows() string {
+	s.Lock()
+	defer s.Unlock()
+	return s.String()
+}
+
+func write(t *testing.T, w io.Writer, text string) {
+	t.Helper()
+	if n, err := io.WriteString(w, text); n != len(text) || err != nil {
+		t.Fatalf("wrote %d of %d bytes: %v", n, len(text), err)
+	}
+}
+
+func TestWhatShowsAndWhen(t *testing.T) {
+	for _, c := range []struct{ name, value, text, atOnce, afterSilence string }{
+		{"a prompt", token, "Password: ", "Password: ", "Password: "},
+		{"a question", token, "Continue? [y/N] ", "Continue? [y/N] ", "Continue? [y/N] "},
+		{"a line", token, "All done.\n", "All done.\n", "All done.\n"},
+		{"3 bytes from the start", token, "key=tok", "key=", "key=tok"},
+		{"4 bytes from the start", token, "key=tok_", "key=", "key="},
+		{"the same and a line break", token, "key=tok_\n", "key=", "key="},
+		{"7 bytes from inside", token, "key=" + token[9:16], "key=", "key=" + token[9:16]},
+		{"8 bytes from inside", token, "key=" + token[9:17], "key=", "key="},
+		{"a piece that has ended", token, "key=" + token[:12] + "!", "key=" + token[:12] + "!", "key=" + token[:12] + "!"},
+		{"half an escape", token, "key=" + token[:6] + "%3", "key=", "key="},
+		{"a whole value", token, "key=" + token, "key=", "key=«T»"},
+		{"a public beginning", dbURL, "at (postgres://app:", "at (", "at (postgres://app:"},
+		{"the secret after it", dbURL, "at (postgres://app:h7Gk", "at (", "at (postgres://app:"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				var out screen
+				w := NewWriter(&out, matcherOf(c.value))
+				write(t, w, c.text)
+				if time.Sleep(silence - time.Millisecond); out.shows() != c.atOnce {
+					t.Errorf("at once: %q, want %q", out.shows(), c.atOnce)
+				}
+				if time.Sleep(time.Hour); out.shows() != c.afterSilence {
+					t.Errorf("after a silence: %q, want %q", out.shows(), c.afterSilence)
+				}
+				if err := w.Close(); err != nil || out.shows() != strings.Replace(c.text, token, "«T»", 1) {
+					t.Errorf("at the end: %q, %v", out.shows(), err)
+				}
+			})
+		})
+	}
+}
+
+func TestSlowValueIsMaskedAfterItsFirstBytes(t *testing.T) {
+	for _, c := range []struct{ value, text, want string }{
+		{token, token, "tok«T»"},
+		{token, token[9:], token[9:16] + "«T»"},
+		{token, wrap(token, 20, "\n  "), "tok«T»"},
+		{password, password, "k3X«T»"},
+		{token, b64(token), "dG9«T»=="},
+		{pem, pem[:len(pem)-len("\n-----END DEMO KEY-----")], "-----BEGIN DEMO KEY-----\nq8Z«T»"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var out screen
+			w := NewWriter(&out, matcherOf(c.value))
+			for i := range len(c.text) {
+				write(t, w, c.text[i:i+1])
+				time.Sleep(2 * silence)
+			}
+			// A silence inside a match may split its marker in two, but shows nothing more.
+			if _ = w.Close(); !strings.HasPrefix(out.shows(), c.want[:strings.Index(c.want, "«")]+"«T»") || strings.Trim(strings.ReplaceAll(out.shows()[strings.Index(c.want, "«"):], "«T»", ""), "\n= ") != "" {
+				t.Errorf("%q became %q, want %q", c.text, out.shows(), c.want)
+			}
+		})
+	}
+}
+
+func TestSuspendedStreamGoesOnElsewhere(t *testing.T) {
+	var out screen
+	first, second := NewWriter(&out, matcherOf(token)), NewWriter(&out, matcherOf(token))
+	write(t, first, "key="+token[:10])
+	state, err := first.Suspend()
+	if err := errors.Join(err, first.Close(), second.Resume(state)); err != nil {
+		t.Fatal(err)
+	}
+	write(t, second, token[10:]+"!")
+	if err := second.Close(); err != nil || out.shows() != "key=«T»!" || !slices.Equal(second.Names(), []string{"T"}) {
+		t.Errorf("got %q, names %q, error %v", out.shows(), second.Names(), err)
+	}
+}
+
+func TestWriteErrorsStopTheStream(t *testing.T) {
+	reader, closed := io.Pipe()
+	reader.Close()
+	w := NewWriter(closed, matcherOf(token))
+	if _, err := w.ReadFrom(rand.NewChaCha8([32]byte{})); !errors.Is(err, io.ErrClosedPipe) || !errors.Is(w.Close(), io.ErrClosedPipe) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestCleanInputIsUnchangedInBoundedMemory(t *testing.T) {
+	size := 1 << 30
+	if testing.Short() {
+		size >>= 7
+	}
+	m := New(tokens(seeded(1), 1000))
+	for _, kind := range []string{"random bytes", "base64"} {
+		in, out := crc32.NewIEEE(), crc32.NewIEEE()
+		w := NewWriter(out, m)
+		source, block := rand.NewChaCha8([32]byte{1}), make([]byte, 48<<10)
+		var encoded []byte
+		for written := 0; written < size; {
+			_, _ = source.Read(block)
+			text := block
+			if kind == "base64" {
+				encoded = base64.StdEncoding.AppendEncode(encoded[:0], block)
+				text = encoded
+			}
+			n, _ := io.MultiWriter(in, w).Write(text)
+			written += n
+		}
+		if err := w.Close(); err != nil || in.Sum32() != out.Sum32() || len(w.Names()) > 0 {
+			t.Errorf("%s changed: masked %q, error %v", kind, w.Names(), err)
+		}
+		var memory runtime.MemStats
+		runtime.GC()
+		if runtime.ReadMemStats(&memory); memory.HeapAlloc > 24<<20 || cap(w.stream.window) > 2*(readSize+maxCarry) {
+			t.Errorf("%s: %d bytes in use, a window of %d", kind, memory.HeapAlloc, cap(w.stream.window))
+		}
+	}
+}
+
+// Streams that are forever about to match must neither grow the carry nor take quadratic time,
+// which at this size would be hours.
+func TestNearMatchesKeepTheCarryBounded(t *testing.T) {
+	run := strings.Repeat("a", 4000)
+	for _, c := range []struct{ value, start, repeated string }{
+		{token, "", token[:15] + "!"},
+		{token, "", token[:15]},
+		{token, token[:15], "\n"},
+		{token, token[:15], "\x1b[0m"},
+		{token, "", `\`},
+		{token, "", "%\n"},
+		{token, "", "\x1b["},
+		{token, "", "&amp;"},
+		{run + "b", "", "a"},
+		{"b" + run, "", "a"},
+		{"!" + strings.Repeat(`\`, 6) + token[4:12], "", strings.Repeat(`\`, 40) + token[4:12]},
+		{pem, "", "-----BEGIN DEMO KEY-----\n"},
+	} {
+		text := c.start + strings.Repeat(c.repeated, (1<<20)/len(c.repeated))
+		var out screen
+		w := NewWriter(&out, matcherOf(c.value))
+		for chunk := range slices.Chunk([]byte(text), 1000) {
+			write(t, w, string(chunk))
+			w.mu.Lock()
+			held := len(w.stream.window) - w.stream.live
+			if w.mu.Unlock(); held > 2*maxCarry {
+				t.Fatalf("%q: holding %d bytes", c.repeated, held)
+			}
+		}
+		if err := w.Close(); err != nil || out.shows() != text {
+			t.Errorf("%q: %d bytes became %d, error %v", c.repeated, len(text), len(out.shows()), err)
+		}
+	}
+}
