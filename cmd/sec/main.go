@@ -14,19 +14,33 @@ import (
 func main() { os.Exit(exitStatus(newApp().Run(os.Args))) }
 
 func newApp() *cli.App {
-	return &cli.App{
-		Name:  "sec",
-		Usage: "use secrets without showing them",
+	cli.VersionFlag = &cli.BoolFlag{Name: "version", Usage: "print the version", DisableDefaultText: true}
+	app := &cli.App{
+		Name:      "sec",
+		Usage:     "use secrets without showing them",
+		UsageText: "sec COMMAND [OPTION...] [ARGUMENT...]",
+		Version:   releaseVersion(),
+		Description: `Example:
+   sec init
+   sec put API_TOKEN
+   sec run -s API_TOKEN -- ./deploy.sh
+   sec hooks install`,
 		Commands: []*cli.Command{
 			demoCommand(), initCommand(), putCommand(), lsCommand(), rmCommand(), getCommand(),
 			importCommand(), recipientsCommand(), mergeCommand(),
 			runCommand(), maskCommand(),
 			hooksCommand(), checkCommand(), auditCommand(), bypassCommand(),
-			sweepCommand(), doctorCommand(),
+			sweepCommand(), doctorCommand(), completionCommand(),
 		},
+		Action:       chooseCommand,
+		OnUsageError: badOption,
+		// Names may hold commas.
+		DisableSliceFlagSeparator: true,
 		// Errors are printed in one place, below.
 		ExitErrHandler: func(*cli.Context, error) {},
 	}
+	setDefaults(app.Commands)
+	return app
 }
 
 // exitError ends sec with a chosen status, and says why if err is not nil.
