@@ -68,6 +68,9 @@ func runCopier() (status int) {
 	}
 	message.Close()
 	w := mask.NewWriter(&sink{fd: stdout}, h.Mask.matcher())
+	if h.Writer != nil && w.Resume(h.Writer) != nil {
+		return StatusFailed
+	}
 	_, err := w.ReadFrom(&source{fd: stdin, sink: stdout, end: &ending{wake: noFD}})
 	if cmp.Or(err, w.Close()) != nil {
 		return StatusFailed

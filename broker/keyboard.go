@@ -22,6 +22,7 @@ type keyboard struct {
 	fd      int
 	isStdin bool
 	paused  bool
+	showing bool          // the command's output is being written
 	saved   *unix.Termios // the modes to restore; nil unless it is raw
 	applied unix.Termios
 
@@ -75,8 +76,9 @@ func (t *terminal) followCommand() {
 		t.saved, t.applied = saved, unix.Termios{}
 	}
 	raw := rawModes(*t.saved)
-	if !t.isStdin && modes.Oflag == t.initial.Oflag {
-		raw.Oflag = t.saved.Oflag
+	// The command's terminal has put in the carriage returns. Other programs' lines still need theirs.
+	if t.showing && (t.isStdin || modes.Oflag != t.initial.Oflag) {
+		raw.Oflag &^= unix.OPOST
 	}
 	if raw != t.applied {
 		t.applied = raw
@@ -84,9 +86,9 @@ func (t *terminal) followCommand() {
 	}
 }
 
+// rawModes passes every key on as it comes.
 func rawModes(modes unix.Termios) unix.Termios {
 	modes.Iflag &^= unix.IGNBRK | unix.BRKINT | unix.PARMRK | unix.ISTRIP | unix.INLCR | unix.IGNCR | unix.ICRNL | unix.IXON
-	modes.Oflag &^= unix.OPOST
 	modes.Lflag &^= unix.ECHO | unix.ECHONL | unix.ICANON | unix.ISIG | unix.IEXTEN
 	modes.Cc[unix.VMIN], modes.Cc[unix.VTIME] = 1, 0
 	return modes

@@ -76,10 +76,11 @@ func (s *stream) copyMasked(m Mask, matcher func() *mask.Matcher) error {
 	if err != nil || !s.source.outlived {
 		return cmp.Or(err, w.Close())
 	}
-	if err := w.Close(); err != nil {
+	state, err := w.Suspend()
+	if err != nil {
 		return err
 	}
-	return s.detach(m, nil)
+	return s.detach(m, state)
 }
 
 // A source reads what a command writes. It ends when the last writer has gone,
@@ -161,11 +162,10 @@ func (s *sink) Write(p []byte) (int, error) {
 		return 0, nil
 	}
 	s.midLine = p[len(p)-1] != '\n'
-	shown := p
-	if s.terminal != nil {
-		shown = s.terminal.prepare(p)
+	if s.terminal == nil {
+		return writeAll(s.fd, p)
 	}
-	if _, err := writeAll(s.fd, shown); err != nil {
+	if err := s.terminal.show(p); err != nil {
 		return 0, err
 	}
 	return len(p), nil

@@ -85,16 +85,26 @@ func (t *terminal) resize() bool {
 	return unix.IoctlSetWinsize(t.master, unix.TIOCSWINSZ, size) == nil
 }
 
-// prepare makes the screen ready for output, and returns the part of it to show.
-// Echo has to be off by the time that a password's prompt appears.
-func (t *terminal) prepare(output []byte) []byte {
+// show writes the command's output to the screen. The modes are brought up to
+// date first, as echo has to be off by the time that a password's prompt appears.
+func (t *terminal) show(output []byte) error {
+	t.mu.Lock()
+	if n := min(len(output), len(t.echoed)); bytes.Equal(output[:n], t.echoed[:n]) {
+		output, t.echoed = output[n:], t.echoed[n:]
+	} else {
+		t.echoed = nil
+	}
+	t.showing = true
+	t.followCommand()
+	t.mu.Unlock()
+
+	_, err := writeAll(t.screen, output) // unlocked, so that Ctrl-C gets through a flood
+
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !t.isStdin {
-		t.followCommand()
-	}
-	output, t.echoed = bytes.TrimPrefix(output, t.echoed), nil
-	return output
+	t.showing = false
+	t.followCommand()
+	return err
 }
 
 // pause gives the real terminal back, in the modes that it had.

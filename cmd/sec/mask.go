@@ -6,7 +6,7 @@ import (
 
 	"github.com/sec/sec/broker"
 	"github.com/sec/sec/internal/hint"
-	"github.com/sec/sec/mask/shape"
+	"github.com/sec/sec/internal/settings"
 	"github.com/sec/sec/store"
 	"github.com/urfave/cli/v2"
 )
@@ -40,7 +40,12 @@ func maskStdin(c *cli.Context) error {
 	}
 	matcher := known.Matcher()
 	if c.Bool("shapes") {
-		shapes := broker.NewShapes(shape.Options{})
+		dir, _ := os.Getwd() // without one, the user's settings still apply
+		applied := settings.Load(dir)
+		for _, problem := range applied.Problems {
+			say("sec: %v", problem)
+		}
+		shapes := broker.NewShapes(broker.ShapeOptions(applied.Shapes))
 		defer func() {
 			if err := shapes.Degraded(); err != nil {
 				fmt.Fprintln(os.Stderr, hint.Text(err))

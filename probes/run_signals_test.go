@@ -1,0 +1,166 @@
+package probes
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// signalCounter prints a line for each signal. Unlike a shell's trap, the
+// wake-up pipe keeps apart two that come close together.
+const signalCounter = `
+import os, signal, sys
+r, w = os.pipe()
+os.set_blocking(w, False)
+signal.set_wakeup_fd(w)
+for name in "INT", "TERM", "HUP", "QUIT", "USR1", "USR2":
+    signal.signal(signal.Signals["SIG" + name], lambda *_: None)
+signal.alarm(30)
+print("counting", flush=True)
+while (number := os.read(r, 1)[0]) != signal.SIGUSR2:
+    print("got", number, flush=True)
+sys.exit(7)
+`
+
+// duplicateWindow is how long a probe leaves for a second delivery to show.
+const duplicateWindow = 100 * time.Millisecond
+
+func TestRunDeliversEachSignalOnce(t *testing.T) {
+	t.Parallel()
+	needProgram(t, "python3")
+	for _, target := range []string{"process", "group"} {
+		for _, output := range []string{"pipe", "terminal"} {
+			t.Run(target+" with a "+output, func(t *testing.T) {
+				t.Parallel()
+				u, _ := userWithToken(t)
+				argv := []string{"sec", "run", "--", "python3", "-c", signalCounter}
+				cmd := u.command(argv...)
+				var out *liveOutput
+				if output == "terminal" {
+					c := startConsole(u, argv...)
+					cmd, out = c.cmd, c.liveOutput
+				} else {
+					cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+					out = startWatched(t, cmd)
+				}
+				out.expect("counting")
+				pid := cmd.Process.Pid
+				if target == "group" {
+					pid = -pid
+				}
+				want := "counting\n"
+				for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGTERM} {
+					line := "got " + strconv.Itoa(int(sig))
+					_ = syscall.Kill(pid, sig)
+					out.expect(line)
+					want += line + "\n"
+					time.Sleep(duplicateWindow)
+				}
+				_ = syscall.Kill(pid, syscall.SIGUSR2)
+				if got := strings.ReplaceAll(out.all(), "\r", ""); got != want {
+					t.Errorf("got:\n%swant:\n%s", got, want)
+				}
+				if status := exitStatusOf(cmd); status != 7 {
+					t.Errorf("exit status %d, want the command's 7", status)
+				}
+			})
+		}
+	}
+}
+
+func TestRunEndsWithItsCommand(t *testing.T) {
+	t.Parallel()
+	for _, probe := range []struct {
+		name   string
+		sig    syscall.Signal
+		group  bool
+		script string
+		status int
+	}{
+		{"SIGTERM", syscall.SIGTERM, false, "echo started; exec sleep 60", 143},
+		{"SIGINT", syscall.SIGINT, false, "echo started; exec sleep 60", 130},
+		{"SIGTERM to the group ends grandchildren", syscall.SIGTERM, true, "sleep 60 & echo started; wait", 143},
+		{"SIGKILL to the group ends grandchildren", syscall.SIGKILL, true, "sleep 60 & echo started; wait", -1},
+	} {
+		t.Run(probe.name, func(t *testing.T) {
+			t.Parallel()
+			u, _ := userWithToken(t)
+			// The command holds descriptor 3 directly, so its end shows that nothing is left running.
+			cmd := u.command(append([]string{"sh", "-c", `exec "$@" 3>&1`, "sh"}, underRun(probe.script)...)...)
+			cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+			out := startWatched(t, cmd)
+			out.expect("started")
+			pid := cmd.Process.Pid
+			if probe.group {
+				pid = -pid
+			}
+			_ = syscall.Kill(pid, probe.sig)
+			out.all()
+			if status := exitStatusOf(cmd); status != probe.status {
+				t.Errorf("exit status %d, want %d", status, probe.status)
+			}
+		})
+	}
+}
+
+func TestRunKeepsNohup(t *testing.T) {
+	t.Parallel()
+	u, _ := userWithToken(t)
+	script := `kill -HUP $$ $PPID; sleep 0.1; echo alive`
+	if r := u.must("", append([]string{"nohup"}, underRun(script)...)...); r.stdout != "alive\n" {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestRunCanBeEndedWhileItsReaderIsStuck(t *testing.T) {
+	t.Parallel()
+	u, _ := userWithToken(t)
+	cmd := u.command("sec", "run", "--", "yes")
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	startUntilCleanup(t, cmd)
+	if _, err := stdout.Read(make([]byte, 1)); err != nil {
+		t.Fatal(err)
+	}
+	time.Sleep(100 * time.Millisecond)
+	_ = cmd.Process.Signal(syscall.SIGTERM)
+	if status := exitStatusOf(cmd); status != 143 {
+		t.Errorf("exit status %d, want 143", status)
+	}
+}
+
+func TestRunRemovesItsFilesWhateverEndsIt(t *testing.T) {
+	t.Parallel()
+	for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL} {
+		t.Run(sig.String(), func(t *testing.T) {
+			t.Parallel()
+			u, token := userWithToken(t)
+			cmd := u.command("sec", "run", "--file", "F=TOKEN", "--", "sh", "-c", `echo "$F"; exec sleep 60`)
+			cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+			path := startWatched(t, cmd).expect("\n")
+			content, err := os.ReadFile(path)
+			if err != nil || string(content) != token {
+				t.Fatalf("%s does not hold the value: %v", path, err)
+			}
+			if info, err := os.Lstat(path); err != nil || info.Mode() != 0o600 {
+				t.Errorf("%s is not a plain file of mode 0600: %v, %v", path, info, err)
+			}
+			_ = syscall.Kill(-cmd.Process.Pid, sig)
+			_ = cmd.Wait()
+			gone := func() (bool, string) {
+				_, err := os.Stat(strings.TrimSuffix(path, "/F"))
+				return os.IsNotExist(err), path + " is still there"
+			}
+			if sig == syscall.SIGKILL {
+				eventually(t, gone)
+			} else if ok, state := gone(); !ok {
+				t.Error(state)
+			}
+		})
+	}
+}
