@@ -1,0 +1,171 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// Options is a command's arguments, read as getopt reads them.
+type Options struct {
+	Operands []string
+	// Dashes is the number of operands that came before "--", or -1.
+	Dashes int
+	flags  []flag
+}
+
+type flag struct{ name, value string }
+
+// Parse reads arguments. valued lists the flags that take a value, as "-o|--output".
+func Parse(args []string, valued string) Options { return parseOptions(args, valued, len(args)) }
+
+// ParseLeading is Parse for a program whose own flags end at its first operand.
+func ParseLeading(args []string, valued string) Options { return parseOptions(args, valued, 0) }
+
+// parseOptions takes all that follows the given number of operands as it stands.
+func parseOptions(args []string, valued string, operands int) Options {
+	o := Options{Dashes: -1}
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		if arg == "--" {
+			o.Dashes, o.Operands = len(o.Operands), append(o.Operands, args[i+1:]...)
+			break
+		}
+		if isFlag(arg) {
+			if o.readFlag(arg, valued) && i+1 < len(args) {
+				i++
+				o.flags[len(o.flags)-1].value = args[i]
+			}
+			continue
+		}
+		if len(o.Operands) == operands {
+			o.Operands = append(o.Operands, args[i:]...)
+			break
+		}
+		o.Operands = append(o.Operands, arg)
+	}
+	return o
+}
+
+// maxCluster is the most one-letter flags that people run together.
+const maxCluster = 12
+
+// readFlag reports whether the flag's value is the next argument.
+func (o *Options) readFlag(arg, valued string) (needsValue bool) {
+	name, value, attached := strings.Cut(arg, "=")
+	takesValue := Among(name, valued)
+	// One dash may start a long name (-raw) or a cluster (-rf), so both are noted.
+	o.flags = append(o.flags, flag{name, value})
+	if takesValue || arg[1] == '-' || len(name) == 2 {
+		return takesValue && !attached
+	}
+	for i := 1; i < min(len(arg), maxCluster) && isAlphanumeric(arg[i]); i++ {
+		letter := "-" + arg[i:i+1]
+		if Among(letter, valued) {
+			o.flags = append(o.flags, flag{letter, arg[i+1:]})
+			return i+1 == len(arg)
+		}
+		o.flags = append(o.flags, flag{name: letter})
+	}
+	return false
+}
+
+func isFlag(arg string) bool { return len(arg) > 1 && arg[0] == '-' }
+
+func isAlphanumeric(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' }
+
+// Has reports whether one of the named flags is given, and not as --flag=false.
+func (o Options) Has(names string) bool {
+	return slices.ContainsFunc(o.flags, func(f flag) bool { return Among(f.name, names) && f.value != "false" })
+}
+
+// Values returns the values of the named flags.
+func (o Options) Values(names string) (values []string) {
+	for _, f := range o.flags {
+		if f.value != "" && Among(f.name, names) {
+			values = append(values, f.value)
+		}
+	}
+	return values
+}
+
+// Value returns the last value of the named flags, or "".
+func (o Options) Value(names string) string {
+	if values := o.Values(names); len(values) > 0 {
+		return values[len(values)-1]
+	}
+	return ""
+}
+
+// Operand returns operand i, or "". A negative i counts from the end.
+func (o Options) Operand(i int) string {
+	if i < 0 {
+		i += len(o.Operands)
+	}
+	if i < 0 || i >= len(o.Operands) {
+		return ""
+	}
+	return o.Operands[i]
+}
+
+// Match reports whether the command fits a pattern, and returns the arguments
+// after the last subcommand. A pattern is the program's name and then any of
+// these, each of which may list choices as Among does:
+//
+//	word       the next subcommand; flags and their values may come before it
+//	-f|--flag  a flag that is given
+//	-o=json    a flag with this value
+//	~word      an argument anywhere, compared in lower case
+//	$          no operand follows
+//	!…         any of the last four, negated
+func (c *Command) Match(pattern string) (rest []string, ok bool) {
+	programs, pattern, _ := strings.Cut(pattern, " ")
+	if !Among(c.Name, programs) {
+		return nil, false
+	}
+	rest = c.Args
+	for element := range strings.FieldsSeq(pattern) {
+		element, negated := strings.CutPrefix(element, "!")
+		switch element[0] {
+		case '-':
+			names, values, valued := strings.Cut(element, "=")
+			if valued {
+				ok = slices.ContainsFunc(Parse(c.Args, names).Values(names), func(value string) bool { return Among(value, values) })
+			} else {
+				ok = Parse(c.Args, "").Has(names)
+			}
+		case '~':
+			ok = slices.ContainsFunc(c.Args, func(arg string) bool { return Among(strings.ToLower(arg), element[1:]) })
+		case '$':
+			_, more := afterSubcommand(rest, "")
+			ok = !more
+		default:
+			rest, ok = afterSubcommand(rest, element)
+		}
+		if ok == negated {
+			return nil, false
+		}
+	}
+	return rest, true
+}
+
+// Is reports whether the command fits a pattern, as for Match.
+func (c *Command) Is(pattern string) bool {
+	_, ok := c.Match(pattern)
+	return ok
+}
+
+// afterSubcommand needs no list of a program's flags: a word that follows a
+// flag, and is not the one wanted, is taken for that flag's value. With no
+// choices, any other word will do.
+func afterSubcommand(args []string, choices string) ([]string, bool) {
+	for i, arg := range args {
+		switch {
+		case isFlag(arg):
+		case Among(arg, choices):
+			return args[i+1:], true
+		case i == 0 || !isFlag(args[i-1]) || strings.Contains(args[i-1], "="):
+			return args[i+1:], choices == ""
+		}
+	}
+	return nil, false
+}

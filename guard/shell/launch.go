@@ -1,0 +1,148 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// launch follows a command that starts others, and reports whether that is all it does.
+func (c *Command) launch() bool {
+	switch c.Name {
+	case "sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish":
+		c.startShell()
+		return true
+	case "xargs", "gxargs", "parallel":
+		c.xargs()
+		return true
+	case "find", "gfind":
+		c.find()
+		return true
+	}
+	for i := range wrappers {
+		if args, ok := c.Match(wrappers[i].pattern); ok {
+			return c.unwrap(&wrappers[i], args)
+		}
+	}
+	return false
+}
+
+// within reports c as a wrapper, and then calls start in the process that it starts.
+func (c *Command) within(child *Shell, start func()) {
+	c.walker.Run(&Command{Shell: child, Name: c.Name, Args: c.Args, Inherited: c.Inherited, Wraps: true})
+	c.walker.nested(start)
+}
+
+func (c *Command) unwrap(w *wrapper, args []string) bool {
+	o := parseOptions(args, w.valued+"|"+w.script, w.operands)
+	words := o.Operands[min(w.operands, len(o.Operands)):]
+	if dashes := slices.Index(args, "--"); w.traits&afterDashes != 0 {
+		if words = nil; dashes >= 0 {
+			words = args[dashes+1:]
+		}
+	}
+	if o.Has(w.inert) {
+		return false
+	}
+	if c.Name == "command" || c.Name == "builtin" { // these run in the shell itself
+		c.walker.nested(func() { c.Run(words) })
+		return true
+	}
+	child := c.process()
+	child.inherited = c.Inherited
+	if w.traits&(onHost|inContainer) != 0 {
+		child.Remote, child.Cleared, child.Loaded, child.Dir = true, false, "", elsewhere
+		child.Exported = Secrets(o.Values("-e|--env")...)
+		if w.traits&onHost != 0 {
+			child.Dir = c.walker.home
+		}
+	}
+	if dir := o.Value(w.chdir); dir != "" {
+		child.Dir = child.Path(dir)
+	}
+	if c.Name == "env" && o.Has("-i|--ignore-environment") {
+		child.Cleared, child.Exported, child.Loaded, child.parent = true, "", "", nil
+	}
+	if entrypoint := o.Value("--entrypoint"); entrypoint != "" {
+		words = append([]string{entrypoint}, words...)
+	}
+	if w.traits&joins == 0 {
+		words = child.exportLeading(words)
+	}
+	script := strings.TrimSpace(o.Value(w.script) + " " + strings.Join(words, " "))
+	switch {
+	case script == "" && w.traits&opensShell != 0:
+		c.within(child, func() { child.runInput() })
+	case script == "" && c.Name == "env":
+		c.Shell = child // it prints the environment that it made
+		return false
+	case script == "":
+		return false
+	case o.Has(w.script) || w.traits&joins != 0:
+		c.within(child, func() { child.Eval(script) })
+	default:
+		c.within(child, func() { child.Run(words) })
+	}
+	return true
+}
+
+// process returns the state of a program that the shell starts.
+func (sh *Shell) process() *Shell {
+	child := sh.child()
+	child.tracing, child.params = false, nil
+	return child
+}
+
+// exportLeading takes the NAME=value words off the front of a command.
+func (sh *Shell) exportLeading(words []string) []string {
+	for ; len(words) > 0; words = words[1:] {
+		name, value, assigns := strings.Cut(words[0], "=")
+		switch {
+		case words[0] == "--":
+		case assigns && syntax.ValidName(name):
+			sh.Export(name, sh.walker.Assign(name, value))
+		case assigns && strings.HasPrefix(name, Unknown): // env $(cat .env) …
+			sh.Exported = Secrets(sh.Exported, value)
+		default:
+			return words
+		}
+	}
+	return nil
+}
+
+func (c *Command) startShell() {
+	child := c.process()
+	operands := child.setOptions(c.Args)
+	o := Parse(c.Args[:len(c.Args)-len(operands)], "")
+	c.within(child, func() {
+		switch {
+		case o.Has("-n|--version|--help"):
+		case o.Has("-c") && len(operands) > 0:
+			child.params = operands[min(2, len(operands)):]
+			child.Eval(operands[0])
+		case o.Has("-s") || len(operands) == 0:
+			child.params = operands
+			child.runInput()
+		default:
+			child.params = operands[1:]
+			child.runScript(child.ReadFile(operands[0]))
+		}
+	})
+}
+
+func (sh *Shell) runInput() {
+	script := sh.Stdin()
+	sh.in = Unknown
+	sh.runScript(script)
+}
+
+// runScript takes a script that cannot be seen to use every secret that it is given.
+func (sh *Shell) runScript(script string) {
+	if strings.TrimSpace(script) == Unknown {
+		sh.trace(sh.out[2], sh.Exported, sh.Loaded, Secrets(sh.params...))
+	}
+	if first, _, _ := strings.Cut(script, "\n"); !strings.HasPrefix(first, "#!") || strings.Contains(first, "sh") {
+		sh.Eval(script)
+	}
+}
