@@ -12,6 +12,7 @@ package rules
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/sec/sec/internal/settings"
 )
@@ -92,34 +93,45 @@ type Policy struct {
 	HookSettings []string
 }
 
-// Judge returns the verdict on a call. It runs nothing and uses no network.
+// Judge returns the verdict on a call. It runs nothing of the call, and uses no network.
 func (p Policy) Judge(call Call) Verdict {
-	return Verdict{}
+	j := newJudge(p, call)
+	switch call.Kind {
+	case Shell:
+		j.commandLine(call.Command)
+	case Read:
+		j.readTool(call)
+	case Search:
+		j.searchTool(call)
+	case Write, Edit:
+		j.writeTool(call)
+	}
+	return j.result()
 }
-
-// Problems lists all that is wrong with the settings, unknown rule names included.
-func Problems(s *settings.Settings) []settings.Problem {
-	return s.Problems
-}
-
-// CredentialFile reports whether the absolute path is, by its name and place or
-// by the settings (which may be nil), where a credential lives: a .env, a private key, ~/.netrc.
-func CredentialFile(path string, s *settings.Settings) bool {
-	return false
-}
-
-// HoldsSecret reports whether the file at path has something secret-looking in it.
-// A file that cannot be read is taken to.
-func HoldsSecret(path string) bool {
-	return true
-}
-
-// MarkerWrittenBack names the one rule whose matches the hook finds, because
-// only it knows the markers.
-const MarkerWrittenBack = "marker-written-back"
 
 // Apply returns what the settings and SEC_BYPASS=1 make of a refusal of call
 // that was found outside this package.
 func (p Policy) Apply(call Call, refusal Verdict) Verdict {
-	return refusal
+	j := newJudge(p, call)
+	if call.Kind == Shell {
+		j.commandLine(call.Command)
+	}
+	j.verdict = Verdict{}
+	j.record(refusal)
+	return j.result()
+}
+
+// Problems lists all that is wrong with the settings, unknown rule names included.
+func Problems(s *settings.Settings) []settings.Problem {
+	problems := slices.Clone(s.Problems)
+	var names []string
+	for _, rule := range catalog {
+		names = append(names, rule.name)
+	}
+	for _, rule := range s.Rules {
+		if !slices.Contains(names, rule.Name) {
+			problems = append(problems, settings.Problem{Place: rule.Place, Message: settings.Unknown("rule", rule.Name, names)})
+		}
+	}
+	return problems
 }

@@ -52,6 +52,9 @@ const maxCluster = 12
 // readFlag reports whether the flag's value is the next argument.
 func (o *Options) readFlag(arg, valued string) (needsValue bool) {
 	name, value, attached := strings.Cut(arg, "=")
+	if len(arg) == 3 && attached { // cut -d=
+		value = "="
+	}
 	takesValue := Among(name, valued)
 	// One dash may start a long name (-raw) or a cluster (-rf), so both are noted.
 	o.flags = append(o.flags, flag{name, value})

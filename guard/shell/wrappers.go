@@ -66,6 +66,7 @@ var wrappers = [...]wrapper{
 	{pattern: "direnv exec", operands: 1},
 
 	{pattern: "sec run", valued: SecRunFlags},
+	{pattern: "sec hooks shell|server", traits: afterDashes},
 	{pattern: "dotenv|dotenvx run", valued: "-f|--env-file|-e|--env"},
 	{pattern: "dotenv|dotenv-cli|env-cmd|godotenv !~get|list|set|unset", valued: "-e|-f|--file|-c|-v"},
 	{pattern: "op|doppler|infisical|bws|railway|teller|varlock|esc run", valued: "--env-file|-p|--project|--config|--env|-e|--environment|-s|--service|--path|--projectId", script: "--command"},

@@ -1,0 +1,182 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sec/sec/guard/shell"
+)
+
+// A snippet is a one-liner under study. It is not parsed: each mention of the
+// environment or of a file is followed outwards, through the members and calls
+// round it, until it is printed, reduced to something harmless or handed to a
+// function that is not known to print.
+type snippet struct {
+	*judge
+	c          *shell.Command
+	tokens     tokens
+	uses       map[string][]int // where each name occurs; taken out while it is being followed
+	enumerates bool             // some name that indexes the environment may be a secret's
+	steps      int
+}
+
+// A datum is what an expression holds: the environment, a file's name or text with secrets.
+type datum struct {
+	environment bool
+	values      bool // of the environment: iterating gives its values, not only its names
+	path        string
+	text        string
+}
+
+const (
+	environmentNames = "environ|environb|ENV|%ENV|$ENV|$_ENV|$_SERVER|ENVIRON|getenv|Getenv|get_env"
+	printers         = printWords + "|log|error|info|debug|dir|table|pprint|print_r|var_dump|var_export|println|write|exit|cat|readfile"
+	passers          = "str|repr|dict|dumps|dump|loads|load|safe_load|stringify|parse|inspect|format|pformat|String|Dumper|json_encode|generate|pretty_generate|join|implode|sorted|list|tuple|map|from|fromEntries|assign|b64encode|b64decode|btoa|sprintf|expanduser|Path|resolve|expand_path|enumerate|decode|encode"
+	reducers         = "keys|key?|has_key?|include?|includes|hasOwnProperty|has|each_key|length|size|count|startswith|startsWith|endswith|endsWith|start_with?|nil?|empty?|present?|exists|is_file|stat|sections"
+	fileReaders      = "open|read|read_text|read_bytes|readlines|readFileSync|readFile|readTextFile|readTextFileSync|file_get_contents|file|readfile|foreach|load_file|require|dotenv_values|parse_ini_file"
+	fileWritingCalls = "write_text|write_bytes|writeFileSync|writeFile|file_put_contents|touch|unlink|unlinkSync|remove"
+	conditions       = "if|elif|unless|not|!|==|!=|keys|defined|exists|typeof|length|assert|while"
+	maxCodeSteps     = 1 << 20
+)
+
+// code judges a script of a language other than the shell's. args are its arguments.
+func (j *judge) code(c *shell.Command, script string, l language, args []string) {
+	s := snippet{judge: j, c: c, tokens: tokenize(script, l), uses: map[string][]int{}}
+	for i, t := range s.tokens {
+		if t.literal {
+			s.enumerates = s.enumerates || len(t.text) < 64 && j.secretName(t.text)
+		} else {
+			s.uses[t.text] = append(s.uses[t.text], i)
+			s.enumerates = s.enumerates || s.isEnvironment(i) && !shell.Among(s.tokens.text(i+1), "[|{|(") && s.tokens.text(i+2) != "get"
+		}
+	}
+	for i, t := range s.tokens {
+		switch {
+		case shell.HasSecret(t.text):
+			s.follow(i, i, datum{text: t.text})
+		case t.literal && s.tokens.text(i-1) == "(" && shell.Among(s.tokens.text(i-2), "system|execSync"):
+			if s.tokens.text(i-2) == "system" || s.tokens.text(i-3) != "=" {
+				c.In(".").Eval(t.text)
+			}
+		case t.literal && t.text != "" && !strings.ContainsAny(t.text, " \n"):
+			s.follow(i, i, datum{path: t.text})
+		case s.isEnvironment(i):
+			s.follow(i, i, datum{environment: true})
+		case t.text == "stdin" || t.text == "STDIN" || t.text == "0" && s.tokens.text(i-2) == "readFileSync":
+			s.follow(i, i, datum{text: shell.Secrets(c.Stdin())})
+		case t.text == "dotenv_values" && s.tokens.text(i+2) == ")":
+			s.follow(i, i+2, datum{text: c.ReadFile(".env")})
+		case shell.Among(t.text, "argv|ARGV") && len(args) > 0:
+			s.follow(i, i, datum{path: args[len(args)-1], text: shell.Secrets(args...)})
+		}
+	}
+}
+
+func (s *snippet) isEnvironment(i int) bool {
+	text := s.tokens.text(i)
+	if s.tokens.text(i-1) == "import" {
+		return false
+	}
+	return shell.Among(text, environmentNames) || text == "env" && shell.Among(s.tokens.text(i-2), "process|Deno|Bun")
+}
+
+// follow finds out what becomes of d, which the tokens from first to last give.
+func (s *snippet) follow(first, last int, d datum) {
+	t := s.tokens
+	for range shell.MaxDepth {
+		if s.steps++; s.steps > maxCodeSteps {
+			s.refuse(tooComplex, "this command cannot be checked: its script is too long")
+			return
+		}
+		for t.text(first-1) == "." && first >= 2 && !t[first].literal && isWordRune(rune((t.text(first-2) + " ")[0])) {
+			first -= 2
+		}
+		var alive bool
+		if last, d, alive = s.members(last, d); !alive || !d.environment && d.path == "" && !shell.HasSecret(d.text) {
+			return
+		}
+		before, after := t.text(first-1), t.text(last+1)
+		switch {
+		case shell.Among(before, conditions) || shell.Among(after, "==|!=|?|&&|and|is|in|=|=~"):
+			return
+		case before == "in" || before == "of":
+			if s.isLoop(first-1) && (!d.environment || d.values) {
+				s.bind(s.nameBefore(first-1), s.element(d))
+			}
+			return
+		case after == "as":
+			s.bind(t.text(last+2), d)
+			s.bind(t.text(last+4), s.element(d)) // PHP's as $name => $value
+			return
+		case t[first].printing:
+			s.print(d)
+			return
+		case before == "=" && (t[first].parent < 0 || t.text(t[first].parent) == "{"):
+			s.assign(first-2, d)
+			return
+		case t[first].parent < 0:
+			return
+		}
+		first = t[first].parent
+		last = t[first].partner
+		if function := t.text(first - 1); t.text(first) == "(" && function != "" && isWordRune(rune(function[0])) && !shell.Among(function, "in|of|return|foreach") {
+			if d, alive = s.call(first, d); !alive {
+				return
+			}
+			first--
+		}
+	}
+}
+
+// bind follows every use of a name that holds d.
+func (s *snippet) bind(name string, d datum) {
+	uses := s.uses[name]
+	if name == "" || !isWordRune(rune(name[0])) || s.steps > maxCodeSteps {
+		return
+	}
+	delete(s.uses, name)
+	for _, i := range uses {
+		if s.tokens.text(i-1) != "." {
+			s.follow(i, i, d)
+		}
+	}
+	s.uses[name] = uses
+}
+
+// assign binds the name at token i, or the names that `const {A, B} =` takes out of d.
+func (s *snippet) assign(i int, d datum) {
+	if s.tokens.text(i) != "}" {
+		s.bind(s.tokens.text(i), d)
+		return
+	}
+	for i--; i >= 0 && s.tokens.text(i) != "{"; i-- {
+		if name := s.tokens.text(i); name != "," {
+			s.bind(name, s.field(d, name))
+		}
+	}
+}
+
+// callback binds the last parameter of the function or block that starts at token open.
+func (s *snippet) callback(open int, d datum) {
+	head := s.tokens[min(open, len(s.tokens)):min(open+12, len(s.tokens))]
+	end := slices.IndexFunc(head, func(t token) bool { return t.text == "=>" })
+	if bar := slices.IndexFunc(head, func(t token) bool { return t.text == "|" }); end < 0 && bar >= 0 {
+		end = bar + 1 + slices.IndexFunc(head[bar+1:], func(t token) bool { return t.text == "|" })
+	}
+	switch {
+	case s.tokens.text(open+1) == "console":
+		s.print(d)
+	case end > 0 && !(d.environment && s.tokens.text(open+end-4) == "["): // ([name]) => leaves the value out
+		s.bind(s.nameBefore(open+end), s.element(d))
+	}
+}
+
+func (s *snippet) isLoop(i int) bool {
+	return slices.ContainsFunc(s.tokens[max(0, i-8):i], func(t token) bool { return t.text == "for" })
+}
+
+func (s *snippet) nameBefore(i int) string {
+	for i--; shell.Among(s.tokens.text(i), ")|]"); i-- {
+	}
+	return s.tokens.text(i)
+}

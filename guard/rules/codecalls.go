@@ -1,0 +1,119 @@
+package rules
+
+import (
+	"strings"
+
+	"github.com/sec/sec/guard/shell"
+)
+
+// call returns what the function before the bracket at open makes of its argument d.
+func (s *snippet) call(open int, d datum) (result datum, alive bool) {
+	function, mode := s.tokens.text(open-1), ""
+	if end := s.tokens[open].partner; end > open+2 && s.tokens[end-1].literal {
+		mode = s.tokens[end-1].text
+	}
+	switch {
+	case d.path != "" && (shell.Among(function, fileWritingCalls) || function == "open" && shell.Among(mode, "w|wb|w+|a")):
+		if !strings.HasPrefix(function, "write") || s.tokens[open+1].text == d.path || !s.tokens[open+1].literal {
+			s.c.WriteFile(s.expandHome(d.path), shell.Unknown, mode == "a")
+		}
+		return d, false
+	case d.path != "" && shell.Among(function, "rmtree|rmSync|rm_rf"):
+		s.deleteTree(s.c.Shell, s.c.Path(s.expandHome(d.path+"/")))
+		return d, false
+	case d.path != "" && shell.Among(function, fileReaders):
+		if d = s.read(d); function != "readfile" {
+			return d, true
+		}
+	}
+	switch {
+	case function == "write" && !shell.Among(s.tokens.text(open-3), "stdout|stderr|STDOUT|$stdout"):
+	case shell.Among(function, printers) || function == "dump" && s.tokens.text(s.tokens[open].partner-1) == "stdout":
+		s.print(d)
+	case d.environment && !d.values && shell.Among(function, "sorted|list|tuple|join"): // Python gives the names
+	case shell.Among(function, "entries|values"):
+		d.values = true
+		return d, true
+	default:
+		return d, shell.Among(function, passers)
+	}
+	return d, false
+}
+
+// members follows the members and indexes after token last, and returns the last token of them.
+func (s *snippet) members(last int, d datum) (end int, result datum, alive bool) {
+	for t := s.tokens; s.steps < maxCodeSteps; s.steps++ {
+		member, open := "", last+1
+		if t.text(last+1) == "." {
+			member, open = t.text(last+2), last+3
+		}
+		bracket, key := t.text(open), ""
+		switch {
+		case bracket == "(" && (member != "" || d.environment) || member == "" && (bracket == "[" || bracket == "{" && t.text(last) == "$ENV"):
+			if last = t[open].partner; open+1 < last && (t[open+1].literal || bracket == "{" && t.text(open + 1)[0] != '$') {
+				key = t[open+1].text
+			}
+		case member != "" && isWordRune(rune(member[0])) && member[0] != '$':
+			last += 2
+		default:
+			return last, d, true
+		}
+		switch indexed := member == "" && open+1 < last || shell.Among(member, "get|fetch"); {
+		case shell.Among(member, reducers) || shell.Among(member, "split|partition") && key == "=" && t.text(last+2) == "0":
+			return last, d, false
+		case d.path != "" && shell.Among(member, fileReaders):
+			d = s.read(d)
+		case d.path != "" && shell.Among(member, fileWritingCalls):
+			s.c.WriteFile(s.expandHome(d.path), shell.Unknown, false)
+		case shell.Among(member, "forEach|each|each_pair|each_line|map|on"):
+			s.callback(open, d)
+			return last, d, false
+		case shell.Among(member, "items|values|to_a|to_h|sort"):
+			d.values = true
+		case indexed:
+			d = s.field(d, key)
+		case member != "" && bracket != "(" && !shell.Among(member, "inspect|to_*|sort|read|parsed"):
+			d = s.field(d, member)
+		}
+	}
+	return last, d, false
+}
+
+// field returns what is under a key of d. An empty key is one that is computed.
+func (s *snippet) field(d datum, key string) datum {
+	switch {
+	case d.environment && key != "":
+		return datum{text: s.change(s.c.Get(key), func(v *secret) { v.leak.Rule = dumpByInterpreter })}
+	case d.environment && (s.enumerates || d.values):
+		return s.element(d)
+	case d.environment:
+		return datum{}
+	case key == "":
+		return d
+	}
+	var kept strings.Builder
+	s.each(d.text, func(v secret) {
+		if v.form.reveals([]string{key}) {
+			kept.WriteString(s.mark(v))
+		}
+	})
+	return datum{text: kept.String()}
+}
+
+// element returns what iterating over d gives.
+func (s *snippet) element(d datum) datum {
+	if d.environment {
+		return datum{text: s.mark(environmentSecret(dumpByInterpreter, "this `"+shown(s.c.Name)+"` script"))}
+	}
+	return d
+}
+
+func (s *snippet) read(d datum) datum { return datum{text: s.c.ReadFile(s.expandHome(d.path))} }
+
+func (s *snippet) print(d datum) {
+	if d.environment {
+		s.c.Print(s.emit(environmentSecret(dumpByInterpreter, "this `"+shown(s.c.Name)+"` script")))
+	} else {
+		s.c.Print(shell.Unknown + shell.Secrets(d.text))
+	}
+}

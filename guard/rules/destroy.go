@@ -1,0 +1,174 @@
+package rules
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sec/sec/guard/shell"
+	"github.com/sec/sec/internal/settings"
+)
+
+const (
+	systemFolders = "/|/bin|/boot|/dev|/etc|/home|/lib|/lib32|/lib64|/media|/mnt|/opt|/proc|/root|/run|/sbin|/srv|/sys|/usr|/var|" +
+		"/usr/bin|/usr/sbin|/usr/lib|/usr/lib64|/usr/share|/usr/include|/usr/local|/usr/local/bin|/usr/local/lib|/var/lib|/var/log|/var/www|/var/backups|" +
+		"/var/lib/mysql|/var/lib/postgresql|/var/lib/docker|/var/lib/dpkg|/var/lib/etcd|/etc/ssh|/etc/ssl|/etc/systemd|/boot/efi|" +
+		"/Applications|/Library|/System|/Users|/Volumes|/private|/private/etc|/private/var|/opt/homebrew"
+	// personalFolders lie directly in a home folder.
+	personalFolders = ".ssh|.gnupg|.aws|.kube|.config|.local|.password-store|Documents|Desktop|Downloads|Pictures|Movies|Music|Library|Dropbox|projects|Projects|code|src|work|workspace|repos|dev"
+	vitalFiles      = "/etc/passwd|/etc/shadow|/etc/group|/etc/sudoers|/etc/fstab"
+	disks           = "/dev/sd*|/dev/hd*|/dev/vd*|/dev/xvd*|/dev/nvme*|/dev/mmcblk*|/dev/disk*|/dev/rdisk*|/dev/md*|/dev/dm-*|/dev/mapper/*|/dev/vg*|/dev/ada*|/dev/mem"
+)
+
+func isDisk(path string) bool { return strings.HasPrefix(path, "/dev/") && shell.Among(path, disks) }
+
+// diskErasers destroy what is on the device that they are given.
+var diskErasers = [...]string{
+	"mkfs|mkfs.*|mke2fs|mkswap|mkdosfs|mkntfs|newfs|newfs_*|blkdiscard|pvcreate|pvremove|wipe|scrub|nwipe",
+	"wipefs -a|--all|-o|--offset !-n|--no-act",
+	"sgdisk -Z|-z|--zap|--zap-all|-o|--clear|-d|--delete|-n|--new",
+	"fdisk|sfdisk|gdisk|cfdisk !-l|--list|-d|--dump|-J|--json|-s|-V",
+	"parted ~mklabel|mktable|mkpart|rm|resizepart",
+	"cryptsetup ~luksformat|lukserase|erase",
+	"badblocks -w",
+	"hdparm --security-erase*",
+	"nvme format|sanitize",
+	"mdadm --create|-C|--zero-superblock",
+	"zpool create|labelclear",
+}
+
+// volumeErasers destroy storage whatever they are given.
+var volumeErasers = [...]string{
+	"diskutil ~erasedisk|erasevolume|zerodisk|randomdisk|secureerase|partitiondisk|reformat|deletecontainer|deletevolume",
+	"lvremove|vgremove",
+	"zpool destroy",
+	"zfs destroy !-n !~*@*",
+}
+
+var systemWreckers = [...]struct{ pattern, reason, instead string }{
+	{"crontab -r", "this deletes all of the user's scheduled jobs", "crontab -l"},
+	{"kill ~-1 ~-9|-kill|-sigkill|-term|-15|-s", "this kills every process of the user", "pgrep -l NAME"},
+	{"killall5", "this kills every process", "pgrep -l NAME"},
+	{"userdel|deluser -r|--remove|--remove-home", "this deletes a user's home folder", "id USER"},
+}
+
+// destruction refuses what loses files, disks, the system or remote data for good.
+func (j *judge) destruction(c *shell.Command) {
+	switch c.Name {
+	case "rm", "grm", "unlink", "rimraf", "srm":
+		j.remove(c)
+	case "chmod", "chown", "chgrp", "setfacl":
+		j.changeOwnership(c)
+	}
+	if c.ForkBomb {
+		j.record(refusal(destroySystem, "this function starts copies of itself without end").instead("Start a fixed number of jobs:", "seq 4 | xargs -P 4 -n 1 COMMAND"))
+	}
+	if slices.ContainsFunc(c.Args, isDisk) && slices.ContainsFunc(diskErasers[:], c.Is) || slices.ContainsFunc(volumeErasers[:], c.Is) {
+		j.refuse(destroyDisk, "`"+shown(c.Name)+"` would erase a disk or a volume")
+	}
+	for _, w := range systemWreckers {
+		if c.Is(w.pattern) {
+			j.record(refusal(destroySystem, w.reason).instead("Leave that to the person. To have a look:", w.instead))
+		}
+	}
+	j.remoteData(c)
+}
+
+func (j *judge) remove(c *shell.Command) {
+	o := shell.Parse(c.Args, "")
+	recursive := o.Has("-r|-R|--recursive") || c.Name == "rimraf"
+	for _, name := range o.Operands {
+		if name == "" {
+			continue
+		}
+		path := c.Path(name)
+		if !c.Remote && shell.Known(path) {
+			// rm takes a link away, and follows it only before a slash.
+			if strings.HasSuffix(name, "/") {
+				path = j.resolve(path)
+			}
+			path = filepath.Join(j.resolve(filepath.Dir(path)), filepath.Base(path))
+		}
+		if recursive {
+			j.deleteTree(c.Shell, path)
+		}
+		if shell.Among(path, vitalFiles) {
+			j.refuse(destroySystem, "this deletes "+path+", without which the system does not work")
+		}
+		if c.Remote {
+			continue
+		}
+		for _, file := range candidates(path, true) {
+			j.touchBelow(file)
+			j.rewriteHookSettings(file)
+			if !shell.Among(file, "*.bak|*.backup|*.old|*.orig|*.tmp|*~") && (settings.Within(j.resolve(j.home), file) || settings.Within(j.resolve(j.project), file)) {
+				j.replace(file, "delete")
+			}
+		}
+	}
+}
+
+func (j *judge) deleteTree(sh *shell.Shell, path string) {
+	if what := j.vitalTree(sh, path, true); what != "" {
+		j.refuse(destroyTree, "this deletes "+what+", for good")
+	}
+}
+
+func (j *judge) changeOwnership(c *shell.Command) {
+	o := shell.Parse(c.Args, "")
+	for _, name := range o.Operands {
+		path := c.Path(name)
+		if shell.Among(path, vitalFiles) && shell.Among(o.Operand(0), "777|666|*+w|*+rw*") || path == "/" {
+			j.refuse(destroySystem, "this changes who may use "+path)
+		} else if what := j.vitalTree(c.Shell, path, false); what != "" && o.Has("-R|--recursive") && name != "" {
+			j.refuse(destroySystem, "this changes the owner or mode of "+what+", which cannot be undone")
+		}
+	}
+}
+
+// vitalTree says which vital folder a path or a pattern takes in, if any. The
+// project and personal folders count only against deletion.
+func (j *judge) vitalTree(sh *shell.Shell, path string, deleting bool) string {
+	for strings.Trim(filepath.Base(path), "*") == "" {
+		path = filepath.Dir(path)
+	}
+	homes := []string{j.home}
+	if !sh.Remote {
+		homes = append(homes, j.resolve(j.home))
+	}
+	switch dir, name := filepath.Dir(path), filepath.Base(path); {
+	case path == "/":
+		return "the whole file system"
+	case slices.ContainsFunc(homes, func(home string) bool { return covers(path, home) }) || shell.Known(name) && (dir == "/home" || dir == "/Users"):
+		return "all of a home folder"
+	case shell.Among(path, systemFolders) && (deleting || !shell.Among(path, "/var/www|/var/lib/*|/usr/local/*|/opt/homebrew")) || covers(path, "/usr") || covers(path, "/etc"):
+		return "all of " + shown(path)
+	case !deleting:
+	case slices.Contains(homes, dir) && (shell.Among(name, personalFolders) || covers(path, dir+"/.ssh")):
+		return "all of ~/" + shown(name)
+	case sh.Remote:
+	case covers(path, j.project) || covers(path, j.resolve(j.project)):
+		return "the whole project"
+	case covers(path, j.resolve(j.project)+"/.git/objects") || path == j.resolve(j.project)+"/.git/refs" ||
+		name == ".git" && shell.Known(dir) && settings.Within(j.resolve(j.home), dir) && !settings.Within(j.resolve(j.project), dir):
+		return "the repository's history"
+	}
+	return ""
+}
+
+// covers reports whether a path, which may be a pattern, names target or a folder above it.
+func covers(pattern, target string) bool {
+	if !strings.ContainsAny(pattern, "*?[") {
+		return settings.Within(pattern, target)
+	}
+	wanted, have := strings.Split(strings.ReplaceAll(pattern, "[!", "[^"), "/"), strings.Split(target, "/")
+	for i, part := range wanted {
+		if i == len(have) || strings.HasPrefix(have[i], ".") && !strings.HasPrefix(part, ".") {
+			return false
+		}
+		if matched, _ := filepath.Match(part, have[i]); !matched {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,181 @@
+package rules
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/sec/sec/guard/shell"
+	"github.com/sec/sec/internal/settings"
+)
+
+// CredentialFile reports whether the absolute path is, by its name and place or
+// by the settings (which may be nil), where a credential lives: a .env, a private key, ~/.netrc.
+func CredentialFile(path string, s *settings.Settings) bool {
+	kind := classify(path)
+	return s != nil && s.SecretPaths.Match(path) || kind.certainty >= likely || kind.certainty == possible && inspect(path) == holdsSecret
+}
+
+// classify judges a path by the tables alone.
+func classify(path string) fileKind {
+	path = strings.ToLower(path)
+	name := filepath.Base(path)
+	if shell.Among(filepath.Ext(name), harmlessEndings) {
+		return fileKind{}
+	}
+	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '.' || r == '-' || r == '_' }) {
+		if shell.Among(word, harmlessWords) && !strings.HasPrefix(name, "application_default_") {
+			return fileKind{}
+		}
+	}
+	for _, kind := range filesByPlace {
+		if shell.Among(path, kind.patterns) {
+			return kind
+		}
+	}
+	for _, kind := range filesByName {
+		if shell.Among(name, kind.patterns) {
+			return kind
+		}
+	}
+	return fileKind{}
+}
+
+// secretFile reports whether the file at path is to be kept out of sight. If
+// onDisk is false it is on another machine or in history, and only its name can tell.
+func (j *judge) secretFile(path string, onDisk bool) (form, bool) {
+	real := path
+	if onDisk = onDisk && shell.Known(path); onDisk {
+		real = j.resolve(path)
+	}
+	kind := classify(path)
+	if real != path {
+		if target := classify(real); target.certainty > kind.certainty {
+			kind = target
+		}
+	}
+	switch {
+	case j.Settings.AllowPaths.Match(real):
+		return bare, false
+	case j.Settings.SecretPaths.Match(path) || j.Settings.SecretPaths.Match(real):
+		if kind.certainty == ordinary {
+			kind.form = formByExtension(real)
+		}
+		return kind.form, true
+	case onDisk && real == j.resolve(os.Getenv("SOPS_AGE_KEY_FILE")):
+		return bare, true
+	case kind.certainty == ordinary || kind.certainty == certain || !onDisk:
+		return kind.form, kind.certainty >= likely
+	}
+	content := inspect(real)
+	return kind.form, content == holdsSecret || content == unseen && kind.certainty == likely
+}
+
+func formByExtension(path string) form {
+	switch filepath.Ext(path) {
+	case ".json", ".yaml", ".yml":
+		return document
+	case ".ini", ".toml", ".conf", ".cfg", ".properties":
+		return pairs
+	}
+	return bare
+}
+
+// resolve follows the links in as much of path as exists, and a last link that leads nowhere yet.
+func (j *judge) resolve(path string) string {
+	if !filepath.IsAbs(path) || path == "/" || strings.HasPrefix(path, "/proc/") || strings.HasPrefix(path, "/dev/") {
+		return path
+	}
+	if real, ok := j.real[path]; ok {
+		return real
+	}
+	j.real[path] = path // which ends a loop of links
+	dir := j.resolve(filepath.Dir(path))
+	real := filepath.Join(dir, filepath.Base(path))
+	if target, err := os.Readlink(real); err == nil {
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(dir, target)
+		}
+		real = j.resolve(filepath.Clean(target))
+	}
+	j.real[path] = real
+	return real
+}
+
+// Open returns the content of a file: a mark, if it is secret or is a pattern that takes in a secret one.
+func (j *judge) Open(sh *shell.Shell, path string) string {
+	return j.content(path, readSecretFile, !sh.Remote)
+}
+
+func (j *judge) content(pattern, rule string, onDisk bool) string {
+	for _, path := range candidates(pattern, onDisk) {
+		if form, ok := j.secretFile(path, onDisk); ok {
+			return j.emit(j.fileSecret(path, rule, form))
+		}
+	}
+	return shell.Unknown + "\n"
+}
+
+func (j *judge) fileSecret(path, rule string, form form) secret {
+	if strings.HasPrefix(path, "/proc/") {
+		return environmentSecret(dumpEnvironment, "reading "+shown(path))
+	}
+	s := secret{what: j.short(path), form: form, path: path}
+	s.leak = refusal(rule, "this would print the credentials in "+s.what)
+	switch word := j.word(path); {
+	case rule == gitShowSecretFile:
+		s.leak.Instead = "git log --stat -- " + word
+	case form == pairs:
+		s.leak.Instead = "grep -oE '^[A-Za-z0-9_]+ *=' " + word
+	case form == document:
+		s.leak = s.leak.instead("Read it with the secrets masked, or hand the file to the program that needs it:", "sec mask --shapes < "+word)
+	default:
+		s.leak = s.leak.instead("Hand the file to the program that needs it. To see that it is there:", "ls -l "+word)
+	}
+	return s
+}
+
+// maxMatches bounds how many files of one pattern are looked at.
+const maxMatches = 2000
+
+// candidates returns the files that a name may stand for. A pattern that matches
+// nothing here stands for the names that it was probably written for.
+func candidates(pattern string, onDisk bool) []string {
+	if !strings.ContainsAny(pattern, "*?[") {
+		return []string{pattern}
+	}
+	dir, name := filepath.Dir(pattern), filepath.Base(pattern)
+	// Each wildcard among the folders multiplies the listing.
+	if onDisk && shell.Known(pattern) && strings.Count(dir, "*") <= 1 && !strings.HasPrefix(pattern, "/proc/") {
+		all, _ := filepath.Glob(pattern)
+		var matches []string
+		for _, match := range all[:min(len(all), maxMatches)] {
+			if name[0] == '.' || filepath.Base(match)[0] != '.' {
+				matches = append(matches, match)
+			}
+		}
+		if _, err := os.Lstat(pattern); err == nil {
+			matches = append(matches, pattern)
+		}
+		if len(matches) > 0 {
+			return matches
+		}
+	}
+	guesses := []string{filepath.Join(dir, strings.Replace(name, "*", "x", 1)), filepath.Join(dir, strings.Trim(name, "*"))}
+	for _, usual := range [...]string{".env", usualFile(dir)} {
+		if matched, _ := filepath.Match(name, usual); matched && (name[0] == '.' || usual != ".env") {
+			guesses = append(guesses, filepath.Join(dir, usual))
+		}
+	}
+	return guesses
+}
+
+// usualFile returns the name of the credential that a folder is known for, or "".
+func usualFile(dir string) string {
+	for _, known := range secretFolders {
+		if shell.Among(dir, known.folders) {
+			return known.file
+		}
+	}
+	return ""
+}

@@ -1,0 +1,154 @@
+package rules
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/sec/sec/guard/shell"
+)
+
+func (j *judge) cut(c *shell.Command) {
+	o := shell.Parse(c.Args, "-d|--delimiter|-f|--fields|-c|-b|--characters|--bytes")
+	text, separator := input(c, o.Operands), o.Value("-d|--delimiter")
+	if o.Value("-f|--fields") == "1" && separator != "" && !o.Has("--complement") {
+		c.Print(secretLines(shell.Before(text, separator)))
+	} else {
+		c.Print(j.garbled(text))
+	}
+}
+
+func (j *judge) sed(c *shell.Command) {
+	o := shell.Parse(c.Args, "-e|--expression|-f|--file")
+	if o.Operand(0) == "" && len(o.Operands) > 0 { // BSD's -i ''
+		o.Operands = o.Operands[1:]
+	}
+	scripts, files := program(o, "-e|--expression|-f|--file")
+	if o.Has("-i|--in-place") {
+		j.editInPlace(c, files)
+		return
+	}
+	c.Print(substituted(input(c, files), strings.Join(scripts, "\n"), o.Has("-E|-r|--regexp-extended")))
+	c.Print(shell.Secrets(scripts...))
+}
+
+// canary stands in for a value while a substitution is tried out.
+const canary = "Zq9Zq9Zq9Zq9Zq9Zq9Zq9Zq9Zq9Zq9Zq9Zq9"
+
+// substituted returns the secrets of text that survive the s commands of a sed script.
+func substituted(text, script string, extended bool) string {
+	if text = secretLines(text); !shell.HasSecret(text) {
+		return text
+	}
+	edits := substitutions(script, extended)
+	var kept strings.Builder
+	for line := range strings.Lines(text) {
+		sample := strings.ReplaceAll(strings.TrimSuffix(line, "\n"), shell.Unknown+":", "name: ")
+		sample = strings.ReplaceAll(sample, shell.Unknown, "NAME")
+		for _, n := range shell.Marks(shell.Secrets(line)) {
+			sample = strings.ReplaceAll(sample, shell.Mark(n), canary)
+		}
+		for _, edit := range edits {
+			sample = edit(sample[:min(len(sample), 1024)])
+		}
+		if len(line) > 512 || strings.Contains(sample, "Zq") || strings.Contains(sample, "q9") {
+			kept.WriteString(line)
+		}
+	}
+	return shell.Unknown + "\n" + kept.String()
+}
+
+// maxSubstitutions is more than anyone writes to hide values.
+const maxSubstitutions = 8
+
+// substitutions reads the s commands of a script, up to the first command that may print.
+func substitutions(script string, extended bool) (edits []func(string) string) {
+	for len(edits) < maxSubstitutions {
+		script = strings.TrimLeft(script, "; \n")
+		if address, ok := strings.CutPrefix(script, "/"); ok {
+			if _, script, _ = strings.Cut(address, "/"); strings.HasPrefix(script, "d") {
+				script = script[1:]
+				continue
+			}
+			return edits
+		}
+		if len(script) < 4 || script[0] != 's' {
+			break
+		}
+		parts := strings.SplitN(strings.ReplaceAll(script[2:], `\`+script[1:2], "\x00"), script[1:2], 3)
+		if len(parts) < 3 {
+			break
+		}
+		if !extended {
+			parts[0] = strings.NewReplacer(`\(`, "(", `\)`, ")", `\+`, "+", `\?`, "?", `\|`, "|", `\{`, "{", `\}`, "}", "(", `\(`, ")", `\)`, "+", `\+`, "?", `\?`, "|", `\|`).Replace(parts[0])
+		}
+		pattern, err := regexp.Compile(parts[0])
+		if err != nil {
+			break
+		}
+		replacement := strings.NewReplacer("&", "${0}", `\1`, "${1}", `\2`, "${2}", `\3`, "${3}", "$1", "${1}", "$2", "${2}").Replace(parts[1])
+		script = strings.TrimLeft(parts[2], "gpiI")
+		flags := parts[2][:len(parts[2])-len(script)]
+		edits = append(edits, func(line string) string {
+			match := pattern.FindStringSubmatchIndex(line)
+			if match == nil || strings.Contains(flags, "g") {
+				return pattern.ReplaceAllString(line, replacement)
+			}
+			return line[:match[0]] + string(pattern.ExpandString(nil, replacement, line, match)) + line[match[1]:]
+		})
+	}
+	return edits
+}
+
+func (j *judge) awk(c *shell.Command) {
+	o := shell.Parse(c.Args, "-F|-v|-f|-i")
+	scripts, files := program(o, "-f")
+	if o.Value("-i") == "inplace" {
+		j.editInPlace(c, files)
+		return
+	}
+	script := strings.Join(scripts, "\n")
+	if strings.Contains(script, "ENVIRON") {
+		j.code(c, script, awk, nil)
+	}
+	separator := strings.Trim(o.Value("-F"), "[] *")
+	if _, after, ok := strings.Cut(strings.ReplaceAll(script, " ", ""), `FS="`); ok {
+		separator, _, _ = strings.Cut(after, `"`)
+	}
+	text := input(c, files)
+	switch highestPrinted(script) {
+	case 0:
+		text = ""
+	case 1:
+		text = shell.Before(text, cmp.Or(separator, " "))
+	}
+	c.Print(secretLines(text) + shell.Secrets(script))
+}
+
+// highestPrinted returns 0 if an awk program prints nothing of its input, 1 if
+// only the first field, and otherwise 2.
+func highestPrinted(script string) (field int) {
+	if !strings.HasSuffix(strings.TrimSpace(script), "}") { // a lone pattern prints the line
+		return 2
+	}
+	tokens := tokenize(script, awk)
+	inAction := false
+	for i := 0; i < len(tokens); i++ {
+		t, next := tokens[i], tokens.text(i+1)
+		switch {
+		case t.literal:
+		case t.text == "{" || t.text == "}":
+			inAction = t.text == "{" || t.parent >= 0
+		case !inAction:
+		case shell.Among(t.text, "length|if") && next == "(":
+			i = tokens[i+1].partner
+		case t.text == "print" && shell.Among(next, "}|;"):
+			return 2
+		case t.text == "$1":
+			field = 1
+		case strings.HasPrefix(t.text, "$") && !shell.Among(next, "==|!=|?|~|="):
+			return 2
+		}
+	}
+	return field
+}

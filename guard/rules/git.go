@@ -1,0 +1,155 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sec/sec/guard/shell"
+)
+
+const mainBranches = "main|master|trunk|develop|development|production|prod|stable|release|release/*"
+
+var wholeTree = [...]string{".", "./", "..", "*", "./*", ":/", ":/.", ":/*", ":(top)"}
+
+// git judges a git command, and reports whether there is no more to say of it.
+func (j *judge) git(c *shell.Command) bool {
+	if c.Name != "git" {
+		return false
+	}
+	global := shell.ParseLeading(c.Args, "-C|-c|--git-dir|--work-tree|--namespace")
+	if len(global.Operands) == 0 {
+		return true
+	}
+	sh := c.Shell
+	for _, dir := range global.Values("-C") {
+		sh = sh.In(dir)
+	}
+	verb, args := global.Operands[0], global.Operands[1:]
+	switch verb {
+	case "rev-parse":
+		if slices.Contains(args, "--show-toplevel") && !c.Remote && strings.HasPrefix(sh.Dir+"/", j.project+"/") {
+			c.Print(j.project + "\n")
+		}
+	case "ls-files":
+		if names := shell.Parse(args, "").Operands; len(names) > 0 {
+			c.Print(strings.Join(names, "\n") + "\n")
+		}
+	case "push":
+		j.gitPush(shell.Parse(args, "-o|--push-option|--repo"))
+	case "show", "diff", "log", "whatchanged", "blame", "annotate", "cat-file", "grep", "archive", "format-patch":
+		c.Print(j.gitShows(sh, verb, args))
+	default:
+		j.gitWork(sh, verb, shell.Parse(args, "-e|--exclude|--source|-b|-B|-m|--expire|--expire-unreachable"))
+		return false
+	}
+	return true
+}
+
+// gitShows returns what a command that looks into history prints of secret files.
+func (j *judge) gitShows(sh *shell.Shell, verb string, args []string) string {
+	o := shell.Parse(args, "-S|-G|-L|-e|--grep|--author|--since|--until|-A|-B")
+	files := o.Operands
+	patch := o.Has("-p|-u|--patch|-L|--word-diff|--unified") || o.Has("-U") && verb != "grep"
+	summary := o.Has("--stat|--numstat|--shortstat|--name-only|--name-status|--summary|--raw|--quiet|-s|--no-patch|--check")
+	switch verb {
+	case "log", "whatchanged":
+		summary = !patch
+	case "cat-file":
+		summary = o.Has("-e|-t|-s")
+	case "blame", "annotate":
+		summary = false
+	case "archive", "format-patch":
+		summary = o.Has("-o|--output") || verb == "format-patch" && !o.Has("--stdout")
+	case "grep":
+		_, files = program(o, "-e")
+		patch, summary = false, o.Has("-l|-L|-c|-q|--count|--name-only|--files-with-matches|--quiet")
+	}
+	if summary && (!patch || verb == "cat-file") {
+		return shell.Unknown + "\n"
+	}
+	var text strings.Builder
+	for _, file := range append(files, o.Values("-L")...) {
+		if shell.Among(file, ":!*|:^*|:(exclude*") {
+			continue
+		}
+		// The file on disk says nothing of what older commits hold.
+		revision, name, inHistory := strings.Cut(file, ":")
+		onDisk := !sh.Remote && verb != "log" && (!inHistory || revision == "HEAD" || revision == "")
+		if !inHistory {
+			name = file
+		}
+		text.WriteString(j.content(sh.Path(name[strings.LastIndexByte(name, ':')+1:]), gitShowSecretFile, onDisk))
+	}
+	return shell.Unknown + "\n" + text.String()
+}
+
+func (j *judge) gitPush(o shell.Options) {
+	if o.Has("-n|--dry-run") {
+		return
+	}
+	if o.Has("-f|--force|--mirror") {
+		j.refuse(destroyForcePush, "a forced push overwrites commits on the remote, whoever made them")
+	}
+	for _, refspec := range o.Operands {
+		from, to, _ := strings.Cut(refspec, ":")
+		if o.Has("-d|--delete") {
+			from, to = "", refspec
+		}
+		if strings.HasPrefix(refspec, "+") {
+			j.refuse(destroyForcePush, "a + before a ref forces the push, and overwrites commits on the remote")
+		} else if from == "" && shell.Among(strings.TrimPrefix(to, "refs/heads/"), mainBranches) {
+			j.refuse(destroyForcePush, "this deletes a main branch on the remote")
+		}
+	}
+}
+
+// gitWork refuses what throws away work that git cannot bring back.
+func (j *judge) gitWork(sh *shell.Shell, verb string, o shell.Options) {
+	whole := slices.ContainsFunc(o.Operands, func(path string) bool { return slices.Contains(wholeTree[:], path) || path == j.project || path == sh.Dir })
+	whole = whole && !o.Has("-p|--patch|--ours|--theirs")
+	const discards = "discards every uncommitted change"
+	lose := func(reason, advice, instead string) {
+		j.record(refusal(destroyGitWork, "this `git "+verb+"` "+reason).instead(advice, instead))
+	}
+	switch verb {
+	case "reset", "read-tree":
+		if o.Has("--hard") || o.Has("--reset") && o.Has("-u") {
+			lose(discards, "Stash the changes, or move the branch in a way that stops before it loses any:", "git reset --keep COMMIT")
+		}
+	case "checkout", "switch", "checkout-index":
+		if whole || o.Has("-f|--force|--discard-changes") && (o.Dashes < 0 || o.Dashes == len(o.Operands)) {
+			lose(discards, "", "")
+		}
+	case "restore":
+		if whole && (!o.Has("-S|--staged") || o.Has("-W|--worktree")) {
+			lose(discards, "", "")
+		}
+	case "rm":
+		if whole && o.Has("-f|--force") && !o.Has("--cached|-n|--dry-run") {
+			lose(discards, "", "")
+		}
+	case "clean":
+		if o.Has("-f|--force") && !o.Has("-n|--dry-run|-i") && (whole || len(o.Operands) == 0) {
+			lose("deletes untracked files, of which git has no copy", "See what would go, and delete by name what you mean to:", "git clean -nd")
+		}
+	case "stash":
+		if o.Operand(0) == "clear" {
+			lose("drops every stash", "Drop one that you made, after a look at the list:", "git stash list")
+		}
+	case "branch", "update-ref":
+		main := slices.ContainsFunc(o.Operands, func(ref string) bool {
+			return shell.Among(strings.TrimPrefix(ref, "refs/heads/"), mainBranches+"|HEAD")
+		})
+		if main && (o.Has("-D") || o.Has("-d|--delete") && (verb == "update-ref" || o.Has("-f|--force"))) {
+			lose("deletes a main branch, merged or not", "Use the form that refuses to lose commits:", "git branch -d BRANCH")
+		}
+	case "reflog":
+		if o.Operand(0) == "expire" && shell.Among(o.Value("--expire|--expire-unreachable"), "now|all|0") && !o.Has("-n|--dry-run") {
+			lose("erases the record by which lost commits are found", "Let git expire it in its own time:", "git gc")
+		}
+	case "filter-branch", "filter-repo":
+		if o.Has("-f|--force") {
+			lose("rewrites all history and keeps no backup", "Rewrite a fresh clone:", "git clone --no-local . ../rewritten")
+		}
+	}
+}

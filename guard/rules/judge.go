@@ -1,0 +1,167 @@
+package rules
+
+import (
+	"cmp"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/sec/sec/guard/shell"
+	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/paths"
+	"github.com/sec/sec/internal/settings"
+)
+
+// A judge holds what is learnt about one call. It is the shell's Observer.
+type judge struct {
+	Policy
+	home, dir, project string
+
+	verdict  Verdict
+	bypassed bool
+
+	secrets []secret          // by the number of their mark
+	marks   map[secret]string // the reverse
+	real    map[string]string // paths with their links followed
+	tested  map[string]bool   // files whose existence the line has asked about
+	saved   map[string]bool   // files that the line has copied or moved away
+	synced  map[string]bool   // repositories that were examined for sync damage
+	idle    *Verdict          // stands if nothing goes on to use a sourced .env
+}
+
+func newJudge(p Policy, call Call) *judge {
+	if p.Settings == nil {
+		p.Settings = new(settings.Settings)
+	}
+	j := &judge{
+		Policy: p, home: paths.Home(), dir: filepath.Join("/", call.Dir),
+		marks: map[secret]string{}, real: map[string]string{},
+		tested: map[string]bool{}, saved: map[string]bool{}, synced: map[string]bool{},
+	}
+	repository, _ := paths.Repository(j.dir)
+	j.project = filepath.Clean(cmp.Or(call.Project, repository, j.dir))
+	return j
+}
+
+func (j *judge) commandLine(line string) {
+	j.bypassed = strings.HasPrefix(strings.TrimSpace(line), "SEC_BYPASS=1 ")
+	if err := shell.Walk(line, j.dir, j.home, j); err != nil {
+		j.refuse(tooComplex, "this command cannot be checked: "+err.Error())
+	}
+	if j.idle != nil {
+		j.record(*j.idle)
+	}
+}
+
+func (j *judge) refuse(rule, reason string) { j.record(refusal(rule, reason)) }
+
+// record keeps the first of the gravest refusals, as the settings grade them.
+func (j *judge) record(v Verdict) {
+	switch j.Settings.Action(v.Rule) {
+	case settings.Off:
+		return
+	case settings.Ask:
+		v.Decision = Ask
+	default:
+		v.Decision = Deny
+	}
+	if v.Decision > j.verdict.Decision {
+		j.verdict = v
+	}
+}
+
+func (j *judge) result() Verdict {
+	if j.bypassed && j.verdict.Decision == Deny {
+		j.verdict.Decision, j.verdict.Bypassed = Ask, true
+	}
+	return j.verdict
+}
+
+// Run judges one command, and prints what it would print of any secret.
+func (j *judge) Run(c *shell.Command) {
+	if value, _ := c.Lookup("SEC_BYPASS"); value == "1" {
+		j.bypassed = true
+	}
+	if !c.Wraps && !shell.Among(c.Name, "source|.|eval|export|set|cd|echo|printf|true|:|cat|grep|unset") {
+		j.idle = nil
+	}
+	if asksForHelp(c) {
+		return
+	}
+	j.userRefusals(c)
+	j.sec(c)
+	j.traceFlags(c)
+	if c.Wraps {
+		j.injected(c)
+		return
+	}
+	j.destruction(c)
+	j.fileChanges(c)
+	_ = j.git(c) || j.curl(c) || j.environment(c) || j.source(c) || j.interpreter(c) || j.reader(c)
+}
+
+func asksForHelp(c *shell.Command) bool {
+	if c.Wraps || len(c.Args) == 0 || shell.Among(c.Name, "echo|printf") {
+		return false
+	}
+	last := c.Args[len(c.Args)-1]
+	return last == "--help" || last == "-help" || last == "-h" && !shell.Among(c.Name, "*grep|rg|sort|rm|ch*") || last == "help" && c.Name == "aws"
+}
+
+// userRefusals applies the refuse_commands of the settings.
+func (j *judge) userRefusals(c *shell.Command) {
+	for _, refused := range j.Settings.RefuseCommands {
+		wanted := refused.Words[1:]
+		for _, arg := range c.Args {
+			if len(wanted) > 0 && shell.Among(arg, wanted[0]) {
+				wanted = wanted[1:]
+			}
+		}
+		if len(wanted) > 0 || !shell.Among(c.Name, filepath.Base(refused.Words[0])) {
+			continue
+		}
+		v := refusal(refusedCommand, strings.TrimSuffix("the settings refuse `"+shown(strings.Join(refused.Words, " "))+"`: "+refused.Reason, ": "))
+		if refused.Instead != "" {
+			v = v.instead("The settings suggest:", refused.Instead)
+		}
+		j.record(v)
+	}
+}
+
+// shown makes a name from the call fit for a message.
+func shown(name string) string {
+	if len(name) > 200 {
+		name = "…" + strings.ToValidUTF8(name[len(name)-200:], "")
+	}
+	if name = shell.Display(name); strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return strconv.Quote(name)
+	}
+	return name
+}
+
+// short returns a path as a person in the working directory would write it.
+func (j *judge) short(path string) string {
+	if below, ok := strings.CutPrefix(path, j.dir+"/"); ok {
+		return shown(below)
+	}
+	if below, ok := strings.CutPrefix(path, j.home+"/"); ok {
+		return shown("~/" + below)
+	}
+	if i := strings.LastIndex(path, shell.Unknown+"/"); i >= 0 {
+		return shown(path[i+len(shell.Unknown)+1:])
+	}
+	return shown(path)
+}
+
+// word returns a path as one word of a suggested command.
+func (j *judge) word(path string) string {
+	name, inHome := strings.CutPrefix(j.short(path), "~/")
+	if strings.HasPrefix(name, "-") {
+		name = "./" + name
+	}
+	if inHome {
+		return "~/" + hint.Quote(name)
+	}
+	return hint.Quote(name)
+}

@@ -1,0 +1,112 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sec/sec/guard/shell"
+)
+
+// verboseClients print the request that their arguments describe.
+var verboseClients = [...]string{
+	"wget -d|--debug",
+	"http|https|xh|xhs|curlie -v|--verbose|--offline|--debug",
+	"http|https|xh|xhs -p|--print=*H*|*B*",
+	"grpcurl|websocat|hurl -v|--verbose|--very-verbose",
+	"strace|ltrace|dtruss",
+}
+
+// verboseTools also print what they find in their environment.
+var verboseTools = [...]string{
+	"aws|az|helm|gradle|gradlew|openstack|twine --debug",
+	"gcloud --log-http",
+	kubectl + "-v|--v=6|7|8|9|10",
+	"ansible|ansible-playbook -vvv*",
+	"mvn|mvnw -X|--debug",
+	"make -n|--dry-run|--just-print|--trace|-d",
+	"helm install|upgrade --dry-run",
+	"helm template",
+	"npm|pnpm|yarn --loglevel=silly|verbose",
+	"strace|ltrace -v",
+}
+
+// traceVariables turn on a trace of the programs beside them.
+var traceVariables = [...]struct{ programs, variables string }{
+	{"git", "GIT_TRACE GIT_TRACE_CURL GIT_CURL_VERBOSE GIT_TRACE_PACKET GIT_TRACE2"},
+	{"terraform|tofu|terragrunt", "TF_LOG TF_LOG_PROVIDER"},
+	{"node|npm|npx", "NODE_DEBUG"},
+	{"gh", "GH_DEBUG"},
+}
+
+// traceFlags prints the credentials that a verbose or debugging run would.
+func (j *judge) traceFlags(c *shell.Command) {
+	given := shell.Secrets(c.Args...)
+	inReach := shell.Secrets(given, c.Exported, c.Loaded)
+	switch {
+	case inReach == "":
+	case slices.ContainsFunc(verboseTools[:], c.Is) || tracedByVariable(c):
+		if c.Name == "helm" { // it renders manifests, which are often piped on
+			c.Print(j.Trace(inReach))
+		} else {
+			c.PrintErr(j.Trace(inReach))
+		}
+	case slices.ContainsFunc(verboseClients[:], c.Is):
+		c.PrintErr(j.Trace(given))
+	}
+}
+
+func tracedByVariable(c *shell.Command) bool {
+	for _, t := range traceVariables {
+		for name := range strings.FieldsSeq(t.variables) {
+			if value, _ := c.Lookup(name); value != "" && value != "0" && value != "false" && shell.Among(c.Name, t.programs) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+const curlFlags = "-H|--header|-d|--data|--data-raw|--data-binary|--data-urlencode|--json|-F|--form|-u|--user|-o|--output|-w|--write-out|-X|--request|" +
+	"-A|-b|--cookie|-c|-e|-E|-K|--config|-m|-T|-x|-D|--trace|--trace-ascii|--stderr|--netrc-file|--libcurl|--url"
+
+// curl prints what curl shows of its request. It reports whether that is all there is to say.
+func (j *judge) curl(c *shell.Command) bool {
+	if c.Name != "curl" {
+		return false
+	}
+	o := shell.Parse(c.Args, curlFlags)
+	credentials := shell.Secrets(c.Args...)
+	for _, value := range o.Values("-H|--header|-d|--data*|--json") {
+		if file, ok := strings.CutPrefix(value, "@"); ok {
+			credentials += shell.Secrets(c.ReadFile(file))
+		}
+	}
+	for _, file := range o.Values("-K|--config|--netrc-file") {
+		credentials += shell.Secrets(c.ReadFile(file))
+	}
+	if o.Has("-n|--netrc|--netrc-optional") {
+		credentials += shell.Secrets(c.ReadFile(j.home + "/.netrc"))
+	}
+	if trace := o.Value("--trace|--trace-ascii|--libcurl"); trace != "" {
+		printOrSave(c, strings.Replace(trace, "%", "/dev/stderr", 1), j.Trace(credentials))
+	} else if o.Has("-v|--verbose") && o.Has("--stderr") {
+		printOrSave(c, o.Value("--stderr"), j.Trace(credentials))
+	} else if o.Has("-v|--verbose") {
+		c.PrintErr(j.Trace(credentials))
+	}
+	if shell.Among(o.Value("-w|--write-out"), "*%{url}*|*%{url_effective}*|*%{redirect_url}*|*%{referer}*|*%{json}*|*%{url*.query}*|*%{url*.password}*") {
+		c.Print(shell.Unknown + j.change(credentials, func(s *secret) {
+			s.leak = refusal(curlURLFormat, "curl -w would print a URL, which can carry "+s.what)
+		}))
+	}
+	for _, url := range o.Operands {
+		if file, ok := strings.CutPrefix(url, "file://"); ok {
+			printOrSave(c, o.Value("-o|--output"), c.ReadFile(file))
+			return true
+		}
+	}
+	if file := o.Value("-o|--output"); file != "" && file != "-" {
+		c.WriteFile(file, shell.Unknown, false)
+	}
+	return false
+}

@@ -1,0 +1,171 @@
+package rules
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sec/sec/guard/shell"
+	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/settings"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// pathVariables gives the usual value, below the home folder, of variables that lead to credentials.
+var pathVariables = [...]struct{ name, path string }{
+	{"XDG_CONFIG_HOME", ".config"},
+	{"XDG_STATE_HOME", ".local/state"},
+	{"XDG_DATA_HOME", ".local/share"},
+	{"CLAUDE_CONFIG_DIR", ".claude"},
+	{"CARGO_HOME", ".cargo"},
+	{"DOCKER_CONFIG", ".docker"},
+	{"GNUPGHOME", ".gnupg"},
+	{"KUBECONFIG", ".kube/config"},
+	{"AWS_SHARED_CREDENTIALS_FILE", ".aws/credentials"},
+	{"GOOGLE_APPLICATION_CREDENTIALS", ".config/gcloud/application_default_credentials.json"},
+	{"SOPS_AGE_KEY_FILE", ".config/sops/age/keys.txt"},
+	{"PGPASSFILE", ".pgpass"},
+	{"NETRC", ".netrc"},
+}
+
+// systemVariables are set by the system, whatever file was sourced.
+const systemVariables = "PATH|USER|LOGNAME|SHELL|LANG|LC_*|TERM|HOSTNAME|OLDPWD|TMPDIR|RANDOM|SECONDS|LINENO|UID|EUID|OSTYPE|BASH*|PIPESTATUS|EDITOR|CI"
+
+// secretName reports whether a variable of this name is taken to hold a secret.
+func (j *judge) secretName(name string) bool {
+	return secretname.Sounds(name) || secretname.Connection(name) || j.Settings.SecretVariable(name)
+}
+
+func variableSecret(name string) secret {
+	if !syntax.ValidName(name) || len(name) > 128 {
+		name = "NAME"
+	}
+	leak := refusal(echoSecretVariable, "this would print $"+name).instead("", `echo "${`+name+`:+set}"`)
+	return secret{leak: leak, what: "$" + name}
+}
+
+// Inherit returns what is taken to be in a variable from outside the line.
+func (j *judge) Inherit(sh *shell.Shell, name string) string {
+	j.idle = nil
+	for _, v := range pathVariables {
+		if v.name != name {
+			continue
+		}
+		if value := os.Getenv(name); strings.HasPrefix(name, "XDG_") && filepath.IsAbs(value) {
+			return value
+		}
+		return filepath.Join(j.home, v.path)
+	}
+	stem, isPath := strings.CutSuffix(strings.Replace(name, "_PATH", "_FILE", 1), "_FILE")
+	switch {
+	case name == "CLAUDE_PROJECT_DIR":
+		return j.project
+	case name == "USER" || name == "LOGNAME":
+		return filepath.Base(j.home)
+	case isPath && secretname.Sounds(stem):
+		return "/run/secrets/" + name
+	case j.secretName(name):
+		s := variableSecret(name)
+		j.each(sh.Loaded, func(loaded secret) { s.masked = s.masked || loaded.masked })
+		return j.mark(s)
+	case shell.Among(name, systemVariables):
+		return shell.Unknown
+	}
+	value := shell.Unknown
+	j.each(sh.Loaded, func(s secret) {
+		if !s.masked && (sh.Remote || setsSecret(s.path, name)) {
+			s = variableSecret(name)
+			s.leak.Rule = sourceSecretFile
+			value = j.mark(s)
+		}
+	})
+	return value
+}
+
+// Assign takes a value that cannot be seen for a secret, if it gets a secret's name.
+func (j *judge) Assign(name, value string) string {
+	if strings.Contains(value, shell.Unknown) && !shell.HasSecret(value) && !strings.Contains(value, "/") && j.secretName(name) {
+		return j.mark(variableSecret(name))
+	}
+	return value
+}
+
+// Load judges the sourcing of a secret file. A project's .env may be sourced for a command that follows.
+func (j *judge) Load(sh *shell.Shell, text string) {
+	sh.Exported = shell.Secrets(sh.Exported, text)
+	j.each(text, func(s secret) {
+		switch {
+		case s.path == "":
+		case j.isProjectEnv(s.path):
+			sh.Loaded = shell.Secrets(sh.Loaded, j.mark(s))
+			idle := refusal(sourceSecretFile, s.what+" is sourced for no command, and a line that the shell cannot run would be printed")
+			idle = idle.instead("Source it in the same call as the command that needs it:", "set -a && . "+j.word(s.path)+" && set +a && COMMAND")
+			j.idle = &idle
+		default:
+			j.refuse(sourceSecretFile, "sourcing "+s.what+" hands every credential in it to all that follows, and prints any line that the shell cannot run")
+		}
+	})
+}
+
+func (j *judge) isProjectEnv(path string) bool {
+	dir := filepath.Dir(path)
+	personal := dir == j.home || strings.HasPrefix(dir, j.home+"/.")
+	return shell.Among(strings.ToLower(filepath.Base(path)), envFiles) && (!personal || settings.Within(j.project, dir))
+}
+
+// environmentDumps lists the commands that print every variable.
+var environmentDumps = [...]string{
+	"env|genv",
+	"systemctl show-environment",
+	"launchctl export",
+	"tmux show-environment|showenv $",
+	"npm|pnpm|yarn run env",
+	"direnv export|dump",
+	"mise env",
+	"make -p|--print-data-base",
+	"ps -E",
+	"pwsh|powershell ~*env:|*env:\\|*getenvironmentvariables*",
+	"cmd ~set",
+}
+
+// environment prints what the commands that show variables would, and reports whether c is one.
+func (j *judge) environment(c *shell.Command) bool {
+	o := shell.Parse(c.Args, "")
+	names := o.Operands
+	all := slices.ContainsFunc(environmentDumps[:], c.Is)
+	switch c.Name {
+	case "printenv":
+		all = len(names) == 0
+	case "set":
+		all, names = len(c.Args) == 0, nil
+	case "export", "declare", "typeset":
+		all = len(names) == 0 && (len(c.Args) == 0 || o.Has("-p|-x")) && !o.Has("-f|-F")
+		if !o.Has("-p") {
+			names = nil
+		}
+	case "ps": // only BSD's options, which have no dash, mean the environment by e
+		all = all || len(c.Args) > 0 && strings.Contains(c.Args[0], "e") && !strings.HasPrefix(c.Args[0], "-") ||
+			slices.ContainsFunc(c.Args, func(arg string) bool { return shell.Among(arg, "eww|-eww|wwe") }) && !o.Has("-o") ||
+			len(c.Args) > 2 && c.Args[len(c.Args)-1] == "e"
+		names = nil
+	default:
+		names = nil
+	}
+	if all && c.Cleared {
+		c.Print(shell.Unknown + "=" + c.Exported + "\n")
+	} else if all {
+		c.Print(j.emit(environmentSecret(dumpEnvironment, "`"+c.Name+"`")))
+	}
+	for _, name := range names {
+		if c.Name != "printenv" {
+			c.Print(name + "=")
+		}
+		c.Print(c.Get(name) + "\n")
+	}
+	return all || len(names) > 0
+}
+
+func environmentSecret(rule, by string) secret {
+	return secret{leak: refusal(rule, by+" would print the whole environment, secrets included"), what: "the environment", form: pairs}
+}
