@@ -45,20 +45,30 @@ func (s *scan) barFor(name []byte, nameEnd int, how link, v value) (needs bar, o
 	case how == linkSpace:
 		return barLong, true
 	case how == linkTight && isVariable && (v.quoted || v.end == v.after) && !echoesName(text):
-		if isPassword {
-			return barWords, true
-		}
-		return barChosen, true
+		return barForVariable(text, isPassword), true
 	case (v.quoted || isPassword) && isScrambled(text):
 		return barChosen, true
 	case !isPassword || echoesName(text):
 		return barGenerated, true
 	case !v.quoted && how == linkLoose && !s.endsLine(v), how == linkTight && !v.quoted && isIdentifier(text) && containsByte(",)", s.at(v.end)):
 		return barGenerated, true // code goes on after it
-	case containsFold(name, "pass") && !containsFold(text, "pass") && (isPhrase(text) || isVariable && !v.quoted && s.at(nameEnd) == ':' && lower.spans(text)):
+	case !containsFold(name, "pass") || containsFold(text, "pass"):
+		return barChosen, true
+	case isPhrase(text), isVariable && !v.quoted && s.at(nameEnd) == ':' && lower.spans(text):
 		return barWords, true
 	}
 	return barChosen, true
+}
+
+// barForVariable is for NAME=value, which is no code. A key or a token can still be given by a label, as in SSH_KEY=id_ed25519.
+func barForVariable(text []byte, isPassword bool) bar {
+	switch has := alphabetOf(text); {
+	case isPassword, len(text) >= 16 && has&(underscore|dot) == 0:
+		return barWords
+	case has&(underscore|dot|dash) != 0 && (len(text) < 16 || wordShare(text) >= 70):
+		return barGenerated
+	}
+	return barChosen
 }
 
 // isScrambled reports whether text is long, and random but for having symbols in it.

@@ -48,6 +48,7 @@ var (
 		`var signingKey = []byte("‹secret|{a32}›")`,
 		"https://api.telegram.org/bot‹telegram-token|{d10}:AA{a33}›/getMe",
 		"token ‹github-token|ghp_\x1b[m\x1b[K{a36}›\n",
+		"API_KEY=‹secret|tangerinebicycleharbour›\n",
 		"API key: ‹secret|{h32}›", "**Secret Key:** ‹secret|{a30}›", "| API_TOKEN | ‹secret|{a30}› |", "the password is ‹secret|Winter2031!› now",
 		`SIGNING_KEY = 'django-insecure' if DEBUG else None; API_TOKEN = '‹secret|{P30}›'`,
 		"Cookie: theme=dark; sessionid=‹secret|{l32}›; lang=en", "Set-Cookie: connect.sid=‹secret|s%3A{a32}.{a43}›; Path=/",
@@ -59,7 +60,7 @@ var (
 		"paid with ‹card-number|4539 1488 0343 6467› 12/29", "‹card-number|4539-1488-0343-6467›", "amex ‹card-number|3714 856309 27410›",
 		`{"cardNumber": "‹card-number|4539148803436467›"}`, "x\ncard ‹card-number|4539148803436467›",
 		"4539148803436467", "discard 4539148803436467", "card 4539148803436468", "card 4242 4242 4242 4242", "card 4111111111111111",
-		"card 5555 5555 5555 4444", "card 378282246310005", "0.4539148803436467 card", "1200 3400 4539 1488 0343 6467 5600",
+		"card 5555 5555 5555 4444", "card 378282246310005", "0.4539148803436467 card", "3c00 4e00 4539 1488 0343 6467", "4539 1488 0343 6467 3c00 4e00",
 		"to ‹iban|DE44 5001 0517 5407 3249 31› by Monday", "‹iban|NL20INGB0001234567›", "DE44 5001 0517 5407 3249 32", "DE89 3704 0044 0532 0130 00",
 		"‹us-ssn|536-90-4399›", "SSN: ‹us-ssn|536904399›", "ssn ‹us-ssn|536 90 4399›", "536904399", "666-90-4399", "536-00-4399", "123-45-6789", "078-05-1120",
 		"‹kr-rrn|850412-1734560›", "주민등록번호 ‹kr-rrn|8504121734560›", "8504121734560", "850412-1734561", "851312-1734560",
@@ -78,7 +79,7 @@ var (
 		"NL80211_CMD_GET_KEY = C.NL80211_CMD_GET_KEY\n", "Storage.HmacKey = hmacKey_js_1.HmacKey;", "{this.url.password=value1}get x", `RESET_PASSWORD: "reset-my-password-now"`,
 		"arn:aws:secretsmanager:us-west-2:{d12}:secret:billing-{a6}", "socks5://<user>:<password>@proxy-host", `"secret": "projects/*/secrets/*/versions/1"`,
 		"token::Kind::Ident2", `"password": "Contraseña"`, "Enter password: ", "the password is required!", "sort key: {h32}", "the token expires tomorrow",
-		"PWD=/home/ann/work2", "OLDPWD=/tmp/{a12}", "SSH_KEY=~/.ssh/id_ed25519", "PRIVATE_KEY=/run/secrets/key1", "TLS_KEY=certs/server2.key", `SECRET_KEY=C:\keys\app1`,
+		"PWD=/home/ann/work2", "OLDPWD=/tmp/{a12}", "SSH_KEY=~/.ssh/id_ed25519", "SSH_KEY=id_ed25519", "AUTH=CRAM-MD5", "PRIVATE_KEY=/run/secrets/key1", "TLS_KEY=certs/server2.key", `SECRET_KEY=C:\keys\app1`,
 		"GOOGLE_APPLICATION_CREDENTIALS=sa-{h12}.json", "MAX_TOKENS=4096", "TOKEN_URL=https://example.com/oauth2/token", "AUTH=https://login.example.com/v2",
 		"commit {h40}", "{h64}  token.go", "id: {uuid}", `"cache_key": "{h32}"`, `"key": "{h32}"`, `"GPG_KEY=A035C8C19219BA821ECEA86B64E628F8D684696D",`,
 		`"integrity": "sha512-{B64}"`, `"registry-auth-token": "^5.0.2-beta.1"`, "golang.org/x/auth v0.0.0-20240101120000-{h12} h1:{B32}", "token: 2026-03-14T09:26:53Z",
@@ -87,7 +88,7 @@ var (
 		"postgres://user:password@localhost/db", "postgres://app:${DB_PASSWORD}@db/app", "http://localhost:3000/@ann/page", "ssh://git@github.com:22/o/r", "https://example.com/a:b1234567@c",
 		"docker run -u 1000:1000 -p 8080:80 app", "mkdir -p build2/output1", "task-{a32}", "sk-learn-classification-pipeline-example", "npm_config_registry_authentication_fallback",
 		"-----BEGIN CERTIFICATE-----\n{B48}\n{B48}\n-----END CERTIFICATE-----\n", `const header = "-----BEGIN RSA PRIVATE KEY-----"` + "\nfunc ParseRSAPrivateKeyFromPEMBlock() {}\n",
-		"-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----\n{B48}\n", "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5{B36} ann@laptop", "{B3000}",
+		"-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----\n{B48}\n", "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5{B36} ann@laptop", "{B3000}", "{a76}\nATTA{a72}\n",
 	}
 )
 

@@ -73,7 +73,7 @@ func (g generator) text(a alphabet, n int) string {
 	return string(text)
 }
 
-var fields = regexp.MustCompile(`\{([adhlsuBUP])(\d+)\}`)
+var fields = regexp.MustCompile(`\{([adhlsuBHUP])(\d+)\}`)
 
 // expand fills in a template: {a36} is 36 letters and digits, and so on.
 func (g generator) expand(template string) string {
@@ -90,6 +90,6 @@ func (g generator) expand(template string) string {
 			}
 			return string(password)
 		}
-		return g.text(map[byte]alphabet{'a': base62, 'd': digit, 'h': digit | lowerHex, 'l': lower36, 's': base62 | plus | slash, 'u': base64URL, 'U': upper36}[field[1]], n)
+		return g.text(map[byte]alphabet{'a': base62, 'd': digit, 'h': digit | lowerHex, 'l': lower36, 's': base62 | plus | slash, 'u': base64URL, 'H': digit | upperHex, 'U': upper36}[field[1]], n)
 	})
 }

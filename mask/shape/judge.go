@@ -60,7 +60,7 @@ func isGenerated(text []byte) bool {
 	case has&letter == 0, 5*breaks >= len(text) && (has&dot != 0 || !has.mixesCases()), 8*breaks >= len(text) && has&dot != 0 && isIdentifier(text):
 		return false
 	case has&digit != 0:
-		return share < 45 || share < 60 && len(text) >= 32 && longest >= 16
+		return share < 45 || share < 52 && len(text) >= 32 && longest >= 16
 	}
 	// Without a digit it takes more to tell randomness from abbreviations.
 	return longest >= 16 && share < 45 || longest >= 10 && len(text) >= 20 && has.mixesCases() && share < 35

@@ -14,7 +14,8 @@ func isSSN(digits []byte) bool {
 // date of birth, a digit for century and sex, and a check digit.
 func isRRN(digits []byte) bool {
 	month, day := decimal(digits[2:4]), decimal(digits[4:6])
-	if month < 1 || month > 12 || day < 1 || day > [...]int{31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}[month-1] || digits[6] < '1' || digits[6] > '8' {
+	days := [...]int{31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
+	if month < 1 || month > 12 || day < 1 || day > days[month-1] || digits[6] < '1' || digits[6] > '8' {
 		return false
 	}
 	sum := 0

@@ -91,11 +91,6 @@ func (s *scan) isArmour(i int) bool {
 	return s.has(i, "--END") || s.has(i, "- END") || s.has(i, "--BEGIN")
 }
 
-// startsLine reports whether a line break, raw or escaped, ends at i.
-func (s *scan) startsLine(i int) bool {
-	return s.at(i-1) == '\n' || s.at(i-1) == 'n' && s.at(i-2) == '\\'
-}
-
 // classifyKeyLine tells whether a run of base64 characters is a line of a key, or could be its last.
 func (s *scan) classifyKeyLine(e extent) (full, short bool) {
 	next := s.char(e.end)

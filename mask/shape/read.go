@@ -83,6 +83,11 @@ func (s *scan) startsWord(i int) bool {
 	return s.escapeEndsAt(i)
 }
 
+// startsLine reports whether a line break, raw or escaped, ends at i.
+func (s *scan) startsLine(i int) bool {
+	return s.at(i-1) == '\n' || s.at(i-1) == 'n' && s.at(i-2) == '\\'
+}
+
 // escapeEndsAt recognises \n, \r, \t, %3D and \u003d before i.
 func (s *scan) escapeEndsAt(i int) bool {
 	switch last := s.at(i - 1); {

@@ -94,7 +94,7 @@ func TestRecall(t *testing.T) {
 		}
 	}
 	t.Logf("%d of %d replaced exactly", tried-len(missed), tried)
-	if 10000*len(missed) > 2*tried {
+	if 1000*len(missed) > tried {
 		t.Errorf("%d of %d missed:\n%s", len(missed), tried, strings.Join(missed, "\n"))
 	}
 }

@@ -111,7 +111,7 @@ func (s *scan) settle() (undecided int) {
 		}
 	}
 	s.dropInner()
-	s.undecided = max(s.undecided, s.from, len(s.text)-mask.MaxHold)
+	s.undecided = max(s.undecided, s.from)
 	for _, f := range slices.Backward(s.found) {
 		if f.end > s.undecided {
 			s.undecided = max(min(s.undecided, f.start), s.from)

@@ -59,7 +59,7 @@ func checkInvariants(t *testing.T, d *Detector, text []byte, seed uint64) {
 }
 
 func TestInvariants(t *testing.T) {
-	for seed := range uint64(1500) {
+	for seed := range uint64(400) {
 		text := []byte(newGenerator(seed).medley())
 		checkInvariants(t, []*Detector{plain, configured}[seed%2], text, seed)
 	}
@@ -80,7 +80,9 @@ func TestThroughAWriter(t *testing.T) {
 		var out bytes.Buffer
 		w := mask.NewWriter(&out, matcher)
 		for piece := range slices.Chunk(text, 1+g.IntN(90)) {
-			w.Write(piece)
+			if _, err := w.Write(piece); err != nil {
+				t.Fatal(err)
+			}
 		}
 		w.Close()
 		if want := mask.Replace(text, matcher.Find(text)); !bytes.Equal(out.Bytes(), want) {

@@ -99,13 +99,31 @@ func (s *scan) startsToken(i int, prefix string, body alphabet) bool {
 	}
 	mayEndPath := body&slash == 0 && s.at(i-1) == '/'
 	if isFaint(prefix) {
+		if s.continuesBlock(i, prefix) {
+			return false
+		}
 		body |= anyBase64 &^ equals
 	}
 	from := s.skipBack(i, body, deep)
 	for from > i-deep && s.at(from-1) == '\\' && body.hasRune(s.char(from-1).r) {
 		from = s.skipBack(from-1-escapeDepth(s.text[:from-1]), body, deep)
 	}
+	if before := s.text[from:i]; isFaint(prefix) && len(before) >= deep/4 && s.at(i-1) != '/' && alphabetOf(before).mixesCases() && !s.escapeEndsAt(i) {
+		return len(before) < deep && wordShare(before) >= 40
+	}
 	return from > i-deep || mayEndPath && wordShare(s.text[from:i]) >= 40
+}
+
+// continuesBlock reports whether i starts a line of wrapped base64: one as wide as the line above, which is no token of its kind.
+func (s *scan) continuesBlock(i int, prefix string) bool {
+	const narrowest, widest = 60, 128
+	if !s.startsLine(i) {
+		return false
+	}
+	end := i - 1 - escapeDepth(s.text[:i-1])
+	above := s.wordStart(end, anyBase64&^equals, widest)
+	width := end - above
+	return width >= narrowest && !s.has(above, prefix) && s.skip(i, anyBase64, width+1) == i+width
 }
 
 // endsToken reports whether a token can end at i.

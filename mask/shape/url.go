@@ -39,7 +39,9 @@ func (s *scan) passwordBeforeHost(start int) (password extent, ok bool) {
 	for i := start; i-start < maxValue; {
 		i = s.skip(i, base64URL, maxValue)
 		c := s.char(i)
-		if c.r <= ' ' || isQuote(c.r) || c.r == '«' || password.end-start >= minSecret && containsByte("/?,<", byte(c.r)) || c.r == ':' && s.char(c.next).r == '/' {
+		endsHost := password.end-start >= minSecret && containsByte("/?,<", byte(c.r))
+		startsNextURL := c.r == ':' && s.char(c.next).r == '/'
+		if c.r <= ' ' || isQuote(c.r) || c.r == '«' || endsHost || startsNextURL {
 			break
 		}
 		if c.r == '@' && (base62|dollar).has(s.at(c.next)) || c.r == '@' && containsByte("[{/", s.at(c.next)) {

@@ -6,7 +6,7 @@ import "strings"
 // in identifiers. Words pass nearly every such pair, random letters under half.
 var followers = [26]string{
 	"bcdfgiklmnprstuvwxy", "aeijlorsuy", "acehiklorstuy", "abdeilorsuy", "abcdefgilmnopqrstuvwxy", "aefilortuy",
-	"aeghilnorsu", "aeiortu", "abcdefglmnoprstvxz", "aeosw", "aeis", "adefilostuvy", "abdeimopsuy",
+	"aeghilnorsu", "aeiortuy", "abcdefglmnoprstvxz", "aeosw", "aeis", "adefilostuvy", "abdeimopsuy",
 	"acdefgiklnostuvy", "abcdfgiklmnoprstuvwx", "aehiloprstu", "lu", "acdefgiklmnoprstuvwy", "acehiklmopqstuwy",
 	"acehilmoprstuwxy", "abcdefgilmnprst", "aeio", "adehinors", "aceipt", "ilnopst", "eo",
 }
