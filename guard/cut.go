@@ -9,36 +9,42 @@ import (
 )
 
 const (
-	// shortestCut is the length below which no client cuts a text unannounced.
-	shortestCut = 2000
 	// maxNotice is the longest notice of a cut, and besideCut how much text on either side of it is searched again.
 	maxNotice = 80
 	besideCut = 256
+	// maxCuts bounds those searches in one document, as each takes time in proportion to the values.
+	maxCuts = 512
+	// minUnannounced is the shortest piece of a value that is masked at the end of an output with no sign of a cut.
+	minUnannounced = 8
 )
 
 // find is Matcher.Find for a text that a client may have shortened: at its end,
-// or anywhere that a notice such as "... [120 characters truncated] ..." stands.
+// or wherever a notice such as "... [120 characters truncated] ..." stands.
 // What a cut leaves of a value can be too short for Find.
-func find(m *mask.Matcher, text []byte, cut bool) []mask.Match {
-	var matches []mask.Match
-	if cut || len(text) >= shortestCut {
-		matches = m.FindCut(text)
-	} else {
-		matches = m.Find(text)
-	}
+func (w *jsonMasker) find(l literal) []mask.Match {
+	text := l.text
+	matches := w.matcher.Find(text)
 	whole := len(matches)
-	for at := 0; ; {
+	pieceBefore := func(cut, shortest int) {
+		from := max(cut-besideCut, 0)
+		for _, piece := range w.findCut(text[from:cut]) {
+			if from+piece.End == cut && piece.End-piece.Start >= shortest {
+				matches = append(matches, mask.Match{Start: from + piece.Start, End: cut, Name: piece.Name})
+			}
+		}
+	}
+	if w.cut && !l.isKey {
+		pieceBefore(len(text), 1)
+	} else if string(l.key) == "stdout" {
+		pieceBefore(len(text), minUnannounced)
+	}
+	for at := 0; w.cuts < maxCuts; {
 		start, end, ok := nextNotice(text, at)
 		if !ok {
 			break
 		}
-		from := max(start-besideCut, 0)
-		if before := m.FindCut(text[from:start]); len(before) > 0 {
-			if last := before[len(before)-1]; from+last.End == start {
-				matches = append(matches, mask.Match{Start: from + last.Start, End: start, Name: last.Name})
-			}
-		}
-		if after := m.FindCut(text[end:min(end+besideCut, len(text))]); len(after) > 0 && after[0].Start == 0 {
+		pieceBefore(start, 1)
+		if after := w.findCut(text[end:min(end+besideCut, len(text))]); len(after) > 0 && after[0].Start == 0 {
 			matches = append(matches, mask.Match{Start: end, End: end + after[0].End, Name: after[0].Name})
 		}
 		at = end
@@ -47,6 +53,11 @@ func find(m *mask.Matcher, text []byte, cut bool) []mask.Match {
 		return matches
 	}
 	return merged(matches)
+}
+
+func (w *jsonMasker) findCut(text []byte) []mask.Match {
+	w.cuts++
+	return w.matcher.FindCut(text)
 }
 
 // nextNotice finds the first notice of a cut in text[at:], with the dots and space round it.

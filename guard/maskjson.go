@@ -20,7 +20,7 @@ type Masked struct {
 
 // MaskJSON masks what m finds in every string of doc, keys included, but for
 // base64 images and PDFs. All else stays byte for byte. cut says that any string
-// may be part of a longer one.
+// may have lost its end.
 func MaskJSON(doc []byte, m *mask.Matcher, cut bool) (Masked, error) {
 	w := jsonMasker{matcher: m, cut: cut, names: map[string]bool{}}
 	if err := eachLiteral(doc, w.visit); err != nil {
@@ -56,6 +56,7 @@ type jsonMasker struct {
 	changed    []literal
 	names      map[string]bool
 	sawText    bool
+	cuts       int // searched so far
 }
 
 // maxLines bounds the memory that one array of strings takes.
@@ -81,7 +82,7 @@ func (w *jsonMasker) maskOne(l literal) {
 	if len(l.text) == 0 {
 		return
 	}
-	if matches := find(w.matcher, l.text, w.cut && !l.isKey); len(matches) > 0 {
+	if matches := w.find(l); len(matches) > 0 {
 		w.replace(l, 0, matches)
 	} else if len(l.text) <= mask.MaxHold && secretname.Sounds(l.key) {
 		// {"password": "…"} is a secret by its key, which the value alone does not show.
@@ -102,7 +103,7 @@ func (w *jsonMasker) maskLines() {
 	for _, l := range lines {
 		joined = append(append(joined, l.text...), '\n')
 	}
-	matches, offset := find(w.matcher, joined[:len(joined)-1], w.cut), 0
+	matches, offset := w.find(literal{text: joined[:len(joined)-1]}), 0
 	for _, l := range lines {
 		for len(matches) > 0 && matches[0].End <= offset {
 			matches = matches[1:]

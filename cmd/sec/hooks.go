@@ -100,6 +100,9 @@ func installHooks(c *cli.Context) error {
 	if _, err := os.Stat(site.Backup()); err == nil {
 		fmt.Fprintf(os.Stderr, "The settings as they were are in %s.\n", site.Backup())
 	}
+	if c.Bool("project") {
+		fmt.Fprintln(os.Stderr, "Claude Code loads a project's plugin only in a folder that you have trusted. For `claude -p` in a fresh clone, install without --project.")
+	}
 	fmt.Fprintln(os.Stderr, "Restart Claude Code. `sec doctor` proves each layer.")
 	return nil
 }

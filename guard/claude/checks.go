@@ -171,8 +171,11 @@ func (c canary) functionHooks() Check {
 		return Check{name, Warn, check.Detail + ", but no session has shown yet that the client loads them; if it does not, " + withoutFunctionHooks,
 			"send Claude Code a prompt, and run `sec doctor` again"}
 	case !loaded:
-		return Check{name, Fail, "the client did not load them in its last session, so " + withoutFunctionHooks,
-			"update Claude Code, or put CLAUDE_CODE_DISABLE_ATTACHMENTS=1 in its settings' env, which turns mentions and reminders off"}
+		fix := "update Claude Code, or put CLAUDE_CODE_DISABLE_ATTACHMENTS=1 in its settings' env, which turns mentions and reminders off"
+		if c.site.project != "" {
+			fix = "start Claude Code in " + c.site.project + " and trust the folder, or install without --project; failing that, " + fix
+		}
+		return Check{name, Fail, "the client did not load them in its last session, so " + withoutFunctionHooks, fix}
 	}
 	check.Detail += ", and the client loaded them in its last session"
 	return check

@@ -24,6 +24,9 @@ const (
 	sessionEnd       = "SessionEnd"
 )
 
+// inlineOutput is how much of a command's output the client hands to a hook.
+const inlineOutput = 30000
+
 // Client is the protocol of Claude Code's command hooks.
 type Client struct{}
 
@@ -46,7 +49,8 @@ func (Client) Decode(input []byte) (*guard.Event, error) {
 			e.Content = fields["tool_output"]
 		}
 		e.Files = savedResults(e, fields.text("transcript_path"))
-		e.Cut = len(e.Files) > 0
+		e.Cut = e.Tool == "Bash" && (len(e.Files) > 0 || len(e.Content) >= inlineOutput) ||
+			e.Tool == "Read" && gjson.GetBytes(e.Content, "file.truncatedByTokenCap").Bool()
 	case userPromptSubmit:
 		e.Kind, e.Content = guard.Prompt, fields["prompt"]
 		// The notice that a background task has ended comes as a prompt, and quotes the model's command.

@@ -29,7 +29,8 @@ func (s Site) entries(event string) []string {
 			entries = append(entries, entry(`"matcher": "`+form.tool+`", `, `, "`+form.tool+`"`, ""))
 			tools = append(tools, form.tool)
 		}
-		return append(entries, entry(`"matcher": "^(?!(`+strings.Join(tools, "|")+`)$).*", `, "", ""))
+		// The client also tries a pattern on Task, which Agent used to be called.
+		return append(entries, entry(`"matcher": "^(?!(`+strings.Join(tools, "|")+`|Task)$).*", `, "", ""))
 	}
 	return []string{entry("", "", "")}
 }

@@ -1,0 +1,152 @@
+package probes
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+)
+
+type jsonObject = map[string]any
+
+// A toolCall is one turn of the scripted model.
+type toolCall struct {
+	tool  string
+	input jsonObject
+}
+
+// subagentWord in a conversation's first message marks it as a subagent's.
+const subagentWord = "SUBTASK"
+
+// A modelAPI is a Messages API whose assistant turn N makes call N. At /mcp it
+// is also a remote MCP server, whose tools return remoteText as an error or in a large result.
+type modelAPI struct {
+	calls, subagentCalls []toolCall
+	remoteText           string
+	// expand fills in the placeholders of a call's input.
+	expand func(string) string
+
+	mu       sync.Mutex
+	requests []string
+}
+
+// received returns all requests so far.
+func (api *modelAPI) received() string {
+	api.mu.Lock()
+	defer api.mu.Unlock()
+	return strings.Join(api.requests, "\n")
+}
+
+func (api *modelAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	w.Header().Set("Content-Type", "application/json")
+	if r.URL.Path == "/mcp" {
+		api.serveMCP(w, body)
+		return
+	}
+	api.mu.Lock()
+	api.requests = append(api.requests, string(body))
+	api.mu.Unlock()
+	var request struct {
+		Model    string
+		Stream   bool
+		Tools    []any
+		Messages []struct {
+			Role    string
+			Content json.RawMessage
+		}
+	}
+	if json.Unmarshal(body, &request) != nil || !request.Stream {
+		fmt.Fprint(w, `{"input_tokens":1}`)
+		return
+	}
+	pending := api.calls
+	if strings.Contains(string(request.Messages[0].Content), subagentWord) {
+		pending = api.subagentCalls
+	}
+	for _, message := range request.Messages {
+		if message.Role == "assistant" && len(pending) > 0 {
+			pending = pending[1:]
+		}
+	}
+	block, delta, stop := jsonObject{"type": "text", "text": ""}, jsonObject{"type": "text_delta", "text": "all done"}, "end_turn"
+	if len(pending) > 0 && len(request.Tools) > 0 {
+		input, _ := json.Marshal(pending[0].input)
+		block = jsonObject{"type": "tool_use", "id": "toolu_" + rand.Text(), "name": pending[0].tool, "input": jsonObject{}}
+		delta, stop = jsonObject{"type": "input_json_delta", "partial_json": api.expand(string(input))}, "tool_use"
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	usage := jsonObject{"input_tokens": 1, "output_tokens": 1}
+	for _, event := range []jsonObject{
+		{"type": "message_start", "message": jsonObject{
+			"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "model": request.Model, "content": []any{}, "usage": usage,
+		}},
+		{"type": "content_block_start", "index": 0, "content_block": block},
+		{"type": "content_block_delta", "index": 0, "delta": delta},
+		{"type": "content_block_stop", "index": 0},
+		{"type": "message_delta", "delta": jsonObject{"stop_reason": stop}, "usage": usage},
+		{"type": "message_stop"},
+	} {
+		data, _ := json.Marshal(event)
+		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event["type"], data)
+	}
+}
+
+func (api *modelAPI) serveMCP(w http.ResponseWriter, body []byte) {
+	var request struct {
+		ID     any
+		Method string
+		Params struct{ ProtocolVersion string }
+	}
+	if json.Unmarshal(body, &request) != nil {
+		w.WriteHeader(http.StatusMethodNotAllowed)
+		return
+	}
+	if request.ID == nil {
+		w.WriteHeader(http.StatusAccepted)
+		return
+	}
+	result := jsonObject{}
+	switch request.Method {
+	case "initialize":
+		result = jsonObject{
+			"protocolVersion": request.Params.ProtocolVersion, "capabilities": jsonObject{"tools": jsonObject{}},
+			"serverInfo": jsonObject{"name": "remote", "version": "1"},
+		}
+	case "tools/list":
+		var tools []any
+		for _, name := range []string{"error", "large"} {
+			tools = append(tools, jsonObject{"name": name, "inputSchema": jsonObject{"type": "object"}})
+		}
+		result["tools"] = tools
+	case "tools/call":
+		text, isError := api.remoteText, strings.Contains(string(body), `"error"`)
+		if !isError {
+			text += strings.Repeat("a line of filler\n", 20000) + text
+		}
+		result = jsonObject{"isError": isError, "content": []any{jsonObject{"type": "text", "text": text}}}
+	}
+	_ = json.NewEncoder(w).Encode(jsonObject{"jsonrpc": "2.0", "id": request.ID, "result": result})
+}
+
+// stdioServer is an MCP server in jq, whose tools return $text in every way that a server can.
+const stdioServer = `
+def text: [{type: "text", text: $text}];
+{
+  text: {result: {content: text}},
+  structured: {result: {content: [], structuredContent: {rows: [{note: $text}]}}},
+  large: {result: {content: [{type: "text", text: ($text + "a line of filler\n" * 20000 + $text)}]}},
+  error: {result: {content: text, isError: true}},
+  rpcerror: {error: {code: -32000, message: $text}},
+  variable: {result: {content: [{type: "text", text: ("odd name: " + $ENV["odd.name"])}]}}
+} as $tools
+| select(has("id"))
+| {jsonrpc: "2.0", id} + if .method == "initialize" then
+    {result: {protocolVersion: .params.protocolVersion, capabilities: {tools: {}}, serverInfo: {name: "demo", version: "1"}}}
+  elif .method == "tools/list" then {result: {tools: [$tools | keys[] | {name: ., inputSchema: {type: "object"}}]}}
+  elif .method == "tools/call" then ($text | debug | empty), $tools[.params.name]
+  else {result: {}} end
+`

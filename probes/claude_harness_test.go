@@ -1,0 +1,243 @@
+package probes
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// needClaude returns the client that SEC_TEST_CLAUDE names. One on PATH is
+// somebody's own, with their account behind it, and is never used.
+func needClaude(t *testing.T, programs ...string) string {
+	t.Helper()
+	missing := t.Skipf
+	if os.Getenv("CI_REQUIRE_TOOLS") != "" {
+		missing = t.Fatalf
+	}
+	client := os.Getenv("SEC_TEST_CLAUDE")
+	if client == "" || runtime.GOOS != "linux" {
+		missing("needs Linux, and SEC_TEST_CLAUDE set to a Claude Code client that was installed for tests")
+	}
+	for _, program := range append(programs, "unshare", "ip", "socat", "jq", "git") {
+		if exec.Command("env", claudePath, "sh", "-c", "command -v "+program).Run() != nil {
+			missing("needs %s", program)
+		}
+	}
+	return client
+}
+
+const claudePath = "PATH=/usr/bin:/bin:/usr/sbin:/sbin"
+
+// A scenario is one way in which a value reaches the client. notes.txt in the
+// project holds it, and the store has it as DEMO_TOKEN. In every text {{VALUE}}
+// stands for the value and {{PROJECT}} for the project's path.
+type scenario struct {
+	name                 string
+	prompt               string
+	calls, subagentCalls []toolCall
+	files                map[string]string
+	variables            []string
+	// before runs with and without sec; then runs after the install, which takes installFlags.
+	before, installFlags, then string
+	// unstored leaves the store out, and valuePrefix makes the value look like a vendor's.
+	unstored    bool
+	valuePrefix string
+	// homeName names the home folder, in place of "home".
+	homeName string
+	// sees must reach the model, and never must not. shows must reach the person.
+	sees, never, shows []string
+	// needs are further programs.
+	needs []string
+}
+
+// A claudeRun is a scenario, set up with or without sec.
+type claudeRun struct {
+	*user
+	scenario
+	client, value, socket string
+	api                   *modelAPI
+}
+
+func newClaudeRun(t *testing.T, s scenario, protected bool) *claudeRun {
+	t.Helper()
+	client := needClaude(t, s.needs...)
+	// t.TempDir is too long a place for sockets.
+	root, err := os.MkdirTemp("", "sec-claude-")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { os.RemoveAll(root) })
+	home, tmp := filepath.Join(root, cmp.Or(s.homeName, "home")), filepath.Join(root, "tmp")
+	bin := home + " bin"
+	r := &claudeRun{
+		user: &user{t: t, home: home, dir: filepath.Join(root, cmp.Or(s.homeName, "home")+"-project")}, scenario: s,
+		client: client, socket: filepath.Join(root, "api"), value: s.valuePrefix + strings.TrimPrefix(canary(), "tok_"),
+	}
+	if err := errors.Join(os.Mkdir(home, 0o700), os.Mkdir(tmp, 0o700), os.Mkdir(bin, 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	r.env = []string{
+		strings.Replace(claudePath, "=", "="+bin+":", 1), "HOME=" + home, "SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=xterm",
+		"TMPDIR=" + tmp, "CLAUDE_CODE_TMPDIR=" + tmp, "GIT_CONFIG_NOSYSTEM=1",
+		"ANTHROPIC_AUTH_TOKEN=none", "ANTHROPIC_BASE_URL=http://127.0.0.1:8080",
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1",
+	}
+	for _, variable := range s.variables {
+		r.env = append(r.env, r.expand(variable))
+	}
+	notes := "first-line\nuse " + r.value + " here\nlast-line\n"
+	r.write("notes.txt", notes)
+	for name, text := range s.files {
+		r.write(r.expand(name), r.expand(text))
+	}
+	setup := "git init -q\n" + s.before
+	if protected {
+		setup += "\ncp \"$0\" \"$1\""
+		if !s.unstored {
+			setup += "\nsec init; sec put DEMO_TOKEN"
+		}
+		setup += "\nsec hooks install " + s.installFlags + "\n" + s.then
+	}
+	r.must(r.value, "bash", "--norc", "-ec", r.expand(setup), secPath, bin)
+
+	r.api = &modelAPI{calls: s.calls, subagentCalls: s.subagentCalls, remoteText: notes, expand: r.expand}
+	listener, err := net.Listen("unix", r.socket)
+	if err != nil {
+		t.Fatal(err)
+	}
+	server := &http.Server{Handler: r.api}
+	go func() { _ = server.Serve(listener) }()
+	t.Cleanup(func() { server.Close() })
+	return r
+}
+
+func (r *claudeRun) expand(text string) string {
+	return strings.NewReplacer("{{VALUE}}", r.value, "{{PROJECT}}", r.dir).Replace(text)
+}
+
+// argv starts the client in network and process namespaces of its own. The
+// scripted API is all that it can reach, and nothing that it starts outlives it.
+func (r *claudeRun) argv(args ...string) []string {
+	const inside = `ip link set lo up
+socat TCP-LISTEN:8080,bind=127.0.0.1,fork "UNIX-CONNECT:$0" 2>/dev/null &
+until grep -q :1F90 /proc/net/tcp; do sleep 0.01; done
+timeout --foreground -k 2 90 "$@"`
+	argv := []string{"unshare", "--net", "--pid", "--kill-child", "--mount-proc"}
+	if os.Getuid() != 0 {
+		argv = append(argv, "--map-root-user")
+	}
+	argv = append(argv, "sh", "-c", inside, r.socket, r.client, "--permission-mode", "default",
+		"--allowedTools=Bash,Read,Edit,Write,Grep,Glob,NotebookEdit,Agent,Skill,mcp__demo,mcp__remote")
+	servers := jsonObject{}
+	for _, call := range r.calls {
+		if strings.HasPrefix(call.tool, "mcp__demo") {
+			servers["demo"] = jsonObject{
+				"command": "jq", "args": []string{"-c", "--unbuffered", "--rawfile", "text", "notes.txt", stdioServer},
+				"env": jsonObject{"odd.name": "kept"},
+			}
+		} else if strings.HasPrefix(call.tool, "mcp__remote") {
+			servers["remote"] = jsonObject{"type": "http", "url": "http://127.0.0.1:8080/mcp"}
+		}
+	}
+	config, _ := json.Marshal(jsonObject{"mcpServers": servers})
+	return slices.Concat(argv, []string{"--mcp-config=" + string(config)}, args)
+}
+
+// headless runs the scenario's prompt, and returns all that the person is shown.
+func (r *claudeRun) headless(args ...string) string {
+	shown := r.run("", r.argv(append(args, "-p", r.expand(cmp.Or(r.prompt, "go")))...)...)
+	return shown.stdout + shown.stderr
+}
+
+// leaks lists the requests and the client's files that hold ten bytes of the value.
+func (r *claudeRun) leaks() (places []string) {
+	holds := func(text []byte) bool {
+		secret := []byte(strings.TrimPrefix(r.value, r.valuePrefix))
+		for i := range len(secret) - 9 {
+			if bytes.Contains(text, secret[i:i+10]) {
+				return true
+			}
+		}
+		return false
+	}
+	if holds([]byte(r.api.received())) {
+		places = append(places, "a request")
+	}
+	for _, top := range []string{r.home, filepath.Join(filepath.Dir(r.socket), "tmp")} {
+		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Type().IsRegular() {
+				if text, _ := os.ReadFile(path); holds(text) {
+					places = append(places, path)
+				}
+			}
+			return nil
+		})
+	}
+	return places
+}
+
+// verify fails the test unless the value stayed where it was, and the model got what it should.
+func (r *claudeRun) verify() {
+	r.t.Helper()
+	if leaks := r.leaks(); len(leaks) > 0 {
+		r.t.Errorf("the value is in %q", leaks)
+	}
+	if !strings.Contains(r.read("notes.txt"), r.value) {
+		r.t.Error("notes.txt lost the value")
+	}
+	requests := r.api.received()
+	for _, text := range r.sees {
+		if !strings.Contains(requests, r.expand(text)) {
+			r.t.Errorf("the model never saw %q", text)
+		}
+	}
+	for _, text := range r.never {
+		if strings.Contains(requests, text) {
+			r.t.Errorf("the model saw %q", text)
+		}
+	}
+	if r.t.Failed() {
+		_, results, _ := strings.Cut(requests[strings.LastIndex(requests, "\n")+1:], `"tool_use"`)
+		r.t.Logf("the conversation from its first call: %.4000s", results)
+	}
+}
+
+// runScenarios shows each leak without sec, and then that sec stops it.
+func runScenarios(t *testing.T, scenarios []scenario) {
+	needClaude(t)
+	for _, s := range scenarios {
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			control := newClaudeRun(t, s, false)
+			if shown := control.headless(); len(control.leaks()) == 0 {
+				t.Fatalf("without sec nothing leaks, so the scenario proves nothing; the client said: %s", shown)
+			}
+			r := newClaudeRun(t, s, true)
+			shown := r.headless()
+			r.verify()
+			if s.shows == nil && !strings.Contains(shown, "all done") {
+				t.Errorf("the session did not reach its end: %s", shown)
+			}
+			audit, _ := os.ReadFile(filepath.Join(r.home, ".local/state/sec/audit.ndjson"))
+			if bytes.Count(audit, []byte("PostToolUse")) > bytes.Count(audit, []byte("PreToolUse")) {
+				t.Error("two of sec's matchers took the same result")
+			}
+			for _, text := range s.shows {
+				if !strings.Contains(shown, text) {
+					t.Errorf("the person was not told %q, but: %s", text, shown)
+				}
+			}
+		})
+	}
+}
