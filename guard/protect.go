@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sec/sec/broker"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/scrub"
@@ -44,7 +45,7 @@ func Protect(ctx context.Context, e *Event, policy rules.Policy) (reply Reply, e
 	reply.scrub(ctx, e.Files, secrets)
 	if e.Kind == ToolCall || e.Kind == SessionStart {
 		// The command that follows may run where the key cannot be mended, and has no way to say so.
-		reply.Degrade(Prepare())
+		reply.Degrade(broker.PrepareMachineKey())
 		for _, problem := range rules.Problems(policy.Settings) {
 			reply.Notices = append(reply.Notices, "sec: ignored in the settings: "+problem.Error())
 		}

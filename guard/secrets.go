@@ -1,11 +1,9 @@
 package guard
 
 import (
-	"os"
 	"sync"
 
 	"github.com/sec/sec/broker"
-	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/internal/settings"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/shape"
@@ -41,17 +39,3 @@ func (s *Secrets) Matcher() *mask.Matcher { return s.KnownOnly().With(s.shapes) 
 
 // Mask is Matcher for a broker.Command.
 func (s *Secrets) Mask() broker.Mask { return broker.Mask{Values: s.Values, Shapes: &s.options} }
-
-// Prepare makes sec's state folder and the machine key, which a sandboxed command could not.
-func Prepare() error {
-	if err := os.MkdirAll(paths.State(), 0o700); err != nil {
-		return err
-	}
-	return prepareKey()
-}
-
-func prepareKey() error {
-	shapes := broker.NewShapes(shape.Options{Email: true})
-	mask.New(nil).With(shapes).Find([]byte("gh" + "p_" + "Zq3vN8sLw1XbT6yHc0RkM5uJd7Fe2Ga9Pi4o"))
-	return shapes.Degraded()
-}

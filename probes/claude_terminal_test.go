@@ -18,7 +18,7 @@ func newClaudeTerminal(t *testing.T, s scenario, protected bool) claudeTerminal 
 	term := claudeTerminal{newClaudeRun(t, s, protected)}
 	t.Cleanup(func() { term.tmux("", "kill-server") })
 	term.tmux("", append([]string{"-f", "/dev/null", "new-session", "-d", "-x", "160", "-y", "100"}, term.argv()...)...)
-	term.await("❯", 1)
+	term.await("❯")
 	return term
 }
 
@@ -37,10 +37,10 @@ func (term claudeTerminal) until(what string, done func(screen result) bool) {
 	term.t.Fatalf("waited in vain for %s:\n%s%s", what, strings.TrimSpace(screen.stdout), screen.stderr)
 }
 
-// await returns once text is on the screen that many times.
-func (term claudeTerminal) await(text string, times int) {
+// await returns once text is on the screen.
+func (term claudeTerminal) await(text string) {
 	term.t.Helper()
-	term.until(text, func(screen result) bool { return strings.Count(screen.stdout, text) >= times })
+	term.until(text, func(screen result) bool { return strings.Contains(screen.stdout, text) })
 }
 
 // enter types a line, and sends it once the client has shown it: an Enter that came sooner would count as pasted.
@@ -48,7 +48,7 @@ func (term claudeTerminal) enter(line string) {
 	term.t.Helper()
 	line = term.expand(line)
 	term.tmux("", "send-keys", "-l", line)
-	term.await(line, 1)
+	term.await(strings.TrimLeft(line, "! "))
 	time.Sleep(300 * time.Millisecond)
 	term.tmux("", "send-keys", "Enter")
 }
@@ -57,7 +57,7 @@ func (term claudeTerminal) paste(text string) {
 	term.t.Helper()
 	term.tmux(term.expand(text), "load-buffer", "-")
 	term.tmux("", "paste-buffer", "-p")
-	term.await("[Pasted text", 1)
+	term.await("[Pasted text")
 }
 
 func (term claudeTerminal) exit() {
@@ -81,10 +81,10 @@ func TestClaudeInATerminal(t *testing.T) {
 			s.sees = []string{"typed «DEMO_TOKEN»", "pasted «DEMO_TOKEN»", "bang «DEMO_TOKEN»", maskedLine}
 			drive := func(protected bool) claudeTerminal {
 				term := newClaudeTerminal(t, s, protected)
-				term.await("status of 1 session", 1)
+				term.await("status of 1 session")
 				term.enter("typed {{VALUE}}")
-				term.await("all done", 1)
-				term.paste("pasted {{VALUE}}\n" + strings.Repeat("a line of a long log\n", 200))
+				term.await("all done")
+				term.paste("pasted {{VALUE}}\n" + strings.Repeat(strings.Repeat("a long line ", 12)+"\n", 15))
 				term.enter(" and that is all")
 				term.until("the paste", func(result) bool { return strings.Contains(term.api.received(), "and that is all") })
 				term.enter("!echo bang {{VALUE}}; cat notes.txt")
@@ -116,7 +116,7 @@ func TestClaudeSandbox(t *testing.T) {
 		sandboxed(scenario{name: "at the source", then: noFunctionHooks, sees: []string{maskedLine, "ran with «DEMO_TOKEN»"}, never: []string{"audit log"},
 			calls: []toolCall{failing, bashCall(`sec run -s DEMO_TOKEN -- sh -c 'echo ran with $DEMO_TOKEN'`)}}),
 		sandboxed(scenario{name: "background and a server", sees: []string{maskedLine}, calls: []toolCall{
-			{"Bash", jsonObject{"command": "cat notes.txt", "run_in_background": true}}, bashCall("sleep 60 & cat notes.txt"),
+			{"Bash", jsonObject{"command": "cat notes.txt", "run_in_background": true}}, bashCall("sh -c 'sleep 60 &'; cat notes.txt"),
 		}}),
 		sandboxed(scenario{name: "the key is hidden", sees: []string{maskedLine}, calls: []toolCall{failing, bashCall("cat notes.txt")},
 			files: map[string]string{".claude/settings.json": `{"sandbox": {"filesystem": {"denyRead": ["~/.config/sops"]}}}`}}),

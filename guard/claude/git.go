@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
+	"github.com/sec/sec/internal/git"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
 )
@@ -33,7 +33,7 @@ func (s Site) untracked() error {
 		if _, ok := paths.Repository(filepath.Dir(path)); !ok {
 			continue
 		}
-		tracked, err := git(filepath.Dir(path), "--literal-pathspecs", "ls-files", "--", filepath.Base(path))
+		tracked, err := git.Output(filepath.Dir(path), "--literal-pathspecs", "ls-files", "--", filepath.Base(path))
 		if err != nil {
 			return err
 		}
@@ -73,10 +73,11 @@ func (s Site) editExcludes(edit func(text, block []byte) []byte) error {
 	if root, ok := paths.Repository(s.project); !ok || root != s.project {
 		return nil
 	}
-	path, err := git(s.project, "rev-parse", "--path-format=absolute", "--git-path", "info/exclude")
+	path, err := git.Output(s.project, "rev-parse", "--path-format=absolute", "--git-path", "info/exclude")
 	if err != nil {
 		return err
 	}
+	path = strings.TrimSuffix(path, "\n")
 	text, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -89,12 +90,4 @@ func (s Site) editExcludes(edit func(text, block []byte) []byte) error {
 		return file{path, edited, 0o644}.write()
 	}
 	return nil
-}
-
-func git(dir string, args ...string) (string, error) {
-	out, err := exec.Command("git", append([]string{"-C", dir}, args...)...).Output()
-	if err != nil {
-		return "", hint.With(fmt.Errorf("cannot ask git about %s: %w", dir, err), "see that `git status` works there")
-	}
-	return strings.TrimSpace(string(out)), nil
 }

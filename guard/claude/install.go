@@ -13,7 +13,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/sec/sec/guard"
+	"github.com/sec/sec/broker"
 	"github.com/sec/sec/internal/hint"
 )
 
@@ -47,9 +47,9 @@ func Install(s Site) (changed bool, err error) {
 	if err := cmp.Or(settings.err, s.hideFromGit()); err != nil {
 		return false, err
 	}
-	// The client's sandbox may not write the machine key, and `touch` needs the folder.
-	// A fault in them stops no hook, and SessionStart reports it.
-	_ = guard.Prepare()
+	// The client's sandbox may not write the machine key, and the bypass file needs
+	// its folder. A fault here stops no hook, and SessionStart reports it.
+	_ = broker.PrepareMachineKey()
 	// The settings go last, so that they never name a script that is not there.
 	for _, f := range append(files, settings.file(settings.text())) {
 		if f.current() {

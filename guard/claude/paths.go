@@ -32,7 +32,7 @@ func CredentialFiles() []string {
 	for _, name := range []string{
 		".credentials.json", ".claude.json", "backups", "ide",
 		"settings.json", "settings.json" + backupSuffix, "settings.local.json",
-		"agents", "commands", "hooks", "plugins", "skills",
+		"agents", "commands", "hooks", "plugins", "sec", "skills",
 	} {
 		files = append(files, filepath.Join(ConfigDir(), name))
 	}

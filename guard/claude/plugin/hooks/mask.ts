@@ -10,7 +10,13 @@ interface Answer {
 }
 
 /** Attachments in which the client speaks only of itself. Each one skipped saves a process. */
-const fixedWording = new Set(["date", "model", "remote_session_change", "silent_turn_reminder", "total_tokens_reminder"]);
+const fixedWording = new Set([
+  "date",
+  "model",
+  "remote_session_change",
+  "silent_turn_reminder",
+  "total_tokens_reminder",
+]);
 
 /** After a hang, rows are withheld unasked for this long, so that each does not wait its turn. */
 const pauseMs = 5000;
@@ -34,28 +40,29 @@ async function ask($: Engine, event: string, texts: string[], tool?: string): Pr
 
 function mapTexts(blocks: Block[], replace: (text: string) => string): Block[] {
   return blocks.map((block) => {
-    if (typeof block.text === "string") return { ...block, text: replace(block.text) };
-    if (typeof block.content === "string") return { ...block, content: replace(block.content) };
-    return Array.isArray(block.content) ? { ...block, content: mapTexts(block.content, replace) } : block;
+    if (block.text) return { ...block, text: replace(block.text) };
+    if (Array.isArray(block.content)) return { ...block, content: mapTexts(block.content, replace) };
+    return typeof block.content === "string" && block.content ? { ...block, content: replace(block.content) } : block;
   });
 }
 
-/** The row with each text replaced by its masked twin, or else by `otherwise`. */
-function rewritten(row: Row, texts: string[], otherwise: string): Row {
-  const masked = texts.values();
-  const content = mapTexts(row.message.content, (text) => (text === "" ? (masked.next(), "") : (masked.next().value ?? otherwise)));
-  return { ...row, message: { ...row.message, content } };
+function rewritten(row: Row, replace: (text: string) => string): Row {
+  return { ...row, message: { ...row.message, content: mapTexts(row.message.content, replace) } };
 }
 
 export function register(on: On): void {
   on("session.append", async ($, e, next) => {
     if (e.door === "response" || fixedWording.has(e.message.name ?? "")) return next(e);
     const texts: string[] = [];
-    mapTexts(e.message.content, (text) => (texts.push(text), text));
+    rewritten(e, (text) => {
+      texts.push(text);
+      return text;
+    });
     if (texts.every((text) => text === maskedPrompt)) return next(e);
     const answer = await ask($, "session.append", texts, e.origin.tool);
-    return next(answer.texts || answer.failure ? rewritten(e, answer.texts ?? [], answer.failure ?? failure) : e);
-  }).catch((_$, e, next) => next(rewritten(e, [], failure)));
+    if (!answer.texts && !answer.failure) return next(e);
+    return next(rewritten(e, () => answer.texts?.shift() ?? answer.failure ?? failure));
+  }).catch((_$, e, next) => next(rewritten(e, () => failure)));
 
   // Only a rewrite here keeps a value out of the prompt history and the paste cache.
   on("prompt.submit", async ($, e, next) => {
