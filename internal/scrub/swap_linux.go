@@ -3,10 +3,8 @@ package scrub
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,13 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	noAccessTime = unix.O_NOATIME
-	// quiet is how long a file must have gone unwritten to be swapped.
-	quiet = 50 * time.Millisecond
-	// grace lets an open call that found the old file just before the swap run into its lease.
-	grace = 2 * time.Millisecond
-)
+const noAccessTime = unix.O_NOATIME
 
 var errInUse = errors.New("in use")
 
@@ -35,7 +27,7 @@ func accessTime(info fs.FileInfo) time.Time {
 // the original is in its place.
 func swap(f *os.File, info fs.FileInfo, m *mask.Matcher, found map[string]bool) error {
 	// Another link would keep the values.
-	if info.Sys().(*syscall.Stat_t).Nlink > 1 || !lease(f) {
+	if info.Sys().(*syscall.Stat_t).Nlink > 1 || !local(f) || !lease(f) {
 		return errInUse
 	}
 	release(f)
@@ -85,70 +77,4 @@ func copyAttributes(dst, src *os.File, info fs.FileInfo) error {
 		err = errors.Join(err, getErr, unix.Fsetxattr(int(dst.Fd()), name, value[:max(n, 0)], 0))
 	}
 	return errors.Join(err, dst.Chmod(info.Mode()), os.Chtimes(procPath(dst), accessTime(info), info.ModTime()))
-}
-
-// exchange swaps the two files under leases, which are granted only on a file
-// that nobody else has open, and hold up whoever opens it next.
-func exchange(f, masked *os.File, info fs.FileInfo) error {
-	defer release(f)
-	if !lease(f) || !lease(masked) {
-		return errInUse
-	}
-	path := f.Name()
-	if now, err := os.Lstat(path); err != nil || !os.SameFile(now, info) || now.Size() != info.Size() || !now.ModTime().Equal(info.ModTime()) {
-		return errInUse
-	}
-	copied, err := masked.Seek(0, io.SeekEnd)
-	if err != nil {
-		return err
-	}
-	spare := filepath.Join(filepath.Dir(path), fmt.Sprintf(".sec-%d", info.Sys().(*syscall.Stat_t).Ino))
-	if err := unix.Linkat(unix.AT_FDCWD, procPath(masked), unix.AT_FDCWD, spare, unix.AT_SYMLINK_FOLLOW); err != nil {
-		return err
-	}
-	defer os.Remove(spare)
-	flip := func() error { return unix.Renameat2(unix.AT_FDCWD, spare, unix.AT_FDCWD, path, unix.RENAME_EXCHANGE) }
-	if err := flip(); err != nil {
-		return err
-	}
-	time.Sleep(grace)
-	if undisturbed(f) {
-		return nil
-	}
-	// Someone is waiting to write to the original, so it has to stay.
-	if err := flip(); err != nil {
-		return err
-	}
-	release(f)
-	return errors.Join(errInUse, carryOver(path, masked, copied))
-}
-
-// carryOver appends to path what was written to the withdrawn copy, past from,
-// by anyone who opened it in the moment that it was in place.
-func carryOver(path string, withdrawn *os.File, from int64) error {
-	time.Sleep(grace)
-	release(withdrawn)
-	for deadline := time.Now().Add(time.Second); !lease(withdrawn) && time.Now().Before(deadline); {
-		time.Sleep(grace)
-	}
-	f, _, err := Open(path, os.O_WRONLY|os.O_APPEND)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(f, io.NewSectionReader(withdrawn, from, math.MaxInt64-from))
-	return errors.Join(err, f.Close())
-}
-
-func procPath(f *os.File) string { return fmt.Sprintf("/proc/self/fd/%d", f.Fd()) }
-
-func lease(f *os.File) bool {
-	_, err := unix.FcntlInt(f.Fd(), unix.F_SETLEASE, unix.F_WRLCK)
-	return err == nil
-}
-
-func release(f *os.File) { _, _ = unix.FcntlInt(f.Fd(), unix.F_SETLEASE, unix.F_UNLCK) }
-
-func undisturbed(f *os.File) bool {
-	state, err := unix.FcntlInt(f.Fd(), unix.F_GETLEASE, 0)
-	return err == nil && state == unix.F_WRLCK
 }
