@@ -1,5 +1,107 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
 
-func importCommand() *cli.Command { return &cli.Command{Name: "import"} }
+	"github.com/sec/sec/internal/settings"
+	"github.com/sec/sec/mask"
+	"github.com/sec/sec/store"
+	"github.com/sec/sec/store/importer"
+	"github.com/urfave/cli/v2"
+)
+
+func importCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "import",
+		Usage:     "take the secrets of a .env, JSON, YAML or SOPS file into the store",
+		ArgsUsage: "FILE [NAME...]",
+		Description: `With no names it takes the entries whose name or value looks secret. It takes
+all of them or none, and lists what it took and what it left. FILE may be -.
+
+Examples:
+   sec import .env --move
+   sec import .env STRIPE_KEY SENTRY_DSN
+   sec import config.yaml PGPASSWORD=db.password
+   sec import old.sops.json --all`,
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "all", Usage: "take every entry that has a value"},
+			&cli.BoolFlag{Name: "move", Usage: "then remove what was taken from FILE"},
+			&cli.BoolFlag{Name: "replace", Usage: "replace stored values that differ"},
+			userFlag(), storeFlag(),
+		},
+		HideHelpCommand: true,
+		Action:          importFile,
+	}
+}
+
+func importFile(c *cli.Context) error {
+	args, err := operands(c)
+	if err != nil {
+		return err
+	}
+	if len(args) == 0 {
+		return usageError(c, "usage: sec import FILE [NAME...]")
+	}
+	dir, _ := os.Getwd() // without one, the user's settings still apply
+	request := importer.Request{
+		File: args[0], Names: args[1:], Keys: store.AllKeys(),
+		All: c.Bool("all"), Move: c.Bool("move"), Replace: c.Bool("replace"),
+		SecretName: settings.Load(dir).SecretVariable, Check: refuseMarkers,
+	}
+	if request.Store, err = store.Writable(c.String("store"), c.Bool("user"), request.Keys); err != nil {
+		return err
+	}
+	report, err := importer.Import(request)
+	if report != nil {
+		printImport(report)
+	}
+	if err != nil {
+		return err
+	}
+	file, count := store.Display(request.File), fmt.Sprintf("%d of %d entries", len(report.Taken), len(report.Taken)+len(report.Left))
+	switch {
+	case len(report.Taken) == 0:
+		say("Nothing was taken. To take an entry that does not look secret, name it, or use --all.")
+	case request.Move:
+		say("Moved %s from %s to %s.", count, file, store.Display(request.Store))
+	case request.File == "-":
+		say("Copied %s to %s.", count, store.Display(request.Store))
+	default:
+		say("Copied %s to %s. They are still in %s: --move removes them there.", count, store.Display(request.Store), file)
+	}
+	return nil
+}
+
+func printImport(report *importer.Report) {
+	out := bufio.NewWriter(os.Stdout)
+	defer out.Flush()
+	line := func(verb, name string, remarks ...string) {
+		if remarks = slices.DeleteFunc(remarks, func(r string) bool { return r == "" }); len(remarks) > 0 {
+			name += " (" + strings.Join(remarks, "; ") + ")"
+		}
+		fmt.Fprintln(out, verb, name)
+	}
+	for _, t := range report.Taken {
+		var from, outcome, weak string
+		if t.Label != t.Name {
+			from = "from " + t.Label
+		}
+		switch t.Outcome {
+		case importer.Unchanged:
+			outcome = "stored already"
+		case importer.Replaced:
+			outcome = "replaced"
+		}
+		if mask.Weak(t.Name, t.Value.Bytes()) {
+			weak = "weak, so masked only by a `sec run -s` that names it, from 4 bytes up"
+		}
+		line("took", t.Name, from, outcome, weak)
+	}
+	for _, l := range report.Left {
+		line("left", l.Label, l.Reason)
+	}
+}

@@ -37,6 +37,8 @@ func Run(sec string) (transcript string, err error) {
 		return "", err
 	}
 	token := "demo_" + store.Generate().Reveal()[:28]
+	s.run("", sec, "init")
+	s.transcript.Reset() // its advice is for a key that is kept
 
 	s.say("# A script that is careless with its token, which is made up. Run bare, it leaks:")
 	s.say("$ API_TOKEN=%s sh deploy.sh", token)
@@ -71,14 +73,9 @@ func newSession(ctx context.Context, dir string) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, public, err := store.NewKey()
-	if err != nil {
-		return nil, err
-	}
-	_, err = store.Create(filepath.Join(home, store.FileName), public)
-	env := []string{"HOME=" + home, "PATH=" + os.Getenv("PATH") + ":/usr/bin:/bin", store.KeyVariable + "=" + key.Reveal()}
-	return &session{ctx: ctx, home: home, env: env}, errors.Join(err,
-		// The search for stores ends at a repository's root, so none above this folder is read.
+	env := []string{"HOME=" + home, "PATH=" + os.Getenv("PATH") + ":/usr/bin:/bin", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(home)}
+	return &session{ctx: ctx, home: home, env: env}, errors.Join(
+		// The search for stores ends at a repository's root, so nothing above this folder is read or set up.
 		os.Mkdir(filepath.Join(home, ".git"), 0o700),
 		os.WriteFile(filepath.Join(home, "deploy.sh"), []byte(script), 0o600))
 }

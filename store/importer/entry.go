@@ -1,0 +1,103 @@
+package importer
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/store"
+)
+
+// An entry is one value of a source.
+type entry struct {
+	// path is the entry's name, with dots between the levels if it is nested.
+	path  string
+	value string
+	line  int // 0 in a SOPS file
+	// doubt, unless nil, says why value may not be what its owner meant.
+	doubt error
+	// text is what a move cuts out, in the formats that go by lines. It is empty if the entry shares a line.
+	text span
+}
+
+// A span is a run of bytes in a source's text.
+type span struct{ start, end int }
+
+// label names an entry in messages. A file can have a secret where a name belongs.
+func (e entry) label() string {
+	if looksSecret(e.path[strings.LastIndexByte(e.path, '.')+1:]) || len(e.path) > 200 {
+		return fmt.Sprintf("the entry on line %d", e.line)
+	}
+	return store.Display(e.path)
+}
+
+// storeName turns a path that is no variable's name into one: db.password becomes DB_PASSWORD.
+func storeName(path string) string {
+	if store.IsVariableName(path) {
+		return path
+	}
+	name := strings.Map(func(r rune) rune {
+		if store.IsVariableName("_" + string(r)) {
+			return r
+		}
+		return '_'
+	}, strings.ToUpper(path))
+	if !store.IsVariableName(name) {
+		return "_" + name
+	}
+	return name
+}
+
+func joinPath(parent, key string) string {
+	if parent == "" {
+		return key
+	}
+	return parent + "." + key
+}
+
+// A syntaxError is a fault after which the rest of a file cannot be trusted.
+type syntaxError struct {
+	line int // 0 if not known
+	error
+}
+
+func (e syntaxError) Unwrap() error { return e.error }
+
+func doubt(what, mend string) error { return hint.With(errors.New(what), "%s", mend) }
+
+// referenceIn returns a doubt if text has a ${NAME} in it, with or without a default.
+func referenceIn(text string) error {
+	for end := strings.LastIndexByte(text, '}'); ; {
+		at := strings.Index(text, "${")
+		if at < 0 || at > end {
+			return nil
+		}
+		if text, end = text[at+2:], end-at-2; store.IsVariableName(text[:1]) || text[0] == '{' {
+			return errReference()
+		}
+	}
+}
+
+func errReference() error {
+	return doubt("the value refers to another variable or a command, which sec does not expand",
+		"write the value out, or put it in single quotes if it is meant as it stands")
+}
+
+func errNoNames() error {
+	return doubt("this is not a map of names to values", "to store a whole file as one value: sec put NAME --file FILE")
+}
+
+// maxPath bounds the path of a map or a list, which each entry in it repeats.
+const maxPath = 512
+
+func errTooDeep() error { return errors.New("this is nested too deeply") }
+
+// list shows names in a message of one line.
+func list(names []string) string {
+	const most = 10
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,147 @@
+// Package importer moves values from a .env, JSON, YAML or SOPS file into a store.
+//
+// A parser turns the file into entries. [Import] chooses among them, stores the
+// chosen in one update, and for a move cuts their text out of the file. An entry
+// that could be read in two ways carries a doubt, which stops the import only if
+// the entry is chosen. No error or report holds a value or a line of the file.
+package importer
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/store"
+)
+
+// A Request says what to import, and where to.
+type Request struct {
+	// File is the source's path, or "-" for standard input.
+	File  string
+	Store string
+	Keys  *store.Keys
+	// Names are the entries to take, each NAME or NEW_NAME=NAME. With none, those that look secret are taken.
+	Names []string
+	// All takes every entry that has a value.
+	All bool
+	// Replace allows a different stored value to be replaced.
+	Replace bool
+	// Move removes what was taken from the source, once it reads back from the store.
+	Move bool
+	// SecretName, unless nil, says which further names count as secret.
+	SecretName func(name string) bool
+	// Check, unless nil, can refuse a value.
+	Check func(store.Value, *store.Draft) error
+}
+
+// A Report lists the source's entries, in its order.
+type Report struct {
+	Taken []Taken
+	Left  []Left
+}
+
+// An Outcome is what taking an entry did to the store.
+type Outcome int
+
+// The outcomes.
+const (
+	Added Outcome = iota
+	Unchanged
+	Replaced
+)
+
+// Taken is an entry that the store now has under Name. Label is what the source calls it.
+type Taken struct {
+	Name, Label string
+	Value       store.Value
+	Outcome     Outcome
+}
+
+// Left is an entry that was not taken. Reason is empty if it just was not chosen.
+type Left struct{ Label, Reason string }
+
+// Import takes all that r chooses, or nothing. Only if a move fails at its last
+// step does it return a Report with its error: the values are then in both places.
+func Import(r Request) (*Report, error) {
+	src, err := readSource(r.File, r.Keys)
+	if err != nil {
+		return nil, err
+	}
+	if src.is(r.Store) {
+		return nil, errors.New("that file is the store itself")
+	}
+	chosen, left, err := choose(src, r)
+	if err != nil {
+		return nil, err
+	}
+	report := &Report{Left: left}
+	if len(chosen) == 0 {
+		return report, nil
+	}
+	var remove func() error
+	if r.Move {
+		if remove, err = src.prepareRemoval(chosen, r.Keys); err != nil {
+			return nil, err
+		}
+	}
+	err = store.Update(r.Store, r.Keys, func(d *store.Draft) (err error) {
+		report.Taken, err = add(d, src, chosen, r)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if r.Move {
+		if err = readBack(r, report.Taken); err == nil {
+			err = remove()
+		}
+		if err != nil {
+			return report, fmt.Errorf("the values are stored, but still in %s too: %w", src.name, err)
+		}
+	}
+	return report, nil
+}
+
+func add(d *store.Draft, src *source, chosen []choice, r Request) (taken []Taken, err error) {
+	var different []string
+	for _, c := range chosen {
+		t := Taken{Name: c.name, Label: c.label(), Value: store.NewValue([]byte(c.value))}
+		if old, ok := d.Get(c.name); ok && old.Equal(t.Value) {
+			t.Outcome = Unchanged
+		} else if ok {
+			t.Outcome, different = Replaced, append(different, c.name)
+		}
+		if r.Check != nil {
+			err = r.Check(t.Value, d)
+		}
+		if err == nil {
+			err = d.Set(c.name, t.Value)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", src.place(c.line), c.label(), err)
+		}
+		taken = append(taken, t)
+	}
+	if len(different) > 0 && !r.Replace {
+		return nil, hint.With(fmt.Errorf("the store has a different value for %s, so nothing was imported", list(different)),
+			"add --replace to take the file's, or name the entries to take")
+	}
+	return taken, nil
+}
+
+func readBack(r Request, taken []Taken) error {
+	s, err := store.Read(r.Store, r.Keys)
+	if err != nil {
+		return err
+	}
+	stored := make(map[string]store.Value, len(s.Entries))
+	for _, e := range s.Entries {
+		stored[e.Name] = e.Value
+	}
+	for _, t := range taken {
+		if !stored[t.Name].Equal(t.Value) {
+			return fmt.Errorf("%s does not read back from the store", t.Name)
+		}
+	}
+	return nil
+}

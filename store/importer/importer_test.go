@@ -1,0 +1,162 @@
+package importer
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/sec/sec/store"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// A fixture is a file to import and an empty store.
+type fixture struct {
+	t                 *testing.T
+	file, text, store string
+}
+
+func newFixture(t *testing.T, name, text string) *fixture {
+	t.Helper()
+	dir := t.TempDir()
+	key, public, err := store.NewKey()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("HOME", dir)
+	t.Setenv("XDG_CONFIG_HOME", dir)
+	t.Setenv(store.KeyVariable, key.Reveal())
+	f := &fixture{t, filepath.Join(dir, name), text, filepath.Join(dir, store.FileName)}
+	if _, err := store.Create(f.store, public); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(f.file, []byte(text), 0o640); err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+func (f *fixture) run(r Request) (*Report, error) {
+	r.File, r.Store, r.Keys = f.file, f.store, store.LocalKeys()
+	return Import(r)
+}
+
+func (f *fixture) stored() string {
+	f.t.Helper()
+	s, err := store.Read(f.store, store.LocalKeys())
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	var pairs []string
+	for _, e := range s.Entries {
+		pairs = append(pairs, e.Name+"="+e.Value.Reveal())
+	}
+	return strings.Join(pairs, " ")
+}
+
+func (f *fixture) source() string {
+	f.t.Helper()
+	text, err := os.ReadFile(f.file)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	return string(text)
+}
+
+func (f *fixture) assertUntouched() {
+	f.t.Helper()
+	if f.stored() != "" || f.source() != f.text {
+		f.t.Errorf("%q: the store has %q and the source %q", f.text, f.stored(), f.source())
+	}
+}
+
+func TestWhatLooksSecret(t *testing.T) {
+	for line, want := range map[string]bool{
+		"DB_PASSWORD=postgres":                         true,
+		"DB_PASSWORD=/Xy9pass":                         true,
+		"DATABASE_URL=postgres://app:s3cr3tpw@db/shop": true,
+		"PEPPER_2=q8Zr2LmX7vB4nT9kW1sD":                true,
+		"UPSTREAM=9f2c4e7a1b8d03f65c9e2a7b4d1f8c30":    true,
+		"GH=ghp_" + strings.Repeat("aB3dE6gH9", 4):     true,
+		"DATABASE_URL=postgres://db.example.com/shop":  false,
+		"PORT=3000": false,
+		"TOKEN_URL=https://example.com/oauth/token":     false,
+		"TLS_KEY=/etc/ssl/private/site.pem":             false,
+		"GIT_SHA=9f2c4e7a1b8d03f65c9e2a7b4d1f8c30":      false,
+		"TENANT=123e4567-e89b-12d3-a456-426614174000":   false,
+		"BUCKET=shop-production-assets-2027-eu-west-1":  false,
+		"HANDLER=AbstractHttp2ConnectionFactoryBuilder": false,
+	} {
+		name, value, _ := strings.Cut(line, "=")
+		if got := (entry{path: name, value: value}).isSecret(); got != want {
+			t.Errorf("%s: got %v", line, got)
+		}
+	}
+}
+
+func TestMoveRemovesJustWhatWasTaken(t *testing.T) {
+	same := func(s string) string { return s }
+	crlf := func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") }
+	utf16 := func(order unicode.Endianness, bom unicode.BOMPolicy) func(string) string {
+		return func(s string) string {
+			saved, _ := unicode.UTF16(order, bom).NewEncoder().String(crlf(s))
+			return saved
+		}
+	}
+	for _, c := range []struct{ file, before, after, stored string }{
+		{".env", "TOKEN=t # a\n# é\nPORT=1\nexport SECRET=\"a\nb\"\n\nURL=${HOST}\nTOKEN=t", "# é\nPORT=1\n\nURL=${HOST}\n", "TOKEN=t SECRET=a\nb"},
+		{"f.json", "{\n  \"token\": \"t\",\n  \"port\": 1,\n  \"db\": {\n    \"host\": \"h\",\n    \"password\": \"p\"\n  }\n}\n", "{\n  \"port\": 1,\n  \"db\": {\n    \"host\": \"h\"\n  }\n}\n", "token=t DB_PASSWORD=p"},
+		{"no-ending", `{"a":{"token":"t","secret":"s"},"password":"p","b":[]}`, `{"a":{},"b":[]}`, "A_TOKEN=t A_SECRET=s password=p"},
+		{"f.yml", "# top\ndb:\n  password: |\n    a\n\n    # b\n\n  # host\n  host: h\nusers:\n- name: n\n  token:\n    t\nsecret: s # old\n", "# top\ndb:\n\n  # host\n  host: h\nusers:\n- name: n\n", "DB_PASSWORD=a\n\n# b\n USERS_0_TOKEN=t secret=s"},
+		{"no-ending", "mail:\n  password: p\nport: 1\n", "mail:\nport: 1\n", "MAIL_PASSWORD=p"},
+	} {
+		for saved, save := range map[string]func(string) string{
+			"as is": same, "CRLF": crlf, "BOM": func(s string) string { return byteOrderMark + s },
+			"UTF-16LE": utf16(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE": utf16(unicode.BigEndian, unicode.UseBOM),
+			"UTF-16 with no BOM": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
+		} {
+			f := newFixture(t, c.file, save(c.before))
+			if _, err := f.run(Request{Move: true}); err != nil {
+				t.Errorf("%s, %s: %v", c.file, saved, err)
+			} else if f.stored() != c.stored || f.source() != save(c.after) {
+				t.Errorf("%s, %s: the store has %q and the source %q", c.file, saved, f.stored(), f.source())
+			}
+		}
+	}
+}
+
+func TestMoveIsRefusedIfItWouldTakeMoreAway(t *testing.T) {
+	for _, text := range []string{"db: {password: p, host: h}\n", "users:\n  - token: t\n    name: n\n", "token: &t abc\nother: *t\n"} {
+		f := newFixture(t, "f.yaml", text)
+		if _, err := f.run(Request{Move: true}); err == nil {
+			t.Errorf("%q was moved", text)
+		}
+		f.assertUntouched()
+	}
+}
+
+func TestMoveKeepsALinkAndTheMode(t *testing.T) {
+	f := newFixture(t, "real", "TOKEN=t\nPORT=1\n")
+	target := f.file
+	f.file += ".link"
+	if err := os.Symlink(target, f.file); err != nil {
+		t.Fatal(err)
+	}
+	before, _ := os.Stat(target)
+	if _, err := f.run(Request{Move: true}); err != nil {
+		t.Fatal(err)
+	}
+	f.file = target
+	if after, _ := os.Stat(target); f.source() != "PORT=1\n" || after.Mode() != before.Mode() {
+		t.Errorf("the link's target has %q and mode %v", f.source(), after.Mode())
+	}
+}
+
+func TestMoveLeavesAFileThatChangedMeanwhile(t *testing.T) {
+	f := newFixture(t, ".env", "TOKEN=t\n")
+	const edited = "TOKEN=newer\n"
+	edit := func(store.Value, *store.Draft) error { return os.WriteFile(f.file, []byte(edited), 0o600) }
+	if report, err := f.run(Request{Move: true, Check: edit}); err == nil || report == nil || f.source() != edited {
+		t.Errorf("got %v, and the source has %q", err, f.source())
+	}
+}
