@@ -37,6 +37,9 @@ type jsonWalk struct {
 func walkJSON(text string, gone map[string]bool) (*jsonWalk, error) {
 	// A name with two values is reported later, as in the other formats.
 	w := &jsonWalk{text: text, decoder: jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true)), gone: gone, line: 1}
+	if strings.TrimSpace(text) == "" {
+		return w, nil
+	}
 	if kind := w.decoder.PeekKind(); kind != '{' && kind != 0 {
 		return w, errNoNames()
 	}
@@ -54,7 +57,7 @@ func walkJSON(text string, gone map[string]bool) (*jsonWalk, error) {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		offset = min(int(syntax.ByteOffset), len(text))
 	}
-	return w, syntaxError{1 + strings.Count(text[:offset], "\n"), doubt("this is not valid JSON", "look for a comment, a comma too many, or a quote or backslash that is not escaped")}
+	return w, syntaxError{1 + strings.Count(text[:offset], "\n"), doubt("this is not valid JSON", "look for a comment or other text round the data, a comma too many, or a quote or backslash that is not escaped")}
 }
 
 func (w *jsonWalk) offset() int { return int(w.decoder.InputOffset()) }

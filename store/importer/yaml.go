@@ -56,7 +56,7 @@ func yamlSyntaxError(err error, text string) error {
 	} else {
 		_, _ = fmt.Sscanf(err.Error(), "yaml: line %d:", &line)
 	}
-	return syntaxError{line, doubt("this is not valid YAML in UTF-8 or UTF-16", "look for a tab in the indentation, a quote that is not closed, or a value that needs single quotes")}
+	return syntaxError{line, doubt("this is not valid YAML in UTF-8 or UTF-16", "look for a tab or a no-break space, text round the data, a quote that is not closed, or a value that needs single quotes")}
 }
 
 func (w *yamlWalk) members(path string, parent *yaml.Node) error {
