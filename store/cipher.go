@@ -56,6 +56,9 @@ func newCipher(key []byte) (*valueCipher, error) {
 	return &valueCipher{key: key, gcm: gcm}, err
 }
 
+// fresh returns a cipher for the same key that has opened nothing.
+func (c *valueCipher) fresh() *valueCipher { return &valueCipher{key: c.key, gcm: c.gcm} }
+
 // Decrypt implements sops.Cipher.
 func (c *valueCipher) Decrypt(ciphertext string, _ []byte, path string) (any, error) {
 	scalar, err := c.open(ciphertext, path)

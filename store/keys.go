@@ -131,7 +131,8 @@ func (k *Keys) readKeyFile(path string) string {
 }
 
 func (k *Keys) readAgeTexts() []string {
-	texts := []string{os.Getenv(KeyVariable)}
+	// A key file pasted into a one-line field has its key after its comments.
+	texts := []string{strings.ReplaceAll(os.Getenv(KeyVariable), "AGE-SECRET-KEY-", "\nAGE-SECRET-KEY-")}
 	for _, file := range AgeKeyFiles() {
 		text, _ := cleanText(k.readKeyFile(file))
 		texts = append(texts, text)

@@ -32,7 +32,7 @@ func newMerger(path string, v versions, keys *Keys) (m *merger, err error) {
 	// The base may be from before this user was added, and still under a side's data key.
 	for _, c := range []*valueCipher{m.ours.cipher, m.theirs.cipher} {
 		if d, err := parseDocument(v.base); err == nil {
-			if base, err := d.decrypt(&valueCipher{key: c.key, gcm: c.gcm}); err == nil {
+			if base, err := d.decrypt(c.fresh()); err == nil {
 				m.base = base
 				return m, nil
 			}

@@ -68,7 +68,7 @@ func (d *document) decryptWith(c sops.Cipher) (p *plain, sum string, err error) 
 	}
 	for i, n := range o.values {
 		if text, ok := before[i].(string); ok && *n.slot != text {
-			if isComment(*n.slot) {
+			if _, ok := (*n.slot).(sops.Comment); ok {
 				return nil, "", errUndecryptable
 			}
 			*n.slot = secret{*n.slot}
@@ -94,7 +94,19 @@ func (d *document) seal(roots []any, c *valueCipher) (string, error) {
 	if sealed.meta.MessageAuthenticationCode, err = c.Encrypt(sum, nil, sealed.modified()); err != nil {
 		return "", err
 	}
-	return sealed.text()
+	text, err := sealed.text()
+	if err != nil {
+		return "", err
+	}
+	// A file that does not read back would lose every value, so none is written untried.
+	written, err := parseSettled("", text)
+	if err == nil {
+		_, err = written.decrypt(c.fresh())
+	}
+	if err != nil {
+		return "", hint.With(errors.New("the changed store would not read back, so it was not written"), "make this change with `sops edit`")
+	}
+	return text, nil
 }
 
 // encrypt encrypts d in place and returns its MAC. It fails if the file's rules leave a secret in clear.
