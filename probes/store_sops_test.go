@@ -114,7 +114,7 @@ func TestSecKeepsWhatSOPSWrote(t *testing.T) {
 			u, secret, sops := newUser(t), canary(), sopsPath(t)
 			public := u.initStore("--user")
 			u.write(c.file, strings.Replace(c.plain, "SECRET", secret, 1))
-			u.must("", slices.Concat([]string{sops, "encrypt", "-i", "--age", public}, c.options, []string{c.file})...)
+			u.must("", slices.Concat([]string{sops, "-e", "-i", "--age", public}, c.options, []string{c.file})...)
 			before, plain := u.read(c.file), u.must("", sops, "decrypt", c.file).stdout
 			if !u.handsOver(c.name, secret, "--store", c.file) {
 				t.Errorf("%s is not the value", c.name)
@@ -125,7 +125,8 @@ func TestSecKeepsWhatSOPSWrote(t *testing.T) {
 				t.Errorf("got %q", got)
 			}
 			changed := slices.DeleteFunc(linesOnlyIn(u.read(c.file), before), func(line string) bool { return strings.Contains(line, "lastmodified") })
-			if len(changed) != 2 {
+			// Each YAML document has its own copy of the MAC.
+			if len(slices.Compact(changed)) != 2 {
 				t.Errorf("beside the date, a put changed %q", changed)
 			}
 

@@ -45,6 +45,9 @@ func TestHiddenPrompt(t *testing.T) {
 			t.Errorf("stored %.80q, and showed %.200q", got, shown)
 		}
 	}
+	if shown := u.typeAtPrompt("! sec put OTHER", secret+"\x1b[D\r"); !strings.Contains(shown, "nothing was stored") {
+		t.Errorf("after an arrow key: %s", shown)
+	}
 	if shown := u.typeAtPrompt("sec put OTHER; stty -a; sec ls", secret+"\x03"); !strings.Contains(shown, " echo ") || strings.Count(shown, "OTHER") != 1 {
 		t.Errorf("after Ctrl-C: %s", shown)
 	}

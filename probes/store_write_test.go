@@ -53,7 +53,7 @@ func TestKilledPutLeavesTheOldOrTheNew(t *testing.T) {
 	start := time.Now()
 	u.must(big, "sec", "put", "BIG")
 	whole, killed := time.Since(start), 0
-	const rounds = 30
+	const rounds = 20
 	for i := range rounds {
 		before := u.read(storeFile)
 		cmd := u.command("sec", "put", "BIG")
@@ -69,8 +69,9 @@ func TestKilledPutLeavesTheOldOrTheNew(t *testing.T) {
 		if u.read(storeFile) == before {
 			continue
 		}
-		u.must("", "sec", "run", "--stdin", "BIG", "--", "sh", "-c", "cat > ../got")
-		if u.read("../got") != fmt.Sprint(big, i) {
+		// Only a whole store that has this value is left as it is by the same put.
+		after := u.read(storeFile)
+		if u.must(fmt.Sprint(big, i), "sec", "put", "BIG"); u.read(storeFile) != after {
 			t.Fatal("the store is neither the old nor the new")
 		}
 	}

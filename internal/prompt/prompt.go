@@ -54,7 +54,7 @@ func Secret(question string) ([]byte, error) {
 		case <-signals:
 			return nil, ErrInterrupted
 		case <-paused:
-			return typed.text, nil
+			return typed.result()
 		case chunk := <-reads:
 			if len(chunk) == 0 || bytes.IndexByte(chunk, ctrlC) >= 0 {
 				return nil, ErrInterrupted
@@ -93,7 +93,19 @@ func (e *editor) press(keys []byte) (ended bool) {
 		}
 		e.last = key
 	}
-	return e.last == '\r' || e.last == '\n' || e.last == ctrlD
+	// However slowly a PEM block arrives, it is not over before its last line.
+	openBlock := bytes.Count(e.text, []byte("-----BEGIN ")) > bytes.Count(e.text, []byte("-----END "))
+	return e.last == ctrlD || (e.last == '\r' || e.last == '\n') && !openBlock
+}
+
+// result refuses what a stray arrow key or Ctrl-Z has spoiled, which nobody could see.
+func (e *editor) result() ([]byte, error) {
+	const pasteStart, pasteEnd = "\x1b[200~", "\x1b[201~"
+	text := []byte(strings.NewReplacer(pasteStart, "", pasteEnd, "").Replace(string(e.text)))
+	if bytes.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\n' && r != '\t' }) {
+		return nil, errors.New("an arrow or control key was among what was typed")
+	}
+	return text, nil
 }
 
 // Confirm asks on standard error and reads a line of standard input. Anything but yes is no.
