@@ -116,7 +116,7 @@ func TestAnyBytesSurviveInEveryFormat(t *testing.T) {
 		random := rand.NewChaCha8([32]byte{1})
 		for i, name := range []string{"true", "null", "y", "No", "_", "_1", "E1", "mac", "lastmodified", strings.Repeat("N", maxNameLength)} {
 			data := make([]byte, 1+i*300)
-			random.Read(data)
+			_, _ = random.Read(data)
 			want[name] = string(data)
 		}
 		for i, value := range []string{"007", "1e3", "2027-01-02", "true", "\n", "a\r\nb", `\n`, "\x00", "ENC[AES256_GCM,data:x,type:comment]", strings.Repeat("x", MaxValueSize)} {
