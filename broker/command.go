@@ -8,7 +8,6 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"sync"
 	"syscall"
 
 	"github.com/sec/sec/mask"
@@ -84,14 +83,12 @@ func (c Command) Run() (Result, error) {
 		return c.notStarted(err)
 	}
 	wiring.closeChildEnds()
-
-	matcher := sync.OnceValue(c.Mask.matcher)
-	go matcher() // while the command starts up
-	drained := wiring.copy(c.Mask, matcher)
+	drained := wiring.copy(c.Mask)
 
 	result := job.wait()
 	wiring.commandEnded()
 	if !job.await(drained) {
+		result.Status = cmp.Or(result.Status, signalStatus(job.endedBy)) // output was lost, so it is no success
 		return result, nil
 	}
 	for _, s := range wiring.streams {

@@ -68,7 +68,7 @@ func runCopier() (status int) {
 	}
 	message.Close()
 	w := mask.NewWriter(&sink{fd: stdout}, h.Mask.matcher())
-	if h.Writer != nil && w.Resume(h.Writer) != nil {
+	if w.Resume(h.Writer) != nil {
 		return StatusFailed
 	}
 	_, err := w.ReadFrom(&source{fd: stdin, sink: stdout, end: &ending{wake: noFD}})

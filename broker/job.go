@@ -3,22 +3,15 @@ package broker
 import (
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-const (
-	// settle lets the last words of a command that has stopped reach the screen before sec stops too.
-	settle = 50 * time.Millisecond
-	// raiseLimit is how long a signal to this process may take to act.
-	raiseLimit = 250 * time.Millisecond
-	// patience is how long a reader that takes nothing can delay an end that was asked for.
-	patience = time.Second
-	// ownGroup is the target by which kill(2) means the caller's process group.
-	ownGroup = 0
-)
+// patience is how long a reader that takes nothing can delay an end that was asked for.
+const patience = time.Second
 
 // A job makes a command and sec look like one process to whoever signals, stops or waits for them.
 type job struct {
@@ -27,11 +20,12 @@ type job struct {
 	signals chan os.Signal
 	witness witness
 
+	exited      bool
 	stopped     bool           // the command is stopped
 	stopAsked   bool           // sec got SIGTSTP, and stops once the command has
 	lastSignal  syscall.Signal // the last one to ask for an end
 	lastToGroup bool           // and whether it went to the whole group
-	killed      bool           // the command died of it
+	endedBy     syscall.Signal // sec got it, and it killed the command or came after its end
 }
 
 // relayed returns the signals to pass on. One that sec was started with ignored, as by nohup, stays so.
@@ -49,10 +43,12 @@ func relayed() (signals []syscall.Signal) {
 
 func newJob(w *wiring) *job {
 	j := &job{wiring: w, signals: make(chan os.Signal, 64), witness: witness{signals: relayed()}}
-	j.witness.start()
+	var starting sync.WaitGroup
+	starting.Go(j.witness.start)
 	for _, sig := range j.witness.signals {
 		signal.Notify(j.signals, sig)
 	}
+	starting.Wait()
 	return j
 }
 
@@ -67,7 +63,7 @@ func (j *job) start(path string, argv, env []string) (err error) {
 
 func (j *job) close() {
 	j.witness.stop()
-	signal.Stop(j.signals)
+	go signal.Stop(j.signals) // slow, and as a rule the process is about to exit
 }
 
 // wait passes signals on until the command ends.
@@ -77,7 +73,7 @@ func (j *job) wait() Result {
 		case sig := <-j.signals:
 			j.relay(sig.(syscall.Signal))
 		case state := <-j.states:
-			if ended(state) {
+			if j.exited = ended(state); j.exited {
 				return j.result(state)
 			}
 			j.stopped = true
@@ -114,28 +110,16 @@ func (j *job) relay(sig syscall.Signal) {
 	default:
 		j.lastSignal, j.lastToGroup = sig, toGroup
 	}
-	switch {
-	case !toGroup:
+	if j.exited {
+		return
+	}
+	// The command is in another group if it has its own terminal, or has moved, as timeout(1) does.
+	switch group, _ := unix.Getpgid(j.pid); {
+	case toGroup && group == j.pid:
+		_ = unix.Kill(-group, sig)
+	case !toGroup || group != unix.Getpgrp():
 		_ = unix.Kill(j.pid, sig)
-	case session != nil:
-		_ = unix.Kill(-j.pid, sig)
 	}
-}
-
-// suspend stops sec because the command has stopped, and returns when it is to go on.
-func (j *job) suspend() {
-	j.stopped, j.stopAsked = false, false
-	time.Sleep(settle)
-	target := os.Getpid()
-	if j.wiring.session != nil {
-		j.wiring.session.pause()
-		target = ownGroup // Ctrl-Z went to the command's terminal, so the rest of the job has not seen it
-	}
-	if continued := raise(target, unix.SIGTSTP); !continued {
-		// No shell is there to continue the job, so the system has dropped the stop, as it would have the command's.
-		j.relay(unix.SIGCONT)
-	}
-	signal.Notify(j.signals, unix.SIGTSTP)
 }
 
 func (j *job) result(state syscall.WaitStatus) Result {
@@ -144,9 +128,10 @@ func (j *job) result(state syscall.WaitStatus) Result {
 	}
 	sig := state.Signal()
 	result := Result{Status: signalStatus(sig)}
-	j.killed = sig == j.lastSignal
-	toGroup := j.killed && j.lastToGroup || j.witness.heard(sig)
-	j.killed = j.killed || toGroup
+	toGroup := sig == j.lastSignal && j.lastToGroup || j.witness.heard(sig)
+	if sig == j.lastSignal || toGroup {
+		j.endedBy = sig
+	}
 	if session, _ := unix.Getsid(0); sig != unix.SIGINT || session == os.Getpid() {
 		return result
 	}
@@ -163,8 +148,8 @@ func (j *job) result(state syscall.WaitStatus) Result {
 // up if sec has been told to end and the reader does not take the rest.
 func (j *job) await(drained <-chan struct{}) bool {
 	var giveUp <-chan time.Time
-	for toldToEnd := j.killed; ; {
-		if toldToEnd && giveUp == nil {
+	for {
+		if j.endedBy != 0 && giveUp == nil {
 			giveUp = time.After(patience)
 		}
 		select {
@@ -173,27 +158,14 @@ func (j *job) await(drained <-chan struct{}) bool {
 		case <-giveUp:
 			return false
 		case sig := <-j.signals:
-			toldToEnd = sig == unix.SIGINT || sig == unix.SIGTERM || sig == unix.SIGHUP || sig == unix.SIGQUIT
+			switch sig := sig.(syscall.Signal); sig {
+			case unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT:
+				j.endedBy = sig
+			case unix.SIGTSTP: // as in a pager that has yet to read the rest
+				j.suspend()
+			default:
+				j.relay(sig)
+			}
 		}
 	}
-}
-
-// raise sends sig to target, which is or includes this process, and lets it take
-// its default action here. It reports whether this process was stopped and continued.
-func raise(target int, sig syscall.Signal) (continued bool) {
-	cont := make(chan os.Signal, 1)
-	signal.Notify(cont, unix.SIGCONT)
-	defer signal.Stop(cont)
-	signal.Ignore(sig) // so that the runtime knows its handler is gone
-	setDefaultAction(sig)
-	_ = unix.Kill(target, sig)
-	// The first wait runs out during a long stop, just as SIGCONT is on its way.
-	for range 2 {
-		select {
-		case <-cont:
-			return true
-		case <-time.After(raiseLimit):
-		}
-	}
-	return false
 }

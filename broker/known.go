@@ -149,7 +149,7 @@ func markerName(variable string) string {
 	}, variable)
 }
 
-// Matcher builds a matcher for the values. That takes milliseconds with many of them, so keep it.
+// Matcher returns a new matcher for the values. Its first use takes milliseconds with many of them, so keep it.
 func (k *Known) Matcher() *mask.Matcher { return mask.New(k.Values) }
 
 // Names returns, sorted, every name that a marker of a known value can have.

@@ -36,7 +36,7 @@ type stream struct {
 
 // run copies until the stream ends, loses its reader or is handed to a copier.
 // Closing the source then shows a writer what it would have seen bare: SIGPIPE, or a hang-up.
-func (s *stream) run(m Mask, matcher func() *mask.Matcher) {
+func (s *stream) run(m Mask, matcher *mask.Matcher) {
 	var err error
 	if s.filter != nil {
 		err = s.filter(&s.sink, &s.source)
@@ -56,23 +56,10 @@ func (s *stream) run(m Mask, matcher func() *mask.Matcher) {
 	}
 }
 
-func (s *stream) copyMasked(m Mask, matcher func() *mask.Matcher) error {
-	// A command that prints nothing does not wait for the matcher.
-	first := make([]byte, 4096)
-	n, err := s.source.Read(first)
-	if errors.Is(err, io.EOF) {
-		if s.source.outlived {
-			return s.detach(m, nil)
-		}
-		return nil
-	} else if err != nil {
-		return err
-	}
-	w := mask.NewWriter(&s.sink, matcher())
+func (s *stream) copyMasked(m Mask, matcher *mask.Matcher) error {
+	w := mask.NewWriter(&s.sink, matcher)
 	defer func() { s.masked = w.Names() }()
-	if _, err = w.Write(first[:n]); err == nil {
-		_, err = w.ReadFrom(&s.source)
-	}
+	_, err := w.ReadFrom(&s.source)
 	if err != nil || !s.source.outlived {
 		return cmp.Or(err, w.Close())
 	}

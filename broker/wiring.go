@@ -4,7 +4,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/sec/sec/mask"
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
@@ -98,7 +97,8 @@ func (w *wiring) feed(input []byte) error {
 }
 
 // copy starts the streams. The channel is closed when all are done.
-func (w *wiring) copy(m Mask, matcher func() *mask.Matcher) <-chan struct{} {
+func (w *wiring) copy(m Mask) <-chan struct{} {
+	matcher := m.matcher()
 	var running sync.WaitGroup
 	for _, s := range w.streams {
 		running.Go(func() { s.run(m, matcher) })

@@ -2,6 +2,7 @@ package probes
 
 import (
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -73,6 +74,7 @@ func TestRunDeliversEachSignalOnce(t *testing.T) {
 
 func TestRunEndsWithItsCommand(t *testing.T) {
 	t.Parallel()
+	needProgram(t, "python3")
 	for _, probe := range []struct {
 		name   string
 		sig    syscall.Signal
@@ -83,6 +85,7 @@ func TestRunEndsWithItsCommand(t *testing.T) {
 		{"SIGTERM", syscall.SIGTERM, false, "echo started; exec sleep 60", 143},
 		{"SIGINT", syscall.SIGINT, false, "echo started; exec sleep 60", 130},
 		{"SIGTERM to the group ends grandchildren", syscall.SIGTERM, true, "sleep 60 & echo started; wait", 143},
+		{"SIGTERM to a group that the command has left", syscall.SIGTERM, true, "exec python3 -uc 'import os, time; os.setpgid(0, 0); print(\"started\"); time.sleep(60)'", 143},
 		{"SIGKILL to the group ends grandchildren", syscall.SIGKILL, true, "sleep 60 & echo started; wait", -1},
 	} {
 		t.Run(probe.name, func(t *testing.T) {
@@ -163,4 +166,17 @@ func TestRunRemovesItsFilesWhateverEndsIt(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestRunTakesItsCommandAlongWhenKilled(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("needs a signal on a parent's death")
+	}
+	u, _ := userWithToken(t)
+	cmd := u.command("sh", "-c", `exec sec run -- sh -c 'echo started; exec sleep 60' 3>&1`)
+	out := startWatched(t, cmd)
+	out.expect("started")
+	_ = cmd.Process.Kill()
+	out.all() // ends only once the command has let go of descriptor 3
 }

@@ -90,6 +90,20 @@ func TestRunReportsOutputThatItCouldNotWrite(t *testing.T) {
 	}
 }
 
+func TestRunNestsWithNothingWritable(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("needs bubblewrap")
+	}
+	needProgram(t, "bwrap")
+	u, _ := userWithToken(t)
+	const script = `sec run -s TOKEN -- sh -c 'echo "now $TOKEN"; (sleep 0.3; echo "late $TOKEN") &'`
+	r := u.must("", "bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "sec", "run", "--", "sh", "-c", script)
+	if r.stdout != "now «TOKEN»\nlate «TOKEN»\n" {
+		t.Errorf("got %+v", r)
+	}
+}
+
 func TestRunShowsAPromptAtOnce(t *testing.T) {
 	t.Parallel()
 	u, _ := userWithToken(t)

@@ -152,6 +152,22 @@ echo started; read x </dev/tty; kill $!; echo "$x $TOKEN"`)
 	}
 }
 
+func TestRunStopsWhileOnlyItsReaderIsLeft(t *testing.T) {
+	t.Parallel()
+	u, _ := userWithToken(t)
+	c := startInteractiveShell(u)
+	c.enter(`sec run -- sh -c 'seq 20000; echo ended >&2' | { read x </dev/tty; tail -1; }`)
+	c.expect("ended")
+	time.Sleep(100 * time.Millisecond)
+	c.press("\x1a")
+	c.expect("Stopped")
+	c.expect("ready> ")
+	c.enter("fg")
+	c.expect("tail -1")
+	c.press("\r")
+	c.expect("20000\r\nready> ")
+}
+
 func TestRunGoesOnIfNoShellCouldContinueIt(t *testing.T) {
 	t.Parallel()
 	u, _ := userWithToken(t)
