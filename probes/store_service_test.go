@@ -25,7 +25,7 @@ func startVault(t *testing.T, token string) (key string, requests *atomic.Int32)
 	address := &url.URL{Scheme: "http", Host: listener.Addr().String()}
 	listener.Close()
 	server := newUser(t).command("vault", "server", "-dev", "-dev-no-store-token", "-dev-root-token-id="+token, "-dev-listen-address="+address.Host)
-	server.Env = append(server.Env, "DBUS_SESSION_BUS_ADDRESS=/dev/null") // or it starts a session bus that outlives it
+	server.Env = append(server.Env, "DBUS_SESSION_BUS_ADDRESS=/dev/null") // keeps it off the desktop's bus
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
 	}

@@ -223,6 +223,18 @@ func TestMergeAsksBeforeItSharesARotatedKey(t *testing.T) {
 	}
 }
 
+func TestMergeOfTwoAdditionsLetsBothIn(t *testing.T) {
+	t.Parallel()
+	m := newTeam(t)
+	one, _ := m.first.addOutsider()
+	two, _ := m.second.addOutsider()
+	m.first.git("push")
+	m.second.git("pull")
+	if !one.canOpen(m.second) || !two.canOpen(m.second) {
+		t.Error("a recipient was lost")
+	}
+}
+
 func TestMergeOfTwoRemovalsShutsBothOut(t *testing.T) {
 	t.Parallel()
 	m := newTeam(t)

@@ -108,6 +108,14 @@ func parseAll(texts []string) ([]*document, error) {
 	return documents, nil
 }
 
+func readSettled(path string) (*document, error) {
+	text, err := readStore(path)
+	if err != nil {
+		return nil, err
+	}
+	return parseSettled(path, text)
+}
+
 // parseSettled returns the document of a text that has no conflict in it.
 func parseSettled(path, text string) (*document, error) {
 	sides, err := splitConflict(text)

@@ -171,7 +171,7 @@ func (k *Keys) noKey(path string, d *document, detail string) error {
 	case len(public) == 0:
 		return hint.With(err, "run `sec init` to make a key and see how to get access; in CI, set %s", KeyVariable)
 	}
-	return hint.With(err, "ask a teammate to run this and push: sec recipients add %s%s", shellWord(public[0]), teammateOption(path))
+	return hint.With(err, "ask a teammate to run this and push: sec recipients add %s%s", hint.Quote(public[0]), teammateOption(path))
 }
 
 // teammateOption is Option for someone whose clone lies elsewhere.
@@ -184,5 +184,5 @@ func teammateOption(path string) string {
 			path = relative
 		}
 	}
-	return " --store " + shellWord(path)
+	return " --store " + hint.Quote(path)
 }

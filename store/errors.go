@@ -15,7 +15,6 @@ import (
 	"github.com/getsops/sops/v3/logging"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
-	"mvdan.cc/sh/v3/syntax"
 )
 
 // The kinds of failure that callers tell apart, with errors.Is. The errors
@@ -52,12 +51,12 @@ func damaged(path string, why error) error {
 		return hint.With(err, "%s", mend)
 	}
 	if isUserStore(path) && exists(PreviousPath()) {
-		return hint.With(err, "go back to its previous version: cp %s %s", shellWord(PreviousPath()), shellWord(path))
+		return hint.With(err, "go back to its previous version: cp %s %s", hint.Quote(PreviousPath()), hint.Quote(path))
 	}
 	if _, ok := paths.Repository(filepath.Dir(path)); !ok {
 		return hint.With(err, "restore it from a backup, or move it aside and run `sec init`")
 	}
-	return hint.With(err, "during a merge, run `sec merge`; otherwise go back to a good version: git checkout HEAD -- %s", shellWord(path))
+	return hint.With(err, "during a merge, run `sec merge`; otherwise go back to a good version: git checkout HEAD -- %s", hint.Quote(path))
 }
 
 func inConflict(path string) error {
@@ -70,15 +69,6 @@ func Display(text string) string {
 		return strconv.Quote(text)
 	}
 	return text
-}
-
-// shellWord quotes text for a command that a hint offers.
-func shellWord(text string) string {
-	word, err := syntax.Quote(text, syntax.LangBash)
-	if err != nil {
-		return strconv.Quote(text)
-	}
-	return word
 }
 
 // cause strips the operation and the path from a system error, whose caller names the file its own way.

@@ -55,7 +55,7 @@ func readStore(path string) (string, error) {
 	case !exists(path):
 		return "", hint.With(fail(ErrNoStore, "there is no store at %s", Display(path)), "make it with: sec init%s", Option(path))
 	case errors.Is(err, fs.ErrNotExist):
-		return "", damaged(path, hint.With(errors.New("it is a link to a file that is not there"), "mend the link, or remove it: rm %s", shellWord(path)))
+		return "", damaged(path, hint.With(errors.New("it is a link to a file that is not there"), "mend the link, or remove it: rm %s", hint.Quote(path)))
 	}
 	return "", damaged(path, cause(err))
 }

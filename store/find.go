@@ -100,7 +100,7 @@ func InitPath(chosen string, user bool) (string, error) {
 	}
 	if anyoneCanWrite(dir) {
 		return "", hint.With(fmt.Errorf("any user can write to %s, so a store there would not be trusted", Display(dir)),
-			"work in a folder of your own, or run: chmod o-w %s", shellWord(dir))
+			"work in a folder of your own, or run: chmod o-w %s", hint.Quote(dir))
 	}
 	return filepath.Join(dir, FileName), nil
 }
@@ -132,7 +132,7 @@ func Option(path string) string {
 	if nearest, err := Project(""); err == nil && nearest == path {
 		return ""
 	}
-	return " --store " + shellWord(path)
+	return " --store " + hint.Quote(path)
 }
 
 func isUserStore(path string) bool { return path == UserPath() || sameFile(path, UserPath()) }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sec/sec/internal/git"
 	"github.com/sec/sec/internal/paths"
 )
 
@@ -26,10 +27,9 @@ func track(path string) (t tracked, ok bool) {
 	return t, ok
 }
 
-// git runs git in the work tree, and keeps it from fetching or from starting a monitor.
+// git runs git in the work tree, and takes no more of its output than a store may hold.
 func (t tracked) git(args ...string) (string, error) {
-	cmd := exec.Command("git", append([]string{"-C", t.root, "-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Env = append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none")
+	cmd := git.Command(t.root, args...)
 	var complaint strings.Builder
 	cmd.Stderr = &complaint
 	pipe, err := cmd.StdoutPipe()

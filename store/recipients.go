@@ -41,11 +41,7 @@ func indexOf(group sops.KeyGroup, id string) int {
 
 // Recipients lists the recipients of the store at path. It needs no key.
 func Recipients(path string) ([]Recipient, error) {
-	text, err := readStore(path)
-	if err != nil {
-		return nil, err
-	}
-	d, err := parseSettled(path, text)
+	d, err := readSettled(path)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +58,7 @@ func AddRecipients(path string, keys *Keys, words []string) (added []string, err
 	err = rewrite(path, keys, func(p *plain) (string, error) {
 		if len(p.meta.KeyGroups) > 1 {
 			return "", hint.With(errors.New("this store splits its key among key groups, and sec cannot tell which group is meant"),
-				"add the key to its group in .sops.yaml, then run: sops updatekeys %s", shellWord(path))
+				"add the key to its group in .sops.yaml, then run: sops updatekeys %s", hint.Quote(path))
 		}
 		meet(path, p.document)
 		group, seen := p.meta.KeyGroups[0], seenIn(path)

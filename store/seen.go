@@ -65,11 +65,7 @@ func meet(path string, d *document) {
 // Join checks that keys open the store at path, and if this machine is new to
 // it, takes its recipients as seen.
 func Join(path string, keys *Keys) error {
-	text, err := readStore(path)
-	if err != nil {
-		return err
-	}
-	d, err := parseSettled(path, text)
+	d, err := readSettled(path)
 	if err != nil {
 		return err
 	}

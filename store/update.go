@@ -61,11 +61,7 @@ func writeStore(file *lockedFile, old, text string) error {
 // CanHold reports why the store at path would refuse any value for name. It needs
 // no key, so it can be asked before the user has typed a value.
 func CanHold(path, name string) error {
-	text, err := readStore(path)
-	if err != nil {
-		return err
-	}
-	d, err := parseSettled(path, text)
+	d, err := readSettled(path)
 	if err != nil {
 		return err
 	}

@@ -23,9 +23,8 @@ Programs get their values from "sec run".
 
 Example:
    sec get ADMIN_PASSWORD`,
-		Flags:           []cli.Flag{userFlag(), storeFlag()},
-		HideHelpCommand: true,
-		Action:          get,
+		Flags:  []cli.Flag{userFlag(), storeFlag()},
+		Action: get,
 	}
 }
 

@@ -21,9 +21,8 @@ filter in this clone. It prints your public key, and is safe to run again.
 Examples:
    sec init
    sec init --user`,
-		Flags:           []cli.Flag{userFlag(), storeFlag()},
-		HideHelpCommand: true,
-		Action:          initStore,
+		Flags:  []cli.Flag{userFlag(), storeFlag()},
+		Action: initStore,
 	}
 }
 

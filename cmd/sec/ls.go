@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"os"
 	"text/tabwriter"
@@ -21,9 +20,8 @@ func lsCommand() *cli.Command {
 Examples:
    sec ls
    sec ls --json | jq -r '.[] | select(.scope == "user") | .name'`,
-		Flags:           []cli.Flag{jsonFlag(), userFlag(), storeFlag()},
-		HideHelpCommand: true,
-		Action:          ls,
+		Flags:  []cli.Flag{jsonFlag(), userFlag(), storeFlag()},
+		Action: ls,
 	}
 }
 
@@ -63,7 +61,7 @@ func ls(c *cli.Context) error {
 		}
 	}
 	if c.Bool("json") {
-		return printIndented(rows)
+		return printJSON(rows)
 	}
 	if term.IsTerminal(int(os.Stdout.Fd())) {
 		return printNameTable(rows)
@@ -75,12 +73,6 @@ func ls(c *cli.Context) error {
 		}
 	}
 	return out.Flush()
-}
-
-func printIndented(v any) error {
-	encoder := json.NewEncoder(os.Stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(v)
 }
 
 func printNameTable(rows []listedName) error {

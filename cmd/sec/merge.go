@@ -27,8 +27,7 @@ Examples:
 			&cli.BoolFlag{Name: "driver", Hidden: true},
 			&cli.BoolFlag{Name: "textconv", Hidden: true},
 		},
-		HideHelpCommand: true,
-		Action:          merge,
+		Action: merge,
 	}
 }
 

@@ -14,6 +14,11 @@ import (
 // operands returns a command's arguments, and applies the options that stand
 // among them: the parser stops at the first argument, as in `sec put NAME --user`.
 func operands(c *cli.Context) ([]string, error) {
+	// The parser has dropped a -- that stood before the first argument.
+	typed := c.Lineage()[1].Args().Slice()
+	if last := len(typed) - c.NArg() - 1; last >= 0 && typed[last] == "--" {
+		return c.Args().Slice(), nil
+	}
 	var found []string
 	for rest := c.Args().Slice(); len(rest) > 0; {
 		word := rest[0]

@@ -34,10 +34,6 @@ Examples:
 			&cli.BoolFlag{Name: "raw", Usage: "keep a trailing newline"},
 			userFlag(), storeFlag(),
 		},
-		HideHelpCommand: true,
-		OnUsageError: func(c *cli.Context, _ error, _ bool) error {
-			return usageError(c, "an option is unknown or lacks its value")
-		},
 		Action: put,
 	}
 }

@@ -16,13 +16,13 @@ import (
 
 func recipientsCommand() *cli.Command {
 	return &cli.Command{
-		Name:  "recipients",
-		Usage: "list, add and remove those who can open the store",
+		Name:      "recipients",
+		Usage:     "list, add and remove those who can open the store",
+		ArgsUsage: "[ls | add KEY... | rm KEY...]",
 		Description: `Example:
    sec recipients add ~/Downloads/id_ed25519.pub`,
-		Flags:           []cli.Flag{jsonFlag(), userFlag(), storeFlag()},
-		HideHelpCommand: true,
-		Action:          listRecipients,
+		Flags:  []cli.Flag{jsonFlag(), userFlag(), storeFlag()},
+		Action: listRecipients,
 		Subcommands: []*cli.Command{{
 			Name:  "ls",
 			Usage: "list the public keys",
@@ -30,9 +30,8 @@ func recipientsCommand() *cli.Command {
 
 Example:
    sec recipients ls`,
-			Flags:           []cli.Flag{jsonFlag(), userFlag(), storeFlag()},
-			HideHelpCommand: true,
-			Action:          listRecipients,
+			Flags:  []cli.Flag{jsonFlag(), userFlag(), storeFlag()},
+			Action: listRecipients,
 		}, {
 			Name:      "add",
 			Usage:     "give access to an age or SSH public key",
@@ -42,9 +41,8 @@ Example:
 Examples:
    sec recipients add age1...
    sec recipients add teammate.pub`,
-			Flags:           []cli.Flag{userFlag(), storeFlag()},
-			HideHelpCommand: true,
-			Action:          addRecipients,
+			Flags:  []cli.Flag{userFlag(), storeFlag()},
+			Action: addRecipients,
 		}, {
 			Name:      "rm",
 			Usage:     "take access away, and rotate the data key",
@@ -53,9 +51,8 @@ Examples:
 
 Example:
    sec recipients rm age1...`,
-			Flags:           []cli.Flag{yesFlag(), userFlag(), storeFlag()},
-			HideHelpCommand: true,
-			Action:          removeRecipients,
+			Flags:  []cli.Flag{yesFlag(), userFlag(), storeFlag()},
+			Action: removeRecipients,
 		}},
 	}
 }
@@ -92,7 +89,7 @@ func listRecipients(c *cli.Context) error {
 		return err
 	}
 	if c.Bool("json") {
-		return printIndented(recipients)
+		return printJSON(recipients)
 	}
 	for _, r := range recipients {
 		if term.IsTerminal(int(os.Stdout.Fd())) {

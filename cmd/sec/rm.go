@@ -19,9 +19,8 @@ func rmCommand() *cli.Command {
 
 Example:
    sec rm OLD_TOKEN OLD_PASSWORD`,
-		Flags:           []cli.Flag{userFlag(), storeFlag()},
-		HideHelpCommand: true,
-		Action:          rm,
+		Flags:  []cli.Flag{userFlag(), storeFlag()},
+		Action: rm,
 	}
 }
 
