@@ -4,8 +4,14 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/hex"
+	"fmt"
+	"net/url"
 	"slices"
+	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 const (
@@ -107,8 +113,14 @@ func (l *formList) addPart(name string, p part) {
 		fragment, encodedFragment = minFragment, minFragment
 	}
 
+	f.encoding, f.fragment = inHex, inHex.chars(encodedFragment)
+	l.add(f, hex.AppendEncode(l.room(2*len(p.data)), p.data))
+	if p.hexOnly {
+		return
+	}
+
 	text := withoutLineBreaks(p.data)
-	if f.fragment = fragment; fragment > 0 && len(text) < len(p.data) {
+	if f.encoding, f.fragment = asIs, fragment; fragment > 0 && len(text) < len(p.data) {
 		f.fragment-- // one of the bytes may have been a line break
 	}
 	l.add(f, text)
@@ -116,18 +128,48 @@ func (l *formList) addPart(name string, p part) {
 		l.add(f, latin1)
 	}
 
-	f.encoding, f.fragment = inHex, inHex.chars(encodedFragment)
-	l.add(f, hex.AppendEncode(l.room(2*len(p.data)), p.data))
-
 	f.encoding, f.fragment = inBase64, inBase64.chars(encodedFragment)
-	shifted := append(make([]byte, 2, 2+len(p.data)), p.data...)
+	l.addBase64(f, p.data)
+	for _, escaped := range escapedSpellings(p) {
+		l.addBase64(f, escaped)
+	}
+}
+
+func (l *formList) addBase64(f form, data []byte) {
+	shifted := append(make([]byte, 2, 2+len(data)), data...)
 	for before := range 3 {
-		// Of the characters that the bytes before reach into, only the last has bits of the part.
+		// Of the characters that the bytes before reach into, only the last has bits of the data.
 		text := base64.RawStdEncoding.AppendEncode(l.room(len(shifted)*4/3+2), shifted[2-before:])[before:]
-		f.phase, f.first, f.last = uint8(before), min(before, 1), 8*(before+len(p.data))/6-before
+		f.phase, f.first, f.last = uint8(before), min(before, 1), 8*(before+len(data))/6-before
 		l.add(f, text)
 	}
 }
+
+// escapedSpellings returns a secret as it stands in JSON or a URL, where that
+// differs. Base64 of such a document, as in a Kubernetes Secret, hides the escapes from the projection.
+func escapedSpellings(p part) (spellings [][]byte) {
+	if !p.secret || consistsOf(p.data, unreserved) || !utf8.Valid(p.data) {
+		return nil
+	}
+	quoted, _ := jsontext.AppendQuote(nil, p.data) // fails only on invalid UTF-8
+	inJSON := quoted[1 : len(quoted)-1]
+	var inASCII []byte
+	for _, half := range utf16.Encode(bytes.Runes(inJSON)) {
+		if half < utf8.RuneSelf {
+			inASCII = append(inASCII, byte(half))
+		} else {
+			inASCII = fmt.Appendf(inASCII, `\u%04x`, half)
+		}
+	}
+	spellings = [][]byte{p.data, inJSON, inASCII}
+	if !slices.ContainsFunc(p.data, isBreak) {
+		spellings = append(spellings, []byte(strings.ReplaceAll(url.QueryEscape(string(p.data)), "+", "%20")))
+	}
+	return slices.CompactFunc(spellings, bytes.Equal)[1:]
+}
+
+// unreserved bytes are escaped by nobody.
+var unreserved = byteSet{digitBits | 1<<'-' | 1<<'.', lowerBits | upperBits | 1<<('_'-64) | 1<<('~'-64)}
 
 // room returns an empty slice with space for n bytes and a gram's padding.
 func (l *formList) room(n int) []byte {

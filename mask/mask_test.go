@@ -5,7 +5,9 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"fmt"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -23,6 +25,11 @@ const (
 )
 
 func b64(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
+
+func unbase64(s string) string {
+	decoded, _ := base64.StdEncoding.DecodeString(s)
+	return string(decoded)
+}
 
 func TestFind(t *testing.T) {
 	const same = "unchanged"
@@ -53,6 +60,8 @@ func TestFind(t *testing.T) {
 		{"base64 after one byte", token, b64("a" + token + "bcd"), "Y«T»iY2Q="},
 		{"base64 after two bytes", token, b64("ab" + token + "cde"), "YW«T»Y2Rl"},
 		{"base64 of a fragment", token, b64("a" + token[9:25] + "!!!!"), "Y«T»hISEh"},
+		{"base64 of JSON", password, b64(`{"p":` + strconv.Quote(password) + `}`), "eyJwIjoi«T»In0="},
+		{"base64 of a URL", password, b64("ab:" + strings.ReplaceAll(url.QueryEscape(password), "+", "%20")), "YWI6«T»=="},
 		{"hex of a fragment", token, hex.EncodeToString([]byte(token[9:25] + "|")), "«T»7c"},
 
 		{"16 bytes", token, "(" + token[13:29] + ")", "(«T»)"},
@@ -66,6 +75,7 @@ func TestFind(t *testing.T) {
 		{"a key with CRLF", pem, strings.ReplaceAll(pem, "\n", "\r\n"), "«T»"},
 		{"a key on one line", pem, strings.ReplaceAll(pem, "\n", " "), "-----BEGIN DEMO KEY----- «T» «T» «T» -----END DEMO KEY-----"},
 		{"a key stored with escapes", strings.ReplaceAll(pem, "\n", `\n`), "3: " + keyEnd, "3: «T»"},
+		{"a key's numbers", pem, "prime1:\n    " + wrap(hexWith(":")(unbase64(keyLine2)), 36, "\n    "), "prime1:\n    «T»"},
 		{"a key's header", pem, "-----BEGIN DEMO KEY-----\nother\n-----END DEMO KEY-----", same},
 		{"a certificate beside a key", pem + "\n-----BEGIN CERTIFICATE-----\n" + token + "\n-----END CERTIFICATE-----", token, same},
 		{"a URL's password", dbURL, "h7Gk%402Lq9xZw h7Gk@2Lq9xZw", "«T» «T»"},

@@ -26,6 +26,8 @@ type part struct {
 	secret bool
 	// random says that any minFragment bytes of it match.
 	random bool
+	// hexOnly says that it is looked for in hex alone.
+	hexOnly bool
 }
 
 type parts []part
@@ -136,7 +138,7 @@ func (p *parts) addLines(document []byte, nesting int) {
 	inPEM, public, at := false, false, 0
 	endBody := func() {
 		if body.end > body.start {
-			p.addRandom(randomRuns(document[body.start:body.end]))
+			p.addKeyBody(document[body.start:body.end], inPEM)
 		}
 		body = span{}
 	}
@@ -168,6 +170,15 @@ func (p *parts) addLines(document []byte, nesting int) {
 	endBody()
 	if !bytes.Contains(document, []byte("-----")) {
 		p.addDecoded(bytes.Join(bytes.Fields(document), nil), nesting)
+	}
+}
+
+// addKeyBody adds consecutive lines of a key, and its numbers as `openssl -text` prints them.
+// In base64 those would also match the public key.
+func (p *parts) addKeyBody(body []byte, inPEM bool) {
+	p.addRandom(randomRuns(body))
+	if der, err := base64.StdEncoding.AppendDecode(nil, body); inPEM && err == nil && len(der) >= minFragment {
+		*p = append(*p, part{data: der, secret: true, random: true, hexOnly: true})
 	}
 }
 
