@@ -19,10 +19,9 @@ It exits 0 if there is no problem, 1 if there is one and 2 if it could not look.
 Examples:
    sec doctor
    sec doctor --json | jq '.checks[] | select(.status == "problem")'`,
-		Flags:           []cli.Flag{jsonFlag(), storeFlag()},
-		HideHelpCommand: true,
-		OnUsageError:    couldNotLook,
-		Action:          looking(runDoctor),
+		Flags:        []cli.Flag{jsonFlag(), storeFlag()},
+		OnUsageError: couldNotLook,
+		Action:       looking(runDoctor),
 	}
 }
 

@@ -22,6 +22,6 @@ func looking(look func(*cli.Context) (found, incomplete bool, err error)) cli.Ac
 }
 
 // couldNotLook keeps a mistyped option from passing for a finding.
-func couldNotLook(c *cli.Context, _ error, _ bool) error {
-	return exitError{2, usageError(c, "an option is unknown, or lacks its value")}
+func couldNotLook(c *cli.Context, err error, isSubcommand bool) error {
+	return exitError{2, badOption(c, err, isSubcommand)}
 }

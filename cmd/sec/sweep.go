@@ -41,8 +41,7 @@ Examples:
 			&cli.BoolFlag{Name: "staged", Usage: "check what git is about to commit"},
 			jsonFlag(), storeFlag(),
 		},
-		HideHelpCommand: true,
-		OnUsageError:    couldNotLook,
+		OnUsageError: couldNotLook,
 		Action: looking(func(c *cli.Context) (found, incomplete bool, err error) {
 			report, err := runSweep(c)
 			if err != nil {
