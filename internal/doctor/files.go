@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -53,15 +54,16 @@ func (e *exam) walk(root string, deep bool) {
 			return filepath.SkipAll
 		case !entry.IsDir():
 			e.checkFile(path)
-		case path != root && (!deep || othersCode(entry.Name())):
+		case path != root && (!deep || holdsNoSecrets(entry.Name())):
 			return filepath.SkipDir
 		}
 		return nil
 	})
 }
 
-func othersCode(folder string) bool {
-	return slices.Contains([]string{".git", "node_modules", "vendor", "site-packages", ".venv", ".tox", ".terraform"}, folder)
+// holdsNoSecrets is for dependencies, and for the made-up keys of tests.
+func holdsNoSecrets(folder string) bool {
+	return slices.Contains([]string{".git", "node_modules", "vendor", "site-packages", ".venv", ".tox", ".terraform", "testdata"}, folder)
 }
 
 func (e *exam) checkFile(path string) {
@@ -69,18 +71,20 @@ func (e *exam) checkFile(path string) {
 	credential := rules.CredentialFile(path, e.settings)
 	// Secrets end up in these two sooner or later, whatever they hold today.
 	dotenv := name == ".env" || name == ".env.local"
-	if !credential && !dotenv && !namedLikeSecrets(name) && !keyLike(path) {
+	if !credential && !dotenv && !namedLikeSecrets(name) && !noteInHome(path) {
 		return
 	}
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || slices.Contains(store.AgeKeyFiles(), path) {
+	if err != nil || !info.Mode().IsRegular() || slices.Contains(store.AgeKeyFiles(), path) || e.settings.AllowPaths.Match(path) {
 		return
 	}
 	text := []byte(readSmall(path))
 	if store.IsSOPS(text) {
 		return
 	}
-	holds := len(e.matcher.Find(text)) > 0 || shape.Holds(text) || credential && rules.HoldsSecret(path)
+	// The rules err towards secret, also for a keystore that they cannot read and for a certificate's random lines.
+	readable := len(text) > 0 && !slices.Contains(text, 0) && !bytes.Contains(text, []byte("-----BEGIN CERTIFICATE-----"))
+	holds := len(e.matcher.Find(text)) > 0 || shape.Holds(text) || credential && readable && rules.HoldsSecret(path)
 	if holds {
 		e.add("files", Problem, fileFix(path), "%s holds secrets in plaintext", store.Display(path))
 		if filepath.Dir(path) == paths.Home() {
@@ -101,8 +105,8 @@ func namedLikeSecrets(name string) bool {
 	return stem == "keys" || secretname.Sounds(stem) || secretname.Sounds(strings.TrimSuffix(stem, "s"))
 }
 
-// keyLike is for a download or a note at the top of the home folder, under any name.
-func keyLike(path string) bool {
+// noteInHome is for a download or a note at the top of the home folder, under any name.
+func noteInHome(path string) bool {
 	return filepath.Dir(path) == paths.Home() && !strings.HasPrefix(filepath.Base(path), ".") &&
 		slices.Contains([]string{".txt", ".csv", ".json"}, filepath.Ext(path))
 }
