@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"github.com/sec/sec/internal/hint"
@@ -24,11 +25,9 @@ type folder struct {
 
 // newFolder makes a private folder, in memory where the system has such a place.
 func newFolder() (*folder, error) {
+	bases := slices.DeleteFunc([]string{os.Getenv("XDG_RUNTIME_DIR"), "/dev/shm"}, func(dir string) bool { return !inMemory(dir) })
 	var err error
-	for _, base := range []string{os.Getenv("XDG_RUNTIME_DIR"), "/dev/shm", os.TempDir()} {
-		if base != os.TempDir() && !(filepath.IsAbs(base) && inMemory(base)) {
-			continue
-		}
+	for _, base := range append(bases, os.TempDir()) {
 		f := &folder{lifeline: noFD}
 		if f.path, err = filepath.Abs(filepath.Join(base, "sec-"+rand.Text())); err != nil {
 			continue

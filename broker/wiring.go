@@ -45,10 +45,11 @@ func (c Command) wire() (_ *wiring, err error) {
 	out.filter = c.Filter
 	if c.Filter == nil && sameFile(stdout, stderr) {
 		w.stdio[stderr] = w.stdio[stdout]
-	} else if _, err := w.addStream(stderr, true); err != nil {
-		return nil, err
 	} else {
 		out.releases = !out.toTerminal
+		if _, err := w.addStream(stderr, true); err != nil {
+			return nil, err
+		}
 	}
 	if c.Stdin != nil {
 		if err := w.feed(c.Stdin); err != nil {
