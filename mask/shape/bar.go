@@ -28,7 +28,7 @@ func (s *scan) barFor(name []byte, nameEnd int, how link, v value) (needs bar, o
 	case v.spaced:
 		// Only a variable's value is sure to be no message or label.
 		return barWords, how == linkTight && isVariable && (isPassword || containsFold(name, "mnemonic") || containsFold(name, "phrase"))
-	case containsFold(name, "gpg") && len(text) == 40 && (digit | upperHex).spans(text):
+	case len(text) == 40 && (digit | upperHex).spans(text) && s.follows(nameEnd, "GPG", "gpg", "PGP", "pgp"):
 		return 0, false // a fingerprint, as in many images' environment
 	case s.at(nameEnd-len(name)-1) == ':' && s.follows(nameEnd, "arn:"), how == linkTag && s.char(v.after).r != '<':
 		return 0, false
@@ -90,7 +90,7 @@ func (s *scan) followsLogin(i int) bool {
 
 // echoesName reports whether a value is itself the name of a secret, as in password = new_password2.
 func echoesName(text []byte) bool {
-	if !isIdentifier(text) || wordShare(text) < 60 {
+	if text = bytes.TrimLeft(text, "@&*:"); !isIdentifier(text) || wordShare(text) < 40 {
 		return false
 	}
 	// SuperSecret123 is a password; superSecret and SUPER_SECRET are variables.

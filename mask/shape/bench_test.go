@@ -1,13 +1,13 @@
 package shape
 
 import (
-	"bytes"
-	b64 "encoding/base64"
-	"encoding/json"
 	"fmt"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
+	"github.com/sec/sec/internal/corpus"
 	"github.com/sec/sec/mask"
 )
 
@@ -16,20 +16,20 @@ const benchSize = 16 << 20
 // benchDetect feeds text in windows of the size that a pipe gives.
 func benchDetect(b *testing.B, text []byte) {
 	b.SetBytes(int64(len(text)))
+	start := cpuTime(b)
 	for b.Loop() {
 		stream(plain, text, func() (int, mask.Flow) { return 256 << 10, mask.Flowing })
 	}
+	b.ReportMetric(float64(b.N*len(text))/1e6/(cpuTime(b)-start).Seconds(), "MB/cpu-s")
 }
 
-// goSample returns every fourth file of Go's source.
-func goSample(b *testing.B) (files [][]byte) {
-	n := 0
-	keep := func(path string) bool {
-		n++
-		return n%4 == 0 && isGoSource(path)
+// cpuTime is steadier than the clock on a busy machine.
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
 	}
-	eachTextFile(b, goSourceDir(), keep, func(_ string, text []byte) { files = append(files, text) })
-	return files
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func fill(line func() string) []byte {
@@ -42,26 +42,15 @@ func fill(line func() string) []byte {
 
 func BenchmarkDetect(b *testing.B) {
 	g := newGenerator(1)
-	b.Run("base64", func(b *testing.B) {
-		benchDetect(b, fill(func() string { return b64.StdEncoding.EncodeToString(g.bytes(57)) + "\n" }))
-	})
-	b.Run("go", func(b *testing.B) { benchDetect(b, bytes.Join(goSample(b), nil)) })
-	b.Run("log", func(b *testing.B) {
-		benchDetect(b, fill(func() string {
-			return g.expand(`{"time":"2026-03-14T09:26:53.{d3}Z","level":"info","msg":"request done","method":"GET","path":"/api/v1/users/{d5}",` +
-				`"status":200,"ms":{d2},"request_id":"{uuid}","user":"user{d4}@example.com"}` + "\n")
-		}))
-	})
-	b.Run("transcript", func(b *testing.B) {
-		var text []byte
-		for _, file := range goSample(b) {
-			for ; len(file) > 0; file = file[min(len(file), 2000):] {
-				content, _ := json.Marshal(string(file[:min(len(file), 2000)]))
-				text = fmt.Appendf(text, g.expand(`{"uuid":"{uuid}","message":{"id":"msg_{a24}","content":%s,"usage":{"input_tokens":{d3},"output_tokens":{d2}}}}`+"\n"), content)
+	for _, kind := range []string{"base64", "go", "json", "escapes"} {
+		b.Run(kind, func(b *testing.B) {
+			text, err := corpus.Text(kind, benchSize, nil)
+			if err != nil {
+				b.Fatal(err)
 			}
-		}
-		benchDetect(b, text)
-	})
+			benchDetect(b, text)
+		})
+	}
 	b.Run("coloured", func(b *testing.B) {
 		benchDetect(b, fill(func() string {
 			return g.expand("\x1b[2m09:26:53\x1b[0m \x1b[32mINFO\x1b[0m request done \x1b[36mpath=\x1b[0m/users/{d5}\n")

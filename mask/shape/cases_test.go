@@ -78,6 +78,8 @@ var (
 		"connect(password=pw_hash2, user=u)", `const TokenEnv = "GITHUB_TOKEN"`, `PASSWORD_KEY = "user.password"`, `ErrPassword = "wrong password for user 1"`,
 		"NL80211_CMD_GET_KEY = C.NL80211_CMD_GET_KEY\n", "Storage.HmacKey = hmacKey_js_1.HmacKey;", "{this.url.password=value1}get x", `RESET_PASSWORD: "reset-my-password-now"`,
 		"arn:aws:secretsmanager:us-west-2:{d12}:secret:billing-{a6}", "socks5://<user>:<password>@proxy-host", `"secret": "projects/*/secrets/*/versions/1"`,
+		`url += "?secret="+r2+"&page=1"`, `hash.replace(/secret=([\d\w]{10}).*/, "")`,
+		"http.proxy_pass = @proxy_pass\n", "pass = proxy_uri&.password\n", "Release GPG key: {H40}",
 		"token::Kind::Ident2", `"password": "Contraseña"`, "Enter password: ", "the password is required!", "sort key: {h32}", "the token expires tomorrow",
 		"PWD=/home/ann/work2", "OLDPWD=/tmp/{a12}", "SSH_KEY=~/.ssh/id_ed25519", "SSH_KEY=id_ed25519", "AUTH=CRAM-MD5", "PRIVATE_KEY=/run/secrets/key1", "TLS_KEY=certs/server2.key", `SECRET_KEY=C:\keys\app1`,
 		"GOOGLE_APPLICATION_CREDENTIALS=sa-{h12}.json", "MAX_TOKENS=4096", "TOKEN_URL=https://example.com/oauth2/token", "AUTH=https://login.example.com/v2",

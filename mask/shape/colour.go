@@ -2,6 +2,7 @@ package shape
 
 import (
 	"bytes"
+	"slices"
 	"sort"
 )
 
@@ -56,7 +57,7 @@ func (s *scan) noteColour(i int) {
 }
 
 // mustStrip reports whether the scan is to be abandoned for one without colour codes.
-func (s *scan) mustStrip() bool { return s.coloured && s.colours == nil }
+func (s *scan) mustStrip() bool { return s.coloured && len(s.colours) == 0 }
 
 // cutColour returns how many bytes at the end of text may be the start of a colour code.
 func cutColour(text []byte) int {
@@ -70,10 +71,9 @@ func cutColour(text []byte) int {
 	return 0
 }
 
-func stripColours(text []byte) ([]byte, colours) {
+func (s *scan) stripColours() {
 	rawMark, escapedMark := []byte{escapeByte}, []byte(`\u001`)
-	codes := make(colours, 0, bytes.Count(text, rawMark))
-	stripped, copied := make([]byte, 0, len(text)), 0
+	text, stripped, copied := s.text, slices.Grow(s.stripped, len(s.text)), 0
 	next := func(from int, mark []byte) int {
 		if i := bytes.Index(text[from:], mark); i >= 0 {
 			return from + i
@@ -92,10 +92,11 @@ func stripColours(text []byte) ([]byte, colours) {
 		if length, _ := colourLength(text[start:]); length > 0 {
 			stripped = append(stripped, text[copied:start]...)
 			copied = start + length
-			codes = append(codes, colour{len(stripped), copied - len(stripped)})
+			s.colours = append(s.colours, colour{len(stripped), copied - len(stripped)})
 		}
 	}
-	return append(stripped, text[copied:]...), codes
+	s.stripped = append(stripped, text[copied:]...)
+	s.text = s.stripped
 }
 
 // escapeDepth returns how many backslashes at the end of text belong to the one that follows it.

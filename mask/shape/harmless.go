@@ -72,7 +72,10 @@ func isPublicData(text []byte) bool {
 
 // isCode reports whether text is an expression: a call, an index or a chain of fields.
 func isCode(text []byte) bool {
-	if bytes.Contains(text, []byte("[^")) || bytes.Count(text, []byte(`\x`)) > 1 {
+	if containsByte("+.,", text[0]) && containsByte("+.,(", text[len(text)-1]) {
+		return true // what lies between two strings, as in "token="+t2+"&page=1"
+	}
+	if bytes.Contains(text, []byte("[^")) || bytes.Contains(text, []byte(`[\`)) || bytes.Count(text, []byte(`\x`)) > 1 {
 		return true // a regular expression, or binary data in a string
 	}
 	name := bytes.TrimLeft(text, "&*!(@:-+[]")
@@ -81,10 +84,18 @@ func isCode(text []byte) bool {
 		return len(name) < len(text) && wordShare(name) >= 70 && !digit.has(name[n-1])
 	}
 	rest := name[n:]
-	operator := containsByte("([{}<.", rest[0]) || len(rest) > 1 && (string(rest[:2]) == "->" || string(rest[:2]) == "::" || string(rest[:2]) == "?.")
-	if !operator || len(rest) > 1 && rest[0] == '.' && digit.has(rest[1]) {
+	if !startsWithOperator(rest) {
 		return false
 	}
 	// A generated password has brackets too, along with symbols that code does not.
 	return wordShare(text) >= 40 || !bytes.ContainsAny(text, "@#^~%") && !alphabetOf(text).mixesCases()
+}
+
+func startsWithOperator(text []byte) bool {
+	switch pair := string(text[:min(2, len(text))]); pair {
+	case "->", "::", "?.", "&.":
+		return true
+	default:
+		return containsByte("([{}<", text[0]) || text[0] == '.' && !digit.has(pair[len(pair)-1])
+	}
 }

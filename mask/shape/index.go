@@ -75,7 +75,7 @@ func (s *scan) tryAnchors(x *index, i int) {
 		case gram&e.mask != e.gram:
 		case e.rule != nil:
 			s.try(i, e.rule)
-		case s.colours == nil:
+		case len(s.colours) == 0:
 			s.noteColour(i)
 		}
 	}

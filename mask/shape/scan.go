@@ -3,6 +3,7 @@ package shape
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/sec/sec/mask"
 )
@@ -49,17 +50,22 @@ type scan struct {
 	starved bool // it looked past the end of text
 	likely  int  // where the value starts that is worth a wait, or else len(text)
 
-	sample [maxSample]byte
+	stripped []byte
+	sample   [maxSample]byte
 }
 
-// newScan runs every rule on window.
+// scans keeps the buffers of finished scans.
+var scans = sync.Pool{New: func() any { return new(scan) }}
+
+// newScan runs every rule on window. Give the scan back to scans afterwards.
 func newScan(window []byte, from int, flow mask.Flow, options *Options) *scan {
-	s := &scan{options: options, flow: flow, window: extent{from, len(window)}, text: window}
+	s := scans.Get().(*scan)
+	*s = scan{options: options, flow: flow, window: extent{from, len(window)}, text: window, stripped: s.stripped[:0], colours: s.colours[:0], found: s.found}
 	if flow != mask.Ended {
 		s.text = window[:len(window)-cutColour(window)]
 	}
 	if s.run(); s.coloured {
-		s.text, s.colours = stripColours(s.text)
+		s.stripColours()
 		s.run()
 	}
 	return s

@@ -53,6 +53,7 @@ func New(key func() []byte, options Options) *Detector {
 // Detect implements [mask.Detector]. Matches come in order of their start.
 func (d *Detector) Detect(found []mask.Match, window []byte, from int, flow mask.Flow) ([]mask.Match, int) {
 	s := newScan(window, from, flow, &d.options)
+	defer scans.Put(s)
 	undecided := s.settle()
 	names := namer{key: d.key}
 	for _, f := range s.found {
@@ -81,6 +82,7 @@ func (d *Detector) allows(kind string, value []byte) bool {
 // Personal identifiers do not count.
 func Credential(value []byte) (kind string, ok bool) {
 	s := newScan(value, 0, mask.Ended, &Options{})
+	defer scans.Put(s)
 	s.settle()
 	for _, f := range s.found {
 		if !isPersonal(f.kind) {

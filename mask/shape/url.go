@@ -44,7 +44,7 @@ func (s *scan) passwordBeforeHost(start int) (password extent, ok bool) {
 		if c.r <= ' ' || isQuote(c.r) || c.r == '«' || endsHost || startsNextURL {
 			break
 		}
-		if c.r == '@' && (base62|dollar).has(s.at(c.next)) || c.r == '@' && containsByte("[{/", s.at(c.next)) {
+		if host := s.at(c.next); c.r == '@' && (base62.has(host) || containsByte("$[{/", host)) {
 			password, ok = extent{start, i}, true
 		}
 		if i > start {
