@@ -49,6 +49,7 @@ var (
 		"https://api.telegram.org/bot‹telegram-token|{d10}:AA{a33}›/getMe",
 		"token ‹github-token|ghp_\x1b[m\x1b[K{a36}›\n",
 		"API_KEY=‹secret|tangerinebicycleharbour›\n",
+		"backup-‹github-token|ghp_{a36}›-old.txt",
 		"API key: ‹secret|{h32}›", "**Secret Key:** ‹secret|{a30}›", "| API_TOKEN | ‹secret|{a30}› |", "the password is ‹secret|Winter2031!› now",
 		`SIGNING_KEY = 'django-insecure' if DEBUG else None; API_TOKEN = '‹secret|{P30}›'`,
 		"Cookie: theme=dark; sessionid=‹secret|{l32}›; lang=en", "Set-Cookie: connect.sid=‹secret|s%3A{a32}.{a43}›; Path=/",

@@ -30,6 +30,39 @@ var (
 	anyTelegramToken = compound{"telegram-token", part{"", digit, 9, 12}, []part{{":", base64URL, 35, 35}}}
 )
 
+// match reports a token of this format whose first fixed text is at anchor.
+func (c *compound) match(s *scan, anchor int) {
+	start, first := anchor, c.parts[0]
+	if c.lead.max > 0 {
+		start = s.wordStart(anchor, c.lead.body, c.lead.max)
+		if anchor-start < c.lead.min || anchor-start > c.lead.max {
+			return
+		}
+	} else if !s.startsToken(start, first.text, first.body|dot) {
+		return
+	}
+	end := anchor
+	for i, p := range c.parts {
+		body, ok := s.literal(end, p.text)
+		if !ok {
+			return
+		}
+		end = s.skip(body, p.body, min(p.max+1, max(0, start+maxValue-body)))
+		if i == 0 {
+			s.expectToken(start, p.text, extent{body, end})
+		}
+		for i == len(c.parts)-1 && end > body && s.text[end-1] == '.' {
+			end--
+		}
+		if end-body < p.min || end-body > p.max {
+			return
+		}
+	}
+	if !base62.has(s.at(end)) && !s.isSample(extent{start, end}) {
+		s.report(c.kind, extent{start, end})
+	}
+}
+
 // figure is the rule for the places that the sieve picks by their grouping.
 func (s *scan) figure(i int) {
 	switch c := s.text[i]; {

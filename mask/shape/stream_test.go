@@ -66,10 +66,17 @@ func TestInvariants(t *testing.T) {
 }
 
 func FuzzDetect(f *testing.F) {
-	for seed := range uint64(40) {
-		f.Add([]byte(newGenerator(seed).medley()), seed)
+	g := newGenerator(14)
+	for _, c := range slices.Concat(contextCases, personalCases, configuredCases, hostile) {
+		if text := g.expand(marked.ReplaceAllString(c, "$2")); len(text) < 200 {
+			f.Add([]byte(text), g.Uint64())
+		}
 	}
-	f.Fuzz(func(t *testing.T, text []byte, seed uint64) { checkInvariants(t, plain, text, seed) })
+	f.Fuzz(func(t *testing.T, text []byte, seed uint64) {
+		checkInvariants(t, []*Detector{plain, configured}[seed%2], text, seed)
+		// Pauses may change the results, but not break the contract.
+		stream(configured, text, func() (int, mask.Flow) { return 1 + int(seed%5), mask.Idle })
+	})
 }
 
 func TestThroughAWriter(t *testing.T) {

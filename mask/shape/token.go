@@ -21,7 +21,7 @@ func (f *format) match(s *scan, start int) {
 	isCutOff := f.max == long && end-body >= maxValue
 	if length >= f.min && (isCutOff || length <= f.max && s.endsToken(end, f.prefix)) && !s.isSample(extent{body, end}) {
 		s.report(f.kind, extent{start, end})
-		if f.kind == "aws-access-key" {
+		if f.kind == kindAWS {
 			if !s.starved {
 				s.likely = len(s.text) // the id is whole, whatever follows it
 			}
@@ -39,39 +39,6 @@ func (s *scan) awsSecret(idEnd int) {
 	}
 	if end, n := s.skipEscaped(c.next, base64&^equals, length+1); n == length && alphabetOf(s.text[c.next:end]).mixesCases() {
 		s.judge(value{extent: extent{c.next, end}}, barLong)
-	}
-}
-
-// match reports a token of this format whose first fixed text is at anchor.
-func (c *compound) match(s *scan, anchor int) {
-	start, first := anchor, c.parts[0]
-	if c.lead.max > 0 {
-		start = s.wordStart(anchor, c.lead.body, c.lead.max)
-		if anchor-start < c.lead.min || anchor-start > c.lead.max {
-			return
-		}
-	} else if !s.startsToken(start, first.text, first.body|dot) {
-		return
-	}
-	end := anchor
-	for i, p := range c.parts {
-		body, ok := s.literal(end, p.text)
-		if !ok {
-			return
-		}
-		end = s.skip(body, p.body, min(p.max+1, max(0, start+maxValue-body)))
-		if i == 0 {
-			s.expectToken(start, p.text, extent{body, end})
-		}
-		for i == len(c.parts)-1 && end > body && s.text[end-1] == '.' {
-			end--
-		}
-		if end-body < p.min || end-body > p.max {
-			return
-		}
-	}
-	if !base62.has(s.at(end)) && !s.isSample(extent{start, end}) {
-		s.report(c.kind, extent{start, end})
 	}
 }
 
@@ -126,13 +93,14 @@ func (s *scan) continuesBlock(i int, prefix string) bool {
 	return width >= narrowest && !s.has(above, prefix) && s.skip(i, anyBase64, width+1) == i+width
 }
 
-// endsToken reports whether a token can end at i.
+// endsToken reports whether a token can end at i. After the faintest prefixes, no more base64 may follow.
 func (s *scan) endsToken(i int, prefix string) bool {
 	next := s.at(i)
-	if !isFaint(prefix) {
+	isAllLetters := base62.spans([]byte(prefix))
+	if !isFaint(prefix) || len(prefix) == 4 && !isAllLetters {
 		return true
 	}
-	return !(base64URL | plus | equals).has(next) && (next != '/' || !base62.spans([]byte(prefix)) || s.skip(i+1, base62, 8) < i+9)
+	return !(base64URL | plus | equals).has(next) && (next != '/' || !isAllLetters || s.skip(i+1, base62, 8) < i+9)
 }
 
 // isFaint reports whether a prefix is short enough to turn up by chance in base64.

@@ -10,6 +10,8 @@ type format struct {
 	min, max int
 }
 
+const kindAWS = "aws-access-key"
+
 // long stands for no upper limit but the detector's own.
 const long = maxValue
 
@@ -92,10 +94,10 @@ var formats = [...]format{
 	{"artifactory-token", "cmVmdGtu", base62, 50, long},
 
 	// Clouds, hosting and infrastructure.
-	{"aws-access-key", "AKIA", upper36, 16, 16},
-	{"aws-access-key", "ASIA", upper36, 16, 16},
-	{"aws-access-key", "ABIA", upper36, 16, 16},
-	{"aws-access-key", "ACCA", upper36, 16, 16},
+	{kindAWS, "AKIA", upper36, 16, 16},
+	{kindAWS, "ASIA", upper36, 16, 16},
+	{kindAWS, "ABIA", upper36, 16, 16},
+	{kindAWS, "ACCA", upper36, 16, 16},
 	{"aws-session-token", "IQoJb3JpZ2lu", base64, 100, long},
 	{"aws-session-token", "FwoGZXIvYXdz", base64, 100, long},
 	{"google-oauth-token", "ya29.", dotted, 30, long},
