@@ -3,14 +3,15 @@ package guard
 import (
 	"bytes"
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/sec/sec/mask"
 )
 
 const (
-	// maxNotice is the longest notice of a cut, and besideCut how much text on either side of it is searched again.
-	maxNotice = 80
+	// maxNotice is how far a notice reaches from its word, and besideCut how much text on either side of it is searched again.
+	maxNotice = 40
 	besideCut = 256
 	// maxCuts bounds those searches in one document, as each takes time in proportion to the values.
 	maxCuts = 512
@@ -38,16 +39,14 @@ func (w *jsonMasker) find(l literal) []mask.Match {
 	} else if string(l.key) == "stdout" {
 		pieceBefore(len(text), minUnannounced)
 	}
-	for at := 0; w.cuts < maxCuts; {
-		start, end, ok := nextNotice(text, at)
-		if !ok {
+	for start, end := range notices(text) {
+		if w.cuts >= maxCuts {
 			break
 		}
 		pieceBefore(start, 1)
 		if after := w.findCut(text[end:min(end+besideCut, len(text))]); len(after) > 0 && after[0].Start == 0 {
 			matches = append(matches, mask.Match{Start: end, End: end + after[0].End, Name: after[0].Name})
 		}
-		at = end
 	}
 	if len(matches) == whole {
 		return matches
@@ -60,21 +59,28 @@ func (w *jsonMasker) findCut(text []byte) []mask.Match {
 	return w.matcher.FindCut(text)
 }
 
-// nextNotice finds the first notice of a cut in text[at:], with the dots and space round it.
-func nextNotice(text []byte, at int) (start, end int, ok bool) {
-	for {
-		i := bytes.IndexByte(text[at:], '[')
-		if i < 0 {
-			return 0, 0, false
+// notices yields the bounds of each notice of a cut in text, with the dots and space round it.
+func notices(text []byte) iter.Seq2[int, int] {
+	const filler = ".… \n"
+	return func(yield func(start, end int) bool) {
+		for _, word := range [...]string{"truncated", "TRUNCATED"} {
+			for at := 0; ; at += len(word) {
+				i := bytes.Index(text[at:], []byte(word))
+				if i < 0 {
+					break
+				}
+				at += i
+				from := max(at-maxNotice, 0)
+				open := bytes.LastIndexAny(text[from:at], "[]")
+				end := bytes.IndexByte(text[at:min(at+maxNotice, len(text))], ']')
+				if open < 0 || end < 0 || text[from+open] != '[' {
+					continue
+				}
+				if !yield(len(bytes.TrimRight(text[:from+open], filler)), len(text)-len(bytes.TrimLeft(text[at+end+1:], filler))) {
+					return
+				}
+			}
 		}
-		start, at = at+i, at+i+1
-		inside := text[at:min(at+maxNotice, len(text))]
-		i = bytes.IndexByte(inside, ']')
-		if i < 0 || !bytes.Contains(inside[:i], []byte("truncated")) && !bytes.Contains(inside[:i], []byte("TRUNCATED")) {
-			continue
-		}
-		const filler = ".… \n"
-		return len(bytes.TrimRight(text[:start], filler)), len(text) - len(bytes.TrimLeft(text[at+i+1:], filler)), true
 	}
 }
 

@@ -22,7 +22,7 @@ type Masked struct {
 // base64 images and PDFs. All else stays byte for byte. cut says that any string
 // may have lost its end.
 func MaskJSON(doc []byte, m *mask.Matcher, cut bool) (Masked, error) {
-	w := jsonMasker{matcher: m, cut: cut, names: map[string]bool{}}
+	w := jsonMasker{matcher: m, cut: cut, names: map[string]bool{}, cleanKeys: map[string]bool{}}
 	if err := eachLiteral(doc, w.visit); err != nil {
 		return Masked{}, err
 	}
@@ -55,12 +55,18 @@ type jsonMasker struct {
 	maybeMedia []literal
 	changed    []literal
 	names      map[string]bool
+	cleanKeys  map[string]bool // the rows of a table repeat their keys
 	sawText    bool
 	cuts       int // searched so far
 }
 
-// maxLines bounds the memory that one array of strings takes.
-const maxLines = 1 << 16
+const (
+	// minSecret is the length of the shortest value that is ever masked.
+	minSecret = 4
+	// These bound memory.
+	maxLines     = 1 << 16
+	maxCleanKeys = 1 << 10
+)
 
 func (w *jsonMasker) visit(l literal) {
 	if len(w.lines) > 0 && (w.lines[0].in != l.in || len(w.lines) == maxLines) {
@@ -79,12 +85,15 @@ func (w *jsonMasker) visit(l literal) {
 }
 
 func (w *jsonMasker) maskOne(l literal) {
-	if len(l.text) == 0 {
+	if len(l.text) < minSecret || l.isKey && w.cleanKeys[string(l.text)] {
 		return
 	}
-	if matches := w.find(l); len(matches) > 0 {
+	switch matches := w.find(l); {
+	case len(matches) > 0:
 		w.replace(l, 0, matches)
-	} else if len(l.text) <= mask.MaxHold && secretname.Sounds(l.key) {
+	case l.isKey && len(w.cleanKeys) < maxCleanKeys:
+		w.cleanKeys[string(l.text)] = true
+	case len(l.text) <= mask.MaxHold && secretname.Sounds(l.key):
 		// {"password": "…"} is a secret by its key, which the value alone does not show.
 		member := slices.Concat([]byte(`"`), l.key, []byte(`": "`), l.text, []byte(`"`))
 		w.replace(l, len(member)-len(l.text)-1, w.matcher.Find(member))

@@ -122,7 +122,8 @@ func members(input []byte) (object, error) {
 }
 
 // Encode implements guard.Client. It never says "allow", so the person's own
-// permission rules stand. The reply is one line, which scripts/hook.sh relies on.
+// permission rules stand. The reply is one line, and the tab at its end tells
+// scripts/hook.sh that it is whole.
 func (Client) Encode(e *guard.Event, r guard.Reply) []byte {
 	var top, specific line
 	reason := "sec: " + r.Verdict.String()
@@ -148,10 +149,10 @@ func (Client) Encode(e *guard.Event, r guard.Reply) []byte {
 	if len(top) == 0 {
 		return nil
 	}
-	return append(top.end(), '\n')
+	return append(top.end(), "\t\n"...)
 }
 
-// A line is a JSON object being written without line breaks. Empty members are left out.
+// A line is a JSON object being written without line breaks or tabs. Empty members are left out.
 type line []byte
 
 func (l *line) text(key, text string) {
@@ -168,9 +169,11 @@ func (l *line) raw(key string, value []byte) {
 	if len(*l) == 0 {
 		separator = "{"
 	}
-	// In JSON a raw line break can only be white space.
-	if bytes.IndexByte(value, '\n') >= 0 {
-		value = bytes.ReplaceAll(value, []byte("\n"), nil)
+	// In JSON these can only be layout.
+	for _, space := range [][]byte{{'\n'}, {'\t'}} {
+		if bytes.Contains(value, space) {
+			value = bytes.ReplaceAll(value, space, nil)
+		}
 	}
 	*l = append(append(*l, separator+`"`+key+`":`...), value...)
 }

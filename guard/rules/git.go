@@ -105,7 +105,9 @@ func (j *judge) gitPush(o shell.Options) {
 
 // gitWork refuses what throws away work that git cannot bring back.
 func (j *judge) gitWork(sh *shell.Shell, verb string, o shell.Options) {
-	whole := slices.ContainsFunc(o.Operands, func(path string) bool { return slices.Contains(wholeTree[:], path) || path == j.project || path == sh.Dir })
+	whole := slices.ContainsFunc(o.Operands, func(path string) bool {
+		return slices.Contains(wholeTree[:], path) || path == j.project || path == sh.Dir
+	})
 	whole = whole && !o.Has("-p|--patch|--ours|--theirs")
 	const discards = "discards every uncommitted change"
 	lose := func(reason, advice, instead string) {

@@ -6,6 +6,8 @@
 
 sec_binary={{quote .Binary}}
 [ -x "$sec_binary" ] || sec_binary=sec
+# The empty file that a broken upgrade leaves would run, and find nothing.
+[ "$sec_binary" = sec ] || [ -s "$sec_binary" ] || sec_binary=false
 sec_off=
 [ -e {{quote .OffFile}} ] && sec_off=1
 
@@ -24,33 +26,37 @@ sec_seconds={{.Seconds}}
 # The client would keep stderr in the transcript, and a crash dump may hold a value.
 exec 3<&0 2>/dev/null
 
-# The first line is sec's reply, or else how sec ended. head returns with that
-# line, even if something that sec left running holds the pipe open.
-sec_line=$(
-	{
-		sleep "$sec_seconds" >/dev/null 3<&- &
-		timer=$!
-		{
-			"$sec_binary" hooks run <&3 3<&- &
-			guard=$!
-			trap 'kill -9 "$guard"; wait "$guard"' TERM
-			trap '' PIPE
-			if wait "$guard"; then echo silent; else echo failed; fi
-			kill -9 "$timer"
-		} &
-		wait "$timer" && kill "$!"
-		wait
-	} | head -n 1
-)
+sleep "$sec_seconds" >/dev/null 3<&- &
+sec_timer=$!
+{
+	sec_reply=$(exec "$sec_binary" hooks run <&3 3<&-) || sec_reply=failed
+	# From here on this job's status alone decides who answers.
+	trap '' TERM
+	kill -9 "$sec_timer"
+	[ "$sec_off" ] && [ "$1" != SessionStart ] && exit 1
+	# Only a whole reply ends in a tab, and none has one elsewhere.
+	case $sec_reply in
+	'') ;;
+	*'}{{"\t"}}') printf '%s\n' "$sec_reply" ;;
+	*) exit 1 ;;
+	esac
+} &
+sec_job=$!
 
-[ "$sec_off" ] && [ "$1" != SessionStart ] && sec_line=off
-case $sec_line in
-silent) exit 0 ;;
-'{"'*'}')
-	printf '%s\n' "$sec_line"
-	exit 0
-	;;
-esac
+descendants() {
+	for child in $(cat "/proc/$1/task/"*/children || pgrep -P "$1"); do
+		echo "$child"
+		descendants "$child"
+	done
+}
+
+if wait "$sec_timer"; then
+	sec_hanging=$(descendants "$sec_job")
+	kill "$sec_job"
+	# shellcheck disable=SC2086 # one word for each process
+	kill -9 $sec_hanging
+fi
+wait "$sec_job" && exit 0
 
 # A client that cannot finish writing the event does not read the reply.
 cat <&3 >/dev/null &
