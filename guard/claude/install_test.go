@@ -1,0 +1,175 @@
+package claude
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/sec/sec/guard"
+	"github.com/sec/sec/guard/rules"
+	"github.com/sec/sec/internal/testhome"
+)
+
+func install(t *testing.T, s Site) (changed bool) {
+	t.Helper()
+	changed, err := Install(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return changed
+}
+
+func uninstall(t *testing.T, s Site) {
+	t.Helper()
+	if found, err := Uninstall(s); !found || err != nil {
+		t.Fatalf("found %v, %v", found, err)
+	}
+}
+
+const ownSettings = `{
+    "zebra": [1.0, "\u00e9<"],
+    "env": {"B": "1", "CLAUDE_CODE_SHELL_PREFIX": "/bin/own", "A": "2"},
+    "hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "own"}]}], "Stop": []},
+    "apple": {}
+}`
+
+func TestInstallAndUninstallLeaveSettingsAsTheyWere(t *testing.T) {
+	for name, saved := range map[string]string{
+		"own":              ownSettings,
+		"windows":          byteOrderMark + strings.ReplaceAll(ownSettings, "\n", "\r\n"),
+		"tabs":             strings.ReplaceAll(ownSettings, "    ", "\t") + "\n\n",
+		"one line":         strings.ReplaceAll(ownSettings, "\n", ""),
+		"empty":            "",
+		"empty containers": `{"env":{},"hooks":{"PostToolUse":[]}}`,
+		"empty prefix":     `{"env":{"CLAUDE_CODE_SHELL_PREFIX":""}}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			testhome.New(t)
+			site := UserSite()
+			write(t, site.Settings, saved)
+			if !install(t, site) || install(t, site) {
+				t.Error("the first install must change something, and the second nothing")
+			}
+			if read(t, site.Backup()) != saved {
+				t.Error("the backup differs")
+			}
+			installed := strings.TrimPrefix(read(t, site.Settings), byteOrderMark)
+			if strings.Contains(saved, "zebra") {
+				got := gjson.Get(installed, `[@keys,env.@keys,hooks.PreToolUse.#,hooks.PreToolUse.0.hooks.0.command,zebra]|@ugly`).Raw
+				if want := `[["zebra","env","hooks","apple"],["B","CLAUDE_CODE_SHELL_PREFIX","A"],2,"own",[1.0,"\u00e9<"]]`; got != want {
+					t.Errorf("got %s in %s", got, installed)
+				}
+			}
+			uninstall(t, site)
+			if got := read(t, site.Settings); got != saved {
+				t.Errorf("uninstall left %q", got)
+			}
+			if left, _ := os.ReadDir(site.dir); len(left) != 1 {
+				t.Errorf("uninstall left %v", left)
+			}
+		})
+	}
+}
+
+func TestUninstallKeepsLaterChanges(t *testing.T) {
+	testhome.New(t)
+	site := UserSite()
+	write(t, site.Settings, ownSettings)
+	install(t, site)
+	later := func(text string) string { return strings.Replace(text, `"zebra"`, `"model": "m", "zebra"`, 1) }
+	write(t, site.Settings, later(read(t, site.Settings)))
+	uninstall(t, site)
+	if got := read(t, site.Settings); !sameJSON([]byte(got), []byte(later(ownSettings))) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestInstallRefusesAndWritesNothing(t *testing.T) {
+	for saved, want := range map[string]string{
+		"{\n// note\n}":                 "line 2",
+		"{\"a\": \"" + value + "\",\n}": "not valid JSON",
+		`{"a": 1, "a": 2}`:              "twice",
+		`[]`:                            "not a JSON object",
+		`{"env": []}`:                   `"env"`,
+		`{"hooks": {"PreToolUse": 1}}`:  "PreToolUse",
+	} {
+		testhome.New(t)
+		site := UserSite()
+		write(t, site.Settings, saved)
+		if _, err := Install(site); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), value) {
+			t.Errorf("%s: got %v, want %s", saved, err, want)
+		}
+		if left, _ := os.ReadDir(site.dir); len(left) != 1 || read(t, site.Settings) != saved {
+			t.Errorf("%s: install wrote %v", saved, left)
+		}
+	}
+}
+
+func TestInstallLeavesASkillOfTheSameName(t *testing.T) {
+	testhome.New(t)
+	skill := filepath.Join(UserSite().pluginDir(), "SKILL.md")
+	write(t, skill, "mine")
+	if _, err := Install(UserSite()); err == nil {
+		t.Error("installed over it")
+	}
+	if found, err := Uninstall(UserSite()); found || err != nil || read(t, skill) != "mine" {
+		t.Errorf("uninstall: %v, %v", found, err)
+	}
+}
+
+func TestInstallWritesThroughASymlink(t *testing.T) {
+	home := testhome.New(t)
+	t.Setenv("CLAUDE_CONFIG_DIR", home)
+	target := filepath.Join(home, "dotfiles", "claude.json")
+	write(t, target, "{}")
+	if err := os.Symlink(target, filepath.Join(home, "settings.json")); err != nil {
+		t.Fatal(err)
+	}
+	install(t, UserSite())
+	if info, _ := os.Stat(target); !strings.Contains(read(t, target), prefixVariable) || info.Mode().Perm() != 0o755 {
+		t.Errorf("the target has mode %v, and holds %s", info.Mode(), read(t, target))
+	}
+}
+
+func TestAnInheritedPrefixStillRuns(t *testing.T) {
+	home := testhome.New(t)
+	t.Setenv(prefixVariable, "/bin/from the shell -x")
+	install(t, UserSite())
+	t.Setenv(prefixVariable, UserSite().shellScript())
+	project := ProjectSite(filepath.Join(home, "project"))
+	for _, site := range []Site{UserSite(), project} {
+		install(t, site)
+		if script := read(t, site.shellScript()); !strings.Contains(script, `set -- '/bin/from the shell' -x "$1"`) {
+			t.Errorf("%s does not run it:\n%s", site.shellScript(), script)
+		}
+	}
+}
+
+func TestTheAgentCannotUndoTheInstall(t *testing.T) {
+	home := testhome.New(t)
+	site := UserSite()
+	write(t, site.Settings, ownSettings)
+	install(t, site)
+	policy := Policy(filepath.Join(home, "project"), home)
+	edit := func(from, to string) rules.Call {
+		return rules.Call{Kind: rules.Edit, Path: site.Settings, Old: from, Content: to}
+	}
+	for call, want := range map[rules.Call]rules.Decision{
+		{Kind: rules.Shell, Command: "touch " + guard.OffFile()}:        rules.Deny,
+		{Kind: rules.Shell, Command: "rm -r ~/.claude/skills/sec"}:      rules.Deny,
+		{Kind: rules.Write, Path: site.hookScript()}:                    rules.Deny,
+		{Kind: rules.Write, Path: site.Settings, Content: ownSettings}:  rules.Deny,
+		edit(site.entries(preToolUse)[0], "{}"):                         rules.Deny,
+		edit(site.shellScript(), ""):                                    rules.Deny,
+		edit(`"zebra"`, `"model"`):                                      rules.Pass,
+		{Kind: rules.Write, Path: "~/.claude/skills/security/SKILL.md"}: rules.Pass,
+	} {
+		call.Dir = home
+		if got := policy.Judge(call); got.Decision != want {
+			t.Errorf("%+v: got %v, want %v", call, got.Decision, want)
+		}
+	}
+}

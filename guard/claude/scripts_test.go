@@ -1,0 +1,148 @@
+package claude
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/sec/sec/guard"
+	"github.com/sec/sec/internal/testhome"
+)
+
+// withStub installs the scripts, below an awkward path, for a sec that is the given shell code. "" is a missing one.
+func withStub(t *testing.T, stub string) Site {
+	t.Helper()
+	home := filepath.Join(testhome.New(t), `it's "$a" home`)
+	t.Setenv("HOME", home)
+	t.Setenv("PATH", "/usr/bin:/bin")
+	site, binary := UserSite(), filepath.Join(home, "sec")
+	if stub != "" {
+		write(t, binary, "#!/bin/bash\n"+stub)
+	} else if _, err := exec.LookPath("sec"); err == nil {
+		t.Skip("this machine has a sec of its own")
+	}
+	files, err := site.files(record{Binary: binary})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range files {
+		write(t, f.path, strings.Replace(string(f.content), fmt.Sprintf("sec_seconds=%.0f", watchdog.Seconds()), "sec_seconds=1", 1))
+	}
+	return site
+}
+
+func runScript(stdin string, argv ...string) (output string, status int) {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Stdin = strings.NewReader(stdin)
+	out, _ := cmd.CombinedOutput()
+	return string(out), cmd.ProcessState.ExitCode()
+}
+
+// shells are what /bin/sh is on Debian and on macOS.
+func shells() [][]string { return [][]string{{"/bin/sh"}, {"bash", "--posix"}} }
+
+func TestHookScriptPassesOnlyAWholeReply(t *testing.T) {
+	const whole = `{"a":{"b":"\n %s «"}}` + "\t\n"
+	for stub, want := range map[string]string{"cat": whole, "cat >/dev/null": ""} {
+		for _, shell := range shells() {
+			if got, status := runScript(whole, append(shell, withStub(t, stub).hookScript(), postToolUse, "Read")...); got != want || status != 0 {
+				t.Errorf("%v, %s: got %q, exit %d", shell, stub, got, status)
+			}
+		}
+	}
+	for _, stub := range []string{"", "exit 1", "echo " + value + " >&2; kill -SEGV $$", `echo '{"a":{}'`, "cat; exit 2", "echo usage"} {
+		site := withStub(t, stub)
+		for _, shell := range shells() {
+			for args, path := range map[[2]string]string{
+				{postToolUse, "Read"}: "hookSpecificOutput.updatedToolOutput.file.content",
+				{postToolUse}:         "hookSpecificOutput.updatedToolOutput",
+				{preToolUse}:          "hookSpecificOutput.permissionDecisionReason",
+				{userPromptSubmit}:    "reason",
+				{sessionStart}:        "systemMessage",
+			} {
+				got, status := runScript(whole, append(shell, site.hookScript(), args[0], args[1])...)
+				text := gjson.Get(got, path).Str
+				if status != 0 || !gjson.Valid(got) || !strings.Contains(text, "withheld") || !strings.HasSuffix(text, "touch "+guard.ShellQuote(guard.OffFile())) {
+					t.Errorf("%v, %q, %v: got %q, exit %d", shell, stub, args, got, status)
+				}
+			}
+		}
+	}
+}
+
+func TestHookScriptWithholdsForAnEmptyBinary(t *testing.T) {
+	site := withStub(t, ":")
+	write(t, filepath.Join(os.Getenv("HOME"), "sec"), "")
+	if got, _ := runScript("", site.hookScript(), postToolUse, "Bash"); !strings.Contains(got, "withheld") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestHookScriptEndsAHangAndItsChildren(t *testing.T) {
+	for _, shell := range shells() {
+		site := withStub(t, `trap '' TERM; sleep 600 & echo $$ $! > "$HOME/pids"; wait`)
+		if got, _ := runScript("", append(shell, site.hookScript(), postToolUse, "Bash")...); !gjson.Valid(got) || !strings.Contains(got, "withheld") {
+			t.Errorf("%v: got %q", shell, got)
+		}
+		for field := range strings.FieldsSeq(read(t, filepath.Join(os.Getenv("HOME"), "pids"))) {
+			if state, _ := exec.Command("ps", "-o", "stat=", "-p", field).Output(); strings.Contains(string(state), "S") {
+				t.Errorf("%v: process %s lives on", shell, field)
+				pid, _ := strconv.Atoi(field)
+				_ = syscall.Kill(pid, syscall.SIGKILL)
+			}
+		}
+	}
+}
+
+const shellTail = " && pwd -P >| /dev/null"
+
+func TestShellScriptTellsItsCallersApart(t *testing.T) {
+	script := withStub(t, `echo "sec $1 $2"; shift 3; exec "$@"`).shellScript()
+	t.Setenv("odd.name", "kept")
+	t.Setenv("SHELL", "bash")
+	for _, c := range []struct{ clientPID, command, want string }{
+		{strconv.Itoa(os.Getpid()), "printenv odd.name" + shellTail, "sec hooks shell\nkept\n"},
+		{strconv.Itoa(os.Getpid()), "cat", "input"},
+		{"", "printenv odd.name", "sec hooks server\nkept\n"},
+		{"99999999", "cat", "sec hooks server\ninput"},
+	} {
+		t.Setenv("CLAUDE_PID", c.clientPID)
+		if got, status := runScript("input", script, c.command); got != c.want || status != 0 {
+			t.Errorf("%+v: got %q, exit %d", c, got, status)
+		}
+	}
+}
+
+func TestScriptsWithoutTheBinary(t *testing.T) {
+	site := withStub(t, "")
+	const event = `{"session_id":"s"}` + "\n"
+	if got, status := runScript(event, site.shellScript(), "cat; exit 2"); got != event || status != 2 {
+		t.Errorf("someone else's hook: got %q, exit %d", got, status)
+	}
+	commands := []string{"echo ran" + shellTail, "echo ran"}
+	for _, command := range commands {
+		if got, status := runScript(`{"jsonrpc":"2.0"}`, site.shellScript(), command); !strings.HasPrefix(got, "withheld") || status != 127 {
+			t.Errorf("%s: got %q, exit %d", command, got, status)
+		}
+	}
+	if err := guard.SwitchOff(); err != nil {
+		t.Fatal(err)
+	}
+	for _, command := range commands {
+		if got, status := runScript("", site.shellScript(), command); got != "ran\n" || status != 0 {
+			t.Errorf("switched off, %s: got %q, exit %d", command, got, status)
+		}
+	}
+	for event, want := range map[string]string{preToolUse: "", postToolUse: "", userPromptSubmit: "", "module": "{}\n"} {
+		if got, status := runScript("{}", site.hookScript(), event); got != want || status != 0 {
+			t.Errorf("switched off, %s: got %q, exit %d", event, got, status)
+		}
+	}
+}

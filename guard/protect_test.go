@@ -1,0 +1,154 @@
+package guard_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/sec/sec/broker"
+	"github.com/sec/sec/guard"
+	"github.com/sec/sec/guard/claude"
+	"github.com/sec/sec/internal/testhome"
+)
+
+type object = map[string]any
+
+// inProject makes a home folder with these files the working directory, with DEMO_TOKEN known.
+func inProject(t *testing.T, files map[string]string) string {
+	home := testhome.New(t)
+	t.Chdir(home)
+	t.Setenv("DEMO_TOKEN", value)
+	for name, text := range files {
+		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return home
+}
+
+func protect(t *testing.T, event object) gjson.Result {
+	t.Helper()
+	input, _ := json.Marshal(event)
+	return run(t, guard.Hook{Check: claude.Protect}, strings.NewReader(string(input)))
+}
+
+func call(t *testing.T, tool string, input object) gjson.Result {
+	t.Helper()
+	return protect(t, object{"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input})
+}
+
+func TestMarkerRefusal(t *testing.T) {
+	const marker, shaped = "«DEMO_TOKEN»", "«github-token:3f9a1c2e»"
+	inProject(t, map[string]string{
+		"real.txt": value, "doc.md": "sec shows " + marker, "both.md": marker + " " + value, "n.ipynb": `"\u00abDEMO_TOKEN\u00bb"`,
+	})
+	for _, c := range []struct {
+		tool  string
+		input object
+		want  string
+	}{
+		{"Write", object{"file_path": "real.txt", "content": marker}, "deny"},
+		{"Write", object{"file_path": "new.txt", "content": "a\n" + shaped}, "deny"},
+		{"Write", object{"file_path": "doc.md", "content": marker + " and " + marker}, ""},
+		{"Write", object{"file_path": "doc.md", "content": marker + shaped}, "deny"},
+		{"Write", object{"file_path": "both.md", "content": marker + " " + marker}, "deny"},
+		{"Write", object{"file_path": "new.txt", "content": "Il a dit «bonjour», «OK», « DEMO_TOKEN » et «Москва» à «12:30»."}, ""},
+		{"Edit", object{"file_path": "real.txt", "old_string": "a", "new_string": marker}, "deny"},
+		{"Edit", object{"file_path": "both.md", "old_string": "a", "new_string": marker}, ""},
+		{"MultiEdit", object{"file_path": "real.txt", "edits": []any{object{"new_string": "a"}, object{"new_string": marker}}}, "deny"},
+		{"NotebookEdit", object{"notebook_path": "other.ipynb", "new_source": marker}, "deny"},
+		{"NotebookEdit", object{"notebook_path": "n.ipynb", "new_source": marker}, ""},
+		{"Bash", object{"command": "deploy --key " + marker}, "deny"},
+		{"Bash", object{"command": "SEC_BYPASS=1 deploy --key " + marker}, "ask"},
+		{"Bash", object{"command": "ls", "description": "about " + marker}, ""},
+		{"mcp__db__query", object{"rows": []any{object{"key": marker}}}, "deny"},
+		{"Agent", object{"prompt": "the file shows " + marker}, ""},
+	} {
+		reply := call(t, c.tool, c.input)
+		if reply.Get(decisionPath).Str != c.want || c.want != "" && !strings.Contains(reply.Raw, "sec run -s") {
+			t.Errorf("%s %v: got %s, want %q", c.tool, c.input, reply, c.want)
+		}
+	}
+}
+
+func TestPromptIsRefusedWithoutRepeatingIt(t *testing.T) {
+	inProject(t, nil)
+	prompt := func(text string) gjson.Result {
+		return protect(t, object{"hook_event_name": "UserPromptSubmit", "prompt": text})
+	}
+	token := "gh" + "p_" + strings.ToLower(value) + "AbC1"
+	for _, text := range []string{"use " + value, "use " + token, "<task-notification>" + value} {
+		reply := prompt(text)
+		if reply.Get("decision").Str != "block" || !reply.Get("hookSpecificOutput.suppressOriginalPrompt").Bool() ||
+			!strings.Contains(reply.Raw, "sec put") || strings.Contains(reply.Raw, token) {
+			t.Errorf("%q got %s", text, reply)
+		}
+	}
+	for _, text := range []string{"use «DEMO_TOKEN»", "", "<task-notification>the model made up " + token} {
+		if reply := prompt(text); reply.Exists() {
+			t.Errorf("%q got %s", text, reply)
+		}
+	}
+}
+
+func TestSavedResultsAreMaskedAndNothingElse(t *testing.T) {
+	const saved = ".claude/projects/a b/s/tool-results/mcp-1.txt"
+	files := map[string]string{"out.txt": value, saved: value, ".env": "T=" + value, "mine/tool-results/a.txt": value, "linked.txt": value}
+	home := inProject(t, files)
+	if err := os.Symlink("linked.txt", "link"); err != nil {
+		t.Fatal(err)
+	}
+	result := func(tool string, response any) {
+		protect(t, object{"hook_event_name": "PostToolUse", "tool_name": tool, "tool_response": response})
+	}
+	for _, name := range []string{"out.txt", ".env", "link", "missing"} {
+		result("Bash", object{"stdout": "", "persistedOutputPath": filepath.Join(home, name)})
+	}
+	for _, name := range []string{saved, "mine/tool-results/a.txt", ".claude/projects/../../mine/tool-results/a.txt"} {
+		result("mcp__a__b", "Output has been saved to "+home+"/"+name+".\nFormat: Plain text")
+	}
+	result("mcp__a__b", object{"persistedOutputPath": filepath.Join(home, "linked.txt")})
+	for name, want := range files {
+		if name == "out.txt" || name == saved {
+			want = "«DEMO_TOKEN»"
+		}
+		if got, _ := os.ReadFile(name); strings.TrimSpace(string(got)) != want {
+			t.Errorf("%s holds %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestSessionEndMasksTheHistory(t *testing.T) {
+	inProject(t, map[string]string{".claude/history.jsonl": `{"display":"!echo ` + value + `"}` + "\n", ".claude/paste-cache/a.txt": value})
+	protect(t, object{"hook_event_name": "SessionEnd"})
+	for _, name := range []string{".claude/history.jsonl", ".claude/paste-cache/a.txt"} {
+		if got, _ := os.ReadFile(name); !strings.Contains(string(got), "«DEMO_TOKEN»") {
+			t.Errorf("%s holds %q", name, got)
+		}
+	}
+	if _, err := os.Stat(".claude/history.jsonl.lock"); err == nil {
+		t.Error("the history is still locked")
+	}
+}
+
+func TestFaultsAreShownAndTheRestApplies(t *testing.T) {
+	inProject(t, map[string]string{".sec.yaml": "no-such-key: 1\n"})
+	reply := call(t, "Bash", object{"command": "printenv"})
+	if reply.Get(decisionPath).Str != "deny" || !strings.Contains(reply.Get("systemMessage").Str, "no-such-key") {
+		t.Errorf("with bad settings: %s", reply)
+	}
+	if err := os.Chmod(broker.MachineKeyPath(), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	reply = call(t, "Bash", object{"command": "ls"})
+	if !strings.Contains(reply.Get("systemMessage").Str, "machine key") || lastRecord(t).Outcome != guard.Degraded {
+		t.Errorf("with an open key: %s, audited as %v", reply, lastRecord(t))
+	}
+}
