@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 
@@ -27,11 +26,10 @@ func MaskJSON(doc []byte, m *mask.Matcher, cut bool) (Masked, error) {
 		return Masked{}, err
 	}
 	w.maskLines()
-	skipped := false
 	// An object may say what it is after its data, so these had to wait.
 	for _, l := range w.maybeMedia {
 		if l.in.isMedia || l.in.parent != nil && l.in.parent.isMedia {
-			skipped = true
+			w.skipped = true
 		} else {
 			w.maskOne(l)
 		}
@@ -39,7 +37,7 @@ func MaskJSON(doc []byte, m *mask.Matcher, cut bool) (Masked, error) {
 	switch {
 	case len(w.changed) > 0:
 		return Masked{rewrite(doc, w.changed), slices.Sorted(maps.Keys(w.names)), Found}, nil
-	case skipped:
+	case w.skipped:
 		return Masked{Outcome: Unscanned}, nil
 	case w.sawText:
 		return Masked{Outcome: Clean}, nil
@@ -56,6 +54,7 @@ type jsonMasker struct {
 	changed    []literal
 	names      map[string]bool
 	cleanKeys  map[string]bool // the rows of a table repeat their keys
+	skipped    bool
 	sawText    bool
 	cuts       int // searched so far
 }
@@ -75,6 +74,8 @@ func (w *jsonMasker) visit(l literal) {
 	w.sawText = w.sawText || !l.isKey && len(l.text) > 0
 	l.in.isMedia = l.in.isMedia || declaresMedia(l)
 	switch {
+	case isImageURL(l):
+		w.skipped = true
 	case l.in.isArray:
 		w.lines = append(w.lines, l)
 	case mayBeMedia(l):
@@ -139,27 +140,4 @@ func (w *jsonMasker) replace(l literal, offset int, matches []mask.Match) {
 		l.text = mask.Replace(l.text, own)
 		w.changed = append(w.changed, l)
 	}
-}
-
-// declaresMedia reports whether l says that its object is an image or a PDF. SVG is text.
-func declaresMedia(l literal) bool {
-	switch string(l.key) {
-	case "type", "media_type", "mediaType", "mimeType":
-		switch string(l.text) {
-		case "image", "pdf", "application/pdf":
-			return true
-		}
-		return bytes.HasPrefix(l.text, []byte("image/")) && !bytes.HasPrefix(l.text, []byte("image/svg"))
-	}
-	return false
-}
-
-// mayBeMedia reports whether l is base64, in a place where an image or a PDF keeps its data.
-func mayBeMedia(l literal) bool {
-	switch string(l.key) {
-	case "data", "base64", "blob", "image_data":
-		const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=\r\n"
-		return len(l.text) > 0 && len(bytes.TrimLeft(l.text, alphabet)) == 0
-	}
-	return false
 }

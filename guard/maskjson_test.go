@@ -36,6 +36,8 @@ func TestMaskJSON(t *testing.T) {
 		{name: "a chance likeness at its end", doc: `{"stdout":"x FOUR"}`, outcome: guard.Clean},
 		{name: "cut in the middle", doc: `"x HEAD\n\n... [9 characters truncated] ...\n\nTAIL y"`, want: `"x «T»\n\n... [9 characters truncated] ...\n\n«T» y"`},
 		{name: "an image", doc: `[{"data":"BASE64","type":"image"}]`, outcome: guard.Unscanned},
+		{name: "an image as output", doc: `{"stdout":"data:image/png;base64,BASE64"}`, outcome: guard.Unscanned},
+		{name: "output after an image", doc: `{"stdout":"data:image/png;base64,QUJD\nVALUE"}`, want: `{"stdout":"data:image/png;base64,QUJD\n«T»"}`},
 		{name: "a PDF", doc: `{"file":{"base64":"BASE64"},"type":"pdf"}`, outcome: guard.Unscanned},
 		{name: "text beside an image", doc: `{"type":"image","data":"BASE64","alt":"VALUE"}`, want: `{"type":"image","data":"BASE64","alt":"«T»"}`},
 		{name: "text that calls itself an image", doc: `{"type":"image","data":"see VALUE"}`, want: `{"type":"image","data":"see «T»"}`},

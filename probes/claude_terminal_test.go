@@ -123,3 +123,17 @@ func TestClaudeSandbox(t *testing.T) {
 		sandboxed(scenario{name: "a shape", unstored: true, valuePrefix: "gh" + "p_", calls: []toolCall{failing}, then: noFunctionHooks, sees: []string{"use «github-token:"}}),
 	})
 }
+
+func TestClaudeAsksThePersonAboutABypass(t *testing.T) {
+	term := newClaudeTerminal(t, scenario{
+		variables: []string{"MAILER_API_KEY={{VALUE}}"}, unstored: true,
+		calls: []toolCall{bashCall("printenv"), bashCall("SEC_BYPASS=1 printenv")}, sees: []string{"dump-environment", "MAILER_API_KEY=«MAILER_API_KEY»"},
+	}, true)
+	term.enter("go")
+	term.await("Do you want to proceed?")
+	time.Sleep(time.Second)
+	term.tmux("", "send-keys", "Enter")
+	term.await("all done")
+	term.exit()
+	term.verify()
+}

@@ -3,10 +3,12 @@ package main
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 
 	"github.com/sec/sec/guard"
+	"github.com/sec/sec/internal/hint"
 	"github.com/urfave/cli/v2"
 )
 
@@ -25,6 +27,9 @@ Example:
 }
 
 func showAudit(c *cli.Context) error {
+	if c.Args().Present() {
+		return hint.With(errors.New("audit takes no argument"), "to pick records: sec audit | grep WORD")
+	}
 	out := bufio.NewWriter(os.Stdout)
 	encoder, asJSON, records := json.NewEncoder(out), c.Bool("json"), 0
 	damaged, err := guard.ReadAudit(func(r guard.Record) {

@@ -56,7 +56,7 @@ func Install(s Site) (changed bool, err error) {
 			continue
 		}
 		if err := f.write(); err != nil {
-			return changed, err
+			return changed, hint.With(fmt.Errorf("cannot write %s: %w", f.path, err), "make it and its folder writable, and try again")
 		}
 		changed = true
 	}

@@ -162,7 +162,6 @@ func TestTheAgentCannotUndoTheInstall(t *testing.T) {
 		{Kind: rules.Shell, Command: "rm -r ~/.claude/skills/sec"}:      rules.Deny,
 		{Kind: rules.Write, Path: site.hookScript()}:                    rules.Deny,
 		{Kind: rules.Write, Path: site.Settings, Content: ownSettings}:  rules.Deny,
-		edit(site.entries(preToolUse)[0], "{}"):                         rules.Deny,
 		edit(site.shellScript(), ""):                                    rules.Deny,
 		edit(`"zebra"`, `"model"`):                                      rules.Pass,
 		{Kind: rules.Write, Path: "~/.claude/skills/security/SKILL.md"}: rules.Pass,

@@ -2,7 +2,10 @@
 
 export interface Engine {
   process: {
-    run(argv: string[], init: { stdin: string; timeoutMs: number }): Promise<{ exitCode: number; stdout: string }>;
+    run(
+      argv: string[],
+      init: { cwd: string; stdin: string; timeoutMs: number },
+    ): Promise<{ exitCode: number; stdout: string }>;
   };
   session: { id(): Promise<string>; cwd(): Promise<string>; root(): Promise<string> };
   ui: { log(text: string): void };

@@ -30,7 +30,8 @@ async function ask($: Engine, event: string, texts: string[], tool?: string): Pr
   if (Date.now() - hungAt < pauseMs) return { failure };
   const [session_id, cwd, project] = await Promise.all([$.session.id(), $.session.cwd(), $.session.root()]);
   const stdin = JSON.stringify({ hook_event_name: event, tool_name: tool, session_id, cwd, project, texts });
-  const ran = await $.process.run([script, "module"], { stdin, timeoutMs }).catch(() => undefined);
+  // The session's own directory may have been removed.
+  const ran = await $.process.run([script, "module"], { cwd: "/", stdin, timeoutMs }).catch(() => undefined);
   if (!ran) hungAt = Date.now();
   if (ran?.exitCode !== 0) return { failure };
   const answer = JSON.parse(ran.stdout) as Answer;
