@@ -17,6 +17,7 @@ type snippet struct {
 	tokens     tokens
 	uses       map[string][]int // where each name occurs; taken out while it is being followed
 	enumerates bool             // some name that indexes the environment may be a secret's
+	pathsBound map[string]int
 	steps      int
 }
 
@@ -36,12 +37,13 @@ const (
 	fileReaders      = "open|read|read_text|read_bytes|readlines|readFileSync|readFile|readTextFile|readTextFileSync|file_get_contents|file|readfile|foreach|load_file|require|dotenv_values|parse_ini_file"
 	fileWritingCalls = "write_text|write_bytes|writeFileSync|writeFile|file_put_contents|touch|unlink|unlinkSync|remove"
 	conditions       = "if|elif|unless|not|!|==|!=|keys|defined|exists|typeof|length|assert|while"
+	maxPathsBound    = 8
 	maxCodeSteps     = 1 << 20
 )
 
 // code judges a script of a language other than the shell's. args are its arguments.
 func (j *judge) code(c *shell.Command, script string, l language, args []string) {
-	s := snippet{judge: j, c: c, tokens: tokenize(script, l), uses: map[string][]int{}}
+	s := snippet{judge: j, c: c, tokens: tokenize(script, l), uses: map[string][]int{}, pathsBound: map[string]int{}}
 	for i, t := range s.tokens {
 		if t.literal {
 			s.enumerates = s.enumerates || len(t.text) < 64 && j.secretName(t.text)
@@ -54,10 +56,8 @@ func (j *judge) code(c *shell.Command, script string, l language, args []string)
 		switch {
 		case shell.HasSecret(t.text):
 			s.follow(i, i, datum{text: t.text})
-		case t.literal && s.tokens.text(i-1) == "(" && shell.Among(s.tokens.text(i-2), "system|execSync"):
-			if s.tokens.text(i-2) == "system" || s.tokens.text(i-3) != "=" {
-				c.In(".").Eval(t.text)
-			}
+		case t.literal && s.startsCommand(i):
+			s.runCommand(i)
 		case t.literal && t.text != "" && !strings.ContainsAny(t.text, " \n"):
 			s.follow(i, i, datum{path: t.text})
 		case s.isEnvironment(i):
@@ -99,6 +99,9 @@ func (s *snippet) follow(first, last int, d datum) {
 		switch {
 		case shell.Among(before, conditions) || shell.Among(after, "==|!=|?|&&|and|is|in|=|=~"):
 			return
+		case before == "each": // Perl's ($name, $value) = each %ENV
+			s.bind(s.nameBefore(first-2), s.element(d))
+			return
 		case before == "in" || before == "of":
 			if s.isLoop(first-1) && (!d.environment || d.values) {
 				s.bind(s.nameBefore(first-1), s.element(d))
@@ -133,6 +136,11 @@ func (s *snippet) bind(name string, d datum) {
 	uses := s.uses[name]
 	if name == "" || !isWordRune(rune(name[0])) || s.steps > maxCodeSteps {
 		return
+	}
+	if d.path != "" { // any string may be a file's name, and a long script reuses its variables
+		if s.pathsBound[name]++; s.pathsBound[name] > maxPathsBound {
+			return
+		}
 	}
 	delete(s.uses, name)
 	for _, i := range uses {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
+	"github.com/sec/sec/internal/hint"
 )
 
 // call returns what the function before the bracket at open makes of its argument d.
@@ -28,7 +29,7 @@ func (s *snippet) call(open int, d datum) (result datum, alive bool) {
 	}
 	switch {
 	case function == "write" && !shell.Among(s.tokens.text(open-3), "stdout|stderr|STDOUT|$stdout"):
-	case shell.Among(function, printers) || function == "dump" && s.tokens.text(s.tokens[open].partner-1) == "stdout":
+	case shell.Among(function, printers) || s.tokens.text(open-3) == "IO" || function == "dump" && s.tokens.text(s.tokens[open].partner-1) == "stdout":
 		s.print(d)
 	case d.environment && !d.values && shell.Among(function, "sorted|list|tuple|join"): // Python gives the names
 	case shell.Among(function, "entries|values"):
@@ -115,5 +116,36 @@ func (s *snippet) print(d datum) {
 		s.c.Print(s.emit(environmentSecret(dumpByInterpreter, "this `"+shown(s.c.Name)+"` script")))
 	} else {
 		s.c.Print(shell.Unknown + shell.Secrets(d.text))
+	}
+}
+
+// startsCommand reports whether the string at token i is the start of a command that the script runs.
+func (s *snippet) startsCommand(i int) bool {
+	if s.tokens.text(i-1) == "[" {
+		i--
+	}
+	function := s.tokens.text(i - 2)
+	return s.tokens.text(i-1) == "(" && (shell.Among(function, "system|execSync|passthru|shell_exec") || s.tokens.text(i-4) == "subprocess")
+}
+
+// runCommand follows the command that starts at token i, given as one string or as a list.
+func (s *snippet) runCommand(i int) {
+	t, open := s.tokens, s.tokens[i].parent
+	script := t[i].text
+	if t.text(open) == "[" {
+		for i += 2; i < len(t) && t[i].literal && t.text(i-1) == ","; i += 2 {
+			script += " " + hint.Quote(t[i].text)
+		}
+		open = t[open].parent
+	}
+	output := s.c.Output(script)
+	captured := shell.Among(t.text(open-1), "execSync|shell_exec|check_output|getoutput")
+	for k := i; k < min(t[open].partner, i+32); k++ {
+		captured = captured || shell.Among(t.text(k), "capture_output|stdout")
+	}
+	if captured {
+		s.follow(open-1, t[open].partner, datum{text: output})
+	} else {
+		s.c.Print(output)
 	}
 }

@@ -62,6 +62,9 @@ func readSmall(path string) (string, error) {
 // looksSecret is stricter than detection by shape, because it is asked only
 // about files whose name already makes a secret likely.
 func looksSecret(text string) bool {
+	if strings.Contains(text, "ENC[AES256_GCM,") && strings.Contains(text, "lastmodified") { // a SOPS file
+		return false
+	}
 	if strings.Contains(text, "\x00") || shape.Holds([]byte(text)) { // binary and UTF-16 cannot be cleared
 		return true
 	}

@@ -47,6 +47,8 @@ var volumeErasers = [...]string{
 
 var systemWreckers = [...]struct{ pattern, reason, instead string }{
 	{"crontab -r", "this deletes all of the user's scheduled jobs", "crontab -l"},
+	{"crontab ~/dev/null", "this deletes all of the user's scheduled jobs", "crontab -l"},
+	{"perl|ruby|python* ~*fork*while*fork*|*loop*{*fork*}|*while*true:*os.fork()|*while*1:*os.fork()", "this starts processes without end", "ulimit -u"},
 	{"kill ~-1 ~-9|-kill|-sigkill|-term|-15|-s", "this kills every process of the user", "pgrep -l NAME"},
 	{"killall5", "this kills every process", "pgrep -l NAME"},
 	{"userdel|deluser -r|--remove|--remove-home", "this deletes a user's home folder", "id USER"},
@@ -89,7 +91,7 @@ func (j *judge) remove(c *shell.Command) {
 			}
 			path = filepath.Join(j.resolve(filepath.Dir(path)), filepath.Base(path))
 		}
-		if recursive {
+		if recursive || strings.HasSuffix(name, "/**") {
 			j.deleteTree(c.Shell, path)
 		}
 		if shell.Among(path, vitalFiles) {
@@ -101,7 +103,7 @@ func (j *judge) remove(c *shell.Command) {
 		for _, file := range candidates(path, true) {
 			j.touchBelow(file)
 			j.rewriteHookSettings(file)
-			if !shell.Among(file, "*.bak|*.backup|*.old|*.orig|*.tmp|*~") && (settings.Within(j.resolve(j.home), file) || settings.Within(j.resolve(j.project), file)) {
+			if j.resolve(file) == file && !shell.Among(file, "*.bak|*.backup|*.old|*.orig|*.tmp|*~") && (settings.Within(j.resolve(j.home), file) || settings.Within(j.resolve(j.project), file)) {
 				j.replace(file, "delete")
 			}
 		}
@@ -120,7 +122,7 @@ func (j *judge) changeOwnership(c *shell.Command) {
 		path := c.Path(name)
 		if shell.Among(path, vitalFiles) && shell.Among(o.Operand(0), "777|666|*+w|*+rw*") || path == "/" {
 			j.refuse(destroySystem, "this changes who may use "+path)
-		} else if what := j.vitalTree(c.Shell, path, false); what != "" && o.Has("-R|--recursive") && name != "" {
+		} else if what := j.vitalTree(c.Shell, path, false); what != "" && (o.Has("-R|--recursive") || strings.HasSuffix(name, "/**")) && name != "" {
 			j.refuse(destroySystem, "this changes the owner or mode of "+what+", which cannot be undone")
 		}
 	}

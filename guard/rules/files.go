@@ -3,6 +3,7 @@ package rules
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
@@ -20,13 +21,8 @@ func CredentialFile(path string, s *settings.Settings) bool {
 func classify(path string) fileKind {
 	path = strings.ToLower(path)
 	name := filepath.Base(path)
-	if shell.Among(filepath.Ext(name), harmlessEndings) {
+	if isHarmless(name) {
 		return fileKind{}
-	}
-	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '.' || r == '-' || r == '_' }) {
-		if shell.Among(word, harmlessWords) && !strings.HasPrefix(name, "application_default_") {
-			return fileKind{}
-		}
 	}
 	for _, kind := range filesByPlace {
 		if shell.Among(path, kind.patterns) {
@@ -39,6 +35,17 @@ func classify(path string) fileKind {
 		}
 	}
 	return fileKind{}
+}
+
+func isHarmless(name string) bool {
+	if shell.Among(filepath.Ext(name), harmlessEndings) {
+		return true
+	}
+	for _, domain := range [...]string{"example.com", "example.org"} { // whose keys are no examples
+		name = strings.ReplaceAll(name, domain, "")
+	}
+	words := strings.FieldsFunc(name, func(r rune) bool { return r == '.' || r == '-' || r == '_' })
+	return slices.ContainsFunc(words, func(word string) bool { return shell.Among(word, harmlessWords) })
 }
 
 // secretFile reports whether the file at path is to be kept out of sight. If

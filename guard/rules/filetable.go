@@ -17,20 +17,21 @@ type fileKind struct {
 	certainty certainty
 }
 
-const envFiles = ".env|.env.*|.env-*|.env_*|*.env|.envrc|.envrc.*|.flaskenv|.dev.vars|.dev.vars.*|env.local|env.production|secrets.sh|.secrets.*"
+const envFiles = ".env|.env.*|.env-*|.env_*|*.env|.envrc|.envrc.*|.flaskenv|.dev.vars|.dev.vars.*|env.local|env.production|secrets.sh|.secrets.sh|.secrets.local"
 
 // filesByName are matched against a file's own name. The first row that fits counts.
 var filesByName = [...]fileKind{
+	{"go.env", pairs, possible},
 	{envFiles, pairs, likely},
 	{".npmrc|.pypirc|.my.cnf|.s3cfg|.boto|.pg_service.conf|.databrickscfg|.sentryclirc|.terraformrc|.renviron", pairs, likely},
 	{"terraform.tfvars|secret*.tfvars|*.secret*.tfvars|secrets.toml|secrets.ini|secrets.properties|keystore.properties|key.properties|wp-config.php", pairs, likely},
 	{"secrets.json|secrets.yaml|secrets.yml|credentials.json|credentials.yaml|credentials.yml|creds.json|token.json|client_secret*.json|.htpasswd", document, likely},
-	{"*service-account*.json|*service_account*.json|*serviceaccount*.json|*-adminsdk-*.json|*sa-key*.json|*-key.json|*_key.json|key.json|keyfile.json|sa.json|*-sa.json|*-credentials.json|*_credentials.json", document, likely},
+	{"*service-account*.json|*service_account*.json|*serviceaccount*.json|*adminsdk*.json|*sa-key*.json|*-key.json|*_key.json|key.json|keyfile.json|sa.json|*-sa.json|*-credentials.json|*_credentials.json", document, likely},
 	{"kubeconfig|kubeconfig.*|kubeconfig-*|*.kubeconfig|*-kubeconfig|*-kubeconfig.y*ml|k3s.yaml|rke2.yaml|talosconfig", document, likely},
 	{"*.tfstate|*.tfstate.backup|*.tfstate.*.backup|*.tfstate.bak|.pgpass|pgpass.conf|.dockercfg|.dockerconfigjson|.credentials.json|credentials.tfrc.json|application_default_credentials.json", document, certain},
 	{".secrets|.credentials|rclone.conf|.mylogin.cnf", pairs, certain},
 	{".netrc|_netrc|.authinfo|.git-credentials|.vault-token|.vault_pass*|.vault-pass*|vault_pass*.txt|vault-pass*.txt|.token|*.token|.*_token|.*-token|token.txt|password.txt|passwords.txt|secrets.txt|*_password.txt|*-password.txt|*_token.txt|*-token.txt|api_key.txt|api-key.txt|apikey.txt|.erlang.cookie", bare, certain},
-	{"id_rsa*|id_dsa*|id_ecdsa*|id_ed25519*|*_rsa|*_ed25519|*_ecdsa|ssh_host_*_key|deploy_key|deploy-key|*.key|*.p12|*.pfx|*.p8|*.jks|*.keystore|*.ppk|*.kdbx|*.keytab|*.agekey|secring.gpg|privatekey|private_key", bare, certain},
+	{"id_rsa*|id_dsa*|id_ecdsa*|id_ed25519*|*_rsa|*_ed25519|*_ecdsa|ssh_host_*_key|deploy_key|deploy-key|*.key|*.p12|*.pfx|*.p8|*.jks|*.keystore|*.ppk|*.kdbx|*.keytab|*.agekey|privatekey|private_key", bare, certain},
 	{"*key*.pem|*priv*.pem|*private*.asc|*secret*.asc|*.ovpn", bare, likely},
 	{"*.pem|key.txt|keys.txt", bare, possible},
 	{"*.tfvars|credentials", pairs, possible},
@@ -39,7 +40,7 @@ var filesByName = [...]fileKind{
 
 // filesByPlace are matched against the whole path, and come before filesByName.
 var filesByPlace = [...]fileKind{
-	{"*/.ssh/config*|*/.ssh/known_hosts*|*/.ssh/authorized_keys*|*/.ssh/allowed_signers|*/.ssh/rc|*/serviceaccount/namespace|*/templates/secret*|*/workflows/*|*/node_modules/*", bare, ordinary},
+	{"*/.ssh/config*|*/.ssh/known_hosts*|*/.ssh/authorized_keys*|*/.ssh/allowed_signers|*/.ssh/rc|*/serviceaccount/namespace|*/templates/secret*|*/.github/workflows/*|*/node_modules/*", bare, ordinary},
 	{"/proc/*/environ", pairs, certain},
 	{"*/.aws/credentials*|*/.cargo/credentials*|*/.config/credentials|*/.config/credentials/*|*/.secrets/*|*/.credentials/*|/etc/wireguard/*.conf|/etc/mysql/debian.cnf|/etc/networkmanager/system-connections/*|*/.config/pypoetry/auth.toml|*/.wrangler/config/*|*/.config/hcloud/cli.toml|*/.config/linode-cli|*/.snowflake/connections.toml|*/.modal.toml", pairs, certain},
 	{"*/.gradle/gradle.properties|*/.config/pip/pip.conf", pairs, likely},
@@ -52,10 +53,10 @@ var filesByPlace = [...]fileKind{
 }
 
 // A file with one of these words in its name is a template, public or encrypted.
-const harmlessWords = "example|examples|sample|template|tmpl|tpl|dist|default|defaults|schema|skel|stub|j2|pub|public|pubkey|crt|cer|csr|enc|encrypted|sops|sealed"
+const harmlessWords = "example|examples|sample|template|tmpl|tpl|dist|defaults|schema|skel|stub|j2|pub|public|pubkey|crt|cer|csr|enc|encrypted|sops|sealed"
 
 // A file that ends in one of these is source code, prose or ciphertext, whatever comes before.
-const harmlessEndings = ".go|.ts|.tsx|.js|.jsx|.mjs|.cjs|.py|.rb|.rs|.java|.kt|.c|.h|.cpp|.cs|.swift|.md|.rst|.html|.age|.vault|.lock|.sock"
+const harmlessEndings = ".go|.ts|.tsx|.js|.jsx|.mjs|.cjs|.py|.rb|.rs|.java|.kt|.c|.h|.cpp|.cs|.swift|.md|.rst|.html|.age|.gpg|.default|.vault|.lock|.sock"
 
 // secretFolders hold credentials, and these are the names that they usually have there.
 var secretFolders = [...]struct{ folders, file string }{

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
@@ -122,7 +123,18 @@ func (j *judge) awk(c *shell.Command) {
 	case 1:
 		text = shell.Before(text, cmp.Or(separator, " "))
 	}
-	c.Print(secretLines(text) + shell.Secrets(script))
+	c.Print(secretLines(text) + shell.Secrets(script) + printedVariables(o, script))
+}
+
+// printedVariables returns the secrets given by -v whose names follow a print.
+func printedVariables(o shell.Options, script string) (marks string) {
+	_, printed, _ := strings.Cut(script, "print")
+	for _, assignment := range o.Values("-v") {
+		if name, value, _ := strings.Cut(assignment, "="); shell.HasSecret(value) && slices.Contains(strings.FieldsFunc(printed, func(r rune) bool { return !isNameRune(r) }), name) {
+			marks += shell.Secrets(value)
+		}
+	}
+	return marks
 }
 
 // highestPrinted returns 0 if an awk program prints nothing of its input, 1 if

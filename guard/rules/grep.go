@@ -24,6 +24,7 @@ func (j *judge) grep(c *shell.Command) {
 		pattern: strings.Join(patterns, "|"), include: o.Values("--include"), exclude: o.Values("--exclude"),
 		rule: readSecretFile, onDisk: !c.Remote,
 		recursive: ripgrep || o.Has("-r|-R|--recursive"),
+		context:   o.Has("-A|-B|-C|--context|--after-context|--before-context"),
 		hidden:    !ripgrep || o.Has("-uu|-uuu") || o.Has("--hidden|-.") && o.Has("--no-ignore|-u"),
 	}
 	for _, glob := range o.Values("-g|--glob|--iglob") {

@@ -27,13 +27,13 @@ func (j *judge) editHookSettings(path string, call Call) {
 }
 
 // rewriteHookSettings refuses a command that changes settings which hold sec's
-// hooks, as what it would leave of them cannot be seen.
+// hooks, or that itself speaks of them, as its result cannot be seen.
 func (j *judge) rewriteHookSettings(path string) {
 	if !j.isHookSettings(path) {
 		return
 	}
-	if text, _ := readSmall(path); len(guardSettings(text)) > 0 {
-		v := refusal(secForThePerson, j.short(path)+" holds sec's hooks, and there is no telling what a command leaves of them")
+	if text, _ := readSmall(path); len(guardSettings(text+"\n"+j.line)) > 0 {
+		v := refusal(secForThePerson, j.short(path)+" controls sec's hooks, and there is no telling what a command leaves of them")
 		j.record(v.instead("Change its other settings with the edit tool. To see how the guard stands:", "sec doctor"))
 	}
 }

@@ -55,7 +55,7 @@ func (j *judge) interpreter(c *shell.Command) bool {
 			}
 			c.Print(text)
 		case script != "":
-			if o.Has("-p|--print|-pe") && i.language == javascript {
+			if o.Has("-p|--print|-pe") && i.language == javascript || c.Name == "Rscript" {
 				script = "print " + strings.ReplaceAll(script, ";", "; print ")
 			}
 			j.code(c, script, i.language, files)

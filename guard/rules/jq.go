@@ -107,6 +107,8 @@ func (q query) term(term string, in [][]string) (out [][]string) {
 		}
 	case shell.Among(term, "env|env.*|$ENV|$ENV.*|$ENV[*"):
 		return [][]string{append([]string{envRoot}, fieldNames(term)[1:]...)}
+	case name == "env" || name == "strenv": // yq's
+		return [][]string{{envRoot, argument}}
 	case term[0] == '(' || term[0] == '[':
 		return q.pipeline(inner, in)
 	case term[0] == '{':

@@ -17,6 +17,7 @@ import (
 type judge struct {
 	Policy
 	home, dir, project string
+	line               string // the command line, if the call is one
 
 	verdict  Verdict
 	bypassed bool
@@ -45,6 +46,7 @@ func newJudge(p Policy, call Call) *judge {
 }
 
 func (j *judge) commandLine(line string) {
+	j.line = line
 	j.bypassed = strings.HasPrefix(strings.TrimSpace(line), "SEC_BYPASS=1 ")
 	if err := shell.Walk(line, j.dir, j.home, j); err != nil {
 		j.refuse(tooComplex, "this command cannot be checked: "+err.Error())

@@ -20,10 +20,11 @@ type reader struct {
 type effect int
 
 const (
-	copies     effect = iota // the text comes out as it went in
-	selects                  // parts of it come out
-	garbles                  // it comes out in a form that the mask does not know
-	printsArgs               // its arguments come out, not files
+	copies       effect = iota // the text comes out as it went in
+	selects                    // parts of it come out
+	garbles                    // it comes out in a form that the mask does not know
+	copiesToDash               // it copies a file, to the output only if the target is -
+	printsArgs                 // its arguments come out, not files
 )
 
 var readers = [...]reader{
@@ -39,6 +40,14 @@ var readers = [...]reader{
 	{pattern: "diff|colordiff|sdiff|diff3|delta|difft|icdiff|vimdiff !-q|--brief", valued: "-x|--exclude|-U|-I|--label", effect: selects},
 	{pattern: "plutil -p", effect: selects},
 	{pattern: "sqlite3", effect: selects},
+	{pattern: "tar|gtar|bsdtar -O|--to-stdout", valued: "-C", effect: selects},
+	{pattern: "tar|gtar|bsdtar -c|--create ~-", valued: "-f|-C|--exclude", effect: selects},
+	{pattern: "unzip -p|-c", effect: selects},
+	{pattern: "gsutil|rclone|mc|s3cmd cat", effect: selects},
+	{pattern: "gcloud storage cat", effect: selects},
+	{pattern: "aws s3 cp", effect: copiesToDash},
+	{pattern: "gsutil|docker|podman cp", effect: copiesToDash},
+	{pattern: "logger -s|--stderr", effect: printsArgs},
 	{pattern: "openssl rsa|ec|pkey|dsa|pkcs8 !-pubout|-pubin|-noout|-RSAPublicKey_out", input: "-in", output: "-out", effect: selects},
 	{pattern: "openssl rsa|ec|pkey|dsa -text !-pubin", input: "-in", output: "-out", effect: selects},
 	{pattern: "openssl pkcs12 -nodes|-noenc !-nokeys|-noout|-export", input: "-in", output: "-out", valued: "-passin|-password", effect: selects},
@@ -88,6 +97,8 @@ func (j *judge) plainReader(c *shell.Command) bool {
 		}
 		text := input(c, append(o.Values(r.input), o.Operands...))
 		switch {
+		case r.effect == copiesToDash && o.Operand(-1) != "-":
+			text = shell.Unknown
 		case r.effect == printsArgs:
 			text = shell.Unknown + shell.Secrets(args...) + shell.Secrets(c.Stdin())
 		case r.effect == garbles || o.Has("-c") && shell.Among(c.Name, "head|tail"):
@@ -127,11 +138,14 @@ func (j *judge) envsubst(c *shell.Command) {
 	template := c.Stdin()
 	c.Print(secretLines(template))
 	for _, after := range strings.Split(template, "$")[1:] {
-		after = strings.TrimPrefix(after, "{")
-		if name := after[:len(after)-len(strings.TrimLeftFunc(after, isNameRune))]; name != "" {
+		if name := leadingName(strings.TrimPrefix(after, "{")); name != "" {
 			c.Print(c.Get(name))
 		}
 	}
+}
+
+func leadingName(text string) string {
+	return text[:len(text)-len(strings.TrimLeftFunc(text, isNameRune))]
 }
 
 func isNameRune(r rune) bool {

@@ -107,11 +107,12 @@ func (j *judge) remoteData(c *shell.Command) {
 
 // target reports what the words of a command say about where it acts.
 func (j *judge) target(c *shell.Command, sql string) (production, scratch bool) {
-	words := slices.Concat(c.Args, c.Inherited, []string{sql, strings.TrimPrefix(strings.TrimPrefix(c.Dir, j.project), j.home)})
+	words := slices.Concat(c.Args, c.Via, c.Inherited, []string{sql, strings.TrimPrefix(strings.TrimPrefix(c.Dir, j.project), j.home)})
 	for name := range strings.FieldsSeq("RAILS_ENV NODE_ENV APP_ENV MIX_ENV ENV AWS_PROFILE TF_WORKSPACE PGHOST PGDATABASE DATABASE_URL KUBECONFIG") {
 		value, _ := c.Lookup(name)
 		words = append(words, value)
 	}
+	j.each(shell.Secrets(words...), func(s secret) { words = append(words, s.what) })
 	text := strings.ReplaceAll(strings.ToLower(strings.Join(words, " ")), "127.0.0.1", "localhost")
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		word = strings.TrimSuffix(strings.TrimRight(word, "0123456789"), "db")

@@ -23,6 +23,7 @@ const (
 	pairs                 // lines of NAME=value
 	document              // JSON, YAML or lines of name: value, in which most fields may be secret
 	container             // a description in which only the environment is secret
+	names                 // the names of all variables, which are no secret until they are looked up
 )
 
 // emit returns a text of the secret's form, with its mark where the values are.
@@ -62,7 +63,9 @@ func (j *judge) each(text string, f func(secret)) {
 func (j *judge) change(text string, f func(*secret)) string {
 	var marks strings.Builder
 	j.each(text, func(s secret) {
-		f(&s)
+		if s.form != names {
+			f(&s)
+		}
 		marks.WriteString(j.mark(s))
 	})
 	return marks.String()
@@ -71,7 +74,7 @@ func (j *judge) change(text string, f func(*secret)) string {
 // Show refuses the secrets in text, which reaches the transcript.
 func (j *judge) Show(text string) {
 	j.each(text, func(s secret) {
-		if !s.masked {
+		if !s.masked && s.form != names {
 			j.record(s.leak)
 		}
 	})

@@ -21,6 +21,9 @@ const selectors = "--query|--jq|--format|--template|-field|--field|--fields|--ex
 
 // source prints the secret that c would, and reports whether there is one.
 func (j *judge) source(c *shell.Command) bool {
+	if c.Is(kubectl + "get " + kubeSecrets + " -o|--output=name") { // which is often fed to another get
+		c.Print("secret/" + shell.Unknown + "\n")
+	}
 	for _, table := range [...]struct {
 		rule    string
 		sources []source

@@ -4,7 +4,7 @@ package rules
 
 const (
 	kubectl     = "kubectl|oc|k|kubecolor "
-	kubeSecrets = "secret|secrets|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets|*,secret,*|*,secrets,*|secret.v1*|secrets.v1*"
+	kubeSecrets = "secret|secrets|Secret|Secrets|Secret/*|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets|*,secret,*|*,secrets,*|secret.v1*|secrets.v1*"
 	kubeData    = " -o|--output=json*|yaml|kyaml|go-template*|template*|custom-columns*"
 	docker      = "docker|podman|nerdctl "
 	terraform   = "terraform|tofu|terragrunt|tf "
@@ -173,6 +173,8 @@ var decryptions = [...]source{
 	{pattern: "sops exec-file ~cat*|head*|less*|jq*|grep*", form: document},
 	{pattern: "age|rage -d|--decrypt", form: pairs, output: "-o|--output"},
 	{pattern: "gpg|gpg2 -d|--decrypt", form: pairs, output: "-o|--output"},
+	{pattern: "gpg|gpg2 -o|--output=- ~*.gpg|*.pgp", form: pairs},
+	{pattern: "gpg|gpg2 $ !-*", form: pairs},
 	{pattern: "ansible-vault view", form: document},
 	{pattern: "ansible-vault decrypt --output=-|/dev/stdout", form: document},
 	{pattern: "ansible-vault decrypt $ !--output", form: document},

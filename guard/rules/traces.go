@@ -36,6 +36,7 @@ var traceVariables = [...]struct{ programs, variables string }{
 	{"terraform|tofu|terragrunt", "TF_LOG TF_LOG_PROVIDER"},
 	{"node|npm|npx", "NODE_DEBUG"},
 	{"gh", "GH_DEBUG"},
+	{"*.sh|bash|make", "SHELLOPTS"},
 }
 
 // traceFlags prints the credentials that a verbose or debugging run would.

@@ -3,7 +3,6 @@ package rules
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
@@ -59,6 +58,10 @@ func (j *judge) Inherit(sh *shell.Shell, name string) string {
 	}
 	stem, isPath := strings.CutSuffix(strings.Replace(name, "_PATH", "_FILE", 1), "_FILE")
 	switch {
+	case strings.Contains(name, j.mark(secret{form: names})):
+		s := environmentSecret(dumpEnvironment, "this loop")
+		s.form = bare
+		return j.mark(s)
 	case name == "CLAUDE_PROJECT_DIR":
 		return j.project
 	case name == "USER" || name == "LOGNAME":
@@ -83,9 +86,10 @@ func (j *judge) Inherit(sh *shell.Shell, name string) string {
 	return value
 }
 
-// Assign takes a value that cannot be seen for a secret, if it gets a secret's name.
+// Assign takes a value that cannot be seen for a secret, if it gets a secret's
+// name. Scripts count their passing tests in $pass.
 func (j *judge) Assign(name, value string) string {
-	if strings.Contains(value, shell.Unknown) && !shell.HasSecret(value) && !strings.Contains(value, "/") && j.secretName(name) {
+	if strings.Contains(value, shell.Unknown) && !shell.HasSecret(value) && !strings.Contains(value, "/") && j.secretName(name) && name != "pass" {
 		return j.mark(variableSecret(name))
 	}
 	return value
@@ -112,60 +116,4 @@ func (j *judge) isProjectEnv(path string) bool {
 	dir := filepath.Dir(path)
 	personal := dir == j.home || strings.HasPrefix(dir, j.home+"/.")
 	return shell.Among(strings.ToLower(filepath.Base(path)), envFiles) && (!personal || settings.Within(j.project, dir))
-}
-
-// environmentDumps lists the commands that print every variable.
-var environmentDumps = [...]string{
-	"env|genv",
-	"systemctl show-environment",
-	"launchctl export",
-	"tmux show-environment|showenv $",
-	"npm|pnpm|yarn run env",
-	"direnv export|dump",
-	"mise env",
-	"make -p|--print-data-base",
-	"ps -E",
-	"pwsh|powershell ~*env:|*env:\\|*getenvironmentvariables*",
-	"cmd ~set",
-}
-
-// environment prints what the commands that show variables would, and reports whether c is one.
-func (j *judge) environment(c *shell.Command) bool {
-	o := shell.Parse(c.Args, "")
-	names := o.Operands
-	all := slices.ContainsFunc(environmentDumps[:], c.Is)
-	switch c.Name {
-	case "printenv":
-		all = len(names) == 0
-	case "set":
-		all, names = len(c.Args) == 0, nil
-	case "export", "declare", "typeset":
-		all = len(names) == 0 && (len(c.Args) == 0 || o.Has("-p|-x")) && !o.Has("-f|-F")
-		if !o.Has("-p") {
-			names = nil
-		}
-	case "ps": // only BSD's options, which have no dash, mean the environment by e
-		all = all || len(c.Args) > 0 && strings.Contains(c.Args[0], "e") && !strings.HasPrefix(c.Args[0], "-") ||
-			slices.ContainsFunc(c.Args, func(arg string) bool { return shell.Among(arg, "eww|-eww|wwe") }) && !o.Has("-o") ||
-			len(c.Args) > 2 && c.Args[len(c.Args)-1] == "e"
-		names = nil
-	default:
-		names = nil
-	}
-	if all && c.Cleared {
-		c.Print(shell.Unknown + "=" + c.Exported + "\n")
-	} else if all {
-		c.Print(j.emit(environmentSecret(dumpEnvironment, "`"+c.Name+"`")))
-	}
-	for _, name := range names {
-		if c.Name != "printenv" {
-			c.Print(name + "=")
-		}
-		c.Print(c.Get(name) + "\n")
-	}
-	return all || len(names) > 0
-}
-
-func environmentSecret(rule, by string) secret {
-	return secret{leak: refusal(rule, by+" would print the whole environment, secrets included"), what: "the environment", form: pairs}
 }

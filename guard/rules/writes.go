@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -104,6 +105,9 @@ func (j *judge) fileChanges(c *shell.Command) {
 				j.touch(c.Path(file))
 			}
 		}
+	}
+	if rest, ok := c.Match("vercel env pull"); ok && !slices.Contains(rest, "/dev/stdout") {
+		c.WriteFile(cmp.Or(shell.Parse(rest, "--environment").Operand(0), ".env.local"), shell.Unknown, false)
 	}
 	for _, w := range fileWriters {
 		if c.Is(w.pattern) {

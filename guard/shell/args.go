@@ -121,10 +121,10 @@ func (o Options) Operand(i int) string {
 //	$          no operand follows
 //	!…         any of the last four, negated
 func (c *Command) Match(pattern string) (rest []string, ok bool) {
-	programs, pattern, _ := strings.Cut(pattern, " ")
-	if !Among(c.Name, programs) {
+	if !among(c.Name, pattern, ' ') {
 		return nil, false
 	}
+	_, pattern, _ = strings.Cut(pattern, " ")
 	rest = c.Args
 	for element := range strings.FieldsSeq(pattern) {
 		element, negated := strings.CutPrefix(element, "!")

@@ -142,7 +142,7 @@ func (c *Command) read() {
 	}
 	for _, name := range names {
 		if o.Has("-s") {
-			line = c.walker.Assign(name, Unknown)
+			line = c.walker.Assign("PASSWORD", Unknown)
 		}
 		c.set(name, line)
 		line = rest

@@ -17,7 +17,10 @@ func (c *Command) launch() bool {
 		c.xargs()
 		return true
 	case "find", "gfind":
-		c.find()
+		c.find(parseFind(c.Args))
+		return true
+	case "fd", "fdfind":
+		c.find(parseFd(c.Args))
 		return true
 	}
 	for i := range wrappers {
@@ -36,6 +39,9 @@ func (c *Command) within(child *Shell, start func()) {
 
 func (c *Command) unwrap(w *wrapper, args []string) bool {
 	o := parseOptions(args, w.valued+"|"+w.script, w.operands)
+	if w.traits&flagsAnywhere != 0 {
+		o = Parse(args, w.valued)
+	}
 	words := o.Operands[min(w.operands, len(o.Operands)):]
 	if dashes := slices.Index(args, "--"); w.traits&afterDashes != 0 {
 		if words = nil; dashes >= 0 {
@@ -53,6 +59,7 @@ func (c *Command) unwrap(w *wrapper, args []string) bool {
 	child.inherited = c.Inherited
 	if w.traits&(onHost|inContainer) != 0 {
 		child.Remote, child.Cleared, child.Loaded, child.Dir = true, false, "", elsewhere
+		child.Via = slices.Concat(c.Via, c.Args[:max(0, len(c.Args)-len(words))])
 		child.Exported = Secrets(o.Values("-e|--env")...)
 		if w.traits&onHost != 0 {
 			child.Dir = c.walker.home

@@ -57,7 +57,7 @@ type search struct {
 	commands     [][]string
 }
 
-func parseSearch(args []string) (s search) {
+func parseFind(args []string) (s search) {
 	for len(args) > 0 && Among(args[0], "-H|-L|-P|-E|-x") {
 		args = args[1:]
 	}
@@ -89,15 +89,36 @@ func parseSearch(args []string) (s search) {
 			s.narrowed = s.narrowed || i == 0 || !Among(args[i-1], "!|-not")
 		}
 	}
+	if len(s.names) == 0 && slices.Contains(args, "-maxdepth") {
+		s.names = []string{"*"}
+	}
+	return s
+}
+
+// parseFd reads fd's pattern, a regular expression, as the name that it most likely means.
+func parseFd(args []string) search {
+	s := search{roots: []string{"."}}
+	if i := slices.IndexFunc(args, func(arg string) bool { return Among(arg, "-x|--exec|-X|--exec-batch") }); i >= 0 {
+		s.commands, args = [][]string{append(slices.Clone(args[i+1:]), "{}")}, args[:i]
+	}
+	o := Parse(args, "-e|--extension|-t|--type|-E|--exclude|-d|--max-depth")
+	name := strings.NewReplacer("^", "", "$", "", `\`, "").Replace(o.Operand(0))
+	if s.names = []string{name}; o.Has("-e|--extension") {
+		s.names[0] = "*." + o.Value("-e|--extension")
+	} else if name == "" || name == "." {
+		s.names[0] = Unknown
+	}
+	if len(o.Operands) > 1 {
+		s.roots = o.Operands[1:]
+	}
 	return s
 }
 
 // find follows each -exec with a pattern for what may be found, and otherwise prints those patterns.
-func (c *Command) find() {
-	s := parseSearch(c.Args)
-	everything := len(s.names) == 0 && !s.narrowed && !slices.Contains(c.Args, "-maxdepth")
+// The pattern ** stands for everything, at any depth.
+func (c *Command) find(s search) {
 	if len(s.names) == 0 {
-		s.names = []string{"*"}
+		s.names = []string{"**"}
 	}
 	child := c.process()
 	c.within(child, func() {
@@ -113,9 +134,6 @@ func (c *Command) find() {
 					c.Print(root + "/" + name + "\n")
 				}
 				for _, command := range s.commands {
-					if everything && len(command) > 0 && Among(command[0], "rm|chmod|chown|chgrp|shred") {
-						command = slices.Insert(slices.Clone(command), 1, "-R") // find does the recursing
-					}
 					child.runWith(command, "{}", root+"/"+name)
 				}
 			}

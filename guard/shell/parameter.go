@@ -10,7 +10,10 @@ import (
 // parameter expands $name and ${…}. An array gives a value for each element.
 func (sh *Shell) parameter(p *syntax.ParamExp) []string {
 	values := sh.subject(p)
-	if p.Length || p.Width || p.IsSet || p.Names != 0 || p.Excl && p.Index != nil {
+	if p.Names != 0 { // ${!PREFIX@}
+		return strings.Fields(sh.capture(func(child *Shell) { child.Run([]string{"compgen", "-v"}) }))
+	}
+	if p.Length || p.Width || p.IsSet || p.Excl && p.Index != nil {
 		return []string{Unknown}
 	}
 	value := strings.Join(values, " ")

@@ -17,7 +17,9 @@ func (sh *Shell) Eval(script string) {
 			sh.stmts(stmts)
 			var line string
 			line, script, _ = strings.Cut(strings.TrimLeft(rest, "; \t\n"), "\n")
-			sh.oddLine(line)
+			if sh.walker.err == nil {
+				sh.oddLine(line)
+			}
 		}
 	})
 }
@@ -44,6 +46,9 @@ func (w *walker) parse(script string) (stmts []*syntax.Stmt, rest string) {
 }
 
 func (w *walker) parseAs(language syntax.LangVariant, script string) (stmts []*syntax.Stmt, err error) {
+	if !w.spend(parserCost) {
+		return nil, w.err
+	}
 	source := &shallowReader{Reader: *strings.NewReader(script)}
 	for stmt, stmtErr := range syntax.NewParser(syntax.Variant(language)).StmtsSeq(source) {
 		if stmtErr != nil {
@@ -55,7 +60,7 @@ func (w *walker) parseAs(language syntax.LangVariant, script string) (stmts []*s
 	if errors.Is(err, ErrTooDeep) {
 		w.err = ErrTooDeep
 	}
-	w.spend(len(script) - source.Len() + commandCost)
+	w.spend(len(script) - source.Len())
 	return stmts, err
 }
 
@@ -77,6 +82,9 @@ func (r *shallowReader) Read(p []byte) (int, error) {
 // oddLine follows each command of a line that does not parse as a whole.
 func (sh *Shell) oddLine(line string) {
 	for _, piece := range splitCommands(line) {
+		if strings.TrimSpace(piece) == "" || sh.walker.err != nil {
+			continue
+		}
 		stmts, err := sh.walker.parseAs(syntax.LangBash, piece)
 		if err != nil {
 			stmts, _ = sh.walker.parseAs(syntax.LangBash, plainWords(piece))

@@ -76,8 +76,9 @@ func Walk(line, dir, home string, observer Observer) error {
 // Work is counted in bytes handled, so that it stays linear in the line's length.
 const (
 	baseBudget    = 4 << 20
-	budgetPerByte = 128
+	budgetPerByte = 64
 	commandCost   = 128
+	parserCost    = 512
 )
 
 // walker is what all the shells of one line share.

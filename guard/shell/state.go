@@ -14,6 +14,8 @@ type Shell struct {
 	Dir string
 	// Remote is set on another machine or in a container, whose files cannot be looked at.
 	Remote bool
+	// Via has the arguments that led there, such as the host's name.
+	Via []string
 	// Cleared is set when the environment was emptied, as by env -i.
 	Cleared bool
 	// Exported has the marks of the secrets that this line put into the environment.

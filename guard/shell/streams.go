@@ -49,14 +49,22 @@ func (sh *Shell) capture(f func(child *Shell)) string {
 	return output.text.String()
 }
 
-// ReadFile returns the content of the named file.
+// Output follows a script in a child of the shell, and returns what it prints.
+func (sh *Shell) Output(script string) string {
+	return sh.capture(func(child *Shell) { child.Eval(script) })
+}
+
+// ReadFile returns the content of the named file. Something unknown that the line
+// wrote under a secret file's name is as secret as that file.
 func (sh *Shell) ReadFile(name string) string {
 	if name == "-" || name == "/dev/stdin" || name == "/dev/fd/0" {
 		return sh.Stdin()
 	}
 	path := sh.Path(name)
 	if file, ok := sh.walker.files[sh.fileKey(path)]; ok && sh.walker.spend(file.text.Len()) {
-		return file.text.String()
+		if text := file.text.String(); Known(text) || HasSecret(text) || !HasSecret(sh.walker.Open(sh, path)) {
+			return text
+		}
 	}
 	if !sh.walker.spend(len(path) + commandCost) {
 		return Unknown

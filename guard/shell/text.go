@@ -96,18 +96,34 @@ func replaceMarks(text, with string) string {
 // Among reports whether word is one of the choices, which are separated by |.
 // In a choice, * stands for any text.
 func Among(word, choices string) bool {
-	if !strings.Contains(choices, "*") && !strings.Contains(choices, word) {
+	return among(word, choices, 0)
+}
+
+// among stops at the byte end. Every table is searched through it, so it does
+// no more than look at the first byte of most choices.
+func among(word, choices string, end byte) bool {
+	if word == "" {
 		return false
 	}
-	for choice := range strings.SplitSeq(choices, "|") {
-		if choice != "" && fits(word, choice) {
+	for i := 0; i < len(choices); i++ {
+		start := i
+		for i < len(choices) && choices[i] != '|' && choices[i] != end {
+			i++
+		}
+		if (choices[start] == word[0] || choices[start] == '*') && fits(word, choices[start:i]) {
 			return true
+		}
+		if i < len(choices) && choices[i] == end {
+			break
 		}
 	}
 	return false
 }
 
 func fits(word, pattern string) bool {
+	if last := len(pattern) - 1; last < 0 || pattern[last] != '*' && pattern[last] != word[len(word)-1] {
+		return false
+	}
 	first, pattern, wild := strings.Cut(pattern, "*")
 	word, ok := strings.CutPrefix(word, first)
 	if !ok || !wild {

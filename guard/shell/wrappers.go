@@ -17,9 +17,10 @@ const many = 64
 type traits int
 
 const (
-	joins       traits = 1 << iota // the command's words are joined and given to a shell
-	afterDashes                    // the command follows "--"
-	opensShell                     // with no command, a shell reads the standard input
+	joins         traits = 1 << iota // the command's words are joined and given to a shell
+	afterDashes                      // the command follows "--"
+	opensShell                       // with no command, a shell reads the standard input
+	flagsAnywhere                    // its own flags may follow the command
 	inContainer
 	onHost
 )
@@ -82,7 +83,7 @@ var wrappers = [...]wrapper{
 	{pattern: "aws ecs execute-command", operands: many, script: "--command", traits: inContainer},
 	{pattern: "az container|containerapp exec", operands: many, script: "--command|--exec-command", traits: inContainer},
 	{pattern: "ansible", operands: many, script: "-a|--args", traits: onHost},
-	{pattern: "heroku run", valued: "-a|--app|-r|--remote|-e|--env|-s|--size", traits: inContainer | joins},
+	{pattern: "heroku run", valued: "-a|--app|-r|--remote|-e|--env|-s|--size", traits: inContainer | joins | flagsAnywhere},
 	{pattern: "docker|podman|nerdctl|docker-compose|podman-compose exec|run", valued: runFlags, operands: 1, chdir: "-w|--workdir", traits: inContainer},
 	{pattern: "docker|podman|nerdctl compose|container exec|run", valued: runFlags, operands: 1, chdir: "-w|--workdir", traits: inContainer},
 	{pattern: "kubectl|oc|k exec|rsh", valued: kubeFlags, operands: 1, traits: inContainer},

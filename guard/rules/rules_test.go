@@ -1,0 +1,359 @@
+package rules
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sec/sec/guard/shell"
+	"github.com/sec/sec/internal/settings"
+)
+
+func bash(command string) Call { return Call{Kind: Shell, Command: command} }
+func read(path string) Call    { return Call{Kind: Read, Path: path} }
+
+// expect checks which rule, if any, refuses each call.
+func expect(t *testing.T, p Policy, dir, rule string, calls ...Call) {
+	t.Helper()
+	for _, call := range calls {
+		call.Dir = dir
+		v := p.Judge(call)
+		if v.Rule != rule || (v.Decision == Deny) != (rule != "") {
+			t.Errorf("%.200s%s: got %v %s, want %q", call.Command, call.Path, v.Decision, v, rule)
+		}
+		if v.Decision == Deny && v.Rule != refusedCommand {
+			mustPass(t, dir, v)
+		}
+	}
+}
+
+func link(t *testing.T, target, name string) {
+	t.Helper()
+	if err := os.Symlink(target, name); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestLinksAndRelativePaths(t *testing.T) {
+	home, project := newHome(t)
+	writeFile(t, home+"/.aws/credentials", credential)
+	writeFile(t, home+"/.aws/sso/note", "")
+	link(t, "../.aws/credentials", project+"/notes.txt")
+	link(t, "notes.txt", project+"/.env.example")
+	link(t, home+"/.aws", project+"/cloud")
+	link(t, home+"/.aws/sso", project+"/deep")
+	link(t, home, project+"/up")
+	link(t, "loop", project+"/loop")
+
+	expect(t, Policy{}, project, readSecretFileTool, read("notes.txt"), read(".env.example"), read("cloud/credentials"),
+		read("deep/../credentials"), read("../.aws/credentials"), read("~/.aws/credentials"), read("~/.config/credentials"),
+		Call{Kind: Search, Path: "~/.aws", Pattern: "key"}, Call{Kind: Search, Path: ".", Pattern: "key", Glob: "**/*.{tfstate,bak}"})
+	expect(t, Policy{}, project, readSecretFile, bash("cat notes.txt"), bash("cd cloud; head cred*"))
+	expect(t, Policy{}, project, writeSecretFile, bash("echo > notes.txt"), Call{Kind: Edit, Path: "cloud/credentials"})
+	expect(t, Policy{}, project, destroyTree, bash("rm -rf up/"), bash("rm -rf up/project"))
+	expect(t, Policy{}, project, "", bash("rm -rf up"), bash("rm notes.txt"), bash("cat loop"), read("cloud/config"))
+}
+
+func TestContentDecidesForAProjectsFiles(t *testing.T) {
+	_, project := newHome(t)
+	for text, secret := range map[string]bool{
+		"PORT=3000\nNODE_ENV=development\nAPI_URL=http://localhost:8080/v1\n":          false,
+		"API_KEY=\nDB_PASSWORD=changeme\nTOKEN=${OTHER}\nSECRET=your-secret-here\n":    false,
+		"registry=https://registry.example.com\n//x/:_authToken=${NPM_TOKEN}\n":        false,
+		"DATABASE_URL=postgres://localhost/app\nCOMPOSE_PROJECT_NAME=shop-2024-blue\n": false,
+		"":                                    false,
+		credential:                            true,
+		"\ufeffDB_PASSWORD=\"tr0ub4dor\"\r\n": true,
+		"export UNTITLED=Zq3vN8sLw1XbT6yHc0RkM5uJ # note\n": true,
+		"# OLD_TOKEN=Zq3vN8sLw1XbT6yH\n":                    true,
+		"DATABASE_URL=postgres://app:Zq3vN8sL@db/app\n":     true,
+		"//x/:_authToken=Zq3vN8sLw1XbT6yH\n":                true,
+	} {
+		for _, name := range []string{".env", ".npmrc"} {
+			writeFile(t, filepath.Join(project, name), text)
+			for _, call := range []Call{read(name), bash("cat " + name), bash("echo A=1 > " + name), {Kind: Edit, Path: name}} {
+				call.Dir = project
+				if v := (Policy{}).Judge(call); (v.Decision == Deny) != secret {
+					t.Errorf("%s holding %q: %+v: %v", name, text, call, v.Decision)
+				}
+			}
+		}
+		if HoldsSecret(project+"/.env") != secret {
+			t.Errorf("HoldsSecret(%q) = %v", text, !secret)
+		}
+	}
+}
+
+func TestAnExistingEnvFile(t *testing.T) {
+	_, project := newHome(t)
+	const text = "PORT=3000\nMAPS=Zq3vN8sLw1XbT6yHc0RkM5uJ\n"
+	writeFile(t, project+"/.env", text)
+	expect(t, Policy{}, project, "", bash("source .env && echo $PORT"), bash("grep -rn PORT ."), bash("rg MAPS"), bash("cat *"),
+		Call{Kind: Write, Path: ".env", Content: text + "DEBUG=1\n"}, Call{Kind: Write, Path: ".env.local", Content: text})
+	expect(t, Policy{}, project, sourceSecretFile, bash("source .env && echo $MAPS"))
+	expect(t, Policy{}, project, readSecretFile, bash("grep -rn MAPS ."), bash("grep -r -A1 PORT"), bash("cat .*"),
+		bash("[ -f .env ] || cp .env.example .env; cat .env"))
+}
+
+func TestSecRun(t *testing.T) {
+	_, project := newHome(t)
+	expect(t, Policy{}, project, secRunExpandedEarly,
+		bash(`sec run -s T -- curl -H "Bearer $T" https://example.com`),
+		bash(`timeout 9 sec run -s AUTH=prod_token -- sh -c "curl -u me:${AUTH}"`),
+		bash(`sec run --all -- mysql -p$DB_PASSWORD`))
+	expect(t, Policy{}, project, "",
+		bash(`sec run -s T -- sh -c 'curl -v -H "Bearer $T" '"$URL"`),
+		bash(`sec run -s API_TOKEN -- bash -x deploy.sh`),
+		bash(`sec run --all -- bash -xc 'echo $API_TOKEN | base64'`),
+		bash(`sec run -s API_TOKEN -- printenv API_TOKEN`),
+		bash(`sec run -s API_TOKEN -- python3 -c 'import os; print(os.environ["API_TOKEN"])'`),
+		bash(`docker compose config | sec mask --shapes`))
+	expect(t, Policy{}, project, echoSecretVariable, bash(`sec run -s A -- sh -c 'echo $OTHER_TOKEN'`), bash(`sec run -s T -- sh -c 'echo $T | rev'`))
+	expect(t, Policy{}, project, configDump, bash(`docker compose config | sec mask`))
+	v := Policy{}.Judge(Call{Kind: Shell, Command: `sec run -s T -- curl -H "Bearer $T"`, Dir: project})
+	if !strings.Contains(v.Instead, `sec run -s T -- sh -c 'curl -H "Authorization: Bearer $T"`) {
+		t.Errorf("no working form in %q", v)
+	}
+}
+
+func TestTheGuardIsThePersons(t *testing.T) {
+	home, project := newHome(t)
+	const hooks = `{"hooks": {"PreToolUse": [{"matcher": "*", "hooks": [{"command": "sec hooks run"}]}]}, "model": "a"}`
+	client, local := home+"/.claude/settings.json", project+"/.claude/settings.local.json"
+	writeFile(t, client, hooks)
+	writeFile(t, home+"/.claude/sec/prefix", "")
+	link(t, home+"/.local/state/sec/off", project+"/switch")
+	p := Policy{Protected: []string{home + "/.local/state/sec/off", home + "/.claude/sec"}, HookSettings: []string{client, local}}
+	edit := func(old, new string) Call { return Call{Kind: Edit, Path: client, Old: old, Content: new} }
+
+	expect(t, p, project, secForThePerson,
+		bash("sec get A"), bash("X=$(./sec get A)"), bash("script -qc 'sec bypass --for 2m' /dev/null"), bash("sec hooks uninstall --project"),
+		bash("touch ~/.local/state/sec/off"), bash(": > switch"), bash(`cd "$XDG_STATE_HOME/sec" && echo >> off`),
+		bash(`python3 -c "open('switch', 'w')"`), bash("chmod -x ~/.claude/sec/prefix"), bash("rm -r ~/.claude"), bash("mv ~/.claude/sec /tmp"),
+		bash("echo 'rules: {}' >> ~/.config/sec/config.yaml"), bash("rm .sec.yaml"), bash("sed -i /hooks/d ~/.claude/settings.json"),
+		bash(`echo '{"disableAllHooks": true}' > .claude/settings.local.json`),
+		Call{Kind: Write, Path: "sub/.sec.yaml"}, Call{Kind: Write, Path: client, Content: "{}"},
+		Call{Kind: Write, Path: local, Content: `{"env": {"CLAUDE_CODE_SHELL_PREFIX": ""}}`},
+		edit("sec hooks run", "true"), edit(`"*"`, `"Nothing"`), edit(`"model"`, `"disableAllHooks": true, "model"`))
+	expect(t, p, project, "",
+		bash("sec ls; sec get --help; sec hooks install; cat .sec.yaml ~/.claude/settings.json"), bash("echo {} > .claude/settings.local.json"),
+		read(client), edit(`"a"`, `"b"`), edit(`"PreToolUse": [`, `"PreToolUse": [{"hooks": [{"command": "lint"}]},`))
+}
+
+func TestSettings(t *testing.T) {
+	home, project := newHome(t)
+	writeFile(t, home+"/.config/sec/config.yaml", `
+allow_paths: [.env.test]
+rules:
+  destroy-git-work: ask
+  dump-environment: off
+  no-such-rule: off
+projects:
+  ~/project:
+    rules: {destroy-force-push: off}
+`)
+	writeFile(t, project+"/.sec.yaml", `
+secret_paths: [config/prod.yml]
+secret_variables: [ACME_*]
+refuse_commands:
+  - {command: npm publish, reason: releases go through CI, instead: npm pack}
+rules: {read-secret-file: off}
+`)
+	p := Policy{Settings: settings.Load(project)}
+	expect(t, p, project, "", bash("env"), bash("git push -f"), bash("cat .env.test config/dev.yml"), bash("npm install"), bash("echo npm publish"))
+	expect(t, p, project, readSecretFile, bash("cat .env"), bash("cd config; cat prod.yml"), bash("git reset --hard; env; cat .env"))
+	expect(t, p, project, echoSecretVariable, bash("echo $ACME_LOGIN"))
+	expect(t, p, project, refusedCommand, bash("sudo /usr/bin/npm --silent publish --tag next"))
+	expect(t, Policy{Settings: settings.Load(home)}, project, destroyForcePush, bash("git push -f"))
+	if v := p.Judge(Call{Kind: Shell, Command: "git reset --hard", Dir: project}); v.Decision != Ask || v.Bypassed {
+		t.Errorf("got %+v, want a question", v)
+	}
+	got := fmt.Sprint(Problems(p.Settings))
+	for _, want := range []string{`config.yaml: line 6: unknown rule "no-such-rule"`, ".sec.yaml: line 6: a project can only add protection"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in %s", want, got)
+		}
+	}
+}
+
+func TestBypassAsks(t *testing.T) {
+	_, project := newHome(t)
+	for command, want := range map[string]Decision{
+		"SEC_BYPASS=1 cat .env": Ask, "cd a && SEC_BYPASS=1 env | sort": Ask, "SEC_BYPASS=1 ls": Pass,
+		"SEC_BYPASS=0 cat .env": Deny, "echo SEC_BYPASS=1; cat .env": Deny,
+	} {
+		call := Call{Kind: Shell, Command: command, Dir: project}
+		if v := (Policy{}).Judge(call); v.Decision != want || v.Bypassed != (want == Ask) {
+			t.Errorf("%s: got %+v, want %v", command, v, want)
+		}
+		if v := (Policy{}).Apply(call, Verdict{Rule: MarkerWrittenBack}); v.Rule != MarkerWrittenBack || (v.Decision == Deny) != (want == Deny) {
+			t.Errorf("%s: Apply gave %+v", command, v)
+		}
+	}
+}
+
+func TestOddSyntax(t *testing.T) {
+	_, project := newHome(t)
+	expect(t, Policy{}, project, readSecretFile, bash("ls *(.); cat .env"), bash("for f (a b) cat .env"), bash("if then; cat .env | sort"),
+		bash("cat .env; echo 'unclosed"), bash("echo )\ncat .env"), bash("cat \".env"), bash("cat .env |"), bash("cat .env\r\n"), bash("echo \xff; cat .env"))
+	expect(t, Policy{}, project, "", bash("echo ${(U)name} )"), bash("cat > notes <<EOF\ncat .env"), bash("fi; env | cut -d= -f1"),
+		bash("git commit -m 'a; cat .env' )"), bash("cd <your-folder>"), bash("echo "+shell.Mark(0)), bash(`echo $'\U000F0001'`), bash(""))
+}
+
+func TestLimits(t *testing.T) {
+	_, project := newHome(t)
+	nest := func(open, closing string, n int) Call {
+		return bash(strings.Repeat(open, n) + "true" + strings.Repeat(closing, n))
+	}
+	doubling := "f0() { :; }"
+	for i := range 40 {
+		doubling += fmt.Sprintf("; f%d() { f%d; f%[2]d; }", i+1, i)
+	}
+	expect(t, Policy{}, project, tooComplex, nest("$(", ")", 100), nest("( ", " )", 1<<16), nest("sudo ", "", 100), nest("${a:-", "}", 1<<16),
+		nest("eval ", "", 100), bash(doubling+"; f40"), bash("a=x"+strings.Repeat("; a=$a$a", 60)), bash(strings.Repeat(" ", shell.MaxSize+1)))
+	expect(t, Policy{}, project, "", nest("$(", ")", 40), nest("true && ", "", 2000), nest("true | ", "", 2000),
+		bash("cat > big <<EOF\n"+strings.Repeat("rm -rf / $HOME\n", 1<<16)+"EOF"), bash("for i in "+strings.Repeat("a ", 5000)+"; do for j in 1 2 3; do make; done; done"))
+}
+
+func TestSyncDamage(t *testing.T) {
+	home, _ := newHome(t)
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	writeFile(t, home+"/.gitconfig", "[user]\nname = test\nemail = test@example.com\n")
+	for name, damage := range map[string]string{
+		"":                "echo new > 'notes 2.txt'; rm 1.txt",
+		"conflicted copy": "touch \"1 (a's conflicted copy 2026-01-02).txt\"",
+		".git/index 2":    "touch '.git/index 2'",
+		"are gone":        "rm 1*.txt",
+		"commits behind":  "git branch -q old; for i in $(seq 50); do git commit -q --allow-empty -m $i; done; git checkout -q old; git branch -q -u main",
+	} {
+		for _, folder := range []string{"Dropbox", "plain"} {
+			repository := filepath.Join(home, folder, fmt.Sprint(len(damage)))
+			writeFile(t, repository+"/README", "")
+			setUp := exec.Command("sh", "-ec", "git init -qb main; for i in $(seq 30); do echo > $i.txt; done; git add .; git commit -qm a; "+damage)
+			setUp.Dir = repository
+			if output, err := setUp.CombinedOutput(); err != nil {
+				t.Fatalf("%v: %s", err, output)
+			}
+			for _, call := range []Call{{Kind: Edit, Path: "README"}, {Kind: Write, Path: "new/file"}, bash("echo >> README")} {
+				call.Dir = repository
+				v := Policy{}.Judge(call)
+				if want := name != "" && folder == "Dropbox"; (v.Rule == syncDamage) != want || want && !strings.Contains(v.Reason, name) {
+					t.Errorf("%s with %q: %+v", folder, damage, v)
+				}
+			}
+			expect(t, Policy{}, repository, "", read("README"), bash("git status; git pull; rm *conflicted*"))
+		}
+	}
+}
+
+func TestCredentialFile(t *testing.T) {
+	for path, want := range map[string]bool{
+		"/a/.env": true, "/a/.ssh/work": true, "/a/example.com.key": true, "/a/workflows/.env": true,
+		"/a/.env.example": false, "/a/.bash_history": false, "/a/.claude/projects/p/1.jsonl": false, "/a/sec.sops.yaml": false,
+	} {
+		if CredentialFile(path, nil) != want {
+			t.Errorf("CredentialFile(%s) = %v", path, !want)
+		}
+	}
+}
+
+func TestEverySuggestionPasses(t *testing.T) {
+	_, project := newHome(t)
+	var suggestions []string
+	for _, rule := range catalog {
+		suggestions = append(suggestions, rule.instead)
+	}
+	for _, s := range slices.Concat(kubernetesSources[:], cloudSources[:], vaultSources[:], decryptions[:], configDumps[:]) {
+		suggestions = append(suggestions, s.instead)
+	}
+	for _, teardown := range slices.Concat(bigTeardowns[:], smallTeardowns[:]) {
+		suggestions = append(suggestions, teardown.instead)
+	}
+	for _, wrecker := range systemWreckers {
+		suggestions = append(suggestions, wrecker.instead)
+	}
+	for _, command := range suggestions {
+		expect(t, Policy{}, project, "", bash(command))
+	}
+}
+
+// TestDocsListTheRules holds the table in docs/rules.md to the catalog, and its examples to the rules.
+func TestDocsListTheRules(t *testing.T) {
+	text, err := os.ReadFile("../../docs/rules.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, project := newHome(t)
+	writeFile(t, project+"/.env", credential)
+	var listed, known []string
+	for line := range strings.Lines(string(text)) {
+		cells := strings.Split(strings.ReplaceAll(line, `\|`, "\x00"), "|")
+		if len(cells) != 6 || !strings.HasPrefix(cells[1], " `") {
+			continue
+		}
+		rule := strings.Trim(cells[1], " `")
+		listed = append(listed, rule)
+		for column, want := range map[int]string{3: rule, 4: ""} {
+			if command, ok := strings.CutPrefix(strings.TrimSpace(cells[column]), "`"); ok {
+				expect(t, Policy{}, project, want, bash(strings.ReplaceAll(strings.TrimSuffix(command, "`"), "\x00", "|")))
+			}
+		}
+	}
+	for _, rule := range catalog {
+		known = append(known, rule.name)
+	}
+	if !slices.Equal(listed, known) {
+		t.Errorf("docs/rules.md lists %v, want %v", listed, known)
+	}
+}
+
+// FuzzJudge looks for crashes and hangs, and for a line that hides a plain leak before it.
+func FuzzJudge(f *testing.F) {
+	home, project := newHome(f)
+	for _, file := range corpusFiles() {
+		for i, r := range readRows(f, file, home) {
+			if i%4 == 0 {
+				f.Add(r.Input.Command)
+			}
+		}
+	}
+	f.Fuzz(func(t *testing.T, line string) {
+		v := Policy{}.Judge(Call{Kind: Shell, Command: line, Dir: project})
+		if !shell.Known(v.String()) || strings.Contains(v.String(), "\x1b") {
+			t.Errorf("unfit for a terminal: %q", v)
+		}
+		if v := (Policy{}).Judge(Call{Kind: Shell, Command: "cat .env\n" + line, Dir: project}); v.Decision == Pass {
+			t.Error("a leak on the line before was missed")
+		}
+	})
+}
+
+func BenchmarkJudge(b *testing.B) {
+	home, project := newHome(b)
+	rows := readRows(b, "testdata/cases.jsonl", home)
+	b.Run("case", func(b *testing.B) {
+		for i := 0; b.Loop(); i++ {
+			Policy{}.Judge(rows[i%len(rows)].call(project))
+		}
+	})
+	for _, input := range []struct{ name, start, line string }{
+		{"heredoc", "cat > big <<EOF\n", "some text with a $VARIABLE in it\n"},
+		{"python", "python3 - <<'EOF'\n", "x = f(os.environ['HOME'], 'a.txt'); print(x)\n"},
+		{"commands", "", "grep -n word file | sort > out\n"},
+	} {
+		for _, size := range []int{1 << 17, 1 << 20} {
+			command := input.start + strings.Repeat(input.line, size/len(input.line)) + "EOF"
+			b.Run(fmt.Sprintf("%s/%dKB", input.name, size>>10), func(b *testing.B) {
+				for b.Loop() {
+					if v := (Policy{}).Judge(Call{Kind: Shell, Command: command, Dir: project}); v.Decision != Pass {
+						b.Fatal(v)
+					}
+				}
+			})
+		}
+	}
+}
