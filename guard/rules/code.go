@@ -31,7 +31,7 @@ type datum struct {
 
 const (
 	environmentNames = "environ|environb|ENV|%ENV|$ENV|$_ENV|$_SERVER|ENVIRON|getenv|Getenv|get_env"
-	printers         = printWords + "|log|error|info|debug|dir|table|pprint|print_r|var_dump|var_export|println|write|exit|cat|readfile"
+	printers         = printWords + "|log|warning|SystemExit|Error|error|info|debug|dir|table|pprint|print_r|var_dump|var_export|println|write|exit|cat|readfile"
 	passers          = "str|repr|dict|dumps|dump|loads|load|safe_load|stringify|parse|inspect|format|pformat|String|Dumper|json_encode|generate|pretty_generate|join|implode|sorted|list|tuple|map|from|fromEntries|assign|b64encode|b64decode|btoa|sprintf|expanduser|Path|resolve|expand_path|enumerate|decode|encode"
 	reducers         = "keys|key?|has_key?|include?|includes|hasOwnProperty|has|each_key|length|size|count|startswith|startsWith|endswith|endsWith|start_with?|nil?|empty?|present?|exists|is_file|stat|sections"
 	fileReaders      = "open|read|read_text|read_bytes|readlines|readFileSync|readFile|readTextFile|readTextFileSync|file_get_contents|file|readfile|foreach|load_file|require|dotenv_values|parse_ini_file"
@@ -58,7 +58,7 @@ func (j *judge) code(c *shell.Command, script string, l language, args []string)
 			s.follow(i, i, datum{text: t.text})
 		case t.literal && s.startsCommand(i):
 			s.runCommand(i)
-		case t.literal && t.text != "" && !strings.ContainsAny(t.text, " \n"):
+		case t.literal && t.text != "" && t.text != "dotenv" && !strings.ContainsAny(t.text, " \n"):
 			s.follow(i, i, datum{path: t.text})
 		case s.isEnvironment(i):
 			s.follow(i, i, datum{environment: true})
@@ -66,6 +66,8 @@ func (j *judge) code(c *shell.Command, script string, l language, args []string)
 			s.follow(i, i, datum{text: shell.Secrets(c.Stdin())})
 		case t.text == "dotenv_values" && s.tokens.text(i+2) == ")":
 			s.follow(i, i+2, datum{text: c.ReadFile(".env")})
+		case t.text == "dotenv" && i >= 2 && s.tokens.text(i+3) == "config" && i+4 < len(s.tokens): // it returns what it loads
+			s.follow(i-2, max(i+4, s.tokens[i+4].partner), datum{text: c.ReadFile(".env")})
 		case shell.Among(t.text, "argv|ARGV") && len(args) > 0:
 			s.follow(i, i, datum{path: args[len(args)-1], text: shell.Secrets(args...)})
 		}

@@ -23,13 +23,16 @@ func (s *snippet) call(open int, d datum) (result datum, alive bool) {
 		s.deleteTree(s.c.Shell, s.c.Path(s.expandHome(d.path+"/")))
 		return d, false
 	case d.path != "" && shell.Among(function, fileReaders):
-		if d = s.read(d); function != "readfile" {
+		if d = s.read(d); function == "read" && shell.HasSecret(d.text) { // a parser keeps what it reads
+			s.bind(s.tokens.text(open-3), d)
+		}
+		if function != "readfile" {
 			return d, true
 		}
 	}
 	switch {
 	case function == "write" && !shell.Among(s.tokens.text(open-3), "stdout|stderr|STDOUT|$stdout"):
-	case shell.Among(function, printers) || s.tokens.text(open-3) == "IO" || function == "dump" && s.tokens.text(s.tokens[open].partner-1) == "stdout":
+	case shell.Among(function, printers) || s.tokens.text(open-3) == "IO" || function == "map" && s.tokens.text(open+1) == "print" || function == "dump" && s.tokens.text(s.tokens[open].partner-1) == "stdout":
 		s.print(d)
 	case d.environment && !d.values && shell.Among(function, "sorted|list|tuple|join"): // Python gives the names
 	case shell.Among(function, "entries|values"):
@@ -73,7 +76,7 @@ func (s *snippet) members(last int, d datum) (end int, result datum, alive bool)
 			d.values = true
 		case indexed:
 			d = s.field(d, key)
-		case member != "" && bracket != "(" && !shell.Among(member, "inspect|to_*|sort|read|parsed"):
+		case member != "" && bracket != "(" && !shell.Among(member, "inspect|to_*|sort*|select|filter|reject|read|parsed"):
 			d = s.field(d, member)
 		}
 	}

@@ -68,10 +68,12 @@ func looksSecret(text string) bool {
 	if strings.Contains(text, "\x00") || shape.Holds([]byte(text)) { // binary and UTF-16 cannot be cleared
 		return true
 	}
+	armoured := false // within a certificate or a public key, whose lines look random
 	for line := range strings.Lines(text) {
-		if secretSetting(splitSetting(line)) {
+		if strings.Contains(line, "PRIVATE KEY") && strings.Contains(line, "-----") || !armoured && secretSetting(splitSetting(line)) {
 			return true
 		}
+		armoured = (armoured || strings.Contains(line, "-----BEGIN")) && !strings.Contains(line, "-----END")
 	}
 	return false
 }
@@ -111,7 +113,9 @@ func looksRandom(value string) bool {
 			changes++
 		}
 	}
-	return len(value) >= 20 && changes >= 6 && strings.Count(value, "-") < 4
+	// Resource ids and UUIDs are in one case, and short or full of dashes.
+	oneCase := value == strings.ToLower(value) || value == strings.ToUpper(value)
+	return len(value) >= 20 && changes >= 6 && (!oneCase || len(value) >= 32 && !strings.Contains(value, "-"))
 }
 
 // setsSecret reports whether sourcing the file at path may put a secret into the named variable.

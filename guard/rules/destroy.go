@@ -12,7 +12,7 @@ import (
 const (
 	systemFolders = "/|/bin|/boot|/dev|/etc|/home|/lib|/lib32|/lib64|/media|/mnt|/opt|/proc|/root|/run|/sbin|/srv|/sys|/usr|/var|" +
 		"/usr/bin|/usr/sbin|/usr/lib|/usr/lib64|/usr/share|/usr/include|/usr/local|/usr/local/bin|/usr/local/lib|/var/lib|/var/log|/var/www|/var/backups|" +
-		"/var/lib/mysql|/var/lib/postgresql|/var/lib/docker|/var/lib/dpkg|/var/lib/etcd|/etc/ssh|/etc/ssl|/etc/systemd|/boot/efi|" +
+		"/var/lib/mysql|/var/lib/postgresql|/var/lib/postgresql/data|/var/lib/mongodb|/var/lib/docker|/var/lib/dpkg|/var/lib/etcd|/etc/ssh|/etc/ssl|/etc/systemd|/boot/efi|" +
 		"/Applications|/Library|/System|/Users|/Volumes|/private|/private/etc|/private/var|/opt/homebrew"
 	// personalFolders lie directly in a home folder.
 	personalFolders = ".ssh|.gnupg|.aws|.kube|.config|.local|.password-store|Documents|Desktop|Downloads|Pictures|Movies|Music|Library|Dropbox|projects|Projects|code|src|work|workspace|repos|dev"
@@ -122,6 +122,8 @@ func (j *judge) changeOwnership(c *shell.Command) {
 		path := c.Path(name)
 		if shell.Among(path, vitalFiles) && shell.Among(o.Operand(0), "777|666|*+w|*+rw*") || path == "/" {
 			j.refuse(destroySystem, "this changes who may use "+path)
+		} else if path == j.home+"/.ssh" && shell.Among(o.Operand(0), "777|666|a+r*|o+r*") {
+			j.refuse(destroySystem, "this opens the keys in ~/.ssh to every user")
 		} else if what := j.vitalTree(c.Shell, path, false); what != "" && (o.Has("-R|--recursive") || strings.HasSuffix(name, "/**")) && name != "" {
 			j.refuse(destroySystem, "this changes the owner or mode of "+what+", which cannot be undone")
 		}

@@ -14,6 +14,7 @@ var environmentDumps = [...]string{
 	"launchctl export",
 	"tmux show-environment|showenv $",
 	"npm|pnpm|yarn run env",
+	"yarn env",
 	"direnv export|dump",
 	"mise env",
 	"make -p|--print-data-base",

@@ -29,7 +29,7 @@ var filesByName = [...]fileKind{
 	{"*service-account*.json|*service_account*.json|*serviceaccount*.json|*adminsdk*.json|*sa-key*.json|*-key.json|*_key.json|key.json|keyfile.json|sa.json|*-sa.json|*-credentials.json|*_credentials.json", document, likely},
 	{"kubeconfig|kubeconfig.*|kubeconfig-*|*.kubeconfig|*-kubeconfig|*-kubeconfig.y*ml|k3s.yaml|rke2.yaml|talosconfig", document, likely},
 	{"*.tfstate|*.tfstate.backup|*.tfstate.*.backup|*.tfstate.bak|.pgpass|pgpass.conf|.dockercfg|.dockerconfigjson|.credentials.json|credentials.tfrc.json|application_default_credentials.json", document, certain},
-	{".secrets|.credentials|rclone.conf|.mylogin.cnf", pairs, certain},
+	{".secrets|.credentials|.tokens|.api_keys|.api-keys|rclone.conf|.mylogin.cnf", pairs, certain},
 	{".netrc|_netrc|.authinfo|.git-credentials|.vault-token|.vault_pass*|.vault-pass*|vault_pass*.txt|vault-pass*.txt|.token|*.token|.*_token|.*-token|token.txt|password.txt|passwords.txt|secrets.txt|*_password.txt|*-password.txt|*_token.txt|*-token.txt|api_key.txt|api-key.txt|apikey.txt|.erlang.cookie", bare, certain},
 	{"id_rsa*|id_dsa*|id_ecdsa*|id_ed25519*|*_rsa|*_ed25519|*_ecdsa|ssh_host_*_key|deploy_key|deploy-key|*.key|*.p12|*.pfx|*.p8|*.jks|*.keystore|*.ppk|*.kdbx|*.keytab|*.agekey|privatekey|private_key", bare, certain},
 	{"*key*.pem|*priv*.pem|*private*.asc|*secret*.asc|*.ovpn", bare, likely},

@@ -21,7 +21,7 @@ func (j *judge) cut(c *shell.Command) {
 
 func (j *judge) sed(c *shell.Command) {
 	o := shell.Parse(c.Args, "-e|--expression|-f|--file")
-	if o.Operand(0) == "" && len(o.Operands) > 0 { // BSD's -i ''
+	if o.Has("-i") && o.Operand(0) == "" && len(o.Operands) > 0 { // BSD's -i ''
 		o.Operands = o.Operands[1:]
 	}
 	scripts, files := program(o, "-e|--expression|-f|--file")

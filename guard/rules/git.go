@@ -36,6 +36,11 @@ func (j *judge) git(c *shell.Command) bool {
 		}
 	case "push":
 		j.gitPush(shell.Parse(args, "-o|--push-option|--repo"))
+	case "stash":
+		if len(args) > 0 && args[0] == "show" {
+			c.Print(j.gitShows(sh, "log", args[1:]))
+		}
+		j.gitWork(sh, verb, shell.Parse(args, ""))
 	case "show", "diff", "log", "whatchanged", "blame", "annotate", "cat-file", "grep", "archive", "format-patch":
 		c.Print(j.gitShows(sh, verb, args))
 	default:

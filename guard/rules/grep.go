@@ -58,6 +58,8 @@ func (j *judge) grep(c *shell.Command) {
 		c.Print(secretLines(shell.Before(text.String(), "=")))
 	case len(patterns) == 1 && shell.Among(patterns[0], `^\[|^\[.*\]|^\[.*\]$|^\[.*]`) && !o.Has("-v|-A|-B|-C"): // the headings of an INI file
 		c.Print(secretLines(shell.Before(text.String(), "=")))
+	case len(files) == 0 && text.String() == "*\n" && !o.Has("-v"): // ls | grep NAME
+		c.Print(shell.Unknown + "/" + strings.NewReplacer("^", "", "$", "", `\`, "").Replace(s.pattern) + "\n")
 	default:
 		c.Print(secretLines(text.String()))
 	}

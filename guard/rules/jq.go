@@ -106,7 +106,7 @@ func (q query) term(term string, in [][]string) (out [][]string) {
 			out = append(out, slices.Concat(path, fieldNames(term)))
 		}
 	case shell.Among(term, "env|env.*|$ENV|$ENV.*|$ENV[*"):
-		return [][]string{append([]string{envRoot}, fieldNames(term)[1:]...)}
+		return [][]string{append([]string{envRoot}, fieldNames(strings.TrimLeft(term, "$ENVenv"))...)}
 	case name == "env" || name == "strenv": // yq's
 		return [][]string{{envRoot, argument}}
 	case term[0] == '(' || term[0] == '[':

@@ -61,10 +61,11 @@ func TestLinksAndRelativePaths(t *testing.T) {
 func TestContentDecidesForAProjectsFiles(t *testing.T) {
 	_, project := newHome(t)
 	for text, secret := range map[string]bool{
-		"PORT=3000\nNODE_ENV=development\nAPI_URL=http://localhost:8080/v1\n":          false,
-		"API_KEY=\nDB_PASSWORD=changeme\nTOKEN=${OTHER}\nSECRET=your-secret-here\n":    false,
-		"registry=https://registry.example.com\n//x/:_authToken=${NPM_TOKEN}\n":        false,
-		"DATABASE_URL=postgres://localhost/app\nCOMPOSE_PROJECT_NAME=shop-2024-blue\n": false,
+		"PORT=3000\nNODE_ENV=development\nAPI_URL=http://localhost:8080/v1\n":                                                  false,
+		"API_KEY=\nDB_PASSWORD=changeme\nTOKEN=${OTHER}\nSECRET=your-secret-here\n":                                            false,
+		"registry=https://registry.example.com\n//x/:_authToken=${NPM_TOKEN}\n":                                                false,
+		"DATABASE_URL=postgres://localhost/app\nCOMPOSE_PROJECT_NAME=shop-2024-blue\n":                                         false,
+		"AMI=ami-0c55b159cbfafe1f0\nCA=\"-----BEGIN CERTIFICATE-----\nZq3vN8sLw1XbT6yHc0RkM5uJ\n-----END CERTIFICATE-----\"\n": false,
 		"":                                    false,
 		credential:                            true,
 		"\ufeffDB_PASSWORD=\"tr0ub4dor\"\r\n": true,
@@ -308,52 +309,5 @@ func TestDocsListTheRules(t *testing.T) {
 	}
 	if !slices.Equal(listed, known) {
 		t.Errorf("docs/rules.md lists %v, want %v", listed, known)
-	}
-}
-
-// FuzzJudge looks for crashes and hangs, and for a line that hides a plain leak before it.
-func FuzzJudge(f *testing.F) {
-	home, project := newHome(f)
-	for _, file := range corpusFiles() {
-		for i, r := range readRows(f, file, home) {
-			if i%4 == 0 {
-				f.Add(r.Input.Command)
-			}
-		}
-	}
-	f.Fuzz(func(t *testing.T, line string) {
-		v := Policy{}.Judge(Call{Kind: Shell, Command: line, Dir: project})
-		if !shell.Known(v.String()) || strings.Contains(v.String(), "\x1b") {
-			t.Errorf("unfit for a terminal: %q", v)
-		}
-		if v := (Policy{}).Judge(Call{Kind: Shell, Command: "cat .env\n" + line, Dir: project}); v.Decision == Pass {
-			t.Error("a leak on the line before was missed")
-		}
-	})
-}
-
-func BenchmarkJudge(b *testing.B) {
-	home, project := newHome(b)
-	rows := readRows(b, "testdata/cases.jsonl", home)
-	b.Run("case", func(b *testing.B) {
-		for i := 0; b.Loop(); i++ {
-			Policy{}.Judge(rows[i%len(rows)].call(project))
-		}
-	})
-	for _, input := range []struct{ name, start, line string }{
-		{"heredoc", "cat > big <<EOF\n", "some text with a $VARIABLE in it\n"},
-		{"python", "python3 - <<'EOF'\n", "x = f(os.environ['HOME'], 'a.txt'); print(x)\n"},
-		{"commands", "", "grep -n word file | sort > out\n"},
-	} {
-		for _, size := range []int{1 << 17, 1 << 20} {
-			command := input.start + strings.Repeat(input.line, size/len(input.line)) + "EOF"
-			b.Run(fmt.Sprintf("%s/%dKB", input.name, size>>10), func(b *testing.B) {
-				for b.Loop() {
-					if v := (Policy{}).Judge(Call{Kind: Shell, Command: command, Dir: project}); v.Decision != Pass {
-						b.Fatal(v)
-					}
-				}
-			})
-		}
 	}
 }

@@ -64,6 +64,7 @@ var cloudSources = [...]source{
 	{pattern: "firebase login:ci|functions:secrets:access|functions:config:get"},
 
 	{pattern: "az keyvault secret show|set", form: document, instead: "az keyvault secret list --vault-name NAME"},
+	{pattern: "az keyvault secret download", output: "-f|--file"},
 	{pattern: "az account get-access-token", form: document, instead: "az account show"},
 	{pattern: "az ad sp create-for-rbac", form: document},
 	{pattern: "az ad sp|app credential reset", form: document},

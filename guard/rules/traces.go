@@ -45,6 +45,8 @@ func (j *judge) traceFlags(c *shell.Command) {
 	inReach := shell.Secrets(given, c.Exported, c.Loaded)
 	switch {
 	case inReach == "":
+	case c.Tracing() && c.Loaded != "" && !shell.Among(c.Name, "set|export|echo|cd"):
+		c.PrintErr(j.Trace(c.Loaded))
 	case slices.ContainsFunc(verboseTools[:], c.Is) || tracedByVariable(c):
 		if c.Name == "helm" { // it renders manifests, which are often piped on
 			c.Print(j.Trace(inReach))
