@@ -176,7 +176,7 @@ func (s *snippet) callback(open int, d datum) {
 	switch {
 	case s.tokens.text(open+1) == "console":
 		s.print(d)
-	case end > 0 && !(d.environment && s.tokens.text(open+end-4) == "["): // ([name]) => leaves the value out
+	case end > 0 && (!d.environment || s.tokens.text(open+end-4) != "["): // ([name]) => leaves the value out
 		s.bind(s.nameBefore(open+end), s.element(d))
 	}
 }

@@ -39,7 +39,7 @@ func (j *judge) rewriteHookSettings(path string) {
 }
 
 // guardWords mark the settings that install sec's hooks, or that switch hooks off.
-var guardWords = [...]string{"hooks run", "CLAUDE_CODE_SHELL_PREFIX", "disableAllHooks", `"sec@`}
+var guardWords = [...]string{"/sec/hook", "hooks run", "CLAUDE_CODE_SHELL_PREFIX", "disableAllHooks", `"sec@`}
 
 // guardSettings returns the parts of the client's settings that bear on the guard,
 // in a form that does not depend on layout. Of text that is not JSON, those are lines.

@@ -123,7 +123,7 @@ func TestSecRun(t *testing.T) {
 
 func TestTheGuardIsThePersons(t *testing.T) {
 	home, project := newHome(t)
-	const hooks = `{"hooks": {"PreToolUse": [{"matcher": "*", "hooks": [{"command": "sec hooks run"}]}]}, "model": "a"}`
+	const hooks = `{"hooks": {"PreToolUse": [{"matcher": "*", "hooks": [{"command": "/a/.claude/sec/hook"}]}]}, "model": "a"}`
 	client, local := home+"/.claude/settings.json", project+"/.claude/settings.local.json"
 	writeFile(t, client, hooks)
 	writeFile(t, home+"/.claude/sec/prefix", "")
@@ -139,7 +139,7 @@ func TestTheGuardIsThePersons(t *testing.T) {
 		bash(`echo '{"disableAllHooks": true}' > .claude/settings.local.json`),
 		Call{Kind: Write, Path: "sub/.sec.yaml"}, Call{Kind: Write, Path: client, Content: "{}"},
 		Call{Kind: Write, Path: local, Content: `{"env": {"CLAUDE_CODE_SHELL_PREFIX": ""}}`},
-		edit("sec hooks run", "true"), edit(`"*"`, `"Nothing"`), edit(`"model"`, `"disableAllHooks": true, "model"`))
+		edit("/a/.claude/sec/hook", "true"), edit(`"*"`, `"Nothing"`), edit(`"model"`, `"disableAllHooks": true, "model"`))
 	expect(t, p, project, "",
 		bash("sec ls; sec get --help; sec hooks install; cat .sec.yaml ~/.claude/settings.json"), bash("echo {} > .claude/settings.local.json"),
 		read(client), edit(`"a"`, `"b"`), edit(`"PreToolUse": [`, `"PreToolUse": [{"hooks": [{"command": "lint"}]},`))

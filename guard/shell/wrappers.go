@@ -82,7 +82,7 @@ var wrappers = [...]wrapper{
 	{pattern: "fly|flyctl ssh console", operands: many, script: "-C|--command", traits: inContainer},
 	{pattern: "aws ecs execute-command", operands: many, script: "--command", traits: inContainer},
 	{pattern: "az container|containerapp exec", operands: many, script: "--command|--exec-command", traits: inContainer},
-	{pattern: "ansible", operands: many, script: "-a|--args", traits: onHost},
+	{pattern: "ansible !-m=debug|ansible.builtin.debug", operands: many, script: "-a|--args", traits: onHost},
 	{pattern: "heroku run", valued: "-a|--app|-r|--remote|-e|--env|-s|--size", traits: inContainer | joins | flagsAnywhere},
 	{pattern: "docker|podman|nerdctl|docker-compose|podman-compose exec|run", valued: runFlags, operands: 1, chdir: "-w|--workdir", traits: inContainer},
 	{pattern: "docker|podman|nerdctl compose|container exec|run", valued: runFlags, operands: 1, chdir: "-w|--workdir", traits: inContainer},

@@ -28,19 +28,22 @@ func startsSwitch(word []byte) bool {
 // describes reports whether word makes a name one of a fact about a secret, as in TOKEN_URL.
 func describes(word []byte) bool {
 	switch string(word) {
-	case "account", "age", "alg", "algorithm", "alias", "arn", "at", "audience", "auth", "authentication",
-		"backend", "bits", "bucket", "budget", "cache", "check", "checksum", "cmd", "command", "configured", "cost",
-		"count", "date", "days", "digest", "dir", "directory", "disabled", "domain", "duration", "email", "enabled",
-		"endpoint", "engine", "env", "error", "exists", "expiration", "expire", "expired", "expires", "expiry", "fd",
-		"field", "file", "filename", "files", "fingerprint", "folder", "format", "found", "hash", "header", "helper",
-		"hint", "host", "hostname", "hours", "id", "ids", "index", "interval", "issuer", "kind", "label", "last",
-		"len", "length", "lifetime", "limit", "location", "login", "manager", "masked", "max", "message", "method",
-		"min", "minutes", "missing", "mode", "ms", "msg", "name", "names", "namespace", "ok", "owner", "param",
-		"path", "paths", "pattern", "policy", "port", "prefix", "present", "project", "prompt", "provider",
-		"redacted", "ref", "reference", "regex", "region", "required", "reset", "rotation", "rounds", "scope",
-		"scopes", "seconds", "secs", "server", "set", "sha", "size", "sock", "socket", "source", "state", "status",
-		"stdin", "store", "suffix", "table", "template", "time", "timeout", "ttl", "type", "uri", "url", "usage",
-		"used", "user", "username", "valid", "var", "variable", "version":
+	case "account", "age", "alg", "algorithm", "alias", "args", "arn", "at", "attempts", "audience", "auth",
+		"authentication", "backend", "bits", "bucket", "budget", "cache", "chars", "check", "checksum", "class",
+		"cmd", "command", "config", "configured", "cost", "count", "date", "days", "digest", "dir", "directory",
+		"disabled", "domain", "duration", "email", "enabled", "encoding", "endpoint", "engine", "env", "error",
+		"exists", "expiration", "expire", "expired", "expires", "expiry", "fd", "field", "file", "filename", "files",
+		"fingerprint", "flag", "flags", "folder", "format", "found", "hash", "header", "helper", "hint", "host",
+		"hostname", "hours", "id", "ids", "index", "info", "interval", "issuer", "keychain", "keyring", "keystore",
+		"kind", "label", "last", "len", "length", "level", "lifetime", "limit", "list", "location", "login",
+		"manager", "masked", "max", "message", "method", "min", "minutes", "missing", "mode", "model", "mount", "ms",
+		"msg", "name", "names", "namespace", "ok", "option", "options", "opts", "owner", "param", "path", "paths",
+		"pattern", "permissions", "policy", "port", "prefix", "present", "project", "prompt", "provider", "redacted",
+		"ref", "reference", "regex", "region", "required", "reset", "retries", "role", "rotation", "rounds", "scan",
+		"scanning", "scope", "scopes", "seconds", "secs", "server", "set", "settings", "sha", "size", "sock",
+		"socket", "source", "state", "status", "stdin", "store", "strategy", "style", "suffix", "table", "template",
+		"threshold", "time", "timeout", "ttl", "type", "uri", "url", "usage", "used", "user", "username", "valid",
+		"var", "variable", "version", "volume":
 		return true
 	}
 	return false
