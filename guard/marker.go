@@ -32,7 +32,7 @@ func markerRefusal(e *Event, secrets *Secrets) (refusal rules.Verdict, refused b
 	case call.Kind == rules.Write || call.Kind == rules.Edit:
 		if name, ok := secrets.newMarker(call); ok {
 			advice, instead := secrets.howToUse(name)
-			return refuse(name, "the file would hold that text in place of the value",
+			return refuse(name, "written to a file, it would take the value's place",
 				"Edit only the text round the value, and leave the marker out of both the old and the new text. "+advice, instead)
 		}
 	case e.External:
@@ -69,7 +69,7 @@ func (s *Secrets) howToUse(name string) (advice, instead string) {
 // newMarker returns a live marker in a write or an edit that the file does not hold as text already.
 func (s *Secrets) newMarker(call rules.Call) (name string, found bool) {
 	written := map[string]int{}
-	live := s.liveMarkers([]byte(call.Content))
+	live := s.liveMarkers([]byte(call.Content + "\n" + call.Old))
 	for _, name := range live {
 		written[name]++
 	}

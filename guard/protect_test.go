@@ -61,6 +61,7 @@ func TestMarkerRefusal(t *testing.T) {
 		{"Write", object{"file_path": "both.md", "content": marker + " " + marker}, "deny"},
 		{"Write", object{"file_path": "new.txt", "content": "Il a dit «bonjour», «OK», « DEMO_TOKEN » et «Москва» à «12:30»."}, ""},
 		{"Edit", object{"file_path": "real.txt", "old_string": "a", "new_string": marker}, "deny"},
+		{"Edit", object{"file_path": "real.txt", "old_string": marker, "new_string": "a"}, "deny"},
 		{"Edit", object{"file_path": "both.md", "old_string": "a", "new_string": marker}, ""},
 		{"MultiEdit", object{"file_path": "real.txt", "edits": []any{object{"new_string": "a"}, object{"new_string": marker}}}, "deny"},
 		{"NotebookEdit", object{"notebook_path": "other.ipynb", "new_source": marker}, "deny"},

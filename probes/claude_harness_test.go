@@ -138,7 +138,7 @@ timeout --foreground -k 2 90 "$@"`
 		argv = append(argv, "--map-root-user")
 	}
 	argv = append(argv, "sh", "-c", inside, r.socket, r.client, "--permission-mode", "default",
-		"--allowedTools=Bash,Read,Edit,Write,Grep,Glob,NotebookEdit,Agent,Skill,mcp__demo,mcp__remote")
+		"--allowedTools=Bash,Read,Edit,Write,Grep,Glob,NotebookEdit,Agent,Skill,Monitor,mcp__demo,mcp__remote")
 	servers := jsonObject{}
 	for _, call := range r.calls {
 		if strings.HasPrefix(call.tool, "mcp__demo") {

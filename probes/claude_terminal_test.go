@@ -2,6 +2,7 @@ package probes
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -120,8 +121,21 @@ func TestClaudeSandbox(t *testing.T) {
 		}}),
 		sandboxed(scenario{name: "the key is hidden", sees: []string{maskedLine}, calls: []toolCall{failing, bashCall("cat notes.txt")},
 			files: map[string]string{".claude/settings.json": `{"sandbox": {"filesystem": {"denyRead": ["~/.config/sops"]}}}`}}),
-		sandboxed(scenario{name: "a shape", unstored: true, valuePrefix: "gh" + "p_", calls: []toolCall{failing}, then: noFunctionHooks, sees: []string{"use «github-token:"}}),
 	})
+}
+
+func TestClaudeGivesAShapeOneMarkerInEveryLayer(t *testing.T) {
+	r := newClaudeRun(t, scenario{
+		before: sandboxOn, needs: []string{"bwrap"}, unstored: true, valuePrefix: "gh" + "p_",
+		prompt: "use {{VALUE}}", calls: []toolCall{bashCall("cat notes.txt; exit 1"), readCall("notes.txt")},
+	}, true)
+	r.headless()
+	r.verify()
+	requests := strings.Split(r.api.received(), "\n")
+	markers := regexp.MustCompile(`«github-token:\w+»`).FindAllString(requests[len(requests)-1], -1)
+	if len(markers) != 3 || len(slices.Compact(slices.Clone(markers))) != 1 {
+		t.Errorf("the prompt, the sandboxed command and the read gave %q", markers)
+	}
 }
 
 func TestClaudeAsksThePersonAboutABypass(t *testing.T) {

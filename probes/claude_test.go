@@ -57,6 +57,7 @@ func TestClaudeShellCommands(t *testing.T) {
 		{name: "leaves a server running", never: []string{"timed out"}, sees: []string{maskedLine, "server lives"}, calls: []toolCall{
 			bashCall("(sleep 1; cat notes.txt; echo server lives > alive; sleep 60) & cat notes.txt"), bashCall("sleep 2; cat alive"),
 		}},
+		{name: "monitor", calls: []toolCall{{"Monitor", jsonObject{"command": "cat notes.txt", "description": "watch", "timeout_ms": 2000}}, bashCall("sleep 1")}},
 		{name: "keeps its directory", calls: []toolCall{bashCall("mkdir sub && cd sub"), bashCall("cat ../notes.txt")}, sees: masked},
 		{name: "removes its own directory", sees: masked, never: []string{"withheld"},
 			calls: []toolCall{bashCall("mkdir sub && cd sub"), bashCall("rmdir ../sub; echo removed"), bashCall("cat {{PROJECT}}/notes.txt"), readCall("notes.txt")}},
@@ -164,7 +165,9 @@ func TestClaudeBesideOtherSettings(t *testing.T) {
 
 func TestClaudeStartsOfSecForOneCall(t *testing.T) {
 	starts := func(calls int) int {
-		s := scenario{then: faultySec("*", `echo >> "$HOME/starts"`)}
+		s := scenario{then: faultySec("*", `echo >> "$HOME/starts"`), files: map[string]string{
+			".claude/settings.json": `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "true one"}, {"type": "command", "command": "true two"}]}]}}`,
+		}}
 		for range calls {
 			s.calls = append(s.calls, bashCall("cat notes.txt"))
 		}

@@ -51,21 +51,21 @@ func savedResults(e *guard.Event, transcript string) []guard.File {
 // and the errors of remote MCP servers in their logs.
 func leftBehind(session, transcript string) []guard.File {
 	files := []guard.File{{Path: HistoryFile(), Lock: LockHistory}}
-	add := func(dir string, since time.Time, knownOnly bool) {
+	add := func(dir string, since time.Time) {
 		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.Type().IsRegular() {
 				if info, err := entry.Info(); err == nil && !info.ModTime().Before(since) {
-					files = append(files, guard.File{Path: path, KnownOnly: knownOnly})
+					files = append(files, guard.File{Path: path})
 				}
 			}
 			return nil
 		})
 	}
-	add(filepath.Join(ConfigDir(), "paste-cache"), time.Time{}, false)
+	add(filepath.Join(ConfigDir(), "paste-cache"), time.Time{})
 	if filepath.IsAbs(transcript) && filepath.Ext(transcript) == ".jsonl" {
 		files = append(files, guard.File{Path: transcript, KnownOnly: true})
 		// Servers start a little before SessionStart.
-		add(filepath.Join(cacheDir(), filepath.Base(filepath.Dir(transcript))), sessionBegan(session).Add(-time.Minute), true)
+		add(filepath.Join(cacheDir(), filepath.Base(filepath.Dir(transcript))), sessionBegan(session).Add(-time.Minute))
 	}
 	return files
 }
