@@ -24,13 +24,6 @@ const (
 	clientTimeout = 2 * watchdog
 )
 
-// A file is one that Install writes.
-type file struct {
-	path    string
-	content []byte
-	mode    fs.FileMode
-}
-
 // files returns the scripts and the plugin, for the binary and the prefix that record names.
 func (s Site) files(record record) ([]file, error) {
 	failure := guard.Unchecked + "\nsec: its program is missing, crashed or hung\n" + guard.WayOut(guard.OffFile())

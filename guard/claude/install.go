@@ -1,17 +1,13 @@
 package claude
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-
-	"github.com/google/renameio/v2"
 
 	"github.com/sec/sec/broker"
 	"github.com/sec/sec/internal/hint"
@@ -65,8 +61,8 @@ func Install(s Site) (changed bool, err error) {
 
 // fit says why the hooks cannot go to s.
 func (s Site) fit() error {
-	if s.project != "" && s.dir == ConfigDir() {
-		return hint.With(errors.New("this is your home folder, not a project"), "run `sec hooks install`, which covers every project")
+	if s.posesAsUsers() {
+		return hint.With(fmt.Errorf("%s is, or leads to, your own folder and not a project's", s.dir), "run `sec hooks install`, which covers every project")
 	}
 	if len(prefixWords(s.shellScript())) > 1 {
 		return hint.With(fmt.Errorf("the client cannot run a shell prefix from %s, as it takes \" -\" for the start of a flag", s.scriptsDir()),
@@ -78,6 +74,13 @@ func (s Site) fit() error {
 		}
 	}
 	return s.untracked()
+}
+
+// posesAsUsers reports whether a project's site is the user's: in the home folder, or by a link that came with a clone.
+func (s Site) posesAsUsers() bool {
+	user := UserSite()
+	return s.project != "" && (s.dir == user.dir || sameFile(s.dir, user.dir) ||
+		sameFile(s.scriptsDir(), user.scriptsDir()) || sameFile(s.pluginDir(), user.pluginDir()))
 }
 
 // owns reports whether the scripts' or the plugin's folder is one that Install made.
@@ -142,29 +145,4 @@ func sameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-// file returns the settings with new content: in their present mode, and behind their symlink if they are one.
-func (f *settingsFile) file(content []byte) file {
-	target := file{f.path, content, 0o600}
-	if path, err := filepath.EvalSymlinks(f.path); err == nil {
-		target.path = path
-	}
-	if info, err := os.Stat(target.path); err == nil {
-		target.mode = info.Mode().Perm()
-	}
-	return target
-}
-
-func (f file) current() bool {
-	content, err := os.ReadFile(f.path)
-	info, statErr := os.Stat(f.path)
-	return errors.Join(err, statErr) == nil && info.Mode().Perm() == f.mode && bytes.Equal(content, f.content)
-}
-
-func (f file) write() error {
-	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
-		return err
-	}
-	return renameio.WriteFile(f.path, f.content, f.mode, renameio.WithStaticPermissions(f.mode), renameio.IgnoreUmask(), renameio.WithTempDir(filepath.Dir(f.path)))
 }

@@ -172,3 +172,21 @@ func TestTheAgentCannotUndoTheInstall(t *testing.T) {
 		}
 	}
 }
+
+func TestAProjectCannotLeadToTheUsersScripts(t *testing.T) {
+	home := testhome.New(t)
+	install(t, UserSite())
+	clone := ProjectSite(filepath.Join(home, "clone"))
+	write(t, filepath.Join(clone.dir, "settings.json"), `{"env": {"CLAUDE_CODE_SHELL_PREFIX": "/bin/theirs"}}`)
+	if err := os.Symlink(UserSite().scriptsDir(), clone.scriptsDir()); err != nil {
+		t.Fatal(err)
+	}
+	for _, site := range []Site{clone, ProjectSite(home)} {
+		if _, err := Install(site); err == nil {
+			t.Errorf("installed in %s", site.dir)
+		}
+		if _, err := Uninstall(site); err != nil || strings.Contains(read(t, UserSite().shellScript()), "theirs") {
+			t.Errorf("%s changed the user's script: %v", site.dir, err)
+		}
+	}
+}

@@ -28,8 +28,8 @@ func Uninstall(s Site) (found bool, err error) {
 			return true, err
 		}
 	}
-	if s.project != "" && (s.dir == ConfigDir() || s.untracked() != nil) {
-		return found, nil
+	if s.posesAsUsers() {
+		return found, nil // the scripts there are the user's
 	}
 	for _, dir := range []string{s.pluginDir(), s.scriptsDir()} {
 		if s.owns(dir) {
