@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
@@ -50,6 +51,9 @@ func readSettings(path string) (*settingsFile, error) {
 
 // problem names a line or a key, and never quotes the file, which may hold a token.
 func (f *settingsFile) problem() string {
+	if !utf8.Valid(f.json) || bytes.IndexByte(f.json, 0) >= 0 {
+		return "is not saved as UTF-8"
+	}
 	value := jsontext.Value(bytes.Clone(f.json))
 	if err := value.Format(); err != nil {
 		what, offset := "is not valid JSON (no comments or trailing commas)", int64(len(f.json))
