@@ -18,8 +18,9 @@ func runCommand() *cli.Command {
 		Usage:     "run a command with the values that it names, and mask its output",
 		ArgsUsage: "-- COMMAND...",
 		Description: `Every known value is masked, whether or not the command was given it.
-Your own shell would expand $API_TOKEN too early, so leave that to an inner one:
+Your own shell would expand $API_TOKEN too early, so leave that to an inner one.
 
+Examples:
    sec run -s API_TOKEN -- sh -c 'curl -H "Authorization: Bearer $API_TOKEN" "$URL"'
    sec run -s PGPASSWORD=db.password -- psql
    sec run --file KUBECONFIG=PROD_KUBECONFIG -- kubectl get pods
