@@ -47,7 +47,11 @@ func (p *projection) project(text []byte, from, to, depth int) int {
 		}
 		// One escape often follows another.
 		for at < to && depth > 0 && introducers.has(text[at]) && text[at-1] != '\\' {
-			at = p.decode(text, at, depth)
+			if end := p.copyHexEscapes(text, at, to); end > at {
+				at = end
+			} else {
+				at = p.decode(text, at, depth)
+			}
 		}
 	}
 	return at
@@ -105,15 +109,47 @@ func (p *projection) decode(text []byte, at, depth int) int {
 	if !dropped.has(u.ascii()) {
 		p.chars = u.appendTo(p.chars)
 	}
-	if u.end-start == 1 {
-		return u.end
-	}
-	if n := len(p.escapes); n > 0 && start-p.escapes[n-1].end <= 2*escapeMargin {
-		p.escapes[n-1].end = u.end
-	} else {
-		p.escapes = append(p.escapes, span{start, u.end})
+	if u.end-start > 1 {
+		p.noteEscapes(start, u.end)
 	}
 	return u.end
+}
+
+// copyHexEscapes is decode's short cut through a run of %NN and \xNN, as in a URL or a table of bytes.
+func (p *projection) copyHexEscapes(text []byte, from, to int) (end int) {
+	const longest = len(`\\xNN`)
+	chars, marks := p.chars, p.marks
+	for end = from; end < to && end+longest <= len(text); {
+		digits := end + 1
+		if text[end] == '\\' && text[digits] == '\\' {
+			digits++
+		}
+		if text[end] == '\\' && text[digits] == 'x' {
+			digits++
+		} else if text[end] != '%' {
+			break
+		}
+		value := hexDigit(text[digits])<<4 | hexDigit(text[digits+1])
+		if value < 0 || introducers.has(byte(value)) {
+			break
+		}
+		if end = digits + 2; !dropped.has(byte(value)) {
+			marks = append(marks, mark{offset: uint32(end - p.base), index: uint32(len(chars))})
+			chars = append(chars, byte(value))
+		}
+	}
+	if p.chars, p.marks = chars, marks; end > from {
+		p.noteEscapes(from, end)
+	}
+	return end
+}
+
+func (p *projection) noteEscapes(start, end int) {
+	if n := len(p.escapes); n > 0 && start-p.escapes[n-1].end <= 2*escapeMargin {
+		p.escapes[n-1].end = end
+	} else {
+		p.escapes = append(p.escapes, span{start, end})
+	}
 }
 
 // source returns the offset in the text at which character i ends, and how many

@@ -2,11 +2,14 @@ package mask
 
 import (
 	"bytes"
+	"errors"
 	"flag"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 )
 
 var rounds = flag.Int("rounds", 1500, "how many seeds each property is tried with")
@@ -127,6 +130,43 @@ func TestAgreesWithSlowTwinUnderAnyChunking(t *testing.T) {
 	}
 	if matched < *rounds/5 {
 		t.Errorf("only %d matches in %d scenes", matched, *rounds/5)
+	}
+}
+
+// chunkReader returns text in reads of the given sizes.
+type chunkReader struct {
+	text string
+	size func() int
+}
+
+func (r *chunkReader) Read(p []byte) (int, error) {
+	if r.text == "" {
+		return 0, io.EOF
+	}
+	n := copy(p[:min(len(p), r.size())], r.text)
+	r.text = r.text[n:]
+	return n, nil
+}
+
+// Blocks that are searched ahead, out of order, give what one pass gives, wherever their joints fall.
+func TestReadFromAgreesWithFind(t *testing.T) {
+	for seed := range uint64(*rounds / 50) {
+		rng := seeded(seed)
+		m, text := scene(rng)
+		if seed%5 == 0 {
+			key := "-----BEGIN DEMO KEY-----\n" + wrap(fillIn(rng, random(3*joint)), 64, "\n") + "\n-----END DEMO KEY-----"
+			m, text = matcherOf(key), key
+		}
+		text += strings.Repeat(".", rng.IntN(joint))
+		text = strings.Repeat(text, 1+(600<<10)/len(text))
+		synctest.Test(t, func(t *testing.T) {
+			var out bytes.Buffer
+			w := NewWriter(&out, m)
+			n, err := w.ReadFrom(&chunkReader{text, func() int { return 1 + rng.IntN(3*minBlock) }})
+			if err := errors.Join(err, w.Close()); err != nil || n != int64(len(text)) || out.String() != masked(m, text) {
+				t.Errorf("seed %d: read %d of %d bytes, error %v, and the output differs", seed, n, len(text), err)
+			}
+		})
 	}
 }
 

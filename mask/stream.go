@@ -42,14 +42,18 @@ func (s *stream) grow(n int) { s.window = s.window[:len(s.window)+n] }
 func (s *stream) holding() bool { return s.passed < len(s.window) }
 
 // advance hands on all that is settled.
-func (s *stream) advance(flow Flow, visit visitor) error {
-	// A long tail that grows by tiny writes is searched only now and then, or the cost would be quadratic.
+func (s *stream) advance(flow Flow, visit visitor) error { return s.handOn(s.settleIfDue(flow), visit) }
+
+// settleIfDue searches a long tail that grows by tiny writes only now and then, or the cost would be quadratic.
+func (s *stream) settleIfDue(flow Flow) (settled int) {
 	const shortTail = 1 << 10
 	if held := s.examined - s.live; flow == Flowing && held > shortTail && len(s.window)-s.examined < held/8 {
-		return nil
+		return 0
 	}
-	s.examined = len(s.window)
-	settled := s.settle(flow)
+	return s.settle(flow)
+}
+
+func (s *stream) handOn(settled int, visit visitor) error {
 	for _, match := range s.matches {
 		if match.Start >= settled || match.End <= s.passed {
 			continue
@@ -81,6 +85,7 @@ func (s *stream) settle(flow Flow) (settled int) {
 	search := newSearch(s.matcher.index())
 	defer search.release()
 	search.run(s.window, s.live)
+	s.examined = len(s.window)
 	settled, live := len(s.window), s.live
 	switch flow {
 	case Flowing:

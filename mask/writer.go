@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -16,6 +17,8 @@ const silence = 20 * time.Millisecond
 // that could still become a match, until more input, 20 ms of silence or Close.
 // After a silence it writes from a goroutine of its own, never during another write.
 type Writer struct {
+	matcher *Matcher
+
 	mu     sync.Mutex
 	stream stream
 	out    io.Writer
@@ -25,18 +28,24 @@ type Writer struct {
 	timer   *time.Timer
 	// quietAt is when the silence will be long enough, or zero if none is awaited.
 	quietAt time.Time
-	err     error
+	// unwritten counts the blocks that ReadFrom has read and is still searching.
+	unwritten atomic.Int32
+	err       error
 }
 
 // NewWriter returns a Writer that masks what m finds and writes the rest to out.
 func NewWriter(out io.Writer, m *Matcher) *Writer {
-	return &Writer{stream: stream{matcher: m}, out: out, names: map[string]bool{}}
+	return &Writer{matcher: m, stream: stream{matcher: m}, out: out, names: map[string]bool{}}
 }
 
 // Write masks p.
 func (w *Writer) Write(p []byte) (n int, err error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	return w.write(p)
+}
+
+func (w *Writer) write(p []byte) (n int, err error) {
 	for n < len(p) && w.err == nil {
 		copied := copy(w.stream.room(min(len(p)-n, readSize)), p[n:])
 		w.stream.grow(copied)
@@ -45,33 +54,6 @@ func (w *Writer) Write(p []byte) (n int, err error) {
 		}
 	}
 	return n, w.err
-}
-
-// ReadFrom masks all of r, reading straight into the Writer's buffer. It must not
-// run beside a Write. io.Copy prefers the source's WriteTo, so call it directly.
-func (w *Writer) ReadFrom(r io.Reader) (total int64, err error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	// Most commands print little, and never pay for a large buffer.
-	for size := 16 << 10; w.err == nil && err == nil; {
-		// A flush during the read leaves the window where it is.
-		room := w.stream.room(size)
-		w.mu.Unlock()
-		var n int
-		n, err = r.Read(room)
-		w.mu.Lock()
-		if n == size {
-			size = readSize
-		}
-		if total += int64(n); n > 0 {
-			w.stream.grow(n)
-			_ = w.advance(Flowing) // kept in w.err
-		}
-	}
-	if w.err != nil || err == io.EOF {
-		return total, w.err
-	}
-	return total, err
 }
 
 // Flush writes the held tail as if the input had gone quiet: all of it, unless it
@@ -122,19 +104,24 @@ func (w *Writer) Resume(state []byte) error {
 	if err := json.Unmarshal(state, &s); err != nil {
 		return err
 	}
-	w.stream = stream{matcher: w.stream.matcher, window: s.Window, live: s.Live, passed: s.Passed, masked: s.Masked}
+	w.stream = stream{matcher: w.matcher, window: s.Window, live: s.Live, passed: s.Passed, masked: s.Masked}
 	return nil
 }
 
 func (w *Writer) advance(flow Flow) error {
-	w.quietAt = time.Time{}
 	if w.err != nil || !w.stream.holding() {
+		w.quietAt = time.Time{}
 		return w.err
 	}
-	// Clean text before any marker is written from the window, with no copy.
+	return w.emit(flow, w.stream.settleIfDue(flow))
+}
+
+// emit writes the stream up to settled, in one write.
+func (w *Writer) emit(flow Flow, settled int) error {
+	// Text with no marker is written from the window, with no copy.
 	var clean []byte
-	w.pending = w.pending[:0]
-	_ = w.stream.advance(flow, func(text []byte, name string, continued bool) error {
+	w.pending, w.quietAt = w.pending[:0], time.Time{}
+	_ = w.stream.handOn(settled, func(text []byte, name string, continued bool) error {
 		switch {
 		case name == "" && clean == nil && len(w.pending) == 0:
 			clean = text
@@ -168,7 +155,7 @@ func (w *Writer) awaitSilence() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		// Input may have come while this waited for the lock.
-		if !w.quietAt.IsZero() && !time.Now().Before(w.quietAt) {
+		if w.unwritten.Load() == 0 && !w.quietAt.IsZero() && !time.Now().Before(w.quietAt) {
 			_ = w.advance(Idle) // kept in w.err
 		}
 	})

@@ -1,0 +1,126 @@
+package mask
+
+import (
+	"cmp"
+	"io"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// A fast stream is searched on several cores. Each reader takes the next block
+// and searches it as if it began the stream. When its turn comes, the real stream
+// goes over the joint, the block's first bytes. If that leaves nothing pending
+// from earlier blocks, the real stream would now find just what the reader found.
+const (
+	joint = 2 << 10
+	// minBlock is the shortest read that is worth searching ahead.
+	minBlock = 16 << 10
+	// maxReaders is where the pipe that feeds them becomes the limit.
+	maxReaders = 4
+)
+
+// A feed shares one io.Reader among readers, and keeps their blocks in order.
+type feed struct {
+	w       *Writer
+	helpers sync.WaitGroup
+	failed  atomic.Bool
+
+	mu     sync.Mutex // held during a read
+	source io.Reader
+	total  int64
+	err    error
+	// size starts small: most commands print little, and never pay for large buffers or helpers.
+	size int
+	// written is closed when the latest block has been.
+	written chan struct{}
+}
+
+// ReadFrom masks all of r, on several cores if r is fast. It must not run beside
+// a Write. io.Copy prefers the source's WriteTo, so call it directly.
+func (w *Writer) ReadFrom(r io.Reader) (total int64, err error) {
+	f := &feed{w: w, source: r, size: 2 * minBlock, written: make(chan struct{})}
+	close(f.written)
+	f.run()
+	f.helpers.Wait()
+	if f.err == io.EOF {
+		f.err = nil
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return f.total, cmp.Or(w.err, f.err)
+}
+
+func (f *feed) run() {
+	var block stream
+	for {
+		block = stream{matcher: f.w.matcher, window: block.window[:0], matches: block.matches[:0]}
+		previous, written := f.read(&block)
+		if written == nil {
+			return
+		}
+		settled := 0
+		if len(block.window) >= minBlock {
+			settled = block.settle(Flowing)
+		}
+		<-previous
+		if f.w.take(&block, settled) != nil {
+			f.failed.Store(true)
+		}
+		close(written)
+	}
+}
+
+// read fills block, and returns its place in the order, or nil at the end.
+func (f *feed) read(block *stream) (previous, written chan struct{}) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.err != nil || f.failed.Load() {
+		return nil, nil
+	}
+	var n int
+	n, f.err = f.source.Read(block.room(f.size))
+	block.grow(n)
+	f.w.unwritten.Add(1)
+	if f.total += int64(n); n == f.size && f.size < readSize {
+		f.size = readSize
+		for range min(runtime.GOMAXPROCS(0), maxReaders) - 1 {
+			f.helpers.Go(f.run)
+		}
+	}
+	previous, f.written = f.written, make(chan struct{})
+	return previous, f.written
+}
+
+// take writes a block, which has been searched ahead up to settled.
+func (w *Writer) take(block *stream, settled int) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	defer w.unwritten.Add(-1)
+	rest := block.window
+	if settled > joint {
+		if _, err := w.write(rest[:joint]); err != nil {
+			return err
+		}
+		if w.stream.adopt(block) {
+			return w.emit(Flowing, settled)
+		}
+		rest = rest[joint:]
+	}
+	_, err := w.write(rest)
+	return err
+}
+
+// adopt takes over a block and its findings, if they hold for the stream, which has just taken in the block's joint.
+func (s *stream) adopt(block *stream) bool {
+	start := len(s.window) - joint
+	passed := s.passed - start
+	crosses := func(match Match) bool { return match.Start < passed && passed < match.End }
+	if s.live != s.passed || passed < Lookbehind || passed > block.live || slices.ContainsFunc(block.matches, crosses) {
+		return false
+	}
+	block.passed, block.masked = passed, s.masked-start
+	*s, *block = *block, *s
+	return true
+}
