@@ -8,9 +8,10 @@ package mask
 // It reads from one byte before at to a block past limit, and writes a mark for each block.
 //
 //go:noescape
-func projectBlocks(text *byte, at int, limit int, stopMask uint32, chars *byte, charCount int, marks *uint32) (stoppedAt int, newCharCount int, markCount int)
+func projectBlocks(text *byte, at int, limit int, stopMask uint32, chars *byte, charCount int, marks *uint32) (stoppedAt int, newCharCount int, markBytes int)
 
 // sampleGrams looks up batches of eight grams, stride apart, writes to found the offsets of those in words, and returns how many.
+// scratch has room for sixteen numbers a batch.
 //
 //go:noescape
-func sampleGrams(chars *byte, batches int, stride int, pick *[16]byte, words *uint32, shift uint32, found *uint32) int
+func sampleGrams(chars *byte, batches int, stride int, pick *[16]byte, words *uint32, shift uint32, scratch *uint32, found *uint32) int

@@ -263,7 +263,7 @@ DATA packings<>+2040(SB)/8, $0x0706050403020100
 DATA packings<>+2048(SB)/8, $0x0000000000000000
 GLOBL packings<>(SB), RODATA|NOPTR, $2056
 
-// func projectBlocks(text *byte, at int, limit int, stopMask uint32, chars *byte, charCount int, marks *uint32) (stoppedAt int, newCharCount int, markCount int)
+// func projectBlocks(text *byte, at int, limit int, stopMask uint32, chars *byte, charCount int, marks *uint32) (stoppedAt int, newCharCount int, markBytes int)
 // Requires: AVX, AVX2, BMI, BMI2, CMOV, POPCNT
 TEXT ·projectBlocks(SB), NOSPLIT, $0-80
 	MOVQ           text+0(FP), AX
@@ -273,39 +273,34 @@ TEXT ·projectBlocks(SB), NOSPLIT, $0-80
 	MOVQ           chars+32(FP), SI
 	MOVQ           charCount+40(FP), DI
 	MOVQ           marks+48(FP), R8
-	XORQ           R9, R9
-	LEAQ           packings<>+0(SB), R10
+	LEAQ           packings<>+0(SB), R9
 	VBROADCASTI128 quiet<>+0(SB), Y0
 	VBROADCASTI128 breaks<>+0(SB), Y1
 	VBROADCASTI128 blankEscapes<>+0(SB), Y2
 	VBROADCASTI128 introducers<>+0(SB), Y3
-	VBROADCASTI128 formatVerbs<>+0(SB), Y4
-	VBROADCASTI128 afterAmpersand<>+0(SB), Y5
-	VPBROADCASTB   backslash<>+0(SB), Y6
-	VPBROADCASTB   percent<>+0(SB), Y7
-	VPBROADCASTB   ampersand<>+0(SB), Y8
+	VPBROADCASTB   backslash<>+0(SB), Y4
 	SUBQ           $0x20, DX
 
 block:
-	VMOVDQU   (AX)(CX*1), Y9
-	VPCMPEQB  -1(AX)(CX*1), Y6, Y10
-	VPSHUFB   Y9, Y2, Y11
-	VPCMPEQB  Y9, Y11, Y11
-	VPAND     Y10, Y11, Y11
-	VPSHUFB   Y9, Y0, Y12
-	VPCMPEQB  Y9, Y12, Y12
-	VPOR      Y12, Y11, Y11
-	VPSHUFB   Y9, Y3, Y12
-	VPCMPEQB  Y9, Y12, Y12
-	VPANDN    Y10, Y11, Y10
-	VPOR      Y10, Y12, Y12
-	VPSHUFB   Y9, Y1, Y13
-	VPCMPEQB  Y9, Y13, Y13
-	VPOR      Y13, Y11, Y11
-	VPMOVMSKB Y11, R11
-	VPMOVMSKB Y12, R12
-	NOTL      R11
-	ANDL      BX, R12
+	VMOVDQU   (AX)(CX*1), Y5
+	VPCMPEQB  -1(AX)(CX*1), Y4, Y6
+	VPSHUFB   Y5, Y2, Y7
+	VPCMPEQB  Y5, Y7, Y7
+	VPAND     Y6, Y7, Y7
+	VPSHUFB   Y5, Y0, Y8
+	VPCMPEQB  Y5, Y8, Y8
+	VPOR      Y8, Y7, Y7
+	VPSHUFB   Y5, Y3, Y8
+	VPCMPEQB  Y5, Y8, Y8
+	VPANDN    Y6, Y7, Y6
+	VPOR      Y6, Y8, Y8
+	VPSHUFB   Y5, Y1, Y9
+	VPCMPEQB  Y5, Y9, Y9
+	VPOR      Y9, Y7, Y7
+	VPMOVMSKB Y7, R10
+	VPMOVMSKB Y8, R11
+	NOTL      R10
+	ANDL      BX, R11
 	JNZ       suspect
 
 clear:
@@ -313,93 +308,95 @@ clear:
 	JGE     last
 	MOVL    CX, (R8)
 	MOVL    DI, 4(R8)
-	MOVL    R11, 8(R8)
+	MOVL    R10, 8(R8)
 	ADDQ    $0x0c, R8
-	INCQ    R9
-	MOVBLZX R11, R12
-	SHRL    $0x08, R11
-	VMOVQ   (AX)(CX*1), X9
-	VPSHUFB (R10)(R12*8), X9, X9
-	VMOVQ   X9, (SI)(DI*1)
-	POPCNTL R12, R12
-	ADDQ    R12, DI
-	MOVBLZX R11, R12
-	SHRL    $0x08, R11
-	VMOVQ   8(AX)(CX*1), X9
-	VPSHUFB (R10)(R12*8), X9, X9
-	VMOVQ   X9, (SI)(DI*1)
-	POPCNTL R12, R12
-	ADDQ    R12, DI
-	MOVBLZX R11, R12
-	SHRL    $0x08, R11
-	VMOVQ   16(AX)(CX*1), X9
-	VPSHUFB (R10)(R12*8), X9, X9
-	VMOVQ   X9, (SI)(DI*1)
-	POPCNTL R12, R12
-	ADDQ    R12, DI
-	MOVBLZX R11, R11
-	VMOVQ   24(AX)(CX*1), X9
-	VPSHUFB (R10)(R11*8), X9, X9
-	VMOVQ   X9, (SI)(DI*1)
+	MOVBLZX R10, R11
+	SHRL    $0x08, R10
+	VMOVQ   (AX)(CX*1), X5
+	VPSHUFB (R9)(R11*8), X5, X5
+	VMOVQ   X5, (SI)(DI*1)
 	POPCNTL R11, R11
 	ADDQ    R11, DI
+	MOVBLZX R10, R11
+	SHRL    $0x08, R10
+	VMOVQ   8(AX)(CX*1), X5
+	VPSHUFB (R9)(R11*8), X5, X5
+	VMOVQ   X5, (SI)(DI*1)
+	POPCNTL R11, R11
+	ADDQ    R11, DI
+	MOVBLZX R10, R11
+	SHRL    $0x08, R10
+	VMOVQ   16(AX)(CX*1), X5
+	VPSHUFB (R9)(R11*8), X5, X5
+	VMOVQ   X5, (SI)(DI*1)
+	POPCNTL R11, R11
+	ADDQ    R11, DI
+	MOVBLZX R10, R10
+	VMOVQ   24(AX)(CX*1), X5
+	VPSHUFB (R9)(R10*8), X5, X5
+	VMOVQ   X5, (SI)(DI*1)
+	POPCNTL R10, R10
+	ADDQ    R10, DI
 	ADDQ    $0x20, CX
 	JMP     block
 
 suspect:
 	// The next byte clears most percent signs and ampersands.
-	VMOVDQU   1(AX)(CX*1), Y11
-	VPCMPEQB  Y9, Y7, Y12
-	VPSHUFB   Y11, Y4, Y13
-	VPCMPEQB  Y11, Y13, Y13
-	VPAND     Y13, Y12, Y12
-	VPCMPEQB  Y9, Y8, Y9
-	VPSHUFB   Y11, Y5, Y13
-	VPCMPEQB  Y11, Y13, Y13
-	VPAND     Y13, Y9, Y9
-	VPOR      Y12, Y9, Y12
-	VPANDN    Y12, Y10, Y12
-	VPMOVMSKB Y12, R13
-	ANDNL     R12, R13, R12
-	JZ        clear
+	VBROADCASTI128 formatVerbs<>+0(SB), Y7
+	VBROADCASTI128 afterAmpersand<>+0(SB), Y8
+	VPBROADCASTB   percent<>+0(SB), Y9
+	VPBROADCASTB   ampersand<>+0(SB), Y10
+	VMOVDQU        1(AX)(CX*1), Y11
+	VPCMPEQB       Y5, Y9, Y9
+	VPSHUFB        Y11, Y7, Y7
+	VPCMPEQB       Y11, Y7, Y7
+	VPAND          Y7, Y9, Y9
+	VPCMPEQB       Y5, Y10, Y5
+	VPSHUFB        Y11, Y8, Y7
+	VPCMPEQB       Y11, Y7, Y7
+	VPAND          Y7, Y5, Y5
+	VPOR           Y9, Y5, Y9
+	VPANDN         Y9, Y6, Y9
+	VPMOVMSKB      Y9, R12
+	ANDNL          R11, R12, R11
+	JZ             clear
 
 last:
 	// Keep what comes before the first stop and before the limit.
-	TZCNTL  R12, BX
+	TZCNTL  R11, BX
 	ADDQ    $0x20, DX
 	SUBQ    CX, DX
 	CMPQ    DX, BX
 	CMOVQLT DX, BX
-	BZHIL   BX, R11, R11
+	BZHIL   BX, R10, R10
 	MOVL    CX, (R8)
 	MOVL    DI, 4(R8)
-	MOVL    R11, 8(R8)
+	MOVL    R10, 8(R8)
 	ADDQ    $0x0c, R8
-	INCQ    R9
-	MOVBLZX R11, DX
-	SHRL    $0x08, R11
+	MOVBLZX R10, DX
+	SHRL    $0x08, R10
 	VMOVQ   (AX)(CX*1), X0
-	VPSHUFB (R10)(DX*8), X0, X0
+	VPSHUFB (R9)(DX*8), X0, X0
 	VMOVQ   X0, (SI)(DI*1)
 	POPCNTL DX, DX
 	ADDQ    DX, DI
-	MOVBLZX R11, DX
-	SHRL    $0x08, R11
+	MOVBLZX R10, DX
+	SHRL    $0x08, R10
 	VMOVQ   8(AX)(CX*1), X0
-	VPSHUFB (R10)(DX*8), X0, X0
+	VPSHUFB (R9)(DX*8), X0, X0
 	VMOVQ   X0, (SI)(DI*1)
 	POPCNTL DX, DX
 	ADDQ    DX, DI
-	MOVBLZX R11, DX
-	SHRL    $0x08, R11
+	MOVBLZX R10, DX
+	SHRL    $0x08, R10
 	VMOVQ   16(AX)(CX*1), X0
-	VPSHUFB (R10)(DX*8), X0, X0
+	VPSHUFB (R9)(DX*8), X0, X0
 	VMOVQ   X0, (SI)(DI*1)
 	POPCNTL DX, DX
 	ADDQ    DX, DI
-	MOVBLZX R11, DX
+	MOVBLZX R10, DX
 	VMOVQ   24(AX)(CX*1), X0
-	VPSHUFB (R10)(DX*8), X0, X0
+	VPSHUFB (R9)(DX*8), X0, X0
 	VMOVQ   X0, (SI)(DI*1)
 	POPCNTL DX, DX
 	ADDQ    DX, DI
@@ -407,7 +404,9 @@ last:
 	VZEROUPPER
 	MOVQ    CX, stoppedAt+56(FP)
 	MOVQ    DI, newCharCount+64(FP)
-	MOVQ    R9, markCount+72(FP)
+	MOVQ    marks+48(FP), AX
+	SUBQ    AX, R8
+	MOVQ    R8, markBytes+72(FP)
 	RET
 
 DATA quiet<>+0(SB)/8, $0x27ffff24ff22ff20
@@ -426,6 +425,9 @@ DATA introducers<>+0(SB)/8, $0xff2625ffffffffff
 DATA introducers<>+8(SB)/8, $0xffffffff1bffffff
 GLOBL introducers<>(SB), RODATA|NOPTR, $16
 
+DATA backslash<>+0(SB)/8, $0x000000000000005c
+GLOBL backslash<>(SB), RODATA|NOPTR, $8
+
 DATA formatVerbs<>+0(SB)/8, $0x7776ff5473ff7120
 DATA formatVerbs<>+8(SB)/8, $0xff2e2dffffffff78
 GLOBL formatVerbs<>(SB), RODATA|NOPTR, $16
@@ -434,23 +436,20 @@ DATA afterAmpersand<>+0(SB)/8, $0xff26ffffffffff20
 DATA afterAmpersand<>+8(SB)/8, $0xffffffffffffffff
 GLOBL afterAmpersand<>(SB), RODATA|NOPTR, $16
 
-DATA backslash<>+0(SB)/8, $0x000000000000005c
-GLOBL backslash<>(SB), RODATA|NOPTR, $8
-
 DATA percent<>+0(SB)/8, $0x0000000000000025
 GLOBL percent<>(SB), RODATA|NOPTR, $8
 
 DATA ampersand<>+0(SB)/8, $0x0000000000000026
 GLOBL ampersand<>(SB), RODATA|NOPTR, $8
 
-// func sampleGrams(chars *byte, batches int, stride int, pick *[16]byte, words *uint32, shift uint32, found *uint32) int
+// func sampleGrams(chars *byte, batches int, stride int, pick *[16]byte, words *uint32, shift uint32, scratch *uint32, found *uint32) int
 // Requires: AVX, AVX2, BMI
-TEXT ·sampleGrams(SB), NOSPLIT, $64-64
+TEXT ·sampleGrams(SB), NOSPLIT, $0-72
 	MOVQ           chars+0(FP), AX
 	MOVQ           batches+8(FP), CX
 	MOVQ           stride+16(FP), DX
 	MOVQ           words+32(FP), BX
-	MOVQ           found+48(FP), SI
+	MOVQ           found+56(FP), SI
 	MOVQ           pick+24(FP), DI
 	VBROADCASTI128 (DI), Y0
 	MOVL           shift+40(FP), DI
@@ -471,17 +470,18 @@ TEXT ·sampleGrams(SB), NOSPLIT, $64-64
 	MOVL           $0x85ebca6b, DI
 	VMOVD          DI, X6
 	VPBROADCASTD   X6, Y6
-	MOVQ           AX, DI
+	MOVQ           scratch+48(FP), DI
 	IMUL3Q         $0x06, DX, R8
-	XORQ           R9, R9
+	MOVQ           DI, R9
 
-batch:
-	VMOVDQU     (DI), X7
-	VINSERTI128 $0x01, (DI)(DX*4), Y7, Y7
+	// First the word and the bits of every gram: a load that closely follows a vector store stalls.
+hash:
+	VMOVDQU     (AX), X7
+	VINSERTI128 $0x01, (AX)(DX*4), Y7, Y7
 	VPOR        Y2, Y7, Y7
 	VPSHUFB     Y0, Y7, Y7
-	VMOVDQU     (DI)(DX*2), X8
-	VINSERTI128 $0x01, (DI)(R8*1), Y8, Y8
+	VMOVDQU     (AX)(DX*2), X8
+	VINSERTI128 $0x01, (AX)(R8*1), Y8, Y8
 	VPOR        Y2, Y8, Y8
 	VPSHUFB     Y0, Y8, Y8
 	VPUNPCKLQDQ Y8, Y7, Y9
@@ -490,7 +490,7 @@ batch:
 	VPMULLD     Y6, Y10, Y10
 	VPADDD      Y10, Y9, Y9
 	VPSRLVD     Y1, Y9, Y10
-	VMOVDQU     Y10, (SP)
+	VMOVDQU     Y10, (R9)
 	VPAND       Y4, Y9, Y10
 	VPSLLVD     Y10, Y3, Y10
 	VPSRLD      $0x05, Y9, Y9
@@ -501,122 +501,125 @@ batch:
 	VPAND       Y4, Y9, Y9
 	VPSLLVD     Y9, Y3, Y9
 	VPOR        Y9, Y10, Y10
-	VMOVDQU     Y10, 32(SP)
-	MOVL        (SP), R10
-	MOVL        (BX)(R10*4), R10
-	ANDNL       32(SP), R10, R10
-	JZ          found0
+	VMOVDQU     Y10, 32(R9)
+	ADDQ        $0x40, R9
+	LEAQ        (AX)(DX*8), AX
+	DECQ        CX
+	JNZ         hash
+
+	// Then the look-ups. Eight plain loads beat a gather, which many processors run as microcode.
+	XORQ CX, CX
+	XORQ AX, AX
+
+lookUp:
+	MOVL  (DI), R8
+	MOVL  (BX)(R8*4), R8
+	ANDNL 32(DI), R8, R8
+	JZ    found0
 
 after0:
-	MOVL  4(SP), R10
-	MOVL  (BX)(R10*4), R10
-	ANDNL 36(SP), R10, R10
+	MOVL  4(DI), R8
+	MOVL  (BX)(R8*4), R8
+	ANDNL 36(DI), R8, R8
 	JZ    found1
 
 after1:
-	MOVL  8(SP), R10
-	MOVL  (BX)(R10*4), R10
-	ANDNL 40(SP), R10, R10
+	MOVL  8(DI), R8
+	MOVL  (BX)(R8*4), R8
+	ANDNL 40(DI), R8, R8
 	JZ    found2
 
 after2:
-	MOVL  12(SP), R10
-	MOVL  (BX)(R10*4), R10
-	ANDNL 44(SP), R10, R10
+	MOVL  12(DI), R8
+	MOVL  (BX)(R8*4), R8
+	ANDNL 44(DI), R8, R8
 	JZ    found3
 
 after3:
-	MOVL  16(SP), R10
-	MOVL  (BX)(R10*4), R10
-	ANDNL 48(SP), R10, R10
+	MOVL  16(DI), R8
+	MOVL  (BX)(R8*4), R8
+	ANDNL 48(DI), R8, R8
 	JZ    found4
 
 after4:
-	MOVL  20(SP), R10
-	MOVL  (BX)(R10*4), R10
-	ANDNL 52(SP), R10, R10
+	MOVL  20(DI), R8
+	MOVL  (BX)(R8*4), R8
+	ANDNL 52(DI), R8, R8
 	JZ    found5
 
 after5:
-	MOVL  24(SP), R10
-	MOVL  (BX)(R10*4), R10
-	ANDNL 56(SP), R10, R10
+	MOVL  24(DI), R8
+	MOVL  (BX)(R8*4), R8
+	ANDNL 56(DI), R8, R8
 	JZ    found6
 
 after6:
-	MOVL  28(SP), R10
-	MOVL  (BX)(R10*4), R10
-	ANDNL 60(SP), R10, R10
+	MOVL  28(DI), R8
+	MOVL  (BX)(R8*4), R8
+	ANDNL 60(DI), R8, R8
 	JZ    found7
 
 after7:
-	LEAQ (DI)(DX*8), DI
-	DECQ CX
-	JNZ  batch
+	LEAQ (AX)(DX*8), AX
+	ADDQ $0x40, DI
+	CMPQ DI, R9
+	JCS  lookUp
 	VZEROUPPER
-	MOVQ R9, ret+56(FP)
+	MOVQ CX, ret+64(FP)
 	RET
 
 found0:
-	IMUL3Q $0x00, DX, R10
-	ADDQ   DI, R10
-	SUBQ   AX, R10
-	MOVL   R10, (SI)(R9*4)
-	INCQ   R9
+	IMUL3Q $0x00, DX, R8
+	ADDQ   AX, R8
+	MOVL   R8, (SI)(CX*4)
+	INCQ   CX
 	JMP    after0
 
 found1:
-	IMUL3Q $0x01, DX, R10
-	ADDQ   DI, R10
-	SUBQ   AX, R10
-	MOVL   R10, (SI)(R9*4)
-	INCQ   R9
+	IMUL3Q $0x01, DX, R8
+	ADDQ   AX, R8
+	MOVL   R8, (SI)(CX*4)
+	INCQ   CX
 	JMP    after1
 
 found2:
-	IMUL3Q $0x02, DX, R10
-	ADDQ   DI, R10
-	SUBQ   AX, R10
-	MOVL   R10, (SI)(R9*4)
-	INCQ   R9
+	IMUL3Q $0x02, DX, R8
+	ADDQ   AX, R8
+	MOVL   R8, (SI)(CX*4)
+	INCQ   CX
 	JMP    after2
 
 found3:
-	IMUL3Q $0x03, DX, R10
-	ADDQ   DI, R10
-	SUBQ   AX, R10
-	MOVL   R10, (SI)(R9*4)
-	INCQ   R9
+	IMUL3Q $0x03, DX, R8
+	ADDQ   AX, R8
+	MOVL   R8, (SI)(CX*4)
+	INCQ   CX
 	JMP    after3
 
 found4:
-	IMUL3Q $0x04, DX, R10
-	ADDQ   DI, R10
-	SUBQ   AX, R10
-	MOVL   R10, (SI)(R9*4)
-	INCQ   R9
+	IMUL3Q $0x04, DX, R8
+	ADDQ   AX, R8
+	MOVL   R8, (SI)(CX*4)
+	INCQ   CX
 	JMP    after4
 
 found5:
-	IMUL3Q $0x05, DX, R10
-	ADDQ   DI, R10
-	SUBQ   AX, R10
-	MOVL   R10, (SI)(R9*4)
-	INCQ   R9
+	IMUL3Q $0x05, DX, R8
+	ADDQ   AX, R8
+	MOVL   R8, (SI)(CX*4)
+	INCQ   CX
 	JMP    after5
 
 found6:
-	IMUL3Q $0x06, DX, R10
-	ADDQ   DI, R10
-	SUBQ   AX, R10
-	MOVL   R10, (SI)(R9*4)
-	INCQ   R9
+	IMUL3Q $0x06, DX, R8
+	ADDQ   AX, R8
+	MOVL   R8, (SI)(CX*4)
+	INCQ   CX
 	JMP    after6
 
 found7:
-	IMUL3Q $0x07, DX, R10
-	ADDQ   DI, R10
-	SUBQ   AX, R10
-	MOVL   R10, (SI)(R9*4)
-	INCQ   R9
+	IMUL3Q $0x07, DX, R8
+	ADDQ   AX, R8
+	MOVL   R8, (SI)(CX*4)
+	INCQ   CX
 	JMP    after7

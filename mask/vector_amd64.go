@@ -4,6 +4,7 @@ package mask
 
 import (
 	"slices"
+	"unsafe"
 
 	"golang.org/x/sys/cpu"
 )
@@ -30,8 +31,8 @@ func (p *projection) copyPlain(text []byte, at, to int, stopAtEscapes bool) int 
 			stopMask = ^stopMask
 		}
 		chars, marks := p.chars[:cap(p.chars)], p.marks[:cap(p.marks)]
-		offset, charCount, markCount := projectBlocks(&text[p.base], at-p.base, limit-p.base, stopMask, &chars[0], len(p.chars), &marks[len(p.marks)].offset)
-		p.chars, p.marks = chars[:charCount], marks[:len(p.marks)+markCount]
+		offset, charCount, markBytes := projectBlocks(&text[p.base], at-p.base, limit-p.base, stopMask, &chars[0], len(p.chars), &marks[len(p.marks)].offset)
+		p.chars, p.marks = chars[:charCount], marks[:len(p.marks)+markBytes/int(unsafe.Sizeof(mark{}))]
 		if at = p.base + offset; at < limit {
 			return at
 		}
@@ -54,8 +55,8 @@ func (s *gramSet) sample(found []uint32, chars []byte, count, stride int) []uint
 			pick[i] = 0x80
 		}
 	}
-	found = slices.Grow(found, 8*batches)
+	found = slices.Grow(found, (8+16)*batches)
 	room := found[len(found):cap(found)]
-	n := sampleGrams(&chars[0], batches, stride, &pick, &s.words[0], s.shift, &room[0])
+	n := sampleGrams(&chars[0], batches, stride, &pick, &s.words[0], s.shift, &room[8*batches], &room[0])
 	return s.samplePortably(found[:len(found)+n], chars, 8*batches*stride, count, stride)
 }

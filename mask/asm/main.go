@@ -73,23 +73,21 @@ func packings() Mem {
 
 func projectBlocks() {
 	packingTable := packings()
-	TEXT("projectBlocks", NOSPLIT, "func(text *byte, at, limit int, stopMask uint32, chars *byte, charCount int, marks *uint32) (stoppedAt, newCharCount, markCount int)")
+	TEXT("projectBlocks", NOSPLIT, "func(text *byte, at, limit int, stopMask uint32, chars *byte, charCount int, marks *uint32) (stoppedAt, newCharCount, markBytes int)")
 	Pragma("noescape")
 	Doc("projectBlocks projects text from at to limit, or to the first byte that may be escaped if stopMask is all ones.",
 		"It reads from one byte before at to a block past limit, and writes a mark for each block.")
 	text, at, limit := Load(Param("text"), GP64()), Load(Param("at"), GP64()), Load(Param("limit"), GP64())
 	stopMask := Load(Param("stopMask"), GP32())
 	chars, count := Load(Param("chars"), GP64()), Load(Param("charCount"), GP64()).(reg.GPVirtual)
-	marks, markCount, packing := Load(Param("marks"), GP64()), GP64(), GP64()
-	XORQ(markCount, markCount)
+	marks, packing := Load(Param("marks"), GP64()), GP64()
 	LEAQ(packingTable, packing)
 
 	quiet := newByteSet("quiet", "\"'$\\:+ \t") // dropped, and harmless after a backslash
 	breaks := newByteSet("breaks", "\n\r")
 	blankEscapes := newByteSet("blankEscapes", "nrt")
 	introducers := newByteSet("introducers", "%&\x1b")
-	formatVerbs, afterAmpersand := newByteSet("formatVerbs", " .-svqwTx"), newByteSet("afterAmpersand", " &")
-	backslash, percent, ampersand := repeated("backslash", '\\'), repeated("percent", '%'), repeated("ampersand", '&')
+	backslash := repeated("backslash", '\\')
 	block, escaped, kept, stops := YMM(), YMM(), GP64(), GP64()
 
 	classify := func() {
@@ -111,7 +109,6 @@ func projectBlocks() {
 		MOVL(count.As32(), Mem{Base: marks, Disp: 4})
 		MOVL(kept.As32(), Mem{Base: marks, Disp: 8})
 		ADDQ(Imm(12), marks)
-		INCQ(markCount)
 		for eighth := range 4 {
 			choice, eight := GP64(), XMM()
 			MOVBLZX(kept.As8(), choice.As32())
@@ -140,6 +137,8 @@ func projectBlocks() {
 
 	Label("suspect")
 	Comment("The next byte clears most percent signs and ampersands.")
+	formatVerbs, afterAmpersand := newByteSet("formatVerbs", " .-svqwTx"), newByteSet("afterAmpersand", " &")
+	percent, ampersand := repeated("percent", '%'), repeated("ampersand", '&')
 	next, percents, ampersands, cleared := YMM(), YMM(), YMM(), GP32()
 	VMOVDQU(Mem{Base: text, Index: at, Scale: 1, Disp: 1}, next)
 	VPCMPEQB(block, percent, percents)
@@ -166,7 +165,8 @@ func projectBlocks() {
 	VZEROUPPER()
 	Store(at, Return("stoppedAt"))
 	Store(count, Return("newCharCount"))
-	Store(markCount, Return("markCount"))
+	SUBQ(Load(Param("marks"), GP64()), marks)
+	Store(marks, Return("markBytes"))
 	RET()
 }
 
@@ -179,9 +179,10 @@ func broadcast(value uint32) reg.VecVirtual {
 }
 
 func sampleGrams() {
-	TEXT("sampleGrams", NOSPLIT, "func(chars *byte, batches, stride int, pick *[16]byte, words *uint32, shift uint32, found *uint32) int")
+	TEXT("sampleGrams", NOSPLIT, "func(chars *byte, batches, stride int, pick *[16]byte, words *uint32, shift uint32, scratch, found *uint32) int")
 	Pragma("noescape")
-	Doc("sampleGrams looks up batches of eight grams, stride apart, writes to found the offsets of those in words, and returns how many.")
+	Doc("sampleGrams looks up batches of eight grams, stride apart, writes to found the offsets of those in words, and returns how many.",
+		"scratch has room for sixteen numbers a batch.")
 	chars, batches, stride := Load(Param("chars"), GP64()), Load(Param("batches"), GP64()), Load(Param("stride"), GP64())
 	words, found := Load(Param("words"), GP64()), Load(Param("found"), GP64())
 	pick, shift := YMM(), YMM()
@@ -190,12 +191,13 @@ func sampleGrams() {
 	VPBROADCASTD(shift.AsX(), shift)
 	foldCase, one, fiveBits := broadcast(0x20202020), broadcast(1), broadcast(31)
 	lowMultiplier, highMultiplier := broadcast(0x9e3779b1), broadcast(0x85ebca6b)
-	at, sixStrides, foundCount := GP64(), GP64(), GP64()
+	at, sixStrides, scratch, scratchEnd := GP64(), GP64(), Load(Param("scratch"), GP64()), GP64()
 	MOVQ(chars, at)
 	IMUL3Q(Imm(6), stride, sixStrides)
-	XORQ(foundCount, foundCount)
+	MOVQ(scratch, scratchEnd)
 
-	Label("batch")
+	Comment("First the word and the bits of every gram: a load that closely follows a vector store stalls.")
+	Label("hash")
 	load := func(first, second Mem) reg.VecVirtual {
 		grams := YMM()
 		VMOVDQU(first, grams.AsX())
@@ -213,10 +215,9 @@ func sampleGrams() {
 	VPMULLD(highMultiplier, high, high)
 	VPADDD(high, hash, hash)
 
-	// Eight plain loads beat a gather, which many processors run as microcode.
-	indexes, masks, index := AllocLocal(32), AllocLocal(32), YMM()
+	index := YMM()
 	VPSRLVD(shift, hash, index)
-	VMOVDQU(index, indexes)
+	VMOVDQU(index, Mem{Base: scratchEnd})
 	wanted := YMM()
 	for i := range 3 {
 		bit := YMM()
@@ -231,18 +232,29 @@ func sampleGrams() {
 			VPSRLD(Imm(5), hash, hash)
 		}
 	}
-	VMOVDQU(wanted, masks)
+	VMOVDQU(wanted, Mem{Base: scratchEnd, Disp: 32})
+	ADDQ(Imm(64), scratchEnd)
+	LEAQ(Mem{Base: at, Index: stride, Scale: 8}, at)
+	DECQ(batches)
+	JNZ(LabelRef("hash"))
+
+	Comment("Then the look-ups. Eight plain loads beat a gather, which many processors run as microcode.")
+	foundCount := GP64()
+	XORQ(foundCount, foundCount)
+	XORQ(at, at)
+	Label("lookUp")
 	for lane := range 8 {
 		word := GP64()
-		MOVL(indexes.Offset(4*lane), word.As32())
+		MOVL(Mem{Base: scratch, Disp: 4 * lane}, word.As32())
 		MOVL(Mem{Base: words, Index: word, Scale: 4}, word.As32())
-		ANDNL(masks.Offset(4*lane), word.As32(), word.As32())
+		ANDNL(Mem{Base: scratch, Disp: 32 + 4*lane}, word.As32(), word.As32())
 		JZ(LabelRef(fmt.Sprint("found", lane)))
 		Label(fmt.Sprint("after", lane))
 	}
 	LEAQ(Mem{Base: at, Index: stride, Scale: 8}, at)
-	DECQ(batches)
-	JNZ(LabelRef("batch"))
+	ADDQ(Imm(64), scratch)
+	CMPQ(scratch, scratchEnd)
+	JCS(LabelRef("lookUp"))
 	VZEROUPPER()
 	Store(foundCount, ReturnIndex(0))
 	RET()
@@ -252,7 +264,6 @@ func sampleGrams() {
 		offset := GP64()
 		IMUL3Q(Imm(uint64(lane)), stride, offset)
 		ADDQ(at, offset)
-		SUBQ(chars, offset)
 		MOVL(offset.As32(), Mem{Base: found, Index: foundCount, Scale: 4})
 		INCQ(foundCount)
 		JMP(LabelRef(fmt.Sprint("after", lane)))
