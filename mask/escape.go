@@ -63,11 +63,14 @@ func readUnit(text []byte, at, depth int) unit {
 	r.text, r.limit = text, at+maxEscape
 	for ; r.depth < depth && introducers.has(first.ascii()); r.depth++ {
 		r.at, r.inColour = first.end, false
-		if decoded, ok := r.escape(first.ascii()); ok {
+		decoded, ok := r.escape(first.ascii())
+		if ok {
 			first = decoded
 			first.end = r.at
 		}
-		first.open = r.open
+		if first.open = r.open; !ok && !r.interrupted {
+			break // a deeper layer would read the same bytes
+		}
 	}
 	return first
 }
@@ -79,6 +82,8 @@ type escapeReader struct {
 	depth     int
 	open      bool
 	inColour  bool
+	// interrupted says that something other than plain bytes was read.
+	interrupted bool
 }
 
 // next returns the next byte of an escape, or 0xff. Wrapping and colouring know
@@ -94,6 +99,7 @@ func (r *escapeReader) next() byte {
 var interruptions = byteSet{introducerBits | breakBits, backslashBit}
 
 func (r *escapeReader) nextPastInterruption() byte {
+	r.interrupted = true
 	for indenting := false; r.at < r.limit; {
 		u := readUnit(r.text, r.at, r.depth)
 		r.at, r.open = u.end, r.open || u.open
@@ -207,6 +213,14 @@ func (r *escapeReader) terminated(base int, terminator byte) (unit, bool) {
 }
 
 func (r *escapeReader) entity() (unit, bool) {
+	// Most ampersands take an address, and are told by what ends the word.
+	end := r.at
+	for end < len(r.text) && end < r.at+maxEntityName && alnums.has(r.text[end]) {
+		end++
+	}
+	if end < len(r.text) && r.text[end] != ';' && r.text[end] != '#' && !interruptions.has(r.text[end]) {
+		return unit{}, false
+	}
 	c := r.next()
 	if c == '#' {
 		if r.accept('x') || r.accept('X') {

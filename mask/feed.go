@@ -25,6 +25,7 @@ const (
 type feed struct {
 	w       *Writer
 	helpers sync.WaitGroup
+	helping atomic.Int32
 	failed  atomic.Bool
 
 	mu     sync.Mutex // held during a read
@@ -42,7 +43,7 @@ type feed struct {
 func (w *Writer) ReadFrom(r io.Reader) (total int64, err error) {
 	f := &feed{w: w, source: r, size: 2 * minBlock, written: make(chan struct{})}
 	close(f.written)
-	f.run()
+	f.run(false)
 	f.helpers.Wait()
 	if f.err == io.EOF {
 		f.err = nil
@@ -52,15 +53,21 @@ func (w *Writer) ReadFrom(r io.Reader) (total int64, err error) {
 	return f.total, cmp.Or(w.err, f.err)
 }
 
-func (f *feed) run() {
+// run reads and searches blocks. A helper leaves as soon as the source cannot keep it busy.
+func (f *feed) run(helper bool) {
 	var block stream
-	for {
+	if spare, ok := windows.Get().(*[]byte); ok {
+		block.window = *spare
+	}
+	defer func() { windows.Put(&block.window) }()
+	for busy := true; busy || !helper; {
 		block = stream{matcher: f.w.matcher, window: block.window[:0], matches: block.matches[:0]}
 		previous, written := f.read(&block)
 		if written == nil {
 			return
 		}
 		settled := 0
+		busy = len(block.window) == readSize
 		if len(block.window) >= minBlock {
 			settled = block.settle(Flowing)
 		}
@@ -83,14 +90,22 @@ func (f *feed) read(block *stream) (previous, written chan struct{}) {
 	n, f.err = f.source.Read(block.room(f.size))
 	block.grow(n)
 	f.w.unwritten.Add(1)
-	if f.total += int64(n); n == f.size && f.size < readSize {
+	if f.total += int64(n); n == f.size {
 		f.size = readSize
-		for range min(runtime.GOMAXPROCS(0), maxReaders) - 1 {
-			f.helpers.Go(f.run)
-		}
+		f.addHelper()
 	}
 	previous, f.written = f.written, make(chan struct{})
 	return previous, f.written
+}
+
+func (f *feed) addHelper() {
+	if int(f.helping.Load())+1 < min(runtime.GOMAXPROCS(0), maxReaders) {
+		f.helping.Add(1)
+		f.helpers.Go(func() {
+			defer f.helping.Add(-1)
+			f.run(true)
+		})
+	}
 }
 
 // take writes a block, which has been searched ahead up to settled.
