@@ -72,6 +72,16 @@ func (a alphabet) span(text []byte) int {
 // spans reports whether all of text is in a.
 func (a alphabet) spans(text []byte) bool { return a.span(text) == len(text) }
 
+// count returns how many of text's bytes are in a.
+func (a alphabet) count(text []byte) (n int) {
+	for _, c := range text {
+		if a.has(c) {
+			n++
+		}
+	}
+	return n
+}
+
 // filter returns the bytes of text that are in a.
 func (a alphabet) filter(text []byte) []byte {
 	return slices.DeleteFunc(slices.Clone(text), func(c byte) bool { return !a.has(c) })

@@ -23,21 +23,22 @@ type anchor struct {
 type buckets [8][]anchor
 
 // literalAnchors are looked for everywhere, also inside words. Every name that
-// secretname.Sounds accepts has one of the stems in it.
+// secretname.Sounds accepts has one of the stems in it: TestEverySecretNameHasAStem sees to that.
 func literalAnchors() *buckets {
 	rule := func(text string, rule func(*scan, int)) anchor { return anchor{text, false, rule} }
 	stem := func(text string) anchor { return anchor{text, lower.has(text[1]), (*scan).assignment} }
+	short := func(text string) anchor { return anchor{text, true, (*scan).shortStem} }
 	colour := func(text string) anchor { return anchor{text, true, nil} }
 	infix := func(c *compound) anchor { return rule(c.parts[0].text, c.match) }
 	return &buckets{
-		{colour("\x1b["), stem("_pw"), stem("_PAT"), infix(&azureClientSecret)},
-		{rule("://", (*scan).urlPassword), rule(`:\/`, (*scan).urlPassword), stem("pwd"), stem("psk"), stem("_SK"), stem("_SES")},
-		{rule("sig=", (*scan).signature), stem("pass"), stem("PAT="), stem("TOTP"), infix(&terraformToken)},
-		{rule(" -u ", (*scan).userFlag), rule("--us", (*scan).userFlag), rule(" -p", (*scan).passwordFlag), infix(&telegramToken), infix(&mailchimpKey)},
-		{rule("@tcp", (*scan).dsnPassword), stem("toke"), stem("secr"), stem("_API"), stem("PEPP")},
+		{colour("\x1b["), stem("pw"), short("sk"), infix(&azureClientSecret)},
+		{rule("://", (*scan).urlPassword), rule(`:\/`, (*scan).urlPassword), rule(" BY ", (*scan).identifiedBy), rule(" by ", (*scan).identifiedBy)},
+		{rule("sig=", (*scan).signature), stem("pass"), stem("sess"), stem("totp"), infix(&terraformToken)},
+		{rule(" -u ", (*scan).userFlag), rule("--us", (*scan).userFlag), rule(" -p", (*scan).passwordFlag), rule(" -a ", (*scan).redisFlag), infix(&telegramToken), infix(&mailchimpKey)},
+		{rule("@tcp", (*scan).dsnPassword), stem("toke"), stem("secr"), stem("PEPP")},
 		{colour("001b"), stem("bear"), stem("phra"), stem("webh")},
 		{rule("-BEG", (*scan).armouredKey), rule("-Lin", (*scan).puttyKey), stem("cred"), stem("SALT"), stem("cook"), stem("MNEM")},
-		{stem("key"), stem("auth"), stem("jwt"), infix(&azureKey)},
+		{stem("key"), stem("auth"), stem("jwt"), stem("api"), short("pat"), infix(&azureKey)},
 	}
 }
 

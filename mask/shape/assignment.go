@@ -1,12 +1,13 @@
 package shape
 
-import (
-	"bytes"
+import "bytes"
 
-	"github.com/sec/sec/internal/secretname"
-)
-
-const maxName = 64
+// shortStem is assignment for PAT and SK, which are far more often the start of a longer word.
+func (s *scan) shortStem(stem int) {
+	if end := s.skip(stem+2, letter, 2); end <= stem+3 || lower.has(s.text[stem+1]) && alphabetOf(s.text[stem+2:end])&upper != 0 {
+		s.assignment(stem)
+	}
+}
 
 // assignment is the rule for a secret-sounding name and the value given to it. stem is inside the name.
 func (s *scan) assignment(stem int) {
@@ -19,12 +20,13 @@ func (s *scan) assignment(stem int) {
 	if how == linkNone || at-stem > maxReach-16 || !s.mayBeValue(at) {
 		return
 	}
-	name := s.text[s.wordStart(end, dotted, maxName):end]
-	if bytes.HasSuffix(name, []byte("ookie")) && how == linkLoose {
+	name := extent{s.wordStart(end, dotted, maxName), end}
+	if bytes.HasSuffix(s.text[name.start:end], []byte("ookie")) && how == linkLoose {
 		s.cookies(stem, at)
 		return
 	}
-	if !s.namesSecret(extent{end - len(name), end}) {
+	sure := s.namesSecret(name)
+	if !sure && (how == linkSpace && !s.isFlag(name) || how == linkRemote && s.at(end) != ':' || !s.mayNameSecret(name)) || s.endsChain(name.start) {
 		return
 	}
 	if after, ok := s.scheme(at); ok {
@@ -38,9 +40,20 @@ func (s *scan) assignment(stem int) {
 			return
 		}
 	}
-	if needs, ok := s.barFor(name, end, how, v); ok {
-		s.judge(v, needs)
+	if how == linkTight && !v.quoted && s.inQuery(name.start) {
+		v = s.parameter(v)
 	}
+	if needs, ok := s.barFor(name, how, v); ok && sure {
+		s.judge(v, needs)
+	} else if ok && s.settlesDoubt(name, v) {
+		s.judge(v, max(needs, barGenerated))
+	}
+}
+
+// endsChain reports whether the name at i comes after a=b=c=d=. No syntax nests
+// that deep, and text that is all such names is read once and not once for each.
+func (s *scan) endsChain(i int) bool {
+	return s.at(i-1) == '=' && bytes.Count(s.text[s.skipBack(i, padded, maxName):i], []byte("=")) >= 4
 }
 
 // mayBeValue is a quick test that spares most of source code the judging of a name.
@@ -62,15 +75,4 @@ func (s *scan) skipStringPrefix(i int) int {
 		}
 	}
 	return i
-}
-
-// namesSecret asks the judge of names, with whatever the text before a name adds to it.
-func (s *scan) namesSecret(e extent) bool {
-	switch name, before := s.text[e.start:e.end], s.at(e.start-1); {
-	case before == ';' && bytes.EqualFold(name, []byte("pwd")):
-		return true // in a connection string it is not the working directory
-	case before == ' ' && bytes.EqualFold(name, []byte("key")):
-		e.start = s.wordStart(e.start-1, letter, 16) // a label, such as API key
-	}
-	return secretname.Sounds(s.text[e.start:e.end])
 }

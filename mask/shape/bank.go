@@ -69,7 +69,7 @@ func isTestCard(digits []byte) bool {
 			repeats++
 		}
 	}
-	return repeats >= 9 || strings.Contains(string(digits), "000000")
+	return repeats >= 9 || strings.Contains(string(digits), "000000") || string(digits[:6]) == "400000"
 }
 
 // ibanLengths gives the length of an IBAN in each country that has them.

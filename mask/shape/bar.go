@@ -17,10 +17,9 @@ const (
 )
 
 // barFor says how secret the value of a secret-sounding name has to look.
-func (s *scan) barFor(name []byte, nameEnd int, how link, v value) (needs bar, ok bool) {
-	text := s.text[v.start:v.end]
+func (s *scan) barFor(at extent, how link, v value) (needs bar, ok bool) {
+	name, text := s.text[at.start:at.end], s.text[v.start:v.end]
 	var (
-		isFlag     = name[0] == '-' && len(name) > 2 && (name[1] == '-' || s.at(nameEnd-len(name)-1) == ' ')
 		isVariable = alphabetOf(name)&lower == 0
 		isPassword = containsFold(name, "pass") || containsFold(name, "pw") || containsFold(name, "secret")
 	)
@@ -28,25 +27,19 @@ func (s *scan) barFor(name []byte, nameEnd int, how link, v value) (needs bar, o
 	case v.spaced:
 		// Only a variable's value is sure to be no message or label.
 		return barWords, how == linkTight && isVariable && (isPassword || containsFold(name, "mnemonic") || containsFold(name, "phrase"))
-	case len(text) == 40 && (digit | upperHex).spans(text) && s.follows(nameEnd, "GPG", "gpg", "PGP", "pgp"):
-		return 0, false // a fingerprint, as in many images' environment
-	case s.at(nameEnd-len(name)-1) == ':' && s.follows(nameEnd, "arn:"), how == linkTag && s.char(v.after).r != '<':
+	case (len(text) == 40 || len(text) == 16) && (digit | upperHex).spans(text) && s.follows(at.end, "GPG", "gpg", "PGP", "pgp", "signingkey"):
+		return 0, false // a fingerprint, as in many images' environment and in git's settings
+	case s.at(at.start-1) == '/' && hex.spans(text) && s.follows(at.start, "checksum/"):
+		return 0, false // Helm's digest of a secret
+	case s.at(at.start-1) == ':' && s.follows(at.end, "arn:"), how == linkTag && s.char(v.after).r != '<':
 		return 0, false
-	case how == linkRemote:
-		return barLong, v.quoted || s.endsLine(v)
-	case how == linkSpace && isFlag && isPassword:
-		return barChosen, true
-	case how == linkSpace && isFlag:
-		return barGenerated, true
-	case how == linkSpace && isPassword && s.followsLogin(nameEnd-len(name)):
-		return barChosen, true
-	case how == linkSpace && containsFold(name, "pass") && s.has(nameEnd, " is ") && alphabetOf(text)&digit != 0 && alphabetOf(text).mixesCases():
-		return barChosen, true
-	case how == linkSpace:
-		return barLong, true
+	case how == linkRemote && !v.quoted && !s.endsLine(v):
+		return 0, false
+	case how == linkRemote, how == linkSpace:
+		return s.barForNeighbour(at, how, text, isPassword), true
 	case how == linkTight && isVariable && (v.quoted || v.end == v.after) && !echoesName(text):
 		return barForVariable(text, isPassword), true
-	case (v.quoted || isPassword) && isScrambled(text):
+	case (v.quoted || isPassword || how == linkTag || s.endsLine(v)) && isScrambled(text):
 		return barChosen, true
 	case !isPassword || echoesName(text):
 		return barGenerated, true
@@ -54,10 +47,30 @@ func (s *scan) barFor(name []byte, nameEnd int, how link, v value) (needs bar, o
 		return barGenerated, true // code goes on after it
 	case !containsFold(name, "pass") || containsFold(text, "pass"):
 		return barChosen, true
-	case isPhrase(text), isVariable && !v.quoted && s.at(nameEnd) == ':' && lower.spans(text):
+	case isPhrase(text), isVariable && !v.quoted && s.at(at.end) == ':' && lower.spans(text):
 		return barWords, true
 	}
 	return barChosen, true
+}
+
+// barForNeighbour is for text that only stands next to a name, and may be prose or another name.
+func (s *scan) barForNeighbour(at extent, how link, text []byte, isPassword bool) bar {
+	name := s.text[at.start:at.end]
+	isFlag := how == linkSpace && s.isFlag(at)
+	isVariable := alphabetOf(name)&lower == 0 && len(name) > len("SECRET") // and no shouted word
+	switch {
+	case isPassword && (isFlag || how == linkSpace && s.followsLogin(at.start)):
+		return barChosen
+	case containsFold(name, "pass") && isMadeUp(text) && !echoesName(text) && (isVariable || s.has(at.end, " is ") || s.at(at.end) == ':'):
+		return barChosen
+	case !isFlag && !isVariable:
+		return barLong
+	case isScrambled(text):
+		return barChosen
+	case !isFlag && alphabetOf(text)&(underscore|dot) != 0:
+		return barLong
+	}
+	return barGenerated
 }
 
 // barForVariable is for NAME=value, which is no code. A key or a token can still be given by a label, as in SSH_KEY=id_ed25519.
@@ -73,8 +86,14 @@ func barForVariable(text []byte, isPassword bool) bar {
 
 // isScrambled reports whether text is long, and random but for having symbols in it.
 func isScrambled(text []byte) bool {
+	hasNoise := alphabetOf(text)&digit != 0 || bytes.ContainsAny(text, "!@#%^")
+	return len(text) >= 16 && alphabetOf(text).mixesCases() && hasNoise && !bytes.ContainsAny(text, `\[`) && wordShare(text) < 35
+}
+
+// isMadeUp reports whether text has what password rules ask for, and prose and constants lack.
+func isMadeUp(text []byte) bool {
 	has := alphabetOf(text)
-	return len(text) >= 16 && has.mixesCases() && has&digit != 0 && !bytes.ContainsAny(text, `\[`) && wordShare(text) < 35
+	return has.mixesCases() && has&digit != 0
 }
 
 // isPhrase reports whether text is three or more words joined by dashes, as password managers make them.

@@ -30,3 +30,17 @@ func (s *scan) passwordFlag(at int) {
 		s.judge(s.value(i), barChosen)
 	}
 }
+
+// redisFlag is the rule for redis-cli's -a.
+func (s *scan) redisFlag(at int) {
+	if s.follows(at, "redis-cli", "valkey-cli") {
+		s.judge(s.value(at+len(" -a ")), barChosen)
+	}
+}
+
+// identifiedBy is the rule for SQL's IDENTIFIED BY 'password', at the space before BY.
+func (s *scan) identifiedBy(at int) {
+	if i := at + len(" BY "); isQuote(s.char(i).r) && s.follows(at, "IDENTIFIED", "identified") {
+		s.judge(s.value(i), barChosen)
+	}
+}

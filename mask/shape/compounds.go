@@ -26,7 +26,7 @@ var (
 	telegramToken     = compound{"telegram-token", part{"", digit, 8, 12}, []part{{":AA", base64URL, 30, 36}}}
 
 	// These have no fixed text to speak of, and are found by how their digits or dots are grouped.
-	discordToken     = compound{"discord-token", part{"", base64URL, 23, 28}, []part{{".", base64URL, 6, 6}, {".", base64URL, 27, 40}}}
+	discordToken     = compound{"discord-token", part{"", base62, 23, 28}, []part{{".", base64URL, 6, 6}, {".", base64URL, 27, 40}}}
 	anyTelegramToken = compound{"telegram-token", part{"", digit, 9, 12}, []part{{":", base64URL, 35, 35}}}
 )
 
@@ -72,7 +72,7 @@ func (s *scan) figure(i int) {
 		s.iban(i)
 	case c == '.':
 		// The token starts with the bot's number in base64.
-		if start := s.wordStart(i, base64URL, discordToken.lead.max); containsByte("MNO", s.at(start)) {
+		if start := s.wordStart(i, base62, discordToken.lead.max); containsByte("MNO", s.at(start)) {
 			discordToken.match(s, i)
 		}
 	}

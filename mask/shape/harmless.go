@@ -14,6 +14,9 @@ func isReference(text []byte) bool {
 		first == last && containsByte("%@", first) && isIdentifier(text[1:len(text)-1]), first == '-' && text[1] == '-', first == '_' && text[1] == '_':
 		return true
 	}
+	if (anyBase64 | dot).spans(text) {
+		return false
+	}
 	for i, c := range text[:len(text)-1] {
 		next := text[i+1]
 		switch {
@@ -56,7 +59,8 @@ func isLocation(text []byte) bool {
 // isPublicData reports whether text is ciphertext, a digest that says so, a public key, a version or a time.
 func isPublicData(text []byte) bool {
 	for _, start := range [...]string{"ENC[", "ENC(", "encrypted:", "sha1-", "sha256-", "sha384-", "sha512-", "sha256:", "sha512:",
-		"SHA256:", "h1:", "$argon2", "pbkdf2", "{SHA}", "{SSHA}", "age1", "ssh-rsa", "ssh-ed25519", "pk_live_", "pk_test_"} {
+		"SHA256:", "h1:", "$argon2", "pbkdf2", "{SHA}", "{SSHA}", "age1", "ssh-rsa", "ssh-ed25519", "pk_live_", "pk_test_",
+		"MFkwEw", "MCowBQ", "MIGfMA0G", "MIIBIjAN", "MIICIjAN", "AAAAB3Nza", "AAAAC3Nza", "AAAAE2Vj"} {
 		if bytes.HasPrefix(text, []byte(start)) {
 			return true
 		}
@@ -77,6 +81,9 @@ func isCode(text []byte) bool {
 	}
 	if bytes.Contains(text, []byte("[^")) || bytes.Contains(text, []byte(`[\`)) || bytes.Count(text, []byte(`\x`)) > 1 {
 		return true // a regular expression, or binary data in a string
+	}
+	if rule, _, ok := bytes.Cut(text, []byte("|")); ok && len(rule) > 5 && lower.spans(rule) && isWord(rule) {
+		return true // a list of checks, as in required|min:8
 	}
 	name := bytes.TrimLeft(text, "&*!(@:-+[]")
 	n := (base62 | underscore | dollar).span(name)

@@ -16,7 +16,7 @@ const minSecret = 6
 // judge reports a value if it clears the bar, and waits for one that the text ends in.
 func (s *scan) judge(v value, needs bar) {
 	text := s.sampleOf(v.extent)
-	if !v.spaced && alphabetOf(text)&base62 != 0 && (needs < barLong || len(text) >= 8 && wordShare(text) < 50) {
+	if s.flow == mask.Idle && !v.spaced && alphabetOf(text)&base62 != 0 && (needs < barLong || len(text) >= 8 && wordShare(text) < 50) {
 		s.likely = v.start
 	}
 	if len(text) >= minSecret && s.char(v.end).r != '»' && clears(text, needs) {
@@ -59,6 +59,8 @@ func isGenerated(text []byte) bool {
 	switch {
 	case has&letter == 0, 5*breaks >= len(text) && (has&dot != 0 || !has.mixesCases()), 8*breaks >= len(text) && has&dot != 0 && isIdentifier(text):
 		return false
+	case share >= 35 && share < 65 && 16*breaks <= len(text) && scraps(text) >= 5:
+		return true // it has a word by chance
 	case has&digit != 0:
 		return share < 45 || share < 52 && len(text) >= 32 && longest >= 16
 	}

@@ -9,7 +9,7 @@ const (
 	linkLoose       // name = value and name: value, as in settings and in code
 	linkTag         // <name>value</name>
 	linkSpace       // --name value, or two columns
-	linkRemote      // the next argument of a call, or the next line
+	linkRemote      // the next argument of a call, a default after || or ??, or the next line
 )
 
 // link reads what follows a name, and returns where its value would start.
@@ -42,7 +42,13 @@ func (s *scan) link(nameEnd int) (int, link) {
 		if s.at(c.next) == '=' {
 			return s.afterEquals(c.next+1, false)
 		}
+		if s.at(c.next) == '?' {
+			return s.skipBlanks(c.next + 1), linkRemote
+		}
 	case '|', '│':
+		if s.at(c.next) == '|' {
+			return s.skipBlanks(c.next + 1), linkRemote
+		}
 		if at > i && s.at(c.next) == ' ' {
 			return s.skipBlanks(c.next), linkSpace // a table
 		}

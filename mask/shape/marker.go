@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
 	hexadecimal "encoding/hex"
@@ -32,11 +33,14 @@ func (n *namer) name(kind string, value []byte) string {
 	}
 	n.mac.Reset()
 	n.mac.Write(value)
-	return kind + ":" + hexadecimal.EncodeToString(n.mac.Sum(n.sum[:0])[:suffixLength/2])
+	var suffix [suffixLength]byte
+	hexadecimal.Encode(suffix[:], n.mac.Sum(n.sum[:0])[:suffixLength/2])
+	return kind + ":" + string(suffix[:])
 }
 
 // identity returns a finding's value without the marks of its surroundings
 // (escapes, line breaks, grouping), so that one value gets one marker.
+// It is valid until the next call.
 func (s *scan) identity(f finding) []byte {
 	if f.lines != nil {
 		var value []byte
@@ -45,14 +49,14 @@ func (s *scan) identity(f finding) []byte {
 		}
 		return value
 	}
-	return canonical(f.kind, s.decode(nil, f.extent))
+	return canonical(f.kind, s.decode(s.sample[:0], f.extent))
 }
 
 func canonical(kind string, value []byte) []byte {
 	switch {
 	case isPersonal(kind) && kind != kindEmail:
 		return base62.filter(value)
-	case kind == kindSecret:
+	case kind == kindSecret && bytes.IndexByte(value, '%') >= 0:
 		if unescaped, err := url.PathUnescape(string(value)); err == nil {
 			return []byte(unescaped)
 		}
@@ -63,12 +67,11 @@ func canonical(kind string, value []byte) []byte {
 // decode appends the text of e to dst, with its escapes undone.
 func (s *scan) decode(dst []byte, e extent) []byte {
 	for i := e.start; i < e.end; {
-		if c := s.text[i]; c != '\\' {
-			dst = append(dst, c)
-			i++
-			continue
+		plain, _, escaped := bytes.Cut(s.text[i:e.end], []byte(`\`))
+		if dst = append(dst, plain...); !escaped {
+			break
 		}
-		c := s.char(i)
+		c := s.char(i + len(plain))
 		dst, i = utf8.AppendRune(dst, c.r), c.next
 	}
 	return dst

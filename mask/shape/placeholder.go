@@ -4,13 +4,11 @@ import "bytes"
 
 // isFiller reports whether text mostly repeats itself, as xxxx, 0000 and **** do, or is cut short by dots.
 func isFiller(text []byte) bool {
-	var seen [256]bool
+	var seen [256]uint8
 	distinct, repeats := 0, 0
 	for i, c := range text {
-		if !seen[c] {
-			seen[c] = true
-			distinct++
-		}
+		distinct += int(1 - seen[c])
+		seen[c] = 1
 		if i >= 2 && c == text[i-1] && c == text[i-2] {
 			repeats++
 		}

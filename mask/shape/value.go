@@ -1,6 +1,9 @@
 package shape
 
-import "unicode/utf8"
+import (
+	"bytes"
+	"unicode/utf8"
+)
 
 // maxSample is how much of a value is judged. Only encoded data goes on past it.
 const maxSample = 256
@@ -58,6 +61,14 @@ func (s *scan) word(start int) value {
 	end, _ = s.skipEscaped(end, dotted|plus|slash|percent|tilde, maxValue-2*maxSample)
 	end, _ = s.skipEscaped(end, equals, 2)
 	return value{extent: extent{start, end}, after: end}
+}
+
+// parameter cuts a value short at the next parameter of a query.
+func (s *scan) parameter(v value) value {
+	if n := bytes.IndexByte(s.text[v.start:v.end], '&'); n >= 0 {
+		v.end, v.after = v.start+n, v.start+n
+	}
+	return v
 }
 
 func (s *scan) endsWord(c char) bool {
