@@ -31,14 +31,15 @@ func literalAnchors() *buckets {
 	colour := func(text string) anchor { return anchor{text, true, nil} }
 	infix := func(c *compound) anchor { return rule(c.parts[0].text, c.match) }
 	return &buckets{
-		{colour("\x1b["), stem("pw"), short("sk"), infix(&azureClientSecret)},
-		{rule("://", (*scan).urlPassword), rule(`:\/`, (*scan).urlPassword), rule(" BY ", (*scan).identifiedBy), rule(" by ", (*scan).identifiedBy)},
-		{rule("sig=", (*scan).signature), stem("pass"), stem("sess"), stem("totp"), infix(&terraformToken)},
-		{rule(" -u ", (*scan).userFlag), rule("--us", (*scan).userFlag), rule(" -p", (*scan).passwordFlag), rule(" -a ", (*scan).redisFlag), infix(&telegramToken), infix(&mailchimpKey)},
-		{rule("@tcp", (*scan).dsnPassword), stem("toke"), stem("secr"), stem("PEPP")},
-		{colour("001b"), stem("bear"), stem("phra"), stem("webh")},
-		{rule("-BEG", (*scan).armouredKey), rule("-Lin", (*scan).puttyKey), stem("cred"), stem("SALT"), stem("cook"), stem("MNEM")},
-		{stem("key"), stem("auth"), stem("jwt"), stem("api"), short("pat"), infix(&azureKey)},
+		{colour("\x1b["), stem("pw"), infix(&azureClientSecret)},
+		{short("sk"), rule("-Lin", (*scan).puttyKey)},
+		{rule(" BY ", (*scan).identifiedBy), rule(" by ", (*scan).identifiedBy), short("pat"), stem("key"), infix(&terraformToken)},
+		{rule(" -u", (*scan).userFlag), rule("--us", (*scan).userFlag), rule(" -p", (*scan).passwordFlag), rule(" -a ", (*scan).redisFlag),
+			stem("SALT"), infix(&telegramToken), infix(&mailchimpKey)},
+		{rule("://", (*scan).urlPassword), rule(`:\/`, (*scan).urlPassword), stem("api"), stem("jwt"), stem("auth")},
+		{rule("-BEG", (*scan).armouredKey), rule("sig=", (*scan).signature), stem("MNEM"), stem("cook"), stem("cred"), stem("toke")},
+		{colour("001b"), stem("bear"), stem("totp"), infix(&azureKey)},
+		{rule("@tcp", (*scan).dsnPassword), stem("pass"), stem("PEPP"), stem("sess"), stem("webh"), stem("phra"), stem("secr")},
 	}
 }
 

@@ -4,7 +4,11 @@ import "bytes"
 
 // shortStem is assignment for PAT and SK, which are far more often the start of a longer word.
 func (s *scan) shortStem(stem int) {
-	if end := s.skip(stem+2, letter, 2); end <= stem+3 || lower.has(s.text[stem+1]) && alphabetOf(s.text[stem+2:end])&upper != 0 {
+	end := stem + len("sk")
+	if toLower(s.text[stem]) == 'p' {
+		end++
+	}
+	if !lower.has(s.at(end)) {
 		s.assignment(stem)
 	}
 }
@@ -21,31 +25,41 @@ func (s *scan) assignment(stem int) {
 		return
 	}
 	name := extent{s.wordStart(end, dotted, maxName), end}
+	if s.endsChain(name.start) {
+		return
+	}
 	if bytes.HasSuffix(s.text[name.start:end], []byte("ookie")) && how == linkLoose {
 		s.cookies(stem, at)
 		return
 	}
 	sure := s.namesSecret(name)
-	if !sure && (how == linkSpace && !s.isFlag(name) || how == linkRemote && s.at(end) != ':' || !s.mayNameSecret(name)) || s.endsChain(name.start) {
+	isVague := how == linkSpace && !s.isFlag(name) || how == linkRemote && s.at(end) != ':'
+	if !sure && (isVague || !s.mayNameSecret(name)) {
 		return
 	}
-	if after, ok := s.scheme(at); ok {
+	at = s.skipStringPrefix(at)
+	if after, ok := s.schemeOf(name, how, at); ok {
 		s.credentials(after)
 		return
 	}
-	v := s.value(s.skipStringPrefix(at))
-	if v.spaced {
-		if after, ok := s.scheme(v.start); ok {
-			s.credentials(after)
-			return
-		}
-	}
+	v := s.value(at)
 	if how == linkTight && !v.quoted && s.inQuery(name.start) {
 		v = s.parameter(v)
 	}
+	s.assigned(name, how, v, sure)
+	if !v.quoted || v.after-stem > maxReach/2 {
+		return
+	}
+	if after, ok := s.literal(v.after, " -> "); ok { // a change in a Terraform plan
+		s.assigned(name, how, s.value(after), sure)
+	}
+}
+
+// assigned judges the value of a name that is sure to sound secret, or else in doubt.
+func (s *scan) assigned(name extent, how link, v value, sure bool) {
 	if needs, ok := s.barFor(name, how, v); ok && sure {
 		s.judge(v, needs)
-	} else if ok && s.settlesDoubt(name, v) {
+	} else if ok && s.settlesDoubt(name, how, v) {
 		s.judge(v, max(needs, barGenerated))
 	}
 }
@@ -62,16 +76,23 @@ func (s *scan) mayBeValue(i int) bool {
 	if end == i+minSecret || end == len(s.text) {
 		return true
 	}
+	if c := s.at(end); c != ' ' {
+		return c > ' ' && (end == i || c != ',' && c != ';' && c != ')' && c != '}')
+	}
 	_, isScheme := s.scheme(i)
-	c := s.at(end)
-	return isScheme || c > ' ' && (end == i || c != ',' && c != ';' && c != ')' && c != '}')
+	return isScheme
 }
 
 // skipStringPrefix skips what a language puts before a string's quote.
 func (s *scan) skipStringPrefix(i int) int {
-	for _, prefix := range [...]string{"b", "r", "u", "$", "@", "[]byte("} {
+	for _, prefix := range [...]string{"b", "r", "u", "$", "@", "[", "[]byte(", "SecretStr("} {
 		if s.has(i, prefix) && isQuote(s.char(i+len(prefix)).r) {
 			return i + len(prefix)
+		}
+	}
+	if first := s.char(i); isQuote(first.r) {
+		if second := s.char(first.next); second.r == first.r && s.char(second.next).r == first.r {
+			return second.next
 		}
 	}
 	return i

@@ -29,7 +29,7 @@ func (s *scan) barFor(at extent, how link, v value) (needs bar, ok bool) {
 		return barWords, how == linkTight && isVariable && (isPassword || containsFold(name, "mnemonic") || containsFold(name, "phrase"))
 	case (len(text) == 40 || len(text) == 16) && (digit | upperHex).spans(text) && s.follows(at.end, "GPG", "gpg", "PGP", "pgp", "signingkey"):
 		return 0, false // a fingerprint, as in many images' environment and in git's settings
-	case s.at(at.start-1) == '/' && hex.spans(text) && s.follows(at.start, "checksum/"):
+	case s.at(at.start-1) == '/' && hex.spans(text) && s.follows(at.start, "checksum"):
 		return 0, false // Helm's digest of a secret
 	case s.at(at.start-1) == ':' && s.follows(at.end, "arn:"), how == linkTag && s.char(v.after).r != '<':
 		return 0, false
@@ -84,12 +84,6 @@ func barForVariable(text []byte, isPassword bool) bar {
 	return barChosen
 }
 
-// isScrambled reports whether text is long, and random but for having symbols in it.
-func isScrambled(text []byte) bool {
-	hasNoise := alphabetOf(text)&digit != 0 || bytes.ContainsAny(text, "!@#%^")
-	return len(text) >= 16 && alphabetOf(text).mixesCases() && hasNoise && !bytes.ContainsAny(text, `\[`) && wordShare(text) < 35
-}
-
 // isMadeUp reports whether text has what password rules ask for, and prose and constants lack.
 func isMadeUp(text []byte) bool {
 	has := alphabetOf(text)
@@ -109,12 +103,12 @@ func (s *scan) followsLogin(i int) bool {
 
 // echoesName reports whether a value is itself the name of a secret, as in password = new_password2.
 func echoesName(text []byte) bool {
-	if text = bytes.TrimLeft(text, "@&*:"); !isIdentifier(text) || wordShare(text) < 40 {
+	if text = bytes.TrimLeft(text, "@&*:"); !isIdentifier(text) || !secretname.Sounds(text) {
 		return false
 	}
 	// SuperSecret123 is a password; superSecret and SUPER_SECRET are variables.
 	isTitle := upper.has(text[0]) && alphabetOf(text)&lower != 0 && digit.has(text[len(text)-1])
-	return !isTitle && secretname.Sounds(text) && (alphabetOf(text).mixesCases() || alphabetOf(text)&(underscore|dot) != 0)
+	return !isTitle && wordShare(text) >= 40 && (alphabetOf(text).mixesCases() || alphabetOf(text)&(underscore|dot) != 0)
 }
 
 func isIdentifier(text []byte) bool {

@@ -55,6 +55,29 @@ var (
 		"Cookie: theme=dark; sessionid=‹secret|{l32}›; lang=en", "Set-Cookie: connect.sid=‹secret|s%3A{a32}.{a43}›; Path=/",
 		"‹aws-access-key|AKIA{U16}›,‹secret|{s40}›\r\n",
 		"client-key-data: ‹secret|{B1200}›\n",
+
+		// Names in doubt.
+		"redis_pass: ‹secret|{h32}›\n", `acmeKey = "‹secret|Xq7{a29}›"`, "+ KEY_12=‹secret|{h32}›\n", "TOKEN_BILLING=‹secret|{a24}›", "MY_KEY=‹secret|{a24}›",
+		"https://maps.example.com/a?key=‹secret|{h32}›&z=2", "https://example.com/a?api_key=‹secret|{a24}›&b=2",
+
+		// Links.
+		`os.Setenv("DB_PASSWORD", "‹secret|Winter2031!›")`, "set -gx DB_PASSWORD ‹secret|Winter2031!›\n", "ENV API_KEY ‹secret|{h16}›\n",
+		"password: |\n  ‹secret|Winter2031!›\n", "password: !!str ‹secret|{a20}›\n", "token: &shared ‹secret|{a20}›\n",
+		`process.env.API_KEY || "‹secret|{a24}›"`, `env.API_KEY ?? '‹secret|{a24}›'`, `client.setApiKey("‹secret|{a24}›")`,
+		`api_key: Optional[str] = "‹secret|{a24}›"`, `api_key: str | None = "‹secret|{a24}›"`, `static TOKEN: &'static str = "‹secret|{a24}›";`,
+		`char api_key[64] = "‹secret|{a24}›";`, `password <- "‹secret|{a24}›"`, `password = """‹secret|{a24}›"""`, `api_key=SecretStr('‹secret|{a24}›')`,
+		`{"X-Api-Key":["‹secret|{a24}›"]}`, `~ token = "‹secret|{a24}›" -> "‹secret|{a24}›"`, "Unseal Key 1: ‹secret|{B33}›\n",
+		"\"db_password\": {\n  \"sensitive\": true,\n  \"type\": \"string\",\n  \"value\": \"‹secret|Winter2031!›\"\n}",
+		"<key>API_KEY</key>\n\t<string>‹secret|{a24}›</string>", `<string name="api_key">‹secret|{a24}›</string>`, "<password>\n  ‹secret|{a24}›\n</password>",
+		"Authorization: Splunk ‹secret|{uuid}›\n", "redis-cli -h cache -a ‹secret|Winter2031x› ping", "CREATE USER ann IDENTIFIED BY '‹secret|Winter2031!›';",
+		"curl -uann:‹secret|Winter2031x› x", "curl -u ‹secret|{a24}›: x", "gh secret set API_KEY --body ‹secret|{a24}›",
+		"-‹discord-token|MT{a24}.G{a5}.{a38}›\n",
+
+		// Values.
+		"token: ‹secret|prod_live_token_Xq7Zk2Vb9Jw4Tn5R›\n", "token: ‹secret|unvq5kgstest14ygenob›\n", "token: ‹secret|UHUCCS9TCL3RG62CSA0N›\n",
+		"token: ‹secret|lypeoprtqhyirodnrgpfente›\n", "token: ‹secret|gmj8HXcxOV3NexamplemijdZgbxSHIZ›\n", "token: ‹secret|__Xq7Zk2Vb9Jw4{a30}›\n",
+		`"license_key": "‹secret|CXPQI-O1B0W-2P9QF-TCDM9›"`, `"api_key": "‹secret|{d24}›"`, `"api_key": "‹secret|Winter2031!›"`, "X-Api-Key: ‹secret|XzwfC@eqYTQ^iAmt›\r\n",
+		"DB_PASSWORD='‹secret|$Xq7Zk2Vb9Jw4Tn5R›'", "SECRET_KEY=‹secret|ob0*_trg%t_56!s+bm164&s0j=z(o$wicv1_d@cu6›\n", "Password=‹secret|W!nter2031›;Database=app",
 	}
 
 	personalCases = []string{
@@ -89,6 +112,9 @@ var (
 		"API_KEY: ENC[AES256_GCM,data:{B30},iv:{B32},tag:{B16},type:str]", "password: $2b$12${a53}",
 		"API_KEY=«API_KEY»", "token: «github-token:3f9a1c2e»", `PASSWORD="«secret:3f9a1c2e»"`, "postgres://app:«secret:3f9a1c2e»@db/app", "«secret:3f9a1c2e»",
 		"postgres://user:password@localhost/db", "postgres://app:${DB_PASSWORD}@db/app", "http://localhost:3000/@ann/page", "ssh://git@github.com:22/o/r", "https://example.com/a:b1234567@c",
+		"checksum/secret: {h64}", "signingkey = {H16}", "password: required|min:8\n", "Cache restored from key: Linux-node-{h64}", `commit_key = "{h40}"`,
+		`key: "MFkwEwYHKoZIzj0CAQYI{B60}"`, "TOKEN_ADDRESS={a44}", "TOKEN=0x{h40}", "KEY_ID={a24}", `["DB_PASSWORD", "S3_BUCKET_NAME"]`, "$password = $newPassword2;",
+		"token: read-only-user-role", `token = cache["user1"]`, "ls -a build2/output1", `ORDER BY "Column2"`, "Authorization: required for everything", "card 4000002500003155",
 		"docker run -u 1000:1000 -p 8080:80 app", "mkdir -p build2/output1", "task-{a32}", "sk-learn-classification-pipeline-example", "npm_config_registry_authentication_fallback",
 		"-----BEGIN CERTIFICATE-----\n{B48}\n{B48}\n-----END CERTIFICATE-----\n", `const header = "-----BEGIN RSA PRIVATE KEY-----"` + "\nfunc ParseRSAPrivateKeyFromPEMBlock() {}\n",
 		"-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----\n{B48}\n", "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5{B36} ann@laptop", "{B3000}", "{a76}\nATTA{a72}\n",

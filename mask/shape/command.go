@@ -4,7 +4,7 @@ import "bytes"
 
 // userFlag is the rule for curl's -u user:password.
 func (s *scan) userFlag(at int) {
-	i := at + len(" -u ")
+	i := s.skip(at+len(" -u"), blank, 1)
 	if s.at(at) == '-' {
 		if i = at + len("--user "); !s.has(at, "--user") || s.at(i-1) != ' ' && s.at(i-1) != '=' {
 			return
@@ -18,6 +18,8 @@ func (s *scan) userFlag(at int) {
 			needs = barChosen
 		}
 		s.judge(v, needs)
+	} else if s.at(v.end) == ':' && s.follows(at, "curl") {
+		s.judge(v, barLong) // a key in place of the user
 	}
 }
 

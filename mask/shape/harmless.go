@@ -9,9 +9,11 @@ func isReference(text []byte) bool {
 	first, last := text[0], text[len(text)-1]
 	switch {
 	case first == '$' && (base64URL | dot | slash | dollar).spans(bytes.ReplaceAll(text, []byte(":"), nil)):
-		return true // also a crypt hash, $2b$12$…
+		// Also a crypt hash, $2b$12$…, but no password that starts with the sign by chance.
+		return len(text) < 12 || !base62.spans(text[1:]) || !alphabetOf(text).mixesCases() || wordShare(text) >= 35
 	case first == '<' && last == '>', first == '{' && last == '}', first == '[' && last == ']', first == '(' && last == ')',
-		first == last && containsByte("%@", first) && isIdentifier(text[1:len(text)-1]), first == '-' && text[1] == '-', first == '_' && text[1] == '_':
+		first == last && containsByte("%@", first) && isIdentifier(text[1:len(text)-1]),
+		first == text[1] && containsByte("-_", first) && (len(text) < 20 || wordShare(text) >= 35):
 		return true
 	}
 	if (anyBase64 | dot).spans(text) {
@@ -56,7 +58,7 @@ func isLocation(text []byte) bool {
 	return (slashes > 1 || slashes == 1 && (urlPath|dot).spans(text)) && wordShare(text) >= 60
 }
 
-// isPublicData reports whether text is ciphertext, a digest that says so, a public key, a version or a time.
+// isPublicData reports whether text is ciphertext, a digest that says so, a public key or address, a version or a time.
 func isPublicData(text []byte) bool {
 	for _, start := range [...]string{"ENC[", "ENC(", "encrypted:", "sha1-", "sha256-", "sha384-", "sha512-", "sha256:", "sha512:",
 		"SHA256:", "h1:", "$argon2", "pbkdf2", "{SHA}", "{SSHA}", "age1", "ssh-rsa", "ssh-ed25519", "pk_live_", "pk_test_",
@@ -64,6 +66,9 @@ func isPublicData(text []byte) bool {
 		if bytes.HasPrefix(text, []byte(start)) {
 			return true
 		}
+	}
+	if address, ok := bytes.CutPrefix(text, []byte("0x")); ok && len(address) == 40 && hex.spans(address) {
+		return true // an Ethereum account
 	}
 	number := bytes.TrimLeft(text, "^~>=<v")
 	n := digit.span(number)

@@ -15,13 +15,29 @@ func (s *scan) scheme(i int) (after int, ok bool) {
 	return 0, false
 }
 
+// schemeOf is scheme for a name's value, in quotes or not. In the header itself any word is one.
+func (s *scan) schemeOf(name extent, how link, i int) (after int, ok bool) {
+	if c := s.char(i); isQuote(c.r) {
+		i = c.next
+	}
+	if after, ok := s.scheme(i); ok || how != linkLoose || !bytes.HasSuffix(s.text[name.start:name.end], []byte("uthorization")) {
+		return after, ok
+	}
+	end := s.skip(i, letter|dash, 20)
+	return end + 1, end > i && s.at(end) == ' ' && base62.has(s.at(end+1))
+}
+
 // credentials judges what follows a scheme.
 func (s *scan) credentials(i int) {
 	v := s.word(i)
 	login, err := b64.StdEncoding.DecodeString(string(s.sampleOf(v.extent)))
 	_, password, _ := bytes.Cut(login, []byte(":"))
 	if err != nil || len(password) == 0 || bytes.ContainsFunc(login, func(r rune) bool { return r < ' ' || r > '~' }) {
-		s.judge(v, barGenerated)
+		needs := barGenerated
+		if isScrambled(s.sampleOf(v.extent)) {
+			needs = barChosen
+		}
+		s.judge(v, needs)
 		return
 	}
 	if s.likely = v.start; !isPlaceholder(password) {

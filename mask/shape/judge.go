@@ -37,37 +37,6 @@ func clears(text []byte, needs bar) bool {
 	return !isPlaceholder(text) && !mask.Weak("PASSWORD", text)
 }
 
-// isGenerated reports whether text is a machine's random string.
-func isGenerated(text []byte) bool {
-	longest, run, breaks := 0, 0, 0
-	for _, c := range text {
-		switch {
-		case base62.has(c):
-			run++
-			longest = max(longest, run)
-		case (anyBase64 | dot | tilde | percent).has(c), c == ':', c == '|':
-			run = 0
-			breaks++
-		default:
-			return false
-		}
-	}
-	if len(text) < 12 || longest < 7 {
-		return false
-	}
-	has, share := alphabetOf(text), wordShare(text)
-	switch {
-	case has&letter == 0, 5*breaks >= len(text) && (has&dot != 0 || !has.mixesCases()), 8*breaks >= len(text) && has&dot != 0 && isIdentifier(text):
-		return false
-	case share >= 35 && share < 65 && 16*breaks <= len(text) && scraps(text) >= 5:
-		return true // it has a word by chance
-	case has&digit != 0:
-		return share < 45 || share < 52 && len(text) >= 32 && longest >= 16
-	}
-	// Without a digit it takes more to tell randomness from abbreviations.
-	return longest >= 16 && share < 45 || longest >= 10 && len(text) >= 20 && has.mixesCases() && share < 35
-}
-
 // isChosen reports whether text mixes letters with digits or symbols, as passwords are made to.
 func isChosen(text []byte) bool {
 	has := alphabetOf(text)

@@ -9,7 +9,7 @@ const (
 	linkLoose       // name = value and name: value, as in settings and in code
 	linkTag         // <name>value</name>
 	linkSpace       // --name value, or two columns
-	linkRemote      // the next argument of a call, a default after || or ??, or the next line
+	linkRemote      // an argument of a call, a default after || or ??, or the next line
 )
 
 // link reads what follows a name, and returns where its value would start.
@@ -19,6 +19,11 @@ func (s *scan) link(nameEnd int) (int, link) {
 		i, quoted = c.next, true
 	}
 	i = s.skipBold(i)
+	if s.at(i) == '[' { // an array's size in C
+		if end := s.skip(i+1, digit, 4); s.at(end) == ']' {
+			i = end
+		}
+	}
 	if s.at(i) == ']' {
 		i++
 	}
@@ -27,17 +32,18 @@ func (s *scan) link(nameEnd int) (int, link) {
 	case '=':
 		return s.afterEquals(c.next, at == nameEnd)
 	case ':':
-		if s.at(c.next) == '=' {
+		return s.afterColon(c.next, quoted)
+	case '(':
+		if at == nameEnd && isQuote(s.char(c.next).r) {
+			return c.next, linkRemote
+		}
+	case '<':
+		if after, ok := s.valueElement(at); ok {
+			return after, linkTag
+		}
+		if at > i && s.has(c.next, "- ") {
 			return s.afterEquals(c.next+1, false)
 		}
-		if s.at(c.next) == ':' {
-			return 0, linkNone
-		}
-		at = s.skipBlanks(s.skipBold(c.next))
-		if after, ok := s.skipType(at); ok {
-			return s.afterEquals(after, false)
-		}
-		return s.orNextLine(at, linkLoose)
 	case '?':
 		if s.at(c.next) == '=' {
 			return s.afterEquals(c.next+1, false)
@@ -53,7 +59,10 @@ func (s *scan) link(nameEnd int) (int, link) {
 			return s.skipBlanks(c.next), linkSpace // a table
 		}
 	case '>':
-		if at == nameEnd {
+		if at == nameEnd || quoted && at == i {
+			if after := s.skipSpace(c.next); after > c.next {
+				return after, linkRemote
+			}
 			return c.next, linkTag
 		}
 	case ',', '\r', '\n':
@@ -64,23 +73,55 @@ func (s *scan) link(nameEnd int) (int, link) {
 			return s.skipBlanks(c.next), linkRemote
 		}
 	default:
-		if at == i {
-			break
+		if at > i {
+			return s.afterSpace(at, quoted)
 		}
-		if after, ok := s.valueField(at); ok && quoted {
-			return after, linkLoose
-		}
-		if after, ok := s.skipType(at); ok {
-			return s.afterEquals(after, false)
-		}
-		if s.has(at, "is ") {
-			at += len("is ")
-		} else if s.has(at, "is: ") {
-			return at + len("is: "), linkLoose
-		}
-		return at, linkSpace
 	}
 	return 0, linkNone
+}
+
+func (s *scan) afterColon(i int, quoted bool) (int, link) {
+	switch s.at(i) {
+	case '=':
+		return s.afterEquals(i+1, false)
+	case ':':
+		return 0, linkNone
+	}
+	at := s.skipBlanks(s.skipBold(i))
+	if after, ok := s.skipType(at); ok {
+		return s.afterEquals(after, false)
+	}
+	if quoted && s.at(at) == '{' {
+		if after, ok := s.innerValue(at); ok {
+			return after, linkLoose
+		}
+	}
+	if s.has(at, "!!str ") {
+		at += len("!!str ")
+	} else if c := s.char(at); c.r == '&' { // a YAML anchor
+		if end := s.skip(c.next, lower|dash|underscore, 32); s.at(end) == ' ' && s.at(end+1) != '#' {
+			at = end + 1
+		}
+	}
+	return s.orNextLine(at, linkLoose)
+}
+
+func (s *scan) afterSpace(at int, quoted bool) (int, link) {
+	if after, ok := s.valueField(at); ok && quoted {
+		return after, linkLoose
+	}
+	if after, ok := s.skipType(at); ok {
+		return s.afterEquals(after, false)
+	}
+	for _, filler := range [...]string{"is ", "--body ", "--value "} {
+		if s.has(at, filler) {
+			return at + len(filler), linkSpace
+		}
+	}
+	if s.has(at, "is: ") || digit.has(s.at(at)) && s.has(at+1, ": ") { // Unseal Key 1: …
+		return s.skipBlanks(s.skip(at, base62, 2) + 1), linkLoose
+	}
+	return at, linkSpace
 }
 
 // skipBold skips the end of Markdown's **bold**.
@@ -110,13 +151,20 @@ func (s *scan) afterEquals(i int, tight bool) (int, link) {
 
 // skipType reads a declaration's type and the = after it.
 func (s *scan) skipType(i int) (int, bool) {
-	if s.at(i) == '&' {
-		i++
+	for _, wrapper := range [...]string{"&'static ", "&", "Optional[", "Final["} {
+		if after, ok := s.literal(i, wrapper); ok {
+			i = after
+		}
 	}
 	if !s.hasFold(i, "str") {
 		return 0, false
 	}
-	i = s.skipBlanks(s.skip(i, letter, len("string")))
+	if i = s.skip(i, letter, len("string")); s.at(i) == ']' || s.at(i) == '?' {
+		i++
+	} else if s.has(i, " | None") {
+		i += len(" | None")
+	}
+	i = s.skipBlanks(i)
 	return i + 1, s.at(i) == '='
 }
 
@@ -150,29 +198,4 @@ func (s *scan) skipMargin(i int) int {
 		}
 	}
 	return i
-}
-
-// valueField reads the field called "value" that follows one with a name in it,
-// as in a Kubernetes env list, an ECS task or a .NET setting.
-func (s *scan) valueField(i int) (int, bool) {
-	if s.at(i) == ',' {
-		i = s.skipBlanks(i + 1)
-	}
-	if r := s.char(i).r; r == '\r' || r == '\n' {
-		i = s.skipMargin(i)
-	}
-	if c := s.char(i); isQuote(c.r) {
-		i = c.next
-	}
-	if !s.hasFold(i, "value") {
-		return 0, false
-	}
-	c := s.char(i + len("value"))
-	if isQuote(c.r) {
-		c = s.char(c.next)
-	}
-	if c.r == ' ' {
-		c = s.char(s.skipBlanks(c.next))
-	}
-	return s.skipBlanks(c.next), c.r == ':' || c.r == '='
 }

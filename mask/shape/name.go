@@ -19,28 +19,33 @@ func (s *scan) namesSecret(e extent) bool {
 	return secretname.Sounds(s.text[e.start:e.end])
 }
 
-// mayNameSecret reports whether a name would sound secret if it were written as a
-// variable. Such a name, like acme_key, is in doubt: source code has many.
+// mayNameSecret reports whether a name would sound secret as a variable (acme_key),
+// or with API in front (KEY_2, TOKEN_BILLING). Source code has many such names, so they are in doubt.
 func (s *scan) mayNameSecret(e extent) bool {
-	name, variable := s.text[e.start:e.end], s.sample[:0]
-	for word := range words(name) {
+	name, variable := s.text[e.start:e.end], append(s.sample[:0], "API"...)
+	for word := range words(bytes.TrimPrefix(name, []byte("MY_"))) {
 		variable = append(variable, '_')
 		for _, c := range word {
 			variable = append(variable, c&^0x20)
 		}
 	}
-	return secretname.Sounds(variable) || bytes.EqualFold(name, []byte("key"))
+	isKeyOrVariable := string(variable) == "API_KEY" || alphabetOf(name)&lower == 0 && !containsFold(name, "addr")
+	return secretname.Sounds(variable[len("API"):]) || isKeyOrVariable && secretname.Sounds(variable)
 }
 
 // settlesDoubt reports whether a random value makes a secret of a name that is in doubt.
-func (s *scan) settlesDoubt(name extent, v value) bool {
-	text := s.sampleOf(v.extent)
-	if n := s.text[name.start:name.end]; containsFold(n, "pass") || containsFold(n, "pw") {
+func (s *scan) settlesDoubt(at extent, how link, v value) bool {
+	name, text := s.text[at.start:at.end], s.sampleOf(v.extent)
+	switch {
+	case alphabetOf(name)&lower != 0 && (containsFold(name, "pass") || containsFold(name, "pw")):
+		return true
+	case len(text) < 20:
+		return false
+	case how == linkTight && (alphabetOf(name)&lower == 0 || s.inQuery(at.start)):
 		return true
 	}
-	// Under other keys lie hashes and ids, which have letters of one case.
-	isMixed := 8*min(upper.count(text), lower.count(text)) >= len(text) && digit.count(text) > 0
-	return len(text) >= 20 && (isMixed && wordShare(text) < 35 || s.inQuery(name.start))
+	// Elsewhere hashes and ids lie under such names, and they have letters of one case.
+	return 8*min(upper.count(text), lower.count(text)) >= len(text) && digit.count(text) > 0 && wordShare(text) < 35
 }
 
 // isFlag reports whether a name is a command's option.
@@ -50,5 +55,5 @@ func (s *scan) isFlag(name extent) bool {
 
 // inQuery reports whether the name at i is a parameter in a URL.
 func (s *scan) inQuery(i int) bool {
-	return s.at(i-1) == '?' || s.at(i-1) == '&' && s.at(i-2) != '&'
+	return s.at(i-1) == '?' || s.at(i-1) == '&' && s.at(i-2) != '&' || s.has(i-len(`\u0026`), `\u0026`)
 }

@@ -34,7 +34,7 @@ func isPlaceholder(value []byte) bool {
 		return true
 	}
 	share := wordShare(value)
-	if share < 40 && len(value) >= 12 {
+	if share < 40 && len(value) >= 12 || share < 65 && len(value) >= 24 && scraps(value) >= 6 {
 		return false
 	}
 	stock, asks := true, false

@@ -118,13 +118,11 @@ func (s *scan) wordStart(i int, a alphabet, limit int) int {
 // follows reports whether one of the words is shortly before i, on the same line.
 func (s *scan) follows(i int, words ...string) bool {
 	before := s.text[max(0, i-160):i]
-	before = before[bytes.LastIndexByte(before, '\n')+1:]
-	if n := bytes.LastIndex(before, []byte(`\n`)); n >= 0 {
-		before = before[n+2:]
-	}
 	for _, word := range words {
-		if bytes.Contains(before, []byte(word)) {
-			return true
+		for _, rest, ok := bytes.Cut(before, []byte(word)); ok; _, rest, ok = bytes.Cut(rest, []byte(word)) {
+			if bytes.IndexByte(rest, '\n') < 0 && !bytes.Contains(rest, []byte(`\n`)) {
+				return true
+			}
 		}
 	}
 	return false

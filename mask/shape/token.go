@@ -42,16 +42,18 @@ func (s *scan) awsSecret(idEnd int) {
 	}
 }
 
-// literal returns the end of text if it is at i, where its slashes may be escaped.
+// literal returns the end of text if it is at i, where its punctuation may be escaped.
 func (s *scan) literal(i int, text string) (end int, ok bool) {
 	for k := range len(text) {
-		if text[k] == '/' && s.at(i) == '\\' {
-			i = s.char(i).next - 1
+		if s.at(i) == text[k] {
+			i++
+			continue
 		}
-		if s.at(i) != text[k] {
+		c := s.char(i)
+		if c.r != rune(text[k]) || base62.has(text[k]) {
 			return 0, false
 		}
-		i++
+		i = c.next
 	}
 	return i, true
 }

@@ -1,9 +1,6 @@
 package shape
 
-import (
-	"bytes"
-	"unicode/utf8"
-)
+import "unicode/utf8"
 
 // maxSample is how much of a value is judged. Only encoded data goes on past it.
 const maxSample = 256
@@ -44,16 +41,17 @@ func (s *scan) value(i int) value {
 
 // word reads a value without quotes. Punctuation counts as part of it only where more of it follows.
 func (s *scan) word(start int) value {
-	end := start
+	end, noisy := start, false
 	for i := start; i-start < maxSample; {
 		if next := s.skip(i, base64URL, maxSample); next > i {
 			i, end = next, next
 			continue
 		}
 		c := s.char(i)
-		if s.endsWord(c) {
+		if s.endsWord(c, noisy) {
 			return value{extent: extent{start, end}, after: i}
 		}
+		noisy = noisy || c.r < utf8.RuneSelf && containsByte("!@#$^*(", byte(c.r))
 		if i = c.next; c.r >= utf8.RuneSelf || !containsByte("'`,;.:&|)]}<>\\", byte(c.r)) || c.r == '&' && s.char(i).r < ' ' {
 			end = i
 		}
@@ -65,13 +63,16 @@ func (s *scan) word(start int) value {
 
 // parameter cuts a value short at the next parameter of a query.
 func (s *scan) parameter(v value) value {
-	if n := bytes.IndexByte(s.text[v.start:v.end], '&'); n >= 0 {
-		v.end, v.after = v.start+n, v.start+n
+	for i := v.start; i < min(v.end, v.start+maxSample); i = s.char(i).next {
+		if s.char(i).r == '&' {
+			v.end, v.after = i, i
+		}
 	}
 	return v
 }
 
-func (s *scan) endsWord(c char) bool {
+// endsWord reports whether c is past a word, which is noisy if it has had a password's symbols in it.
+func (s *scan) endsWord(c char, noisy bool) bool {
 	switch c.r {
 	case '"', '«', '»', 0x7f, 0xa0:
 		return true
@@ -83,6 +84,9 @@ func (s *scan) endsWord(c char) bool {
 		// The next field of a query, a connection string or an object.
 		name := s.skip(c.next, dotted, 32)
 		follower := s.char(name).r
+		if field := s.text[c.next:name]; noisy && len(field) > 1 && wordShare(field) < 50 && (len(field) > 2 || !lower.spans(field)) {
+			return false
+		}
 		return name-c.next > 1 && (follower == '=' || follower == ':' || follower == ';' && c.r == '&') || name == c.next && follower == c.r && c.r != '&'
 	}
 	// Scripts that put no space after a word would be swallowed whole.

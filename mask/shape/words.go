@@ -63,13 +63,18 @@ func isWord(letters []byte) bool {
 	if len(letters) < 3 {
 		return false
 	}
-	odd := 0
+	odd := oddPairs(letters)
+	return odd <= len(letters)/6 || len(letters) >= 20 && odd <= len(letters)/4
+}
+
+// oddPairs counts the letters that seldom follow the one before them.
+func oddPairs(letters []byte) (odd int) {
 	for i := 1; i < len(letters); i++ {
 		if followers[letters[i-1]|0x20-'a'][letters[i]|0x20-'a'] == '.' {
 			odd++
 		}
 	}
-	return odd <= len(letters)/6 || len(letters) >= 20 && odd <= len(letters)/4
+	return odd
 }
 
 // wordShare returns the percentage of text's letters and digits that are in
