@@ -67,7 +67,11 @@ func (s *scan) assigned(name extent, how link, v value, sure bool) {
 // endsChain reports whether the name at i comes after a=b=c=d=. No syntax nests
 // that deep, and text that is all such names is read once and not once for each.
 func (s *scan) endsChain(i int) bool {
-	return s.at(i-1) == '=' && bytes.Count(s.text[s.skipBack(i, padded, maxName):i], []byte("=")) >= 4
+	if s.at(i-1) != '=' {
+		return false
+	}
+	chain := s.text[s.skipBack(i, padded, maxName):i]
+	return bytes.Count(chain, []byte("=")) >= 4 && !bytes.Contains(chain, []byte("==")) // a banner is none
 }
 
 // mayBeValue is a quick test that spares most of source code the judging of a name.

@@ -103,12 +103,12 @@ func (s *scan) followsLogin(i int) bool {
 
 // echoesName reports whether a value is itself the name of a secret, as in password = new_password2.
 func echoesName(text []byte) bool {
-	if text = bytes.TrimLeft(text, "@&*:"); !isIdentifier(text) || !secretname.Sounds(text) {
+	if text = bytes.TrimLeft(text, "@&*:"); !isIdentifier(text) || wordShare(text) < 40 {
 		return false
 	}
 	// SuperSecret123 is a password; superSecret and SUPER_SECRET are variables.
 	isTitle := upper.has(text[0]) && alphabetOf(text)&lower != 0 && digit.has(text[len(text)-1])
-	return !isTitle && wordShare(text) >= 40 && (alphabetOf(text).mixesCases() || alphabetOf(text)&(underscore|dot) != 0)
+	return !isTitle && secretname.Sounds(text) && (alphabetOf(text).mixesCases() || alphabetOf(text)&(underscore|dot) != 0)
 }
 
 func isIdentifier(text []byte) bool {

@@ -61,6 +61,7 @@ var (
 		"https://maps.example.com/a?key=‹secret|{h32}›&z=2", "https://example.com/a?api_key=‹secret|{a24}›&b=2",
 
 		// Links.
+		"=====API_KEY=‹secret|{a24}›\n", "--set=env=TOKEN=‹secret|{a24}›\n",
 		`os.Setenv("DB_PASSWORD", "‹secret|Winter2031!›")`, "set -gx DB_PASSWORD ‹secret|Winter2031!›\n", "ENV API_KEY ‹secret|{h16}›\n",
 		"password: |\n  ‹secret|Winter2031!›\n", "password: !!str ‹secret|{a20}›\n", "token: &shared ‹secret|{a20}›\n",
 		`process.env.API_KEY || "‹secret|{a24}›"`, `env.API_KEY ?? '‹secret|{a24}›'`, `client.setApiKey("‹secret|{a24}›")`,
