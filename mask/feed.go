@@ -2,6 +2,7 @@ package mask
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"runtime"
 	"slices"
@@ -45,7 +46,7 @@ func (w *Writer) ReadFrom(r io.Reader) (total int64, err error) {
 	close(f.written)
 	f.run(false)
 	f.helpers.Wait()
-	if f.err == io.EOF {
+	if errors.Is(f.err, io.EOF) {
 		f.err = nil
 	}
 	w.mu.Lock()

@@ -67,7 +67,9 @@ func mayBeEscaped(text []byte, at int) bool {
 	if !introducers.has(c) || c == '\\' {
 		return false
 	}
-	return at+1 == len(text) || !(c == '%' && formatVerbs.has(text[at+1]) || c == '&' && (text[at+1] == ' ' || text[at+1] == '&'))
+	next := text[min(at+1, len(text)-1)]
+	harmless := c == '%' && formatVerbs.has(next) || c == '&' && (next == ' ' || next == '&')
+	return !harmless
 }
 
 // formatVerbs often follow a percent sign, and begin no escape.

@@ -236,9 +236,9 @@ func FuzzMask(f *testing.F) {
 			t.Errorf("%q is not found in %q", value, text)
 		}
 		m.FindCut(text)
-		var seen []byte
+		var seen bytes.Buffer
 		s := stream{matcher: m}
-		visit := func(piece []byte, _ string, _ bool) error { seen = append(seen, piece...); return nil }
+		visit := func(piece []byte, _ string, _ bool) error { _, err := seen.Write(piece); return err }
 		for chunk := range slices.Chunk(text, 1+int(size)) {
 			s.grow(copy(s.room(len(chunk)), chunk))
 			_ = s.advance(Flowing, visit)
@@ -246,8 +246,8 @@ func FuzzMask(f *testing.F) {
 				_ = s.advance(Idle, visit)
 			}
 		}
-		if _ = s.advance(Ended, visit); !bytes.Equal(seen, text) {
-			t.Errorf("the stream turned %q into %q", text, seen)
+		if _ = s.advance(Ended, visit); !bytes.Equal(seen.Bytes(), text) {
+			t.Errorf("the stream turned %q into %q", text, &seen)
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"errors"
 	"io"
 	"slices"
 	"sync"
@@ -145,7 +146,7 @@ func (m *Matcher) Scan(r io.Reader, visit func(text []byte, name string) error) 
 			}
 			continue
 		}
-		if err := s.advance(Ended, pieces); err != nil || readErr == io.EOF {
+		if err := s.advance(Ended, pieces); err != nil || errors.Is(readErr, io.EOF) {
 			return err
 		}
 		return readErr
