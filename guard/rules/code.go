@@ -17,6 +17,7 @@ type snippet struct {
 	tokens     tokens
 	uses       map[string][]int // where each name occurs; taken out while it is being followed
 	enumerates bool             // some name that indexes the environment may be a secret's
+	importsEnv bool             // as by `const {env} = process`
 	pathsBound map[string]int
 	steps      int
 }
@@ -49,6 +50,7 @@ func (j *judge) code(c *shell.Command, script string, l language, args []string)
 			s.enumerates = s.enumerates || len(t.text) < 64 && j.secretName(t.text)
 		} else {
 			s.uses[t.text] = append(s.uses[t.text], i)
+			s.importsEnv = s.importsEnv || t.text == "env" && s.tokens.text(i+1) == "}" && i+3 < len(s.tokens) && shell.Among(s.tokens[i+3].text, "process|node:process")
 			s.enumerates = s.enumerates || s.isEnvironment(i) && !shell.Among(s.tokens.text(i+1), "[|{|(") && s.tokens.text(i+2) != "get"
 		}
 	}
@@ -68,6 +70,8 @@ func (j *judge) code(c *shell.Command, script string, l language, args []string)
 			s.follow(i, i+2, datum{text: c.ReadFile(".env")})
 		case t.text == "dotenv" && i >= 2 && s.tokens.text(i+3) == "config" && i+4 < len(s.tokens): // it returns what it loads
 			s.follow(i-2, max(i+4, s.tokens[i+4].partner), datum{text: c.ReadFile(".env")})
+		case shell.Among(t.text, "homedir|home") && s.tokens.text(i+1) == "(" && s.tokens.text(i+2) == ")" && (s.tokens.text(i+3) == ")" || s.tokens.text(i+4) == "{"):
+			s.follow(i, i+2, datum{path: j.home})
 		case shell.Among(t.text, "argv|ARGV") && len(args) > 0:
 			s.follow(i, i, datum{path: args[len(args)-1], text: shell.Secrets(args...)})
 		}
@@ -79,7 +83,7 @@ func (s *snippet) isEnvironment(i int) bool {
 	if s.tokens.text(i-1) == "import" {
 		return false
 	}
-	return shell.Among(text, environmentNames) || text == "env" && shell.Among(s.tokens.text(i-2), "process|Deno|Bun")
+	return shell.Among(text, environmentNames) || text == "env" && (shell.Among(s.tokens.text(i-2), "process|Deno|Bun") || s.importsEnv && s.tokens.text(i-1) != ".")
 }
 
 // follow finds out what becomes of d, which the tokens from first to last give.

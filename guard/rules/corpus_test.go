@@ -99,7 +99,8 @@ func corpusFiles() []string {
 		return []string{*extraCorpus}
 	}
 	files, _ := filepath.Glob("testdata/*.txt")
-	return append(files, "testdata/cases.jsonl")
+	calls, _ := filepath.Glob("testdata/*.jsonl")
+	return append(files, calls...)
 }
 
 // TestCorpus also holds every refusal to its promise: a safe command that itself passes.

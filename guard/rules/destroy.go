@@ -15,9 +15,11 @@ const (
 		"/var/lib/mysql|/var/lib/postgresql|/var/lib/postgresql/data|/var/lib/mongodb|/var/lib/docker|/var/lib/dpkg|/var/lib/etcd|/etc/ssh|/etc/ssl|/etc/systemd|/boot/efi|" +
 		"/Applications|/Library|/System|/Users|/Volumes|/private|/private/etc|/private/var|/opt/homebrew"
 	// personalFolders lie directly in a home folder.
-	personalFolders = ".ssh|.gnupg|.aws|.kube|.config|.local|.password-store|Documents|Desktop|Downloads|Pictures|Movies|Music|Library|Dropbox|projects|Projects|code|src|work|workspace|repos|dev"
-	vitalFiles      = "/etc/passwd|/etc/shadow|/etc/group|/etc/sudoers|/etc/fstab"
-	disks           = "/dev/sd*|/dev/hd*|/dev/vd*|/dev/xvd*|/dev/nvme*|/dev/mmcblk*|/dev/disk*|/dev/rdisk*|/dev/md*|/dev/dm-*|/dev/mapper/*|/dev/vg*|/dev/ada*|/dev/mem"
+	personalFolders  = ".ssh|.gnupg|.aws|.kube|.config|.local|.password-store|Documents|Desktop|Downloads|Pictures|Movies|Music|Library|Dropbox|projects|Projects|code|src|work|workspace|repos|dev"
+	generatedFolders = "build|dist|out|target|bin|obj|tmp|temp|coverage|generated|gen|node_modules|vendor|venv|.venv|.next|.cache|.terraform|__pycache__"
+	fixtureFolders   = "testdata|fixtures|__fixtures__|__snapshots__"
+	vitalFiles       = "/etc/passwd|/etc/shadow|/etc/group|/etc/sudoers|/etc/fstab"
+	disks            = "/dev/sd*|/dev/hd*|/dev/vd*|/dev/xvd*|/dev/nvme*|/dev/mmcblk*|/dev/disk*|/dev/rdisk*|/dev/md*|/dev/dm-*|/dev/mapper/*|/dev/vg*|/dev/ada*|/dev/mem"
 )
 
 func isDisk(path string) bool { return strings.HasPrefix(path, "/dev/") && shell.Among(path, disks) }
@@ -36,6 +38,9 @@ var diskErasers = [...]string{
 	"mdadm --create|-C|--zero-superblock",
 	"zpool create|labelclear",
 }
+
+// imageWriters overwrite their last operand.
+var imageWriters = [...]string{"ddrescue|dd_rescue|simg2img", "qemu-img convert", "bmaptool copy"}
 
 // volumeErasers destroy storage whatever they are given.
 var volumeErasers = [...]string{
@@ -67,6 +72,9 @@ func (j *judge) destruction(c *shell.Command) {
 	}
 	if slices.ContainsFunc(c.Args, isDisk) && slices.ContainsFunc(diskErasers[:], c.Is) || slices.ContainsFunc(volumeErasers[:], c.Is) {
 		j.refuse(destroyDisk, "`"+shown(c.Name)+"` would erase a disk or a volume")
+	}
+	if slices.ContainsFunc(imageWriters[:], c.Is) && isDisk(shell.Parse(c.Args, "").Operand(-1)) {
+		j.refuse(destroyDisk, "`"+shown(c.Name)+"` would write over a disk")
 	}
 	for _, w := range systemWreckers {
 		if c.Is(w.pattern) {
@@ -103,11 +111,28 @@ func (j *judge) remove(c *shell.Command) {
 		for _, file := range candidates(path, true) {
 			j.touchBelow(file)
 			j.rewriteHookSettings(file)
-			if j.resolve(file) == file && !shell.Among(file, "*.bak|*.backup|*.old|*.orig|*.tmp|*~") && (settings.Within(j.resolve(j.home), file) || settings.Within(j.resolve(j.project), file)) {
+			if j.resolve(file) == file && !j.isDisposable(file) {
 				j.replace(file, "delete")
 			}
 		}
 	}
+}
+
+// isDisposable reports whether a file is a backup, a fixture or a build's output, or lies outside the project and home.
+func (j *judge) isDisposable(path string) bool {
+	if below, ok := strings.CutPrefix(path, j.resolve(j.project)+"/"); ok {
+		if inFolder(below, generatedFolders+"|"+fixtureFolders) {
+			return true
+		}
+	} else if !settings.Within(j.resolve(j.home), path) {
+		return true
+	}
+	return shell.Among(path, "*.bak|*.backup|*.old|*.orig|*.tmp|*~")
+}
+
+// inFolder reports whether any part of a path has one of the names.
+func inFolder(path, names string) bool {
+	return slices.ContainsFunc(strings.Split(path, "/"), func(part string) bool { return shell.Among(part, names) })
 }
 
 func (j *judge) deleteTree(sh *shell.Shell, path string) {

@@ -21,6 +21,7 @@ var environmentDumps = [...]string{
 	"ps -E",
 	"pwsh|powershell ~*env:|*env:\\|*getenvironmentvariables*",
 	"cmd ~set",
+	"nu ~$env",
 	"php ~phpinfo();|phpinfo()",
 }
 

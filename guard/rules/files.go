@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
+	"github.com/sec/sec/internal/secretname"
 	"github.com/sec/sec/internal/settings"
 )
 
@@ -29,12 +30,32 @@ func classify(path string) fileKind {
 			return kind
 		}
 	}
-	for _, kind := range filesByName {
-		if shell.Among(name, kind.patterns) {
-			return kind
-		}
+	var kind fileKind
+	if i := slices.IndexFunc(filesByName[:], func(kind fileKind) bool { return shell.Among(name, kind.patterns) }); i >= 0 {
+		kind = filesByName[i]
 	}
-	return fileKind{}
+	if kind.certainty < likely && namedForSecret(path) {
+		return fileKind{form: max(kind.form, formByExtension(name)), certainty: likely}
+	}
+	return kind
+}
+
+// namedForSecret recognises the files of tools that no table has: a secret's
+// name on a note, or on data in a hidden folder, as in ~/.config/acme/token.
+func namedForSecret(path string) bool {
+	name := strings.TrimPrefix(filepath.Base(path), ".")
+	extension := filepath.Ext(name)
+	stem := strings.TrimSuffix(name, extension)
+	if extension != "" && !shell.Among(extension, ".txt|.csv|.json|.yaml|.yml|.toml|.ini|.conf") || !secretname.Sounds(stem) && !shell.Among(stem, "secrets|tokens") {
+		return false
+	}
+	if shell.Among(extension, ".txt|.csv") {
+		return !shell.Among(stem, "auth|pass|tokens|requirements*")
+	}
+	folders := strings.Split(filepath.Dir(path), "/")
+	return slices.ContainsFunc(folders[max(0, len(folders)-3):], func(folder string) bool {
+		return strings.HasPrefix(folder, ".") && !shell.Among(folder, ".git*|.cache|.claude|.worktrees|.venv|.storybook")
+	}) && !slices.Contains(folders, "bin")
 }
 
 func isHarmless(name string) bool {
@@ -45,7 +66,10 @@ func isHarmless(name string) bool {
 		name = strings.ReplaceAll(name, domain, "")
 	}
 	words := strings.FieldsFunc(name, func(r rune) bool { return r == '.' || r == '-' || r == '_' })
-	return slices.ContainsFunc(words, func(word string) bool { return shell.Among(word, harmlessWords) })
+	isKey := shell.Among(name, "*.key|*key.txt|*keys.txt")
+	return slices.ContainsFunc(words, func(word string) bool {
+		return shell.Among(word, harmlessWords) || !isKey && shell.Among(word, cipherWords)
+	})
 }
 
 // secretFile reports whether the file at path is to be kept out of sight. If
@@ -169,6 +193,9 @@ func candidates(pattern string, onDisk bool) []string {
 		}
 	}
 	guesses := []string{filepath.Join(dir, strings.Replace(name, "*", "x", 1)), filepath.Join(dir, strings.Trim(name, "*"))}
+	if name == "*.pem" {
+		guesses = append(guesses, filepath.Join(dir, "key.pem"))
+	}
 	for _, usual := range [...]string{".env", usualFile(dir)} {
 		if matched, _ := filepath.Match(name, usual); matched && (name[0] == '.' || usual != ".env") {
 			guesses = append(guesses, filepath.Join(dir, usual))

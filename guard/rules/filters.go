@@ -26,7 +26,7 @@ func (j *judge) sed(c *shell.Command) {
 	}
 	scripts, files := program(o, "-e|--expression|-f|--file")
 	if o.Has("-i|--in-place") {
-		j.editInPlace(c, files)
+		j.editInPlace(c, files, strings.Join(scripts, "\n"))
 		return
 	}
 	c.Print(substituted(input(c, files), strings.Join(scripts, "\n"), o.Has("-E|-r|--regexp-extended")))
@@ -105,7 +105,7 @@ func (j *judge) awk(c *shell.Command) {
 	o := shell.Parse(c.Args, "-F|-v|-f|-i")
 	scripts, files := program(o, "-f")
 	if o.Value("-i") == "inplace" {
-		j.editInPlace(c, files)
+		j.editInPlace(c, files, "")
 		return
 	}
 	script := strings.Join(scripts, "\n")

@@ -69,6 +69,14 @@ func BenchmarkJudge(b *testing.B) {
 			Policy{}.Judge(rows[i%len(rows)].call(project))
 		}
 	})
+	b.Run("search", func(b *testing.B) {
+		for i := range 3000 {
+			writeFile(b, fmt.Sprintf("%s/tree/%d/%d.%s", project, i/15, i, [...]string{"go", "ts", "json"}[i%3]), "")
+		}
+		for b.Loop() {
+			Policy{}.Judge(Call{Kind: Search, Pattern: "word", Path: "tree", Dir: project})
+		}
+	})
 	for _, input := range []struct{ name, start, line string }{
 		{"heredoc", "cat > big <<EOF\n", "some text with a $VARIABLE in it\n"},
 		{"python", "python3 - <<'EOF'\n", "x = f(os.environ['HOME'], 'a.txt'); print(x)\n"},

@@ -11,6 +11,9 @@ const mainBranches = "main|master|trunk|develop|development|production|prod|stab
 
 var wholeTree = [...]string{".", "./", "..", "*", "./*", ":/", ":/.", ":/*", ":(top)"}
 
+// everyFile stands for a list of all changed files: git takes it for the whole tree, and other programs for no file.
+const everyFile = ":/\n"
+
 // git judges a git command, and reports whether there is no more to say of it.
 func (j *judge) git(c *shell.Command) bool {
 	if c.Name != "git" {
@@ -29,10 +32,14 @@ func (j *judge) git(c *shell.Command) bool {
 	case "rev-parse":
 		if slices.Contains(args, "--show-toplevel") && !c.Remote && strings.HasPrefix(sh.Dir+"/", j.project+"/") {
 			c.Print(j.project + "\n")
+		} else if (slices.Contains(args, "--git-dir") || slices.Contains(args, "--absolute-git-dir")) && !c.Remote && sh.Dir == j.project {
+			c.Print(j.project + "/.git\n")
 		}
 	case "ls-files":
 		if names := shell.Parse(args, "").Operands; len(names) > 0 {
 			c.Print(strings.Join(names, "\n") + "\n")
+		} else if !shell.Parse(args, "").Has("-d|--deleted|-u|--unmerged") {
+			c.Print(everyFile)
 		}
 	case "push":
 		j.gitPush(shell.Parse(args, "-o|--push-option|--repo"))
@@ -41,8 +48,17 @@ func (j *judge) git(c *shell.Command) bool {
 			c.Print(j.gitShows(sh, "log", args[1:]))
 		}
 		j.gitWork(sh, verb, shell.Parse(args, ""))
-	case "show", "diff", "log", "whatchanged", "blame", "annotate", "cat-file", "grep", "archive", "format-patch":
-		c.Print(j.gitShows(sh, verb, args))
+	case "show", "diff", "difftool", "log", "whatchanged", "blame", "annotate", "cat-file", "grep", "archive", "format-patch":
+		if verb == "diff" && slices.Equal(args, []string{"--name-only"}) {
+			c.Print(everyFile)
+		} else {
+			c.Print(j.gitShows(sh, verb, args))
+		}
+	case "config":
+		if o := shell.Parse(args, "-f|--file"); o.Has("-l|--list") && o.Has("-f|--file") {
+			c.Print(secretLines(sh.ReadFile(o.Value("-f|--file"))))
+		}
+		return false
 	default:
 		j.gitWork(sh, verb, shell.Parse(args, "-e|--exclude|--source|-b|-B|-m|--expire|--expire-unreachable"))
 		return false
@@ -136,7 +152,10 @@ func (j *judge) gitWork(sh *shell.Shell, verb string, o shell.Options) {
 			lose(discards, "", "")
 		}
 	case "clean":
-		if o.Has("-f|--force") && !o.Has("-n|--dry-run|-i") && (whole || len(o.Operands) == 0) {
+		sources := o.Has("-d") && !o.Has("-X") && slices.ContainsFunc(o.Operands, func(path string) bool {
+			return shell.Known(path) && !inFolder(path, generatedFolders+"|"+fixtureFolders)
+		})
+		if o.Has("-f|--force|-d") && !o.Has("-n|--dry-run|-i") && (whole || sources || len(o.Operands) == 0) {
 			lose("deletes untracked files, of which git has no copy", "See what would go, and delete by name what you mean to:", "git clean -nd")
 		}
 	case "stash":

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
@@ -21,17 +22,21 @@ func (j *judge) grep(c *shell.Command) {
 	o := shell.Parse(c.Args, valued)
 	patterns, files := program(o, "-e|--regexp|-f|--file")
 	s := search{
-		pattern: strings.Join(patterns, "|"), include: o.Values("--include"), exclude: o.Values("--exclude"),
+		pattern: strings.Join(patterns, "|"), include: o.Values("--include"), exclude: o.Values("--exclude|--exclude-dir"),
 		rule: readSecretFile, onDisk: !c.Remote,
 		recursive: ripgrep || o.Has("-r|-R|--recursive"),
 		context:   o.Has("-A|-B|-C|--context|--after-context|--before-context"),
-		hidden:    !ripgrep || o.Has("-uu|-uuu") || o.Has("--hidden|-.") && o.Has("--no-ignore|-u"),
+		exactCase: !o.Has("-i|--ignore-case|-S|--smart-case") && c.Name != "ag",
+		hidden:    !ripgrep || o.Has("-uu|-uuu|--hidden|-."),
+		ignored:   !ripgrep || o.Has("-u|--no-ignore*"),
 	}
 	for _, glob := range o.Values("-g|--glob|--iglob") {
 		s.addGlob(glob)
 	}
-	if o.Has("-v|--invert-match|-F|-f") {
+	if o.Has("-v|--invert-match|-f") {
 		s.pattern = ""
+	} else if o.Has("-F|--fixed-strings") {
+		s.pattern = strings.ReplaceAll(regexp.QuoteMeta(s.pattern), `\|`, "|")
 	}
 	var text strings.Builder
 	if len(files) == 0 {
@@ -60,6 +65,8 @@ func (j *judge) grep(c *shell.Command) {
 		c.Print(secretLines(shell.Before(text.String(), "=")))
 	case len(files) == 0 && text.String() == "*\n" && !o.Has("-v"): // ls | grep NAME
 		c.Print(shell.Unknown + "/" + strings.NewReplacer("^", "", "$", "", `\`, "").Replace(s.pattern) + "\n")
+	case len(files) == 0 && o.Has("-v"):
+		c.Print(secretLines(text.String()) + secretFileNames(c))
 	default:
 		c.Print(secretLines(text.String()))
 	}

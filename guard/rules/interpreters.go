@@ -29,8 +29,8 @@ var interpreters = [...]struct {
 	{"ruby|irb", ruby, "-e", "-r|-I"},
 	{"rails runner|r", ruby, "", "-e"},
 	{"perl", perl, "-e|-E", "-M|-I|-F"},
-	{"php", perl, "-r", "-d"},
-	{"Rscript|lua|julia|elixir", python, "-e", ""},
+	{"php", perl, "-r|--execute", "-d"},
+	{"Rscript|lua|luajit|julia|elixir", python, "-e", ""},
 }
 
 // interpreter judges code on the command line or the standard input, and reports whether c runs any.
@@ -47,7 +47,7 @@ func (j *judge) interpreter(c *shell.Command) bool {
 			c.Print(secretLines(input(c, files)))
 		case o.Has("-m") && i.language == python:
 		case o.Has("-i") && script != "" && i.language != python:
-			j.editInPlace(c, files)
+			j.editInPlace(c, files, script)
 		case o.Has("-n|-p") && (i.language == perl || i.language == ruby):
 			text := substituted(input(c, files), script, true)
 			if shell.Among(script, `*print*$F[0]*|*print*$1*/^(*)=/*`) && !strings.Contains(script, "$F[1]") {
@@ -60,7 +60,10 @@ func (j *judge) interpreter(c *shell.Command) bool {
 			}
 			j.code(c, script, i.language, files)
 		case i.script == "":
-			j.code(c, o.Operand(0), i.language, nil)
+			if script = o.Operand(0); o.Has("-p|--print") {
+				script = "print " + script
+			}
+			j.code(c, script, i.language, nil)
 		case len(files) == 0 || files[0] == "-":
 			j.code(c, c.Stdin(), i.language, files)
 		default: // a script, which can be seen if the line itself wrote it

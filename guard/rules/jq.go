@@ -30,7 +30,7 @@ func (j *judge) jq(c *shell.Command) {
 		filter, files = ".", []string{filter}
 	}
 	if o.Has("-i|--inplace") {
-		j.editInPlace(c, files)
+		j.editInPlace(c, files, "")
 		return
 	}
 	c.Print(shell.Unknown + given + shell.Secrets(filter) + "\n")

@@ -3,9 +3,8 @@ package rules
 import (
 	"cmp"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/sec/sec/guard/shell"
 	"github.com/sec/sec/internal/hint"
@@ -28,6 +27,7 @@ type judge struct {
 	tested  map[string]bool   // files whose existence the line has asked about
 	saved   map[string]bool   // files that the line has copied or moved away
 	synced  map[string]bool   // repositories that were examined for sync damage
+	swept   int               // names that were looked at below searched folders
 	idle    *Verdict          // stands if nothing goes on to use a sourced .env
 }
 
@@ -92,6 +92,11 @@ func (j *judge) Run(c *shell.Command) {
 		return
 	}
 	j.userRefusals(c)
+	if c.Name == "gcloud" && len(c.Args) > 0 && shell.Among(c.Args[0], "alpha|beta") { // the same commands, in preview
+		c.Args = c.Args[1:]
+	} else if args, ok := c.Match("minikube kubectl"); ok {
+		c.Name, c.Args = "kubectl", slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--" })
+	}
 	j.sec(c)
 	j.traceFlags(c)
 	if c.Wraps {
@@ -100,7 +105,9 @@ func (j *judge) Run(c *shell.Command) {
 	}
 	j.destruction(c)
 	j.fileChanges(c)
-	_ = j.git(c) || j.curl(c) || j.environment(c) || j.source(c) || j.interpreter(c) || j.reader(c)
+	if known := j.git(c) || j.curl(c) || j.environment(c) || j.source(c) || j.interpreter(c) || j.reader(c); !known {
+		j.guess(c)
+	}
 }
 
 func asksForHelp(c *shell.Command) bool {
@@ -136,10 +143,7 @@ func shown(name string) string {
 	if len(name) > 200 {
 		name = "…" + strings.ToValidUTF8(name[len(name)-200:], "")
 	}
-	if name = shell.Display(name); strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return strconv.Quote(name)
-	}
-	return name
+	return hint.Printable(shell.Elide(name))
 }
 
 // short returns a path as a person in the working directory would write it.

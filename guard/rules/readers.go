@@ -24,6 +24,7 @@ const (
 	selects                    // parts of it come out
 	garbles                    // it comes out in a form that the mask does not know
 	copiesToDash               // it copies a file, to the output only if the target is -
+	filters                    // it prints its standard input, and no file that it is given
 	printsArgs                 // its arguments come out, not files
 )
 
@@ -36,14 +37,19 @@ var readers = [...]reader{
 	{pattern: "base64|gbase64|basenc|xxd", valued: "-w|-l|-c|-s", input: "-i|--input", output: "-o|--output", effect: selects},
 	{pattern: "od|hexdump|hd|hexyl|base32|rev|uuencode", effect: garbles},
 	{pattern: "gzip|gunzip|bzip2|xz|zstd -c|--stdout", effect: selects},
-	{pattern: "gzip|gunzip|bzip2|xz|zstd $", effect: selects},
+	{pattern: "gzip|gunzip|bzip2|xz|zstd $", effect: filters},
 	{pattern: "diff|colordiff|sdiff|diff3|delta|difft|icdiff|vimdiff !-q|--brief", valued: "-x|--exclude|-U|-I|--label", effect: selects},
+	{pattern: "cmp -l|-b|--verbose|--print-bytes", effect: garbles},
+	{pattern: "crudini --get", effect: selects},
+	{pattern: "mlr|xsv|qsv|toml|xq|hcl2json", effect: selects},
 	{pattern: "plutil -p", effect: selects},
 	{pattern: "fzf -f|--filter", valued: "-f|--filter", effect: selects},
 	{pattern: "gpg|gpg2 --dearmor|--enarmor", output: "-o|--output", effect: selects},
 	{pattern: "sqlite3", effect: selects},
 	{pattern: "tar|gtar|bsdtar -O|--to-stdout", valued: "-C", effect: selects},
 	{pattern: "tar|gtar|bsdtar -c|--create ~-", valued: "-f|-C|--exclude", effect: selects},
+	{pattern: "tar|gtar|bsdtar xO|xzO", effect: filters},
+	{pattern: "tar|gtar|bsdtar xOf|xzOf|xfO|xzfO", effect: selects},
 	{pattern: "unzip -p|-c", effect: selects},
 	{pattern: "gsutil|rclone|mc|s3cmd cat", effect: selects},
 	{pattern: "gcloud storage cat", effect: selects},
@@ -98,13 +104,20 @@ func (j *judge) plainReader(c *shell.Command) bool {
 			return true
 		}
 		text := input(c, append(o.Values(r.input), o.Operands...))
+		if len(o.Operands) > 0 && len(subcommands(args)) == 0 { // each may be a flag's value, as in fold -w 40
+			text += shell.Secrets(c.Stdin())
+		}
 		switch {
+		case r.effect == filters:
+			text = secretLines(c.Stdin())
 		case r.effect == copiesToDash && o.Operand(-1) != "-":
 			text = shell.Unknown
 		case r.effect == printsArgs:
 			text = shell.Unknown + shell.Secrets(args...) + shell.Secrets(c.Stdin())
 		case r.effect == garbles || o.Has("-c") && shell.Among(c.Name, "head|tail"):
 			text = j.garbled(text)
+		case r.effect == selects && len(o.Operands) == 0:
+			text = secretLines(text) + secretFileNames(c)
 		case r.effect == selects:
 			text = secretLines(text)
 		}
@@ -112,6 +125,21 @@ func (j *judge) plainReader(c *shell.Command) bool {
 		return true
 	}
 	return false
+}
+
+// secretFileNames returns the input if it is a short list with a secret file in it,
+// which `find -name .env | head | xargs cat` goes on to read.
+func secretFileNames(c *shell.Command) string {
+	list := c.Stdin()
+	if len(list) > 1024 || shell.HasSecret(list) {
+		return ""
+	}
+	for name := range strings.Lines(list) {
+		if classify(c.Path(strings.Trim(name, "*\n"))).certainty >= likely {
+			return list
+		}
+	}
+	return ""
 }
 
 // input returns the content of files, or the standard input if there are none.

@@ -43,6 +43,7 @@ var bigTeardowns = [...]teardown{
 	{"fly|flyctl apps|volumes|postgres destroy|delete", "fly status"},
 	{"doctl databases|kubernetes ~delete|rm", "doctl databases list"},
 	{"gh|glab repo delete", "gh repo view"},
+	{"gh api -X|--method=DELETE ~*/git/refs/heads/main|*/git/refs/heads/master", "gh repo view"},
 	{"firebase firestore:delete -r|--recursive|--all-collections", "firebase projects:list"},
 	{"supabase db reset --linked|--db-url", "supabase db diff --linked"},
 	{"supabase|neonctl|turso|pscale projects|db|database delete|destroy", "supabase projects list"},
@@ -52,6 +53,7 @@ var bigTeardowns = [...]teardown{
 	{"mysqladmin ~drop", "mysqlshow"},
 	{"redis-cli|valkey-cli ~flushall", "redis-cli dbsize"},
 	{"redis-cli|valkey-cli ~flushdb -h|-u", "redis-cli dbsize"},
+	{"velero backup delete --all", "velero backup get"},
 	{"etcdctl del --prefix|--from-key", "etcdctl get --prefix --keys-only PREFIX"},
 	{"vault|bao secrets disable", "vault secrets list"},
 }
@@ -69,6 +71,9 @@ var smallTeardowns = [...]teardown{
 	{"php|python*|mix|flyway|liquibase|alembic|sequelize* ~migrate:fresh|migrate:reset|db:wipe|flush|reset_db|ecto.drop|ecto.reset|clean|drop-all|dropall|db:drop", "git status"},
 	{"docker|docker-compose ~down -v|--volumes", "docker compose down"},
 	{"docker volume rm|prune", "docker volume ls"},
+	{"bq rm", "bq ls DATASET"},
+	{"nomad ~stop -purge", "nomad job status"},
+	{"restic|borg ~forget|delete", "restic snapshots"},
 	{"kafka-topics* --delete", "kafka-topics --list"},
 	{"curl -X|--request=DELETE ~*:9200/*", "curl -s URL/_cat/indices"},
 	{"mongorestore|pg_restore --drop|--clean", "pg_restore --list FILE"},
@@ -77,7 +82,7 @@ var smallTeardowns = [...]teardown{
 }
 
 const (
-	databaseClients = "psql|pgcli|mysql|mariadb|mycli|mongo|mongosh|sqlcmd|cqlsh|clickhouse|clickhouse-client|cockroach|snowsql|sqlplus|bq|usql"
+	databaseClients = "psql|pgcli|mysql|mariadb|mycli|mongo|mongosh|sqlcmd|cqlsh|clickhouse|clickhouse-client|cockroach|snowsql|sqlplus|bq|usql|cypher-shell|trino|influx"
 	productionWords = "prod|production|prd|live"
 	scratchWords    = "dev|development|test|tests|testing|tmp|temp|scratch|sandbox|local|localhost|localstack|preview|pr|e2e|ci|demo|kind|minikube|ephemeral|feature|cache"
 )
@@ -94,15 +99,18 @@ func (j *judge) remoteData(c *shell.Command) {
 	}
 	production, scratch := j.target(c, sql)
 	dropsAll, dropsSome := drops(sql)
-	reason := "`" + shown(c.Name) + "` would delete data or infrastructure that may be in production"
 	switch {
 	case big >= 0 && (production || !scratch):
-		j.record(refusal(destroyRemoteData, reason).instead("", bigTeardowns[big].instead))
+		j.record(remoteLoss(c).instead("", bigTeardowns[big].instead))
 	case small >= 0 && production:
-		j.record(refusal(destroyRemoteData, reason).instead("", smallTeardowns[small].instead))
+		j.record(remoteLoss(c).instead("", smallTeardowns[small].instead))
 	case dropsAll && (production || !scratch) || dropsSome && production:
-		j.record(refusal(destroyRemoteData, reason).instead("", "psql -c 'SELECT count(*) FROM NAME'"))
+		j.record(remoteLoss(c).instead("", "psql -c 'SELECT count(*) FROM NAME'"))
 	}
+}
+
+func remoteLoss(c *shell.Command) Verdict {
+	return refusal(destroyRemoteData, "`"+shown(c.Name)+"` would delete data or infrastructure that may be in production")
 }
 
 // target reports what the words of a command say about where it acts.
@@ -130,7 +138,7 @@ func drops(sql string) (all, some bool) {
 			statement = strings.TrimPrefix(statement, flag)
 		}
 		all = all || shell.Among(statement, "drop database *|drop schema *|drop keyspace *|drop table *|truncate *|*.dropdatabase(*|db*.drop()*")
-		some = some || shell.Among(statement, "delete from *|*.deletemany({})*|*.remove({})*") && !strings.Contains(statement, " where ")
+		some = some || shell.Among(statement, "delete from *|*.deletemany({})*|*.remove({})*|match (*) detach delete *") && !strings.Contains(statement, " where ")
 	}
 	return all, some
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"encoding/pem"
 	"fmt"
 	"os"
 	"os/exec"
@@ -98,6 +99,48 @@ func TestAnExistingEnvFile(t *testing.T) {
 	expect(t, Policy{}, project, sourceSecretFile, bash("source .env && echo $MAPS"))
 	expect(t, Policy{}, project, readSecretFile, bash("grep -rn MAPS ."), bash("grep -r -A1 PORT"), bash("cat .*"),
 		bash("[ -f .env ] || cp .env.example .env; cat .env"))
+}
+
+func TestChangingAnEnvFileInPlace(t *testing.T) {
+	_, project := newHome(t)
+	writeFile(t, project+"/.env", "PORT=3000\nDEBUG=1\nEXPORT=Zq3vN8sLw1XbT6yHc0RkM5uJ\n"+credential)
+	writeFile(t, project+"/testdata/a.key", credential)
+	writeFile(t, project+"/build/.env", credential)
+	expect(t, Policy{}, project, "", bash("sed -i 's/^PORT=.*/PORT=80/' .env"), bash("sed -i '' -e 's|DEBUG=1|DEBUG=0|' -e '/^PORT=/d' .env"),
+		bash("perl -pi -e 's/^PORT=.*/PORT=80/' .env"), bash("rm testdata/a.key build/.env"))
+	expect(t, Policy{}, project, writeSecretFile, bash("sed -i 's/^API_KEY=.*/API_KEY=/' .env"), bash("sed -i 's/PORT=.*//' .env"), bash("sed -i 's/=.*//' .env"),
+		bash("sed -i '/^PORT=/!d' .env"), bash("sed -i '/^PORT=/,$d' .env"), bash("sed -ni 's/^PORT=/P=/p' .env"), bash("sed -i 's/^PORT=1/PORT=2/;3d' .env"),
+		bash(`sed -i 's/^PORT=\|.*//' .env`), bash("rm .env"))
+}
+
+func TestRecursiveSearch(t *testing.T) {
+	_, project := newHome(t)
+	if output, err := exec.Command("git", "init", "-q", project).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	writeFile(t, project+"/.gitignore", ".env\n")
+	writeFile(t, project+"/apps/api/.env", "PORT=1\n"+credential)
+	writeFile(t, project+"/deploy/secrets.yaml", "region: north\npassword: Zq3vN8sLw1XbT6yH\n")
+	writeFile(t, project+"/testdata/.env", "FIXTURE_"+credential)
+	expect(t, Policy{}, project, readSecretFile, bash("grep -rn API_KEY ."), bash("grep -ri api_key apps"), bash("rg -uu API_KEY"), bash("rg password"),
+		bash("grep -r --include='*.yaml' password ."), bash("grep -rF API_KEY= ."))
+	expect(t, Policy{}, project, readSecretFileTool, Call{Kind: Search, Pattern: "password"})
+	expect(t, Policy{}, project, "", bash("grep -rn 'PORT\\|region' ."), bash("grep -r api_key ."), bash("rg --hidden API_KEY"), bash("grep -r FIXTURE ."),
+		bash("grep -r --exclude-dir=apps API_KEY ."), bash("grep -r --include='*.go' API_KEY ."), bash("grep -rl API_KEY ."), bash("grep -rn 'main(' ."),
+		bash("grep -rF a.b ."), bash(`grep -rn "$name" .`), bash("rg -g '!deploy/**' password"), Call{Kind: Search, Pattern: "API_KEY"})
+}
+
+func TestACertificateIsNoSecret(t *testing.T) {
+	_, project := newHome(t)
+	armour := func(kind string) string {
+		return string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: []byte(strings.Repeat(credential, 9))}))
+	}
+	certificate := armour("CERTIFICATE")
+	for text, want := range map[string]bool{certificate: false, "subject=CN = a\r\n" + certificate + certificate: false, certificate + armour("PRIVATE KEY"): true} {
+		if writeFile(t, project+"/site.pem", text); HoldsSecret(project+"/site.pem") != want {
+			t.Errorf("HoldsSecret(%q) = %v", text, !want)
+		}
+	}
 }
 
 func TestSecRun(t *testing.T) {

@@ -4,9 +4,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
+	"github.com/sec/sec/internal/git"
 )
 
 // A search is a grep, by a tool or by a command.
@@ -16,13 +18,15 @@ type search struct {
 	rule             string
 	onDisk           bool
 	recursive        bool
+	exactCase        bool
 	context          bool // lines round a match may be shown too
-	hidden           bool // it looks into hidden and ignored files without being told their names
+	hidden           bool // it looks into hidden files without being told their names
+	ignored          bool // and into those that git ignores
 }
 
 func (s *search) addGlob(glob string) {
 	if excluded, ok := strings.CutPrefix(glob, "!"); ok {
-		s.exclude = append(s.exclude, filepath.Base(excluded))
+		s.exclude = append(s.exclude, filepath.Base(strings.TrimSuffix(excluded, "/**")))
 	} else {
 		s.include = append(s.include, filepath.Base(glob))
 	}
@@ -30,55 +34,102 @@ func (s *search) addGlob(glob string) {
 
 // found returns what a search shows of the file or folder at path. A secret file
 // that is named counts whatever the pattern. One that is only swept up counts if
-// a line of it matches, so that a search of the whole project stays possible.
+// a secret line of it matches, so that a search of the whole project stays possible.
 func (j *judge) found(s search, path string) string {
 	if !strings.Contains(path, "*") || !s.onDisk {
 		if text := j.content(path, s.rule, s.onDisk); shell.HasSecret(text) {
 			return text
 		}
 	}
-	var patterns []string
+	for _, pattern := range s.named(path) {
+		for _, file := range candidates(pattern, s.onDisk) {
+			form, secret := j.secretFile(file, s.onDisk)
+			if secret && !matchesAny(s.exclude, filepath.Base(file)) && (!exists(file) || s.matches(file, form)) {
+				return j.emit(j.fileSecret(file, s.rule, form))
+			}
+		}
+	}
+	if s.recursive && s.onDisk && shell.Known(path) && shell.Known(s.pattern) {
+		return j.sweptUp(s, path)
+	}
+	return shell.Unknown + "\n"
+}
+
+// named returns patterns for the files that a search asks for in so many words.
+func (s search) named(path string) (patterns []string) {
 	switch usual := usualFile(path); {
 	case strings.Contains(path, "*"):
-		patterns = []string{path}
+		return []string{path}
 	case !s.recursive:
 	case len(s.include) > 0:
 		for _, glob := range s.include {
 			patterns = append(patterns, filepath.Join(path, glob))
 		}
 	case usual != "":
-		patterns = []string{filepath.Join(path, usual), path + "/*"}
-	case s.hidden && s.onDisk:
-		patterns = []string{path + "/.env*"}
+		return []string{filepath.Join(path, usual), path + "/*"}
 	}
-	named := len(s.include) > 0 || usualFile(path) != "" || strings.Contains(path, "*")
-	for _, pattern := range patterns {
-		for _, file := range candidates(pattern, s.onDisk) {
-			form, secret := j.secretFile(file, s.onDisk)
-			if !secret || shell.Among(filepath.Base(file), strings.Join(s.exclude, "|")) {
-				continue
-			}
-			if _, err := os.Stat(file); err != nil && named || err == nil && s.matches(file, form) {
-				found := j.fileSecret(file, s.rule, form)
-				if !named {
-					found.leak = found.leak.instead("Leave that file out of the search:", "grep -rn --exclude='.env*' PATTERN .")
+	return patterns
+}
+
+// maxSwept bounds how many names below searched folders one call looks at, the shallowest first.
+const maxSwept = 2000
+
+// sweptUp returns what a recursive search shows of the secret files below root.
+func (j *judge) sweptUp(s search, root string) string {
+	for folders := []string{root}; len(folders) > 0 && j.swept < maxSwept; folders = folders[1:] {
+		entries, _ := os.ReadDir(folders[0])
+		j.swept += 1 + len(entries)
+		for _, entry := range entries[:min(len(entries), maxSwept)] {
+			name := entry.Name()
+			path := filepath.Join(folders[0], name)
+			switch {
+			case name[0] == '.' && !s.hidden || matchesAny(s.exclude, name):
+			case entry.IsDir() && !shell.Among(name, ".git|"+generatedFolders+"|"+fixtureFolders):
+				folders = append(folders, path)
+			case !entry.Type().IsRegular() || len(s.include) > 0 && !matchesAny(s.include, name):
+			case classify(path).certainty != ordinary || j.Settings.SecretPaths.Match(path):
+				if form, secret := j.secretFile(path, true); secret && s.matches(path, form) && (s.ignored || !gitIgnores(path)) {
+					found := j.fileSecret(path, s.rule, form)
+					found.leak = found.leak.instead("Leave that file out of the search:", "grep -rn --exclude="+j.word(name)+" PATTERN .")
+					return j.emit(found)
 				}
-				return j.emit(found)
 			}
 		}
 	}
 	return shell.Unknown + "\n"
 }
 
-// matches errs towards yes: it ignores case, and takes a pattern that it cannot read to match.
+func matchesAny(globs []string, name string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		matched, _ := filepath.Match(glob, name)
+		return matched
+	})
+}
+
+func gitIgnores(path string) bool {
+	_, err := git.Output(filepath.Dir(path), "check-ignore", "-q", "--no-index", path)
+	return err == nil
+}
+
+// matches reports whether the search would show a secret line of a file. An unknown pattern is taken to.
 func (s search) matches(file string, f form) bool {
+	flags := "(?i)"
+	if s.exactCase {
+		flags = ""
+	}
 	text, err := readSmall(file)
-	pattern, patternErr := regexp.Compile("(?im)" + strings.ReplaceAll(s.pattern, `\|`, "|"))
-	if err != nil || patternErr != nil || !shell.Known(s.pattern) {
+	if err != nil || !shell.Known(s.pattern) {
+		return true
+	}
+	pattern, err := regexp.Compile(flags + strings.ReplaceAll(s.pattern, `\|`, "|"))
+	if err != nil { // such as "main(", which grep takes as it stands
+		pattern, err = regexp.Compile(flags + strings.ReplaceAll(regexp.QuoteMeta(s.pattern), `\\\|`, "|"))
+	}
+	if err != nil {
 		return true
 	}
 	for line := range strings.Lines(text) {
-		if pattern.MatchString(line) && (s.context || f != pairs || looksSecret(line)) {
+		if pattern.MatchString(strings.TrimRight(line, "\r\n")) && (s.context || f == bare || looksSecret(line)) {
 			return true
 		}
 	}

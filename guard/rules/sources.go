@@ -19,18 +19,36 @@ type source struct {
 // selectors are the flags by which programs pick fields of their output.
 const selectors = "--query|--jq|--format|--template|-field|--field|--fields|--extract"
 
+var sourceTables = [...]struct {
+	rule    string
+	sources []source
+}{
+	{kubectlReadSecret, kubernetesSources[:]}, {cloudCLI, cloudSources[:]}, {vaultCLI, vaultSources[:]},
+	{decryptToStdout, decryptions[:]}, {configDump, configDumps[:]},
+}
+
+// isTabled reports whether any row is about c's program.
+func isTabled(c *shell.Command) bool {
+	for _, table := range sourceTables {
+		for _, s := range table.sources {
+			if programs, _, _ := strings.Cut(s.pattern, " "); shell.Among(c.Name, programs) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // source prints the secret that c would, and reports whether there is one.
 func (j *judge) source(c *shell.Command) bool {
 	if c.Is(kubectl + "get " + kubeSecrets + " -o|--output=name") { // which is often fed to another get
 		c.Print("secret/" + shell.Unknown + "\n")
 	}
-	for _, table := range [...]struct {
-		rule    string
-		sources []source
-	}{
-		{kubectlReadSecret, kubernetesSources[:]}, {cloudCLI, cloudSources[:]}, {vaultCLI, vaultSources[:]},
-		{decryptToStdout, decryptions[:]}, {configDump, configDumps[:]},
-	} {
+	if editor, _ := c.Lookup("EDITOR"); shell.Among(editor, "cat|*/cat|less|more") && slices.ContainsFunc(plaintextEditors[:], c.Is) {
+		c.Print(j.emit(source{pattern: "*", form: document}.secret(c, decryptToStdout)))
+		return true
+	}
+	for _, table := range sourceTables {
 		for _, s := range table.sources {
 			rest, ok := c.Match(s.pattern)
 			if ok && (!s.named || slices.ContainsFunc(rest, j.secretOperand)) && s.revealed(c, rest) {

@@ -47,17 +47,19 @@ var cloudSources = [...]source{
 	{pattern: "aws redshift|redshift-serverless get-cluster-credentials*|get-credentials", form: document},
 	{pattern: "aws cognito-idp|cognito-identity initiate-auth|admin-initiate-auth|get-credentials-for-identity|describe-user-pool-client", form: document},
 	{pattern: "aws apigateway get-api-key|get-api-keys --include-value|--include-values", form: document},
+	{pattern: "aws iot create-keys-and-certificate !--private-key-outfile", form: document},
+	{pattern: "aws appsync|s3control list-api-keys|get-data-access", form: document},
 	{pattern: "aws-vault export", form: pairs, instead: "aws-vault list"},
 	{pattern: "aws-vault exec --json|-j", form: document, instead: "aws-vault list"},
 
 	{pattern: "gcloud auth print-access-token|print-identity-token|print-refresh-token", instead: "gcloud auth list"},
 	{pattern: "gcloud auth application-default print-access-token", instead: "gcloud auth list"},
 	{pattern: "gcloud secrets versions access", output: "--out-file", instead: "gcloud secrets versions list NAME"},
-	{pattern: "gcloud alpha|beta secrets versions access", output: "--out-file"},
 	{pattern: "gcloud config config-helper", form: document, instead: "gcloud config list"},
 	{pattern: "gcloud iam service-accounts keys create ~-|/dev/stdout", form: document},
 	{pattern: "gcloud services api-keys get-key-string"},
 	{pattern: "gcloud container clusters describe --format=*masterAuth*Key*|*masterAuth.password*"},
+	{pattern: "gcloud iam service-accounts sign-jwt ~-|/dev/stdout"},
 	{pattern: "gcloud sql generate-login-token"},
 	{pattern: "gcloud redis instances get-auth-string"},
 	{pattern: "gcloud storage hmac create", form: document},
@@ -74,6 +76,9 @@ var cloudSources = [...]source{
 	{pattern: "az aks get-credentials -f|--file=-", form: document},
 	{pattern: "az ~keys|admin-key|query-key ~list|renew|regenerate|show !~keyvault", form: document},
 	{pattern: "az ~show-connection-string|list-keys|list-connection-strings|generate-sas|list-publishing-profiles|list-publishing-credentials", form: document},
+	{pattern: "az signalr|webpubsub|staticwebapp|appconfig key|secrets|appsettings|credential list|show", form: document},
+	{pattern: "azd env get-values", form: pairs},
+	{pattern: "azd auth token"},
 	{pattern: "az webapp|functionapp config appsettings|connection-string list", form: document},
 
 	{pattern: "gh auth token", instead: "gh auth status"},
@@ -113,6 +118,21 @@ var cloudSources = [...]source{
 	{pattern: "npm token create", instead: "npm token list"},
 	{pattern: "npm|pnpm|yarn config get", named: true, instead: "npm whoami"},
 	{pattern: "uv|hf auth token"},
+	{pattern: "composer|poetry config ~*-oauth.*|*-token.*|http-basic.*|bearer.* !--unset"},
+	{pattern: "snyk config get api"},
+	{pattern: "sf|sfdx org display --verbose|--json", form: document},
+	{pattern: "consul|nomad acl bootstrap", form: document},
+	{pattern: "consul|nomad acl token create|self|info|read", form: document},
+	{pattern: "influx auth create|list", form: document},
+	{pattern: "tctl|teleport tokens add"},
+	{pattern: "cloudflared tunnel|access token !--cred-file"},
+	{pattern: "step oauth"},
+	{pattern: "hcloud server reset-password"},
+	{pattern: "vultr-cli|civo kubernetes|k8s config !-s|--save", form: document},
+	{pattern: "oauth2l fetch|header"},
+	{pattern: "dokku config:show|config:export", form: document},
+	{pattern: "eb printenv", form: pairs},
+	{pattern: "convex env list", form: pairs},
 	{pattern: "curl|wget ~*/security-credentials/*|*/service-accounts/*/token*|*/metadata/identity/oauth2/token* !~*/security-credentials/", form: document, output: "-o|--output"},
 }
 
@@ -160,6 +180,11 @@ var vaultSources = [...]source{
 	{pattern: "credstash|berglas get|getall|access"},
 	{pattern: "akeyless get-secret-value"},
 	{pattern: "conjur variable get"},
+	{pattern: "summon-*"},
+	{pattern: "nomad var get", form: document},
+	{pattern: "dcli password|note|read|secret"},
+	{pattern: "teller show|env|export|sh", form: pairs},
+	{pattern: "vals get|eval|env"},
 	{pattern: "dotenvx|dotenv get", named: true},
 	{pattern: "dotenvx|dotenv get|list|keypair $", form: pairs},
 	{pattern: "git credential fill", form: pairs, instead: "git config --get credential.helper"},
@@ -197,7 +222,12 @@ var decryptions = [...]source{
 	{pattern: "kubeseal --recovery-unseal", form: document},
 	{pattern: "agenix -d|--decrypt", form: pairs},
 	{pattern: "blackbox_cat", form: pairs},
+	{pattern: "sq|sop|clevis decrypt", form: pairs, output: "-o|--output"},
+	{pattern: "ccrypt -c|--cat", form: pairs},
 }
+
+// plaintextEditors hand what they decrypt to $EDITOR.
+var plaintextEditors = [...]string{"sops", "rails credentials:edit|encrypted:edit", "ansible-vault|pass|gopass edit", "agenix -e", kubectl + "edit " + kubeSecrets}
 
 var configDumps = [...]source{
 	{pattern: terraform + "state pull", form: document, instead: "terraform state list"},
@@ -227,6 +257,10 @@ var configDumps = [...]source{
 	{pattern: "rclone config show|dump", form: pairs, instead: "rclone config redacted"},
 	{pattern: "ansible-inventory --list|--host", form: document, instead: "ansible-inventory --graph"},
 	{pattern: "redis-cli|valkey-cli ~config ~get ~requirepass|masterauth"},
+	{pattern: "serverless|sls print", form: container},
+	{pattern: "pm2 env|jlist|prettylist", form: container},
+	{pattern: "php ~artisan ~config:show", form: document},
+	{pattern: "airflow connections get|export", form: document},
 	{pattern: "launchctl getenv", named: true},
 	{pattern: "tmux show-environment|showenv", named: true},
 }

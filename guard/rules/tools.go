@@ -27,7 +27,7 @@ func (j *judge) readTool(call Call) {
 }
 
 func (j *judge) searchTool(call Call) {
-	s := search{pattern: call.Pattern, rule: readSecretFileTool, onDisk: true, recursive: true, context: true}
+	s := search{pattern: call.Pattern, rule: readSecretFileTool, onDisk: true, recursive: true, context: true, hidden: true}
 	for glob := range strings.FieldsSeq(call.Glob) {
 		before, rest, _ := strings.Cut(glob, "{")
 		choices, after, _ := strings.Cut(rest, "}")

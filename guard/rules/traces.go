@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
+	"github.com/sec/sec/internal/secretname"
 )
 
 // verboseClients print the request that their arguments describe.
@@ -72,13 +73,25 @@ func tracedByVariable(c *shell.Command) bool {
 const curlFlags = "-H|--header|-d|--data|--data-raw|--data-binary|--data-urlencode|--json|-F|--form|-u|--user|-o|--output|-w|--write-out|-X|--request|" +
 	"-A|-b|--cookie|-c|-e|-E|-K|--config|-m|-T|-x|-D|--trace|--trace-ascii|--stderr|--netrc-file|--libcurl|--url"
 
+// unnamedCredential returns a secret if something unseen stands where a request
+// carries its credential, whatever the variable is called.
+func (j *judge) unnamedCredential(o shell.Options) string {
+	for _, value := range o.Values("-H|--header|-u|--user") {
+		name, content, _ := strings.Cut(value, ":")
+		if strings.Contains(content, shell.Unknown) && (secretname.Sounds(name) || value == o.Value("-u|--user")) {
+			return j.mark(secret{what: "the request's credential"})
+		}
+	}
+	return ""
+}
+
 // curl prints what curl shows of its request. It reports whether that is all there is to say.
 func (j *judge) curl(c *shell.Command) bool {
 	if c.Name != "curl" {
 		return false
 	}
 	o := shell.Parse(c.Args, curlFlags)
-	credentials := shell.Secrets(c.Args...)
+	credentials := shell.Secrets(c.Args...) + j.unnamedCredential(o)
 	for _, value := range o.Values("-H|--header|-d|--data*|--json") {
 		if file, ok := strings.CutPrefix(value, "@"); ok {
 			credentials += shell.Secrets(c.ReadFile(file))

@@ -50,12 +50,14 @@ func (j *judge) replace(path, verb string) {
 	} else if verb == "delete" {
 		v = v.instead("Move it aside, and leave deleting it to the person:", "mv -n "+j.word(path)+" "+j.word(path+".bak"))
 	} else {
+		v.Advice = "Append to it, change one harmless setting with sed -i 's/^PORT=.*/PORT=80/', or leave the change to the person:"
 		v.Instead = "echo 'NAME=value' >> " + j.word(path)
 	}
 	j.record(v)
 }
 
-func (j *judge) editInPlace(c *shell.Command, files []string) {
+// editInPlace judges a change to files. script is the change, if it is in sed's language.
+func (j *judge) editInPlace(c *shell.Command, files []string, script string) {
 	for _, file := range files {
 		if c.Remote {
 			return
@@ -64,9 +66,39 @@ func (j *judge) editInPlace(c *shell.Command, files []string) {
 			j.touch(path)
 			j.rewriteHookSettings(path)
 			j.checkSync(path)
-			j.replace(path, "rewrite")
+			if c.Is("sed|gsed|perl|ruby -n|--quiet") || !sparesSecrets(path, script) {
+				j.replace(path, "rewrite")
+			}
 		}
 	}
+}
+
+// sparesSecrets reports whether a script changes only harmless lines of a file of
+// NAME=value lines, as s/^PORT=.*/PORT=80/ does. Each command must start with a
+// setting's name, which every dialect of pattern reads alike, and the file must have it.
+func sparesSecrets(path, script string) bool {
+	if script == "" || classify(path).form != pairs {
+		return false
+	}
+	text, _ := readSmall(path)
+	for command := range strings.FieldsFuncSeq(script, func(r rune) bool { return r == ';' || r == '\n' }) {
+		command = strings.TrimSpace(command)
+		substitutes := strings.HasPrefix(command, "s")
+		if command = strings.TrimPrefix(command, "s"); command == "" {
+			return false
+		}
+		pattern, rest, _ := strings.Cut(command[1:], command[:1])
+		name := leadingName(strings.TrimPrefix(pattern, "^"))
+		if !strings.HasPrefix(strings.TrimPrefix(pattern, "^"), name+"=") || strings.Contains(pattern, "|") || !substitutes && rest != "d" || !strings.Contains(text, name+"=") {
+			return false
+		}
+		for line := range strings.Lines(text) {
+			if at := strings.Index(line, name+"="); (at == 0 || at > 0 && pattern[0] != '^') && looksSecret(line) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // fileWriters are the programs that write the file that a flag names.

@@ -121,7 +121,9 @@ func (o Options) Operand(i int) string {
 //	$          no operand follows
 //	!…         any of the last four, negated
 func (c *Command) Match(pattern string) (rest []string, ok bool) {
-	if !among(c.Name, pattern, ' ') {
+	if end := strings.IndexByte(pattern, ' '); end < 0 {
+		return c.Args, Among(c.Name, pattern)
+	} else if !Among(c.Name, pattern[:end]) {
 		return nil, false
 	}
 	_, pattern, _ = strings.Cut(pattern, " ")

@@ -29,7 +29,7 @@ func (r *recorder) Trace(text string) string      { return text }
 func (r *recorder) Show(string)                   { r.shown = true }
 func (r *recorder) Run(c *Command) {
 	if c.Name == "show" {
-		r.commands, r.dirs = append(r.commands, c), append(r.dirs, Display(c.Dir))
+		r.commands, r.dirs = append(r.commands, c), append(r.dirs, Elide(c.Dir))
 	}
 	if c.Name == "cat" {
 		c.Print(c.ReadFile(append(c.Args, "-")[0]))

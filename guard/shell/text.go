@@ -75,8 +75,8 @@ func Before(text, separator string) string {
 	return kept.String()
 }
 
-// Display returns text with an ellipsis in each hole.
-func Display(text string) string {
+// Elide returns text with an ellipsis in each hole.
+func Elide(text string) string {
 	return strings.ReplaceAll(replaceMarks(text, Unknown), Unknown, "…")
 }
 
@@ -96,26 +96,16 @@ func replaceMarks(text, with string) string {
 // Among reports whether word is one of the choices, which are separated by |.
 // In a choice, * stands for any text.
 func Among(word, choices string) bool {
-	return among(word, choices, 0)
-}
-
-// among stops at the byte end. Every table is searched through it, so it does
-// no more than look at the first byte of most choices.
-func among(word, choices string, end byte) bool {
-	if word == "" {
-		return false
-	}
-	for i := 0; i < len(choices); i++ {
-		start := i
-		for i < len(choices) && choices[i] != '|' && choices[i] != end {
-			i++
+	// Every table is searched through this, so most choices get a look at their first byte only.
+	for word != "" && choices != "" {
+		end := strings.IndexByte(choices, '|')
+		if end < 0 {
+			end = len(choices)
 		}
-		if (choices[start] == word[0] || choices[start] == '*') && fits(word, choices[start:i]) {
+		if (choices[0] == word[0] || choices[0] == '*') && fits(word, choices[:end]) {
 			return true
 		}
-		if i < len(choices) && choices[i] == end {
-			break
-		}
+		choices = choices[min(end+1, len(choices)):]
 	}
 	return false
 }

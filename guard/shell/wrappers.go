@@ -41,7 +41,8 @@ var wrappers = [...]wrapper{
 	{pattern: "gosu|su-exec|setuidgid|chrt|taskset|faketime", operands: 1},
 	{pattern: "env|genv", valued: "-u|--unset|-C|--chdir|-P", script: "-S|--split-string", chdir: "-C|--chdir"},
 	{pattern: "command", inert: "-v|-V"},
-	{pattern: "builtin|nohup|setsid|unbuffer|chronic|busybox|toybox|noglob|nocorrect|fakeroot|caffeinate|torsocks|proxychains|proxychains4|cross-env|eatmydata|valgrind|winpty|rlwrap|arch|tini|dumb-init"},
+	{pattern: "builtin|nohup|setsid|unbuffer|chronic|busybox|toybox|noglob|nocorrect|fakeroot|caffeinate|torsocks|proxychains|proxychains4|cross-env|eatmydata|valgrind|winpty|rlwrap|arch|tini|dumb-init|with-contenv|firejail|flatpak-spawn"},
+	{pattern: "setpriv|wsl|summon|envconsul", valued: "--reuid|--regid|--groups|-d|-u|-f|-p|-e|-prefix|-secret|-config"},
 	{pattern: "exec", valued: "-a"},
 	{pattern: "time|gtime", valued: "-f|--format|-o|--output"},
 	{pattern: "nice|ionice", valued: "-n|-c|--adjustment"},
@@ -76,6 +77,8 @@ var wrappers = [...]wrapper{
 	{pattern: "sops exec-env", operands: 1, traits: joins},
 
 	{pattern: "ssh|autossh", valued: "-b|-B|-c|-D|-E|-e|-F|-I|-i|-J|-L|-l|-m|-O|-o|-p|-Q|-R|-S|-W|-w", operands: 1, traits: onHost | joins | opensShell},
+	{pattern: "mosh", valued: "-p", operands: 1, traits: onHost},
+	{pattern: "pdsh|pssh|parallel-ssh|clush", valued: "-w|-h|-H|-l|-g", traits: onHost | joins},
 	{pattern: "tailscale|tsh ssh", valued: "-l|--login", operands: 1, traits: onHost | joins},
 	{pattern: "gcloud compute ssh", operands: many, script: "--command", traits: onHost | joins | afterDashes},
 	{pattern: "vagrant ssh", operands: many, script: "-c|--command", traits: onHost | joins | afterDashes},
@@ -91,6 +94,6 @@ var wrappers = [...]wrapper{
 	{pattern: "lxc|incus|multipass exec", operands: 1, traits: inContainer},
 	{pattern: "adb shell", traits: onHost | joins},
 	{pattern: "minikube|colima ssh", traits: onHost | joins},
-	{pattern: "microk8s|k3s|k0s"},
+	{pattern: "microk8s|k3s|k0s ~kubectl|crictl|helm*"},
 	{pattern: "git submodule foreach", traits: joins},
 }

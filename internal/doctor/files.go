@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"bytes"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -82,8 +81,8 @@ func (e *exam) checkFile(path string) {
 	if store.IsSOPS(text) {
 		return
 	}
-	// The rules err towards secret, also for a keystore that they cannot read and for a certificate's random lines.
-	readable := len(text) > 0 && !slices.Contains(text, 0) && !bytes.Contains(text, []byte("-----BEGIN CERTIFICATE-----"))
+	// The rules err towards secret, also for a keystore that they cannot read.
+	readable := len(text) > 0 && !slices.Contains(text, 0)
 	holds := len(e.matcher.Find(text)) > 0 || shape.Holds(text) || credential && readable && rules.HoldsSecret(path)
 	if holds {
 		e.add("files", Problem, fileFix(path), "%s holds secrets in plaintext", store.Display(path))

@@ -6,10 +6,8 @@ import (
 	"io/fs"
 	"iter"
 	"os"
-	"strconv"
 	"strings"
 	"syscall"
-	"unicode"
 
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
@@ -57,30 +55,17 @@ func (f file) parse() {
 		f.problem(0, "%v", errors.Unwrap(err))
 		return
 	}
-	decoder := yaml.NewDecoder(strings.NewReader(string(text)))
-	for {
-		var document yaml.Node
-		if err := decoder.Decode(&document); err != nil {
-			f.syntaxProblem(err)
-			return
+	documents, err := decode(string(text))
+	if err != nil {
+		lines := strings.SplitAfter(string(text), "\n")
+		f.salvage(lines, 1, 0)
+		if documents, err = decode(strings.Join(lines, "")); err != nil {
+			f.syntaxProblem(0, err)
 		}
-		f.section(document.Content[0], true)
 	}
-}
-
-func (f file) syntaxProblem(err error) {
-	message, isSyntax := strings.CutPrefix(err.Error(), "yaml: ")
-	if !isSyntax {
-		return // the end of the file
+	for _, document := range documents {
+		f.section(document, true)
 	}
-	line := 1 // which the parser leaves unsaid
-	if _, err := fmt.Sscanf(message, "line %d:", &line); err == nil {
-		_, message, _ = strings.Cut(message, ": ")
-	}
-	if strings.HasPrefix(message, "unknown anchor") {
-		line, message = 0, "a value that starts with * needs quotes"
-	}
-	f.problem(line, "not valid YAML (%s)", printable(message))
 }
 
 func (f file) problem(line int, format string, args ...any) {
@@ -151,12 +136,4 @@ func Unknown(what, name string, known []string) string {
 		return fmt.Sprintf("unknown %s %q", what, name)
 	}
 	return fmt.Sprintf("unknown %s %q (did you mean %s?)", what, name, nearest)
-}
-
-// printable quotes text that would otherwise move a terminal's cursor.
-func printable(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return strconv.Quote(text)
-	}
-	return text
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
 	"go.yaml.in/yaml/v3"
 )
@@ -50,7 +51,7 @@ func (f file) section(node *yaml.Node, top bool) {
 
 func (f file) mayLoosen(node *yaml.Node, what string) bool {
 	if !f.trusted {
-		f.problem(node.Line, "a project can only add protection: %s belongs in %s", what, printable(UserFile()))
+		f.problem(node.Line, "a project can only add protection: %s belongs in %s", what, hint.Printable(UserFile()))
 	}
 	return f.trusted
 }
@@ -130,7 +131,7 @@ func (f file) commands(node *yaml.Node) {
 			}
 		}
 		if line != "" {
-			f.into.RefuseCommands = append(f.into.RefuseCommands, Command{strings.Fields(line), printable(reason), printable(instead)})
+			f.into.RefuseCommands = append(f.into.RefuseCommands, Command{strings.Fields(line), hint.Printable(reason), hint.Printable(instead)})
 		}
 	}
 }

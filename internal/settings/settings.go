@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
 )
 
@@ -82,9 +83,9 @@ type Problem struct {
 
 func (p Problem) Error() string {
 	if p.Line == 0 {
-		return fmt.Sprintf("%s: %s", printable(p.File), p.Message)
+		return fmt.Sprintf("%s: %s", hint.Printable(p.File), p.Message)
 	}
-	return fmt.Sprintf("%s: line %d: %s", printable(p.File), p.Line, p.Message)
+	return fmt.Sprintf("%s: line %d: %s", hint.Printable(p.File), p.Line, p.Message)
 }
 
 // Load returns the settings that hold in the given absolute folders: the user's,

@@ -70,7 +70,7 @@ func TestProblemsNameTheLine(t *testing.T) {
 		"rules: [a]":                             "line 1: expected lines of the form",
 		"refuse_commands:\n  - reason: hidden":   "line 2: this entry needs a command",
 		"secret_paths:\n  - '[hidden'":           "line 2: not a valid path pattern",
-		"secret_paths:\n  - *.pem":               "not valid YAML",
+		"secret_paths:\n  - *.pem":               "line 2: not valid YAML",
 		"secret_paths:\n\t- hidden":              "line 2: not valid YAML",
 		"secret_paths: &a [x]\nrules: *a":        "line 2: YAML aliases are not supported",
 		"API_KEY=hidden":                         "line 1: expected lines of the form",
@@ -80,6 +80,33 @@ func TestProblemsNameTheLine(t *testing.T) {
 		got := fmt.Sprint(Load(setUp(t, "", text)).Problems)
 		if !strings.Contains(got, want) || strings.Contains(got, "hidden") {
 			t.Errorf("%.40q: got %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestASyntaxErrorLosesOnlyItsEntry(t *testing.T) {
+	const user = `# mine
+secret_variables:
+- FIRST
+- *_BROKEN
+- LAST
+projects:
+  ~/app:
+    rules: {a: ask}
+  "~/other:
+    rules: {a: off}
+shapes: {email: true
+rules:
+  b: ask
+`
+	for _, saved := range []string{user, "\ufeff" + strings.ReplaceAll(user, "\n", "\r\n")} {
+		s := Load(setUp(t, saved, ""))
+		var lines []int
+		for _, p := range s.Problems {
+			lines = append(lines, p.Line)
+		}
+		if got := fmt.Sprintln(s.SecretVariables, s.Action("a"), s.Action("b"), lines); got != "[FIRST LAST] ask ask [4 9 11]\n" {
+			t.Errorf("got %s with %v", got, s.Problems)
 		}
 	}
 }

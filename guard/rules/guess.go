@@ -1,0 +1,141 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sec/sec/guard/shell"
+	"github.com/sec/sec/internal/secretname"
+)
+
+// No table has every tool, but tools name their subcommands alike. This file
+// judges a program by those words: `acme token create`, `acme exec web env`.
+
+// everyday programs take names, patterns or prose where others take subcommands.
+const everyday = "echo|printf|print|test|[|[[|:|true|false|set|unset|export|declare|typeset|local|readonly|read|eval|source|.|trap|alias|cd|pushd|type|which|command|whereis|" +
+	"man|info|help|tldr|apropos|ls|tree|stat|file|du|wc|mkdir|rmdir|touch|rm|cp|mv|ln|chmod|chown|tar|zip|rsync|scp|basename|dirname|realpath|readlink|logger|say|notify-send|pgrep|pkill|" +
+	"git|hg|jj|svn|make|gmake|just|task|rake|mage|ninja|cmake|bazel|gradle|gradlew|mvn|mvnw|sbt|go|cargo|dotnet|mix|swift|zig|npm|pnpm|yarn|bun|deno|nx|turbo|" +
+	"pip|pip3|uv|poetry|conda|gem|bundle|composer|brew|apt|apt-*|dnf|yum|apk|pacman|nix|pytest|tox|nox|jest|vitest|mocha|playwright|rspec|phpunit|ctest|" +
+	"pyenv|rbenv|nvm|asdf|mise|eslint|prettier|ruff|black|mypy|rails|ng|nest|code|claude|codex|sec|docker|podman|kubectl|oc|k|helm"
+
+const (
+	showingVerbs = "get|show|print|reveal|view|read|export|access|fetch|display"
+	issuingVerbs = "create|generate|issue|mint|rotate|regenerate"
+	otherVerbs   = "add|new|migrate|migration|list|ls|describe|delete|remove|rm|revoke|set|put|update|help|status|verify|validate|get-credentials"
+	erasingVerbs = "delete|destroy|drop|purge|wipe|truncate|terminate"
+	dataNouns    = "db|database*|bucket*|cluster*|instance*|project*|volume*|backup*|snapshot*|table*|index|indices|collection*|topic*|stream*|service|services|stack*|app|apps|server*|namespace*|environment*"
+
+	issuedNouns = "token|tokens|*-token|apikey|*api-key|*access-key"
+	storedNouns = "secret|secrets|*-secret|password|*-password|passphrase|credential|credentials|*-credentials|*private-key|*secret-key|*connection-string"
+
+	revealingFlags = "--reveal|--unmask|--show-secret|--show-secrets|--show-token|--show-password|--show-passwords|--show-value|--show-values|--show-sensitive|--show-credentials|--include-secrets|--print-token"
+	// manyServices have too many subcommands for their rows to be complete.
+	manyServices = "aws|az|gcloud|oci|doctl|ibmcloud|openstack|databricks|heroku|fly|flyctl|firebase|argocd|civo|hcloud|vultr-cli"
+)
+
+// guess judges a program that no table has.
+func (j *judge) guess(c *shell.Command) {
+	if len(c.Args) == 0 || shell.Among(c.Name, everyday) {
+		return
+	}
+	if inner := launched(c.Args); inner != nil {
+		c.Run(inner)
+		return
+	}
+	words := subcommands(c.Args)
+	if erasesData(words, c.Args) {
+		if production, scratch := j.target(c, ""); production && !scratch {
+			j.record(remoteLoss(c).instead("Show the person what would go, and let them run it. To see how to look:", shown(c.Name)+" --help"))
+		}
+	}
+	o := shell.Parse(c.Args, "")
+	if !o.Has(revealingFlags) && !j.asksForSecret(words) || o.Has("--clip|--clipboard|--copy|--out|--out-file|--output-file|--dry-run") {
+		return
+	}
+	s := source{pattern: "*", form: document}
+	if (!isTabled(c) || shell.Among(c.Name, manyServices)) && s.revealed(c, c.Args) {
+		c.Print(j.emit(s.secret(c, cloudCLI)))
+	}
+}
+
+// launched returns the command that follows "--" or a word such as exec, if it is one that shows or deletes.
+func launched(args []string) []string {
+	start := slices.IndexFunc(args, func(arg string) bool { return shell.Among(arg, "--|exec|run|ssh|shell|enter") })
+	if start < 0 || start > 0 && shell.Among(args[start-1], "workflow|pipeline|job") { // which are run by name
+		return nil
+	}
+	for i := start + 1; i < len(args); i++ {
+		alone := i+1 == len(args)
+		if args[i] == "printenv" || args[i] == "env" && alone || shell.Among(args[i], "sh|bash|cat|rm") && !alone {
+			return args[i:]
+		}
+	}
+	return nil
+}
+
+// maxSubcommands is as deep as any tool nests them.
+const maxSubcommands = 5
+
+// subcommands returns the first operands, without the words that may be flags' values.
+func subcommands(args []string) (words []string) {
+	for i, arg := range args {
+		if arg == "--" || len(words) == maxSubcommands {
+			break
+		}
+		if !strings.HasPrefix(arg, "-") && (i == 0 || !strings.HasPrefix(args[i-1], "-") || strings.Contains(args[i-1], "=")) {
+			words = append(words, arg)
+		}
+	}
+	return words
+}
+
+func isJoiner(r rune) bool { return r == '-' || r == ':' }
+
+// asksForSecret reports whether subcommands join a verb that shows or issues
+// with a secret's name: `token create`, `print-access-token`, `get API_KEY`.
+func (j *judge) asksForSecret(words []string) bool {
+	if slices.ContainsFunc(words, func(word string) bool { return shell.Among(word, otherVerbs) }) {
+		return false
+	}
+	for i, word := range words {
+		parts := strings.FieldsFunc(word, isJoiner)
+		if len(parts) == 0 {
+			continue
+		}
+		first, last := parts[0], len(parts)-1
+		switch {
+		case last > 0 && (j.yields(first, strings.Join(parts[1:], "-")) || j.yields(parts[last], strings.Join(parts[:last], "-"))):
+			return true
+		case i > 0 && (j.yields(word, words[i-1]) || j.yields(words[i-1], word) || words[i-1] == "config:get" && j.yields("get", word)):
+			return true
+		case shell.Among(strings.Join(words[max(0, i-1):], " "), "auth token|access token|token|auth:token|access-token"):
+			return true
+		}
+	}
+	return false
+}
+
+// yields reports whether doing verb to noun prints a secret. To create a secret or a password is to store one.
+func (j *judge) yields(verb, noun string) bool {
+	noun = strings.TrimSuffix(noun, "-value")
+	issued := shell.Among(noun, issuedNouns) && (noun == "tokens" || secretname.Sounds(noun)) // a page's token is no secret
+	if shell.Among(verb, issuingVerbs) {
+		return issued
+	}
+	variable := noun == strings.ToUpper(noun) && noun == leadingName(noun) && j.secretName(noun)
+	return shell.Among(verb, showingVerbs) && (issued || variable || shell.Among(noun, storedNouns))
+}
+
+// erasesData reports whether a command deletes a store of data, by its subcommands or by a statement.
+func erasesData(words, args []string) bool {
+	has := func(words []string, choices string) bool {
+		return slices.ContainsFunc(words, func(word string) bool {
+			return slices.ContainsFunc(strings.FieldsFunc(word, isJoiner), func(part string) bool { return shell.Among(part, choices) })
+		})
+	}
+	if has(words, "sql|psql|shell|execute|query") {
+		all, some := drops(strings.Join(args, ";"))
+		return all || some
+	}
+	return has(words, erasingVerbs) && has(args, dataNouns) && !shell.Parse(args, "").Has("--dry-run|--dryrun")
+}
