@@ -79,7 +79,11 @@ func (j *judge) secretFile(path string, onDisk bool) (form, bool) {
 	if onDisk = onDisk && shell.Known(path); onDisk {
 		real = j.resolve(path)
 	}
-	kind := classify(path)
+	kind, ok := j.kinds[path]
+	if !ok {
+		kind = classify(path)
+		j.kinds[path] = kind
+	}
 	if real != path {
 		if target := classify(real); target.certainty > kind.certainty {
 			kind = target

@@ -21,14 +21,15 @@ type judge struct {
 	verdict  Verdict
 	bypassed bool
 
-	secrets []secret          // by the number of their mark
-	marks   map[secret]string // the reverse
-	real    map[string]string // paths with their links followed
-	tested  map[string]bool   // files whose existence the line has asked about
-	saved   map[string]bool   // files that the line has copied or moved away
-	synced  map[string]bool   // repositories that were examined for sync damage
-	swept   int               // names that were looked at below searched folders
-	idle    *Verdict          // stands if nothing goes on to use a sourced .env
+	secrets []secret            // by the number of their mark
+	marks   map[secret]string   // the reverse
+	real    map[string]string   // paths with their links followed
+	kinds   map[string]fileKind // what the tables say of paths
+	tested  map[string]bool     // files whose existence the line has asked about
+	saved   map[string]bool     // files that the line has copied or moved away
+	synced  map[string]bool     // repositories that were examined for sync damage
+	swept   int                 // names that were looked at below searched folders
+	idle    *Verdict            // stands if nothing goes on to use a sourced .env
 }
 
 func newJudge(p Policy, call Call) *judge {
@@ -37,7 +38,7 @@ func newJudge(p Policy, call Call) *judge {
 	}
 	j := &judge{
 		Policy: p, home: paths.Home(), dir: filepath.Join("/", call.Dir),
-		marks: map[secret]string{}, real: map[string]string{},
+		marks: map[secret]string{}, real: map[string]string{}, kinds: map[string]fileKind{},
 		tested: map[string]bool{}, saved: map[string]bool{}, synced: map[string]bool{},
 	}
 	repository, _ := paths.Repository(j.dir)
