@@ -4,14 +4,6 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/hex"
-	"fmt"
-	"net/url"
-	"slices"
-	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 const (
@@ -52,6 +44,8 @@ type form struct {
 	first, last int
 	// fragment is how many consecutive characters make a match, or 0 if it takes all.
 	fragment int
+	// label is the length of a readable prefix, such as github_pat_, which is not worth waiting on.
+	label    int
 	encoding encoding
 	// phase is the place of text[0] in its group of four base64 characters.
 	phase  uint8
@@ -97,42 +91,47 @@ func (l *formList) addPart(name string, p part) {
 	}
 	l.seen[string(p.data)] = thoroughness
 
-	f := form{name: name, secret: p.secret}
-	if len(p.data) < minEncoded {
+	f, text := form{name: name, secret: p.secret}, withoutLineBreaks(p.data)
+	if len(text) < minEncoded {
 		f.encoding = asWord
 		l.add(f, p.data)
 		return
 	}
-	fragment, encodedFragment := 0, 0
+	fragment, encodedFragment := p.fragmentLengths()
+	if p.wantedIn(inHex) {
+		f.encoding, f.fragment = inHex, inHex.chars(encodedFragment)
+		l.add(f, hex.AppendEncode(l.room(2*len(p.data)), p.data))
+	}
+	if p.wantedIn(inBase64) {
+		f.encoding, f.fragment = inBase64, inBase64.chars(encodedFragment)
+		l.addBase64(f, p.data)
+		for _, escaped := range escapedSpellings(p) {
+			l.addBase64(f, escaped)
+		}
+	}
+	if p.wantedIn(asIs) {
+		f.encoding, f.fragment, f.label = asIs, fragment, labelLength(text)
+		if fragment > 0 && len(text) < len(p.data) {
+			f.fragment-- // one of the bytes may have been a line break
+		}
+		l.add(f, text)
+		if latin1 := withLatin1(text); latin1 != nil {
+			l.add(f, latin1)
+		}
+	}
+}
+
+// fragmentLengths returns how many consecutive bytes of p make a match, as they are and encoded, or 0 if it takes all.
+func (p part) fragmentLengths() (fragment, encoded int) {
 	switch large := len(p.data) > maxWhole; {
 	case large && p.random:
-		fragment, encodedFragment = minFragment, largeEncodedFragment
+		return minFragment, largeEncodedFragment
 	case large:
-		fragment, encodedFragment = largeFragment, largeFragment
+		return largeFragment, largeFragment
 	case p.random:
-		fragment, encodedFragment = minFragment, minFragment
+		return minFragment, minFragment
 	}
-
-	f.encoding, f.fragment = inHex, inHex.chars(encodedFragment)
-	l.add(f, hex.AppendEncode(l.room(2*len(p.data)), p.data))
-	if p.hexOnly {
-		return
-	}
-
-	text := withoutLineBreaks(p.data)
-	if f.encoding, f.fragment = asIs, fragment; fragment > 0 && len(text) < len(p.data) {
-		f.fragment-- // one of the bytes may have been a line break
-	}
-	l.add(f, text)
-	if latin1 := withLatin1(text); latin1 != nil {
-		l.add(f, latin1)
-	}
-
-	f.encoding, f.fragment = inBase64, inBase64.chars(encodedFragment)
-	l.addBase64(f, p.data)
-	for _, escaped := range escapedSpellings(p) {
-		l.addBase64(f, escaped)
-	}
+	return 0, 0
 }
 
 func (l *formList) addBase64(f form, data []byte) {
@@ -144,32 +143,6 @@ func (l *formList) addBase64(f form, data []byte) {
 		l.add(f, text)
 	}
 }
-
-// escapedSpellings returns a secret as it stands in JSON or a URL, where that
-// differs. Base64 of such a document, as in a Kubernetes Secret, hides the escapes from the projection.
-func escapedSpellings(p part) (spellings [][]byte) {
-	if !p.secret || consistsOf(p.data, unreserved) || !utf8.Valid(p.data) {
-		return nil
-	}
-	quoted, _ := jsontext.AppendQuote(nil, p.data) // fails only on invalid UTF-8
-	inJSON := quoted[1 : len(quoted)-1]
-	var inASCII []byte
-	for _, half := range utf16.Encode(bytes.Runes(inJSON)) {
-		if half < utf8.RuneSelf {
-			inASCII = append(inASCII, byte(half))
-		} else {
-			inASCII = fmt.Appendf(inASCII, `\u%04x`, half)
-		}
-	}
-	spellings = [][]byte{p.data, inJSON, inASCII}
-	if !slices.ContainsFunc(p.data, isBreak) {
-		spellings = append(spellings, []byte(strings.ReplaceAll(url.QueryEscape(string(p.data)), "+", "%20")))
-	}
-	return slices.CompactFunc(spellings, bytes.Equal)[1:]
-}
-
-// unreserved bytes are escaped by nobody.
-var unreserved = byteSet{digitBits | 1<<'-' | 1<<'.', lowerBits | upperBits | 1<<('_'-64) | 1<<('~'-64)}
 
 // room returns an empty slice with space for n bytes and a gram's padding.
 func (l *formList) room(n int) []byte {
@@ -194,35 +167,4 @@ func (l *formList) add(f form, text []byte) {
 	}
 	f.text, f.plain = text, f.encoding == inHex || !containsAny(text, ambiguous)
 	l.forms = append(l.forms, f)
-}
-
-// withoutLineBreaks drops line breaks and their indentation, which may be anywhere in the stream or nowhere.
-func withoutLineBreaks(data []byte) []byte {
-	if !slices.ContainsFunc(data, isBreak) {
-		return data
-	}
-	text, indenting := make([]byte, 0, len(data)), false
-	for _, c := range data {
-		if indenting = isBreak(c) || indenting && (c == ' ' || c == '\t'); !indenting {
-			text = append(text, c)
-		}
-	}
-	return text
-}
-
-// withLatin1 returns text with one byte for each of U+0080 to U+00FF, as in
-// Python's '\xe4', or nil if it has none of them.
-func withLatin1(text []byte) []byte {
-	if bytes.IndexByte(text, 0xc2) < 0 && bytes.IndexByte(text, 0xc3) < 0 || !utf8.Valid(text) {
-		return nil
-	}
-	latin1 := make([]byte, 0, len(text))
-	for _, r := range string(text) {
-		if r <= 0xff {
-			latin1 = append(latin1, byte(r))
-		} else {
-			latin1 = utf8.AppendRune(latin1, r)
-		}
-	}
-	return latin1
 }

@@ -12,7 +12,7 @@ func (s *search) piecesAtEnd(from int) []hit {
 	p, end := &s.raw, s.settledEnd(from)
 	p.project(s.text[:end], max(from, end-4*maxGap), end, maxDepth)
 	return s.piecesThrough(p, len(p.chars)-1, func(a alignment) (open, atEdge bool) {
-		return a.openEnd, a.start.index == a.form.first
+		return a.openEnd, a.start.index <= a.form.first+a.form.label
 	})
 }
 
@@ -43,7 +43,6 @@ func (s *search) piecesThrough(p *projection, i int, judge func(alignment) (open
 	c := p.chars[i] | 0x20
 	for id := range s.forms {
 		f := &s.forms[id]
-		var covered alignment
 		for index := f.first; f.secret && index+following < f.last; index++ {
 			want := f.text[index]
 			if want|0x20 != c && (f.encoding != inBase64 || alnums.has(want) || base64Digit(want) != base64Digit(p.chars[i])) {
@@ -52,16 +51,18 @@ func (s *search) piecesThrough(p *projection, i int, judge func(alignment) (open
 			if !agrees(f, index, -1) || !agrees(f, index, 1) {
 				continue
 			}
-			covered, _ = s.align(f, point{at, index + 1 + following})
-			open, atEdge := judge(covered)
-			if n := covered.length(); open && covered.start.at < at && (n >= f.encoding.chars(minPiece) || atEdge && n >= f.encoding.chars(minPieceAtEdge)) {
-				if f.encoding == inBase64 {
-					covered.start, covered.end = s.base64Edge(f, covered.start, -1), s.base64Edge(f, covered.end, 1)
-				}
-				pieces = append(pieces, hit{Match{covered.start.at, covered.end.at, f.name}, id})
+			a, _ := s.align(f, point{at, index + 1 + following})
+			if open, atEdge := judge(a); open && a.start.at < at && a.isPiece(atEdge) {
+				a = s.withBase64Edges(a)
+				pieces = append(pieces, hit{Match{a.start.at, a.end.at, f.name}, id})
 				break
 			}
 		}
 	}
 	return pieces
+}
+
+func (a *alignment) isPiece(atEdge bool) bool {
+	secret := a.end.index - max(a.start.index, a.form.label)
+	return secret >= a.form.encoding.chars(minPiece) || atEdge && secret >= a.form.encoding.chars(minPieceAtEdge)
 }

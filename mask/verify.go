@@ -107,10 +107,7 @@ func (s *search) alignMatch(f *form, origin point) (alignment, bool) {
 			return a, false
 		}
 	}
-	if f.encoding == inBase64 {
-		a.start, a.end = s.base64Edge(f, a.start, -1), s.base64Edge(f, a.end, 1)
-	}
-	return a, true
+	return s.withBase64Edges(a), true
 }
 
 // trimSeams gives back the few bytes past a seam that may match by chance, unless they finish the form.
@@ -138,6 +135,13 @@ func (s *search) trimHalfBytes(a alignment) alignment {
 	}
 	if a.end.index%2 == 1 && isPair(a.end.at) {
 		a.end = point{a.end.at - 1, a.end.index - 1}
+	}
+	return a
+}
+
+func (s *search) withBase64Edges(a alignment) alignment {
+	if a.form.encoding == inBase64 {
+		a.start, a.end = s.base64Edge(a.form, a.start, -1), s.base64Edge(a.form, a.end, 1)
 	}
 	return a
 }

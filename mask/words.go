@@ -2,6 +2,7 @@ package mask
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
@@ -121,6 +122,15 @@ func readableRuns(text []byte) []span {
 	return found
 }
 
+// labelLength returns the length of the words before a token's random part, or 0.
+func labelLength(token []byte) int {
+	runs := readableRuns(token[:min(len(token), 2*minPublicRun)])
+	if len(runs) == 0 || runs[0].start > 0 || runs[0].end >= minPublicRun || len(token)-runs[0].end < minFragment {
+		return 0
+	}
+	return runs[0].end
+}
+
 // randomRuns returns text without its long public stretches: readable words,
 // repetition, the boilerplate of keys and the header of a JWT.
 func randomRuns(text []byte) [][]byte {
@@ -135,7 +145,7 @@ func randomRuns(text []byte) [][]byte {
 			public = append(public, span{start, at + len(".eyJ")})
 		}
 	}
-	sortSpans(public)
+	slices.SortFunc(public, func(a, b span) int { return a.start - b.start })
 	var runs [][]byte
 	at := 0
 	for _, s := range public {

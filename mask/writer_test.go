@@ -54,6 +54,8 @@ func TestWhatShowsAndWhen(t *testing.T) {
 		{"a piece that has ended", token, "key=" + token[:12] + "!", "key=" + token[:12] + "!", "key=" + token[:12] + "!"},
 		{"half an escape", token, "key=" + token[:6] + "%3", "key=", "key="},
 		{"a whole value", token, "key=" + token, "key=", "key=«T»"},
+		{"a token's label", "github_pat_" + token[4:], "on (github\n", "on (", "on (github\n"},
+		{"4 bytes past the label", "github_pat_" + token[4:], "on (github_pat_" + token[4:8], "on (", "on ("},
 		{"a public beginning", dbURL, "at (postgres://app:", "at (", "at (postgres://app:"},
 		{"the secret after it", dbURL, "at (postgres://app:h7Gk", "at (", "at (postgres://app:"},
 	} {
