@@ -56,14 +56,18 @@ func (a *aligner) extend(origin point, direction, limit int) (end point, lastSea
 	if end, sure := a.literally(origin); sure {
 		return end, 0
 	}
-	const freeSteps = 32
 	a.best = path{point: origin}
 	a.pending = append(a.pending[:0], a.best)
-	for steps := 0; len(a.pending) > 0; steps++ {
+	for forks := 0; len(a.pending) > 0; {
 		p := a.pending[len(a.pending)-1]
 		a.pending = a.pending[:len(a.pending)-1]
 		// Runs of backslashes can be read in very many ways that come to the same.
-		if steps >= freeSteps && a.triedBefore(p, steps == freeSteps) {
+		const freeForks = 64
+		if forks += min(1, len(a.pending)); forks == freeForks {
+			a.tried = map[path]bool{}
+			forks++
+		}
+		if forks > freeForks && a.triedBefore(p) {
 			continue
 		}
 		if direction > 0 {
@@ -96,10 +100,7 @@ func (a *aligner) literally(origin point) (end point, sure bool) {
 	return end, !dropped.has(c) && !introducers.has(c) && a.accepts(end.index, unit{value: rune(c)}) == 0
 }
 
-func (a *aligner) triedBefore(p path, first bool) bool {
-	if first {
-		a.tried = map[path]bool{}
-	}
+func (a *aligner) triedBefore(p path) bool {
 	key := path{point: p.point, indenting: p.indenting, gap: min(p.gap, 1)}
 	before := a.tried[key]
 	a.tried[key] = true
