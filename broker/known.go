@@ -134,19 +134,9 @@ func (k *Known) addEnvironment(s *settings.Settings) {
 		name, value, _ := strings.Cut(variable, "=")
 		// The age keys are known already, without the comments round them.
 		if name != store.KeyVariable && value != "" && (secretname.Variable(name, value) || s.SecretVariable(name)) {
-			k.Values = append(k.Values, mask.Value{Name: markerName(name), Data: []byte(value)})
+			k.Values = append(k.Values, mask.Value{Name: store.SafeName(name), Data: []byte(value)})
 		}
 	}
-}
-
-// markerName fits a variable's name, which may hold anything but "=", into a marker.
-func markerName(variable string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '-' || r == '.' || store.IsVariableName("_"+string(r)) {
-			return r
-		}
-		return '_'
-	}, variable)
 }
 
 // Matcher returns a new matcher for the values. Its first use takes milliseconds with many of them, so keep it.

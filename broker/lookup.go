@@ -76,7 +76,7 @@ func (k *Known) needStore() error {
 // mayBeValue reports whether what stands in a name's place could be a secret, as after -s TOKEN=$TOKEN.
 func (k *Known) mayBeValue(name string) bool {
 	_, isCredential := shape.Credential([]byte(name))
-	return isCredential || markerName(name) != name ||
+	return isCredential || store.SafeName(name) != name ||
 		strings.ContainsFunc(name, unicode.IsDigit) && strings.ContainsFunc(name, unicode.IsLower) ||
 		len(k.Matcher().Find([]byte(name))) > 0
 }

@@ -69,7 +69,7 @@ func (k *Known) Grant(r Request) (*Grant, error) {
 			return nil, err
 		}
 		if !store.IsVariableName(variable) {
-			return nil, hint.With(fmt.Errorf("%s needs a variable's name of letters, digits and _", store.Display(name)), "give it one, as in -s DB_PASSWORD=%s", store.Display(name))
+			return nil, hint.With(fmt.Errorf("%s needs a variable's name of letters, digits and _", hint.Printable(name)), "give it one, as in -s DB_PASSWORD=%s", hint.Printable(name))
 		}
 		isFile := i >= len(r.Variables)
 		if earlier, ok := boundTo[variable]; ok && (earlier != name || isFile && g.files[variable] == nil) {

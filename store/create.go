@@ -35,7 +35,7 @@ func EnsureKey() (public, created string, err error) {
 		return found[0], "", nil // another sec was quicker
 	}
 	if exists(path) {
-		return "", "", hint.With(fmt.Errorf("%s holds no age key that can be read without a passphrase, and is left as it is", Display(path)),
+		return "", "", hint.With(fmt.Errorf("%s holds no age key that can be read without a passphrase, and is left as it is", hint.Printable(path)),
 			"move it aside, or set %s to a new file", sopsage.SopsAgeKeyFileEnv)
 	}
 	id, public, err := NewKey()
@@ -103,7 +103,7 @@ func formatFor(path string) format {
 // lockNew locks a path whose folder may have to be made.
 func lockNew(path string, dirPerm fs.FileMode) (*lockedFile, error) {
 	if err := os.MkdirAll(filepath.Dir(path), dirPerm); err != nil {
-		return nil, fmt.Errorf("cannot make %s: %w", Display(filepath.Dir(path)), cause(err))
+		return nil, fmt.Errorf("cannot make %s: %w", hint.Printable(filepath.Dir(path)), hint.Cause(err))
 	}
 	return lock(path)
 }
@@ -130,7 +130,7 @@ func (d *document) newDataKey() (*valueCipher, error) {
 // wrap encrypts the data key for one recipient.
 func wrap(recipient masterKey, dataKey []byte) error {
 	if err := contained(func() error { return recipient.Encrypt(dataKey) }); err != nil {
-		return fmt.Errorf("cannot give the data key to %s, so nothing was changed: %s", Display(recipient.ToString()), oneLine(err))
+		return fmt.Errorf("cannot give the data key to %s, so nothing was changed: %s", hint.Printable(recipient.ToString()), oneLine(err))
 	}
 	return nil
 }

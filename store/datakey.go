@@ -151,12 +151,12 @@ func (k *Keys) unwrapWithSOPS(group sops.KeyGroup) (share []byte, problem error)
 // oneLine shortens what a key service said. It has seen no value.
 func oneLine(err error) string {
 	text := strings.Join(strings.Fields(err.Error()), " ")
-	return Display(text[:min(len(text), 300)])
+	return hint.Printable(text[:min(len(text), 300)])
 }
 
 // noKey tells a newcomer how to get in.
 func (k *Keys) noKey(path string, d *document, detail string) error {
-	err := fail(ErrNoKey, "you have no key for %s%s", Display(path), detail)
+	err := fail(ErrNoKey, "you have no key for %s%s", hint.Printable(path), detail)
 	public := k.Public()
 	for _, key := range d.recipients() {
 		if len(d.meta.KeyGroups) == 1 && slices.Contains(public, recipientID(key)) {
@@ -167,7 +167,7 @@ func (k *Keys) noKey(path string, d *document, detail string) error {
 	case os.Getenv(KeyVariable) != "" && len(k.age()) == 0:
 		return hint.With(err, "%s is set, but holds no age private key (AGE-SECRET-KEY-1...)", KeyVariable)
 	case isUserStore(path):
-		return hint.With(err, "restore your age key to %s from your backup", Display(KeyPath()))
+		return hint.With(err, "restore your age key to %s from your backup", hint.Printable(KeyPath()))
 	case len(public) == 0:
 		return hint.With(err, "run `sec init` to make a key and see how to get access; in CI, set %s", KeyVariable)
 	}

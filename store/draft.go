@@ -61,11 +61,11 @@ func (d *Draft) Set(name string, value Value) error {
 	}
 	switch text := value.Reveal(); {
 	case stores.IsComplexValue(*slot):
-		return hint.With(fmt.Errorf("%s holds other values", Display(name)), "name one of them by its path, as `sec ls` shows it")
+		return hint.With(fmt.Errorf("%s holds other values", hint.Printable(name)), "name one of them by its path, as `sec ls` shows it")
 	case text == "":
-		return fmt.Errorf("the value for %s is empty", Display(name))
+		return fmt.Errorf("the value for %s is empty", hint.Printable(name))
 	case len(text) > MaxValueSize:
-		return fmt.Errorf("the value for %s is larger than the limit of %d MB", Display(name), MaxValueSize>>20)
+		return fmt.Errorf("the value for %s is larger than the limit of %d MB", hint.Printable(name), MaxValueSize>>20)
 	case *slot != secret{text}:
 		*slot, d.changed = secret{text}, true
 	}

@@ -4,13 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/getsops/sops/v3/logging"
 	"github.com/sec/sec/internal/hint"
@@ -46,7 +41,7 @@ func fail(kind error, format string, args ...any) error {
 }
 
 func damaged(path string, why error) error {
-	err := fail(ErrDamaged, "%s is damaged: %v", Display(path), why)
+	err := fail(ErrDamaged, "%s is damaged: %v", hint.Printable(path), why)
 	if mend := hint.Of(why); mend != "" {
 		return hint.With(err, "%s", mend)
 	}
@@ -60,27 +55,11 @@ func damaged(path string, why error) error {
 }
 
 func inConflict(path string) error {
-	return hint.With(fail(ErrConflict, "%s has a git conflict in it", Display(path)), "settle it with: sec merge%s", Option(path))
+	return hint.With(fail(ErrConflict, "%s has a git conflict in it", hint.Printable(path)), "settle it with: sec merge%s", Option(path))
 }
 
-// Display returns a path, or other text from outside, as a message should show it.
-func Display(text string) string {
-	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
-		return strconv.Quote(text)
-	}
-	return text
-}
-
-// cause strips the operation and the path from a system error, whose caller names the file its own way.
-func cause(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	}
-	if e, ok := errors.AsType[*os.LinkError](err); ok {
-		return e.Err
-	}
-	return err
-}
+// Display is [hint.Printable].
+func Display(text string) string { return hint.Printable(text) }
 
 var silenceOnce sync.Once
 

@@ -51,13 +51,13 @@ func readStore(path string) (string, error) {
 	case err == nil:
 		return text, nil
 	case errors.Is(err, fs.ErrPermission):
-		return "", fail(ErrNoKey, "cannot read %s: %v", Display(path), cause(err))
+		return "", fail(ErrNoKey, "cannot read %s: %v", hint.Printable(path), hint.Cause(err))
 	case !exists(path):
-		return "", hint.With(fail(ErrNoStore, "there is no store at %s", Display(path)), "make it with: sec init%s", Option(path))
+		return "", hint.With(fail(ErrNoStore, "there is no store at %s", hint.Printable(path)), "make it with: sec init%s", Option(path))
 	case errors.Is(err, fs.ErrNotExist):
 		return "", damaged(path, hint.With(errors.New("it is a link to a file that is not there"), "mend the link, or remove it: rm %s", hint.Quote(path)))
 	}
-	return "", damaged(path, cause(err))
+	return "", damaged(path, hint.Cause(err))
 }
 
 // A lockedFile is a path that no other sec writes to until unlock.
@@ -77,7 +77,7 @@ func lock(path string) (*lockedFile, error) {
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot lock %s: %w", Display(path), cause(err))
+		return nil, fmt.Errorf("cannot lock %s: %w", hint.Printable(path), hint.Cause(err))
 	}
 	return &lockedFile{path, dir}, nil
 }
@@ -102,7 +102,7 @@ func replace(path, text string, perm fs.FileMode) (err error) {
 	defer func() {
 		if err != nil {
 			os.Remove(temporary)
-			err = fmt.Errorf("cannot write %s, so it is unchanged: %w", Display(path), cause(err))
+			err = fmt.Errorf("cannot write %s, so it is unchanged: %w", hint.Printable(path), hint.Cause(err))
 		}
 	}()
 	f, name, err := createPending(temporary, perm)

@@ -99,7 +99,7 @@ func InitPath(chosen string, user bool) (string, error) {
 		dir = root
 	}
 	if anyoneCanWrite(dir) {
-		return "", hint.With(fmt.Errorf("any user can write to %s, so a store there would not be trusted", Display(dir)),
+		return "", hint.With(fmt.Errorf("any user can write to %s, so a store there would not be trusted", hint.Printable(dir)),
 			"work in a folder of your own, or run: chmod o-w %s", hint.Quote(dir))
 	}
 	return filepath.Join(dir, FileName), nil

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/internal/git"
+	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
 )
 
@@ -85,7 +86,7 @@ func GitStatus(path string) Git {
 	if _, err := t.git("check-ignore", "--quiet", "--", t.name); err == nil {
 		rule, _ := t.git("check-ignore", "--verbose", "--", t.name)
 		rule, _, _ = strings.Cut(rule, "\t")
-		status.IgnoredBy = Display(rule)
+		status.IgnoredBy = hint.Printable(rule)
 	}
 	return status
 }
@@ -152,7 +153,7 @@ func (t tracked) addAttributes() error {
 	defer file.unlock()
 	text, err := readRegular(path)
 	if err != nil && exists(path) {
-		return fmt.Errorf("cannot read %s: %w", Display(path), cause(err))
+		return fmt.Errorf("cannot read %s: %w", hint.Printable(path), hint.Cause(err))
 	}
 	if slices.Contains(strings.Split(text, "\n"), line) {
 		return nil

@@ -11,6 +11,8 @@ import (
 	"github.com/sec/sec/internal/hint"
 )
 
+const mergeByHand = "take one side with `git checkout --ours` or `--theirs`, and make the other's changes again"
+
 // versions are the texts of a three-way merge. The base is empty if there is none.
 type versions struct{ base, ours, theirs string }
 
@@ -55,8 +57,7 @@ func (m *merger) mergeValues(choose func(name string) Side) ([]any, []Dispute, e
 	t := treeMerge{choose: choose}
 	roots, ok := t.mergeLists(base, m.ours.roots, m.theirs.roots, func(int) string { return "" })
 	if !ok {
-		return nil, nil, hint.With(errors.New("one side added or removed a YAML document, so the names cannot be paired"),
-			"take one side with `git checkout --ours` or `--theirs`, and make the other's changes again")
+		return nil, nil, hint.With(errors.New("one side added or removed a YAML document, so the names cannot be paired"), mergeByHand)
 	}
 	return roots.([]any), t.disputes, nil
 }
@@ -69,7 +70,7 @@ func MergeFiles(path, base, ours, theirs string, keys *Keys) error {
 	for file, text := range map[string]*string{base: &v.base, ours: &v.ours, theirs: &v.theirs} {
 		var err error
 		if *text, err = readRegular(file); err != nil {
-			return fmt.Errorf("cannot merge %s: %w", Display(path), cause(err))
+			return fmt.Errorf("cannot merge %s: %w", hint.Printable(path), hint.Cause(err))
 		}
 	}
 	text, err := mergeTexts(path, v, keys)
@@ -77,7 +78,7 @@ func MergeFiles(path, base, ours, theirs string, keys *Keys) error {
 		text = joinConflict(v.ours, v.theirs)
 	}
 	if err := os.WriteFile(ours, []byte(text), 0o600); err != nil {
-		return fmt.Errorf("cannot merge %s: %w", Display(path), cause(err))
+		return fmt.Errorf("cannot merge %s: %w", hint.Printable(path), hint.Cause(err))
 	}
 	return err
 }
@@ -90,7 +91,7 @@ func mergeTexts(path string, v versions, keys *Keys) (string, error) {
 	settle := hint.Of(inConflict(path))
 	d, c, err := m.mergeKeys(func(recipients []Recipient) error {
 		if i := slices.IndexFunc(recipients, func(r Recipient) bool { return !r.Seen }); i >= 0 {
-			return hint.With(fmt.Errorf("this merge would give a rotated data key to %s, whom this machine has not seen in %s", recipients[i].Key, Display(path)), "%s", settle)
+			return hint.With(fmt.Errorf("this merge would give a rotated data key to %s, whom this machine has not seen in %s", recipients[i].Key, hint.Printable(path)), "%s", settle)
 		}
 		return nil
 	})
@@ -109,7 +110,7 @@ func mergeTexts(path string, v versions, keys *Keys) (string, error) {
 		}
 		texts, names = append(texts, text), disputedNames(disputes)
 	}
-	err = fail(ErrConflict, "both sides changed %s in %s", strings.Join(names, ", "), Display(path))
+	err = fail(ErrConflict, "both sides changed %s in %s", strings.Join(names, ", "), hint.Printable(path))
 	return joinConflict(texts[0], texts[1]), hint.With(err, "%s", settle)
 }
 

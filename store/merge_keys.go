@@ -30,8 +30,7 @@ func (m *merger) mergeKeys(approve Approver) (*document, *valueCipher, error) {
 		return &d, c, nil
 	}
 	if len(lead.meta.KeyGroups) > 1 || len(other.meta.KeyGroups) > 1 {
-		return nil, nil, hint.With(errors.New("both sides changed the store's key groups or its data key"),
-			"take one side with `git checkout --ours` or `--theirs`, and make the other's changes again")
+		return nil, nil, hint.With(errors.New("both sides changed the store's key groups or its data key"), mergeByHand)
 	}
 	inBase := func(key masterKey) bool { return m.base.document != nil && m.base.lists(key) }
 	kept := slices.DeleteFunc(lead.recipients(), func(key masterKey) bool { return inBase(key) && !other.lists(key) })

@@ -140,7 +140,7 @@ func (m *treeMerge) mergeMaps(baseMap, ourMap, theirMap sops.TreeBranch, prefix 
 
 // settle returns the one or two items that a disputed key becomes.
 func (m *treeMerge) settle(prefix string, key fieldKey, ours, theirs fields) sops.TreeBranch {
-	dispute := Dispute{Name: safeName(prefix + key.key)}
+	dispute := Dispute{Name: SafeName(prefix + key.key)}
 	dispute.Kept = m.choose(dispute.Name)
 	items := sops.TreeBranch{{Key: key.key, Value: ours.value(key)}}
 	switch {
@@ -152,7 +152,7 @@ func (m *treeMerge) settle(prefix string, key fieldKey, ours, theirs fields) sop
 			beside.key += TheirsSuffix
 		}
 		items = append(items, sops.TreeItem{Key: beside.key, Value: theirs.value(key)})
-		dispute.Beside = safeName(prefix + beside.key)
+		dispute.Beside = SafeName(prefix + beside.key)
 	}
 	m.disputes = append(m.disputes, dispute)
 	return items

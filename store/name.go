@@ -38,8 +38,8 @@ func isWordByte(c byte) bool {
 	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_'
 }
 
-// safeName turns a path from a file into a name that can stand in a terminal or a marker.
-func safeName(path string) string {
+// SafeName turns a path from a file, or any other text, into a name that can stand in a terminal or a marker.
+func SafeName(path string) string {
 	name := strings.Map(func(r rune) rune {
 		if r < 0x80 && isWordByte(byte(r)) || r == '.' || r == '-' {
 			return r
@@ -54,7 +54,7 @@ func safeName(path string) string {
 
 // NotFound returns an ErrNotFound for name that suggests the nearest of names.
 func NotFound(name string, names []string) error {
-	err := fail(ErrNotFound, "no value is named %s", Display(name))
+	err := fail(ErrNotFound, "no value is named %s", hint.Printable(name))
 	nearest, least := "", max(2, len(name)/3)+1
 	for _, candidate := range names {
 		if distance := levenshtein.ComputeDistance(strings.ToUpper(name), strings.ToUpper(candidate)); distance < least {

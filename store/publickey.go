@@ -35,7 +35,7 @@ func parsePublicKeys(arguments []string) (sops.KeyGroup, error) {
 			continue
 		}
 		key, err := sopsage.MasterKeyFromRecipient(line)
-		if err != nil || Display(line) != line {
+		if err != nil || hint.Printable(line) != line {
 			return nil, errNoPublicKey()
 		}
 		group = append(group, key)

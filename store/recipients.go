@@ -30,7 +30,7 @@ func describe(path string, group sops.KeyGroup, keys *Keys) []Recipient {
 	recipients := make([]Recipient, len(group))
 	for i, key := range group {
 		isOwn := slices.Contains(own, recipientID(key))
-		recipients[i] = Recipient{Display(key.ToString()), key.TypeToIdentifier(), isOwn, isOwn || seen.has(key)}
+		recipients[i] = Recipient{hint.Printable(key.ToString()), key.TypeToIdentifier(), isOwn, isOwn || seen.has(key)}
 	}
 	return recipients
 }
@@ -76,7 +76,7 @@ func AddRecipients(path string, keys *Keys, words []string) (added []string, err
 				group = append(group, key)
 			}
 			seen.with(key)
-			added = append(added, Display(key.ToString()))
+			added = append(added, hint.Printable(key.ToString()))
 		}
 		if len(added) == 0 {
 			return "", nil
@@ -142,7 +142,7 @@ func RemoveRecipients(path string, keys *Keys, words []string, approve Approver)
 func (d *document) dropRecipients(words []string) error {
 	var ids, others []string
 	for _, word := range words {
-		if i := slices.IndexFunc(d.recipients(), func(key masterKey) bool { return Display(key.ToString()) == word }); i >= 0 {
+		if i := slices.IndexFunc(d.recipients(), func(key masterKey) bool { return hint.Printable(key.ToString()) == word }); i >= 0 {
 			ids = append(ids, recipientID(d.recipients()[i]))
 		} else {
 			others = append(others, word)
@@ -155,7 +155,7 @@ func (d *document) dropRecipients(words []string) error {
 		}
 		for _, key := range parsed {
 			if indexOf(d.recipients(), recipientID(key)) < 0 {
-				return hint.With(fmt.Errorf("%s is not a recipient", Display(recipientID(key))), "`sec recipients ls` lists them")
+				return hint.With(fmt.Errorf("%s is not a recipient", hint.Printable(recipientID(key))), "`sec recipients ls` lists them")
 			}
 			ids = append(ids, recipientID(key))
 		}

@@ -126,7 +126,7 @@ func (d *document) encrypt(c sops.Cipher) (sum string, err error) {
 	}
 	for i, n := range o.values {
 		if text, ok := (*n.slot).(string); secrets[i] != nil && (!ok || secrets[i] == text) {
-			return "", hint.With(fmt.Errorf("SOPS would store %s in clear", n.name), "choose a name that this file's rule encrypts (%s)", Display(d.rule()))
+			return "", hint.With(fmt.Errorf("SOPS would store %s in clear", n.name), "choose a name that this file's rule encrypts (%s)", hint.Printable(d.rule()))
 		}
 	}
 	return sum, nil

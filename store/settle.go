@@ -32,7 +32,7 @@ func Settle(path string, keys *Keys, choices map[string]Side, approve Approver) 
 			if err := d.keepOne(name, choices[name]); err != nil {
 				return err
 			}
-			s.Disputes = append(s.Disputes, Dispute{Name: Display(name), Kept: choices[name]})
+			s.Disputes = append(s.Disputes, Dispute{Name: hint.Printable(name), Kept: choices[name]})
 		}
 		return nil
 	})
@@ -51,7 +51,7 @@ func (d *Draft) keepOne(name string, side Side) error {
 }
 
 func notDisputed(name string) error {
-	return hint.With(fmt.Errorf("%s is not in dispute, so nothing was changed", Display(name)), "`sec merge` with no option names those that are")
+	return hint.With(fmt.Errorf("%s is not in dispute, so nothing was changed", hint.Printable(name)), "`sec merge` with no option names those that are")
 }
 
 func settleConflict(path string, keys *Keys, choices map[string]Side, approve Approver) (*Settlement, error) {
@@ -75,7 +75,7 @@ func settleConflict(path string, keys *Keys, choices map[string]Side, approve Ap
 		}
 		m, err = newMerger(path, v, keys)
 	case v != versions{}:
-		return nil, hint.With(fmt.Errorf("one side of the merge has no %s", Display(path)), "keep it with `git add`, or drop it with `git rm`")
+		return nil, hint.With(fmt.Errorf("one side of the merge has no %s", hint.Printable(path)), "keep it with `git add`, or drop it with `git rm`")
 	case errors.Is(err, ErrConflict):
 		s.NoBase = true
 		m, err = mergerFromMarkers(path, old, keys)

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/sec/sec/internal/hint"
 )
 
 // Summary returns what `git diff` shows in place of the store at path: a line for
@@ -52,9 +54,9 @@ func summarize(path string, d *document, keys *Keys) string {
 		}
 	}
 	for _, recipient := range d.recipients() {
-		lines = append(lines, fmt.Sprintf("sops recipient: %s\n", Display(recipient.ToString())))
+		lines = append(lines, fmt.Sprintf("sops recipient: %s\n", hint.Printable(recipient.ToString())))
 	}
-	lines = append(lines, fmt.Sprintf("sops rule: %s\n", Display(d.rule())))
+	lines = append(lines, fmt.Sprintf("sops rule: %s\n", hint.Printable(d.rule())))
 	var summary strings.Builder
 	for _, e := range entries {
 		summary.WriteString(fingerprint(e.Name, e.Value.Reveal()))

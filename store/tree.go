@@ -57,11 +57,11 @@ func (o *outline) add(slot *any, path string, cost int) error {
 		return errTooComplex
 	}
 	if *slot != nil && !stores.IsComplexValue(*slot) {
-		o.values = append(o.values, node{safeName(path), path, slot})
+		o.values = append(o.values, node{SafeName(path), path, slot})
 		return nil
 	}
 	if cost > 0 {
-		o.others = append(o.others, node{safeName(path), path, slot})
+		o.others = append(o.others, node{SafeName(path), path, slot})
 		path += "."
 	}
 	comments, position := 0, 0
@@ -110,7 +110,7 @@ func (o *outline) nameValues() {
 	for _, exact := range []bool{true, false} {
 		for i := range o.values {
 			n := &o.values[i]
-			if (safeName(n.path) == n.path) != exact {
+			if (SafeName(n.path) == n.path) != exact {
 				continue
 			}
 			taken[n.name]++

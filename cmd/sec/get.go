@@ -34,7 +34,7 @@ func get(c *cli.Context) error {
 		return err
 	}
 	if !term.IsTerminal(int(os.Stdout.Fd())) {
-		return hint.With(errors.New("get shows a value only on a terminal"), "hand it to a command with: sec run -s %s -- COMMAND", store.Display(args[0]))
+		return hint.With(errors.New("get shows a value only on a terminal"), "hand it to a command with: sec run -s %s -- COMMAND", hint.Printable(args[0]))
 	}
 	paths, err := searched(c)
 	if err != nil {
@@ -45,7 +45,7 @@ func get(c *cli.Context) error {
 		return err
 	}
 	text := entry.Value.Reveal()
-	if bare := strings.NewReplacer("\r\n", "", "\n", "", "\t", "").Replace(text); store.Display(bare) != bare {
+	if bare := strings.NewReplacer("\r\n", "", "\n", "", "\t", "").Replace(text); hint.Printable(bare) != bare {
 		say("note: this value has bytes that a terminal would hide or act on, so it is shown quoted.")
 		text = strconv.Quote(text)
 	}

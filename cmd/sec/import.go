@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/settings"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/store"
@@ -62,16 +63,16 @@ func importFile(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	file, count := store.Display(request.File), fmt.Sprintf("%d of %d entries", len(report.Taken), len(report.Taken)+len(report.Left))
+	file, count := hint.Printable(request.File), fmt.Sprintf("%d of %d entries", len(report.Taken), len(report.Taken)+len(report.Left))
 	switch {
 	case len(report.Taken) == 0:
 		say("Nothing was taken. To take an entry that does not look secret, name it, or use --all.")
 	case request.Move:
-		say("Moved %s from %s to %s.", count, file, store.Display(request.Store))
+		say("Moved %s from %s to %s.", count, file, hint.Printable(request.Store))
 	case request.File == "-":
-		say("Copied %s to %s.", count, store.Display(request.Store))
+		say("Copied %s to %s.", count, hint.Printable(request.Store))
 	default:
-		say("Copied %s to %s. They are still in %s: --move removes them there.", count, store.Display(request.Store), file)
+		say("Copied %s to %s. They are still in %s: --move removes them there.", count, hint.Printable(request.Store), file)
 	}
 	return nil
 }

@@ -39,16 +39,16 @@ func initStore(c *cli.Context) error {
 		return err
 	}
 	if keyFile != "" {
-		say("Made an age key in %s.\nBack up that file: without it, nothing that you store can be read.", store.Display(keyFile))
+		say("Made an age key in %s.\nBack up that file: without it, nothing that you store can be read.", hint.Printable(keyFile))
 	}
 	created, err := store.Create(path, public)
 	if err != nil {
 		return err
 	}
 	if created {
-		say("Made the store %s. Add a value with: sec put NAME%s", store.Display(path), store.Option(path))
+		say("Made the store %s. Add a value with: sec put NAME%s", hint.Printable(path), store.Option(path))
 	} else {
-		say("The store %s exists already.", store.Display(path))
+		say("The store %s exists already.", hint.Printable(path))
 	}
 	if created && keyFile == "" {
 		say("It uses the age key that you have. Back up that key: without it, nothing that you store can be read.")
@@ -77,6 +77,6 @@ func setUpGit(path string) {
 	}
 	if git.IgnoredBy != "" {
 		say("warning: git ignores the store (%s), so it would never be committed.\nhint: add this line at the end of .gitignore: !%s",
-			git.IgnoredBy, store.Display(filepath.Base(path)))
+			git.IgnoredBy, hint.Printable(filepath.Base(path)))
 	}
 }

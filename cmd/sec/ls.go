@@ -6,6 +6,7 @@ import (
 	"os"
 	"text/tabwriter"
 
+	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/store"
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
@@ -49,7 +50,7 @@ func ls(c *cli.Context) error {
 			return err
 		}
 		if s.Conflicted {
-			say("note: %s has a git conflict, and these are the names of both sides. Settle it with: sec merge%s", store.Display(path), store.Option(path))
+			say("note: %s has a git conflict, and these are the names of both sides. Settle it with: sec merge%s", hint.Printable(path), store.Option(path))
 		}
 		scope := "project"
 		if path == store.UserPath() {

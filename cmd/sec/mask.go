@@ -7,7 +7,6 @@ import (
 	"github.com/sec/sec/broker"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/settings"
-	"github.com/sec/sec/store"
 	"github.com/urfave/cli/v2"
 )
 
@@ -36,7 +35,7 @@ func maskStdin(c *cli.Context) error {
 		return err
 	}
 	for _, skipped := range known.Skipped {
-		say("sec: the values in %s are not masked, as you have no key for it", store.Display(skipped.Path))
+		say("sec: the values in %s are not masked, as you have no key for it", hint.Printable(skipped.Path))
 	}
 	matcher := known.Matcher()
 	if c.Bool("shapes") {

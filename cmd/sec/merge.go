@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/store"
 	"github.com/urfave/cli/v2"
 )
@@ -84,13 +85,13 @@ func reportSettlement(path string, s *store.Settlement) {
 	}
 	switch {
 	case s.Staged:
-		say("Merged and staged %s. Go on with git: commit, or --continue.", store.Display(path))
+		say("Merged and staged %s. Go on with git: commit, or --continue.", hint.Printable(path))
 	case s.Merged:
-		say("Merged %s. Stage it with git add.", store.Display(path))
+		say("Merged %s. Stage it with git add.", hint.Printable(path))
 	case len(s.Disputes) > 0:
-		say("Changed %s. Stage it with git add.", store.Display(path))
+		say("Changed %s. Stage it with git add.", hint.Printable(path))
 	default:
-		say("%s has no conflict.", store.Display(path))
+		say("%s has no conflict.", hint.Printable(path))
 	}
 	if s.NoBase {
 		say("note: git no longer had this merge, so the sides came from the markers. A name or a recipient that one side removed may be back: check `sec ls` and `sec recipients ls`.")

@@ -85,11 +85,11 @@ func put(c *cli.Context) error {
 	}
 	switch {
 	case old.Equal(value):
-		say("Replaced %s in %s with the same value.", name, store.Display(path))
+		say("Replaced %s in %s with the same value.", name, hint.Printable(path))
 	case replaced:
-		say("Replaced %s in %s.", name, store.Display(path))
+		say("Replaced %s in %s.", name, hint.Printable(path))
 	default:
-		say("Stored %s in %s.", name, store.Display(path))
+		say("Stored %s in %s.", name, hint.Printable(path))
 	}
 	noteLimits(name, value.Bytes())
 	return nil
@@ -114,7 +114,7 @@ func valueToPut(c *cli.Context, name string) (store.Value, error) {
 		}
 		if err != nil {
 			// Not the path: `--file "$TOKEN"` is an easy slip.
-			return store.Value{}, fmt.Errorf("cannot read the file given to --file: %w", errors.Unwrap(err))
+			return store.Value{}, fmt.Errorf("cannot read the file given to --file: %w", hint.Cause(err))
 		}
 	case prompts(c):
 		data, err = prompt.Secret("Value for " + name + " (hidden): ")

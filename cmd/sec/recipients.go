@@ -139,7 +139,7 @@ func addRecipients(c *cli.Context) error {
 		say("That key is a recipient already.")
 		return nil
 	}
-	say("Added %s.\nCommit and push %s to share it.", strings.Join(added, ", "), store.Display(path))
+	say("Added %s.\nCommit and push %s to share it.", strings.Join(added, ", "), hint.Printable(path))
 	return nil
 }
 
@@ -152,7 +152,7 @@ func removeRecipients(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	say("Removed, and rotated the data key of %s.", store.Display(path))
+	say("Removed, and rotated the data key of %s.", hint.Printable(path))
 	if len(exposed) > 0 {
 		say("Git's history still lets them read these values. Change each at its source, then `sec put` the new one:")
 		fmt.Println(strings.Join(exposed, "\n"))

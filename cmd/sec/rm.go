@@ -47,14 +47,14 @@ func rm(c *cli.Context) error {
 		return nil
 	})
 	if err == nil {
-		say("Removed %s from %s.", store.Display(strings.Join(names, ", ")), store.Display(path))
+		say("Removed %s from %s.", hint.Printable(strings.Join(names, ", ")), hint.Printable(path))
 	}
 	return err
 }
 
 func orInUserStore(err error, name string) error {
 	if own, listErr := store.List(store.UserPath()); errors.Is(err, store.ErrNotFound) && listErr == nil && own.Has(name) {
-		return hint.With(err, "it is in your own store: sec rm --user %s", store.Display(name))
+		return hint.With(err, "it is in your own store: sec rm --user %s", hint.Printable(name))
 	}
 	return err
 }

@@ -48,7 +48,7 @@ func choose(src *source, r Request) (chosen []choice, left []Left, err error) {
 		}
 		for _, name := range names {
 			// Names are stored in clear.
-			if looksSecret(name) || name == storeName(e.path) && e.label() != store.Display(e.path) {
+			if looksSecret(name) || name == storeName(e.path) && e.label() != hint.Printable(e.path) {
 				return nil, nil, hint.With(fmt.Errorf("%s: the name looks like a secret itself", src.place(e.line)), "name the other entries, and store this one with `sec put NAME`")
 			}
 			if other, ok := taken[name]; !ok {
@@ -99,7 +99,7 @@ func resolveNames(src *source, entries []entry, wanted []string) (map[string][]s
 		}
 		path, ok := paths[asked]
 		if !ok {
-			err := fmt.Errorf("%s has no entry %s", src.name, store.Display(asked))
+			err := fmt.Errorf("%s has no entry %s", src.name, hint.Printable(asked))
 			if renamed || looksSecret(asked) {
 				err = errors.New(src.name + " has no entry of that name, which is not repeated here as it may be a value")
 			}

@@ -29,7 +29,7 @@ func (e entry) label() string {
 	if looksSecret(e.path[strings.LastIndexByte(e.path, '.')+1:]) || len(e.path) > 200 {
 		return fmt.Sprintf("the entry on line %d", e.line)
 	}
-	return store.Display(e.path)
+	return hint.Printable(e.path)
 }
 
 // storeName turns a path that is no variable's name into one: db.password becomes DB_PASSWORD.

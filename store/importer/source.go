@@ -40,15 +40,12 @@ type source struct {
 }
 
 func readSource(path string, keys *store.Keys) (*source, error) {
-	s := &source{path: path, name: store.Display(path)}
+	s := &source{path: path, name: hint.Printable(path)}
 	if path == "-" {
 		s.name = "standard input"
 	}
 	if err := s.read(); err != nil {
-		if e, ok := errors.AsType[*fs.PathError](err); ok {
-			err = e.Err
-		}
-		return nil, fmt.Errorf("cannot read %s: %w", s.name, err)
+		return nil, fmt.Errorf("cannot read %s: %w", s.name, hint.Cause(err))
 	}
 	if bytes.Contains(s.raw, []byte("sops")) && store.IsSOPS(s.raw) {
 		return s, s.decrypt(keys)
