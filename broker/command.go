@@ -8,8 +8,11 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 
+	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/secretname"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/shape"
 )
@@ -106,13 +109,23 @@ func (c Command) Run() (Result, error) {
 }
 
 func (c Command) notStarted(err error) (Result, error) {
-	// A slip in quoting can put a value where the program's name belongs.
-	name := []byte(c.Argv[0])
-	name = mask.Replace(name, mask.New(c.Mask.Values).Find(name))
-	if errors.Is(err, os.ErrNotExist) {
-		return Result{Status: StatusNotFound}, notFound(string(name))
+	// A slip in quoting can put a value where the program's name belongs, and so can `-- TOKEN=value COMMAND`.
+	typed := []byte(c.Argv[0])
+	name := string(mask.Replace(typed, mask.New(c.Mask.Values).Find(typed)))
+	if variable, _, assigns := strings.Cut(name, "="); assigns {
+		name = variable + "=..."
 	}
-	return Result{Status: StatusNotExecutable}, fmt.Errorf("cannot run %q: %w", name, err)
+	if secretname.Random(name) && !strings.HasPrefix(name, "/") || shape.Holds([]byte(name)) {
+		name = "..."
+	}
+	if !errors.Is(err, os.ErrNotExist) {
+		return Result{Status: StatusNotExecutable}, fmt.Errorf("cannot run %q: %w", name, err)
+	}
+	err = fmt.Errorf("%q: command not found", name)
+	if strings.ContainsAny(c.Argv[0], " |;$=") {
+		err = hint.With(err, "a command line needs a shell: sec run -- sh -c 'COMMAND LINE'")
+	}
+	return Result{Status: StatusNotFound}, err
 }
 
 // PassOnInterrupt ends this process with SIGINT if Ctrl-C ended the command, and

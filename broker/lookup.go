@@ -1,14 +1,6 @@
 package broker
 
-import (
-	"errors"
-	"strings"
-	"unicode"
-
-	"github.com/sec/sec/internal/hint"
-	"github.com/sec/sec/mask/shape"
-	"github.com/sec/sec/store"
-)
+import "github.com/sec/sec/store"
 
 // lookup returns the entry called name from the project's store, or else the user's.
 func (k *Known) lookup(name string) (store.Entry, error) {
@@ -32,11 +24,7 @@ func (k *Known) lookup(name string) (store.Entry, error) {
 	if err := k.needStore(); err != nil {
 		return store.Entry{}, err
 	}
-	err := store.NotFound(name, names)
-	if k.mayBeValue(name) {
-		return store.Entry{}, hint.With(errors.New("no value has that name, which is not repeated here as it may be a value itself"), "%s", hint.Of(err))
-	}
-	return store.Entry{}, err
+	return store.Entry{}, store.NotFound(name, names, len(k.Matcher().Find([]byte(name))) > 0)
 }
 
 // everything returns the entries that lookup can find.
@@ -71,12 +59,4 @@ func (k *Known) needStore() error {
 	}
 	_, err := store.Search("")
 	return err
-}
-
-// mayBeValue reports whether what stands in a name's place could be a secret, as after -s TOKEN=$TOKEN.
-func (k *Known) mayBeValue(name string) bool {
-	_, isCredential := shape.Credential([]byte(name))
-	return isCredential || store.SafeName(name) != name ||
-		strings.ContainsFunc(name, unicode.IsDigit) && strings.ContainsFunc(name, unicode.IsLower) ||
-		len(k.Matcher().Find([]byte(name))) > 0
 }

@@ -2,13 +2,11 @@ package broker
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 
-	"github.com/sec/sec/internal/hint"
 	"golang.org/x/sys/unix"
 )
 
@@ -46,14 +44,6 @@ func lookPath(name string) (string, error) {
 		failure = syscall.EACCES
 	}
 	return "", failure
-}
-
-func notFound(name string) error {
-	err := fmt.Errorf("%q: command not found", name)
-	if strings.ContainsAny(name, " |;$=") {
-		return hint.With(err, "a command line needs a shell: sec run -- sh -c 'COMMAND LINE'")
-	}
-	return err
 }
 
 // spawn starts a program with files as its first descriptors. As in a shell, a

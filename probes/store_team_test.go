@@ -179,6 +179,9 @@ func TestTrueConflict(t *testing.T) {
 			u.wantStore("SHARED", m.shared, "TOKEN", ours, "TOKEN_THEIRS", theirs)
 			u.must("", "sec", "merge", "--theirs", "TOKEN")
 			u.wantStore("SHARED", m.shared, "TOKEN", theirs)
+			if unstaged := u.git("diff", "--name-only"); unstaged != "" {
+				t.Errorf("the choice is not staged: %s", unstaged)
+			}
 			if shown += r.stdout + r.stderr; !strings.Contains(r.stderr, "TOKEN") || strings.Contains(shown, ours) || strings.Contains(shown, theirs) {
 				t.Errorf("shown: %s", shown)
 			}

@@ -25,6 +25,9 @@ func EnsureKey() (public, created string, err error) {
 	if found := AllKeys().publicAge(); len(found) > 0 {
 		return found[0], "", nil
 	}
+	if err := unreadableKeyFile(); err != nil {
+		return "", "", err
+	}
 	path := AgeKeyFiles()[0]
 	file, err := lockNew(path, 0o700)
 	if err != nil {

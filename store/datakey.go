@@ -163,7 +163,11 @@ func (k *Keys) noKey(path string, d *document, detail string) error {
 			return hint.With(err, "your key is listed but locked: use it in a terminal, or have an age key from `sec init` added")
 		}
 	}
-	switch {
+	switch file, unreadable := os.Getenv(sopsage.SopsAgeKeyFileEnv), unreadableKeyFile(); {
+	case unreadable != nil:
+		return hint.With(err, "%v; %s", unreadable, hint.Of(unreadable))
+	case file != "" && !exists(file) && len(public) == 0:
+		return hint.With(err, "%s names no file; for the key itself use %s, or make one with `sec init`", sopsage.SopsAgeKeyFileEnv, KeyVariable)
 	case os.Getenv(KeyVariable) != "" && len(k.age()) == 0:
 		return hint.With(err, "%s is set, but holds no age private key (AGE-SECRET-KEY-1...)", KeyVariable)
 	case isUserStore(path):

@@ -21,7 +21,10 @@ const (
 	maxRuleWork   = 500_000_000 // bytes matched times the size of the rule: a few seconds
 )
 
-var errTooComplex = errors.New("it has too many parts, or nests them too deeply")
+var (
+	errTooComplex = errors.New("it has too many parts, or nests them too deeply")
+	errNotSOPS    = errors.New("it is not a SOPS file in YAML, JSON or dotenv form")
+)
 
 // A document is a SOPS file as it lies on disk: parsed, and still encrypted.
 type document struct {
@@ -96,6 +99,10 @@ func parseDocument(text string) (*document, error) {
 		}
 		return d.readMetadata()
 	})
+	// The advice for a damaged store, to check it out again, would destroy the changes in any other file.
+	if err != nil && !strings.Contains(text, ciphertextPrefix) {
+		err = hint.With(errNotSOPS, "restore it with git if it was one; `sec import FILE` moves the values of a plain file into a store")
+	}
 	return d, err
 }
 
@@ -120,8 +127,7 @@ func (d *document) isMetadata(item sops.TreeItem) bool {
 
 func (d *document) readMetadata() (err error) {
 	if len(d.written) == 0 {
-		return hint.With(errors.New("it is not a SOPS file in YAML, JSON or dotenv form"),
-			"restore it with git if it was one; `sec import FILE` moves the values of a plain file into a store")
+		return errors.New("its sops section is missing")
 	}
 	if len(d.written) > 10*maxRecipients {
 		return errTooComplex

@@ -96,7 +96,7 @@ func (d *Draft) add(name string) (*any, error) {
 func (d *Draft) Remove(name string) error {
 	slot := d.value(name)
 	if slot == nil {
-		return NotFound(name, (&Store{Entries: d.outline.entries()}).Names())
+		return (&Store{Entries: d.outline.entries()}).notFound(name)
 	}
 	*slot, d.changed = removed{}, true
 	return nil

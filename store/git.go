@@ -56,6 +56,17 @@ func (t tracked) stages() (v versions) {
 	return v
 }
 
+// isStaged reports whether the file has changes, and all of them are in git's index.
+func (t tracked) isStaged() bool {
+	status, _ := t.git("status", "--porcelain", "--", ":(literal)"+t.name)
+	return strings.HasPrefix(status, "M ") || strings.HasPrefix(status, "A ")
+}
+
+func (t tracked) stage() (ok bool) {
+	_, err := t.git("add", "--force", "--", ":(literal)"+t.name)
+	return err == nil
+}
+
 // A Git says how git treats a store.
 type Git struct {
 	// InRepository is false if the store is in no work tree, or git cannot be run there. The rest is then empty.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -12,8 +13,10 @@ import (
 	"filippo.io/age"
 	"filippo.io/age/agessh"
 	sopsage "github.com/getsops/sops/v3/age"
+	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
 	"golang.org/x/crypto/ssh"
+	"golang.org/x/sys/unix"
 )
 
 // KeyVariable is the environment variable that holds age private keys.
@@ -128,6 +131,17 @@ func (k *Keys) readKeyFile(path string) string {
 	}
 	text, _ := readRegular(path)
 	return text
+}
+
+// unreadableKeyFile explains an age key file that this user may not read, or returns nil.
+func unreadableKeyFile() error {
+	for _, file := range AgeKeyFiles() {
+		if err := unix.Access(file, unix.R_OK); errors.Is(err, os.ErrPermission) && exists(file) {
+			return hint.With(fmt.Errorf("cannot read your key file %s: %w", hint.Printable(file), err),
+				"make it yours, with mode 600: ls -l %s", hint.Quote(file))
+		}
+	}
+	return nil
 }
 
 func (k *Keys) readAgeTexts() []string {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/secretname"
 )
 
 // maxNameLength leaves room for a suffix within the longest name of a marker.
@@ -52,17 +53,40 @@ func SafeName(path string) string {
 	return name[:min(len(name), maxNameLength)]
 }
 
-// NotFound returns an ErrNotFound for name that suggests the nearest of names.
-func NotFound(name string, names []string) error {
-	err := fail(ErrNotFound, "no value is named %s", hint.Printable(name))
-	nearest, least := "", max(2, len(name)/3)+1
+// Mention returns a name that the user typed, for a message, or a stand-in if it may be a value.
+func Mention(typed, standIn string) string {
+	if secretname.MayBeValue(typed) {
+		return standIn
+	}
+	return typed
+}
+
+// NotFound returns an ErrNotFound for name that suggests the nearest of names. It does not
+// repeat a name that may be a value, by its looks or because it is known to be one.
+func NotFound(name string, names []string, isValue bool) error {
+	err := fail(ErrNotFound, "no value is named %s", name)
+	switch {
+	case name == "":
+		return hint.With(fail(ErrNotFound, "a name is empty"), "give the name itself, with no $ before it")
+	case isValue || secretname.MayBeValue(name):
+		err = fail(ErrNotFound, "no value has that name, which is not repeated here as it may be a value itself")
+	}
+	if nearest := Nearest(name, names); nearest != "" {
+		return hint.With(err, "did you mean %s?", nearest)
+	}
+	return hint.With(err, "`sec ls` lists the names")
+}
+
+// Nearest returns the one of names that name is most likely a slip for, or "".
+func Nearest(name string, names []string) (nearest string) {
+	if len(name) > 2*maxNameLength {
+		return "" // a pasted key or file, which would take long to compare
+	}
+	least := max(2, len(name)/3) + 1
 	for _, candidate := range names {
 		if distance := levenshtein.ComputeDistance(strings.ToUpper(name), strings.ToUpper(candidate)); distance < least {
 			nearest, least = candidate, distance
 		}
 	}
-	if nearest == "" {
-		return hint.With(err, "`sec ls` lists the names")
-	}
-	return hint.With(err, "did you mean %s?", nearest)
+	return nearest
 }

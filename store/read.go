@@ -96,13 +96,17 @@ func (s *Store) Names() []string {
 func (s *Store) Get(name string) (Entry, error) {
 	i := s.index(name)
 	if i < 0 {
-		return Entry{}, NotFound(name, s.Names())
+		return Entry{}, s.notFound(name)
 	}
 	if s.Entries[i].Disputed {
 		err := fail(ErrConflict, "the two sides of a git conflict give %s different values", s.Entries[i].Name)
 		return Entry{}, hint.With(err, "%s", hint.Of(inConflict(s.Path)))
 	}
 	return s.Entries[i], nil
+}
+
+func (s *Store) notFound(name string) error {
+	return NotFound(name, s.Names(), slices.ContainsFunc(s.Entries, func(e Entry) bool { return !e.Clear && e.Value.Reveal() == name }))
 }
 
 // Has reports whether there is an entry called name.
@@ -129,7 +133,7 @@ func Lookup(paths []string, name string, keys *Keys) (Entry, error) {
 		}
 		names = append(names, s.Names()...)
 	}
-	return Entry{}, NotFound(name, names)
+	return Entry{}, NotFound(name, names, false)
 }
 
 // IsSOPS reports whether content is a SOPS file that this package can parse.

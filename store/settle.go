@@ -11,7 +11,7 @@ import (
 
 // A Settlement says what Settle did.
 type Settlement struct {
-	// Merged says that there was a conflict, and Staged that git has been told that it is resolved.
+	// Merged says that there was a conflict, and Staged that the result is in git's index.
 	Merged, Staged bool
 	// NoBase says that git no longer had the merge. The sides were taken from the
 	// markers, unchecked by a MAC, and a name that one side removed is back.
@@ -27,7 +27,9 @@ func Settle(path string, keys *Keys, choices map[string]Side, approve Approver) 
 	if err != nil || s.Merged || len(choices) == 0 {
 		return s, err
 	}
-	return s, Update(path, keys, func(d *Draft) error {
+	t, inGit := track(path)
+	wasStaged := inGit && t.isStaged()
+	err = Update(path, keys, func(d *Draft) error {
 		for _, name := range slices.Sorted(maps.Keys(choices)) {
 			if err := d.keepOne(name, choices[name]); err != nil {
 				return err
@@ -36,6 +38,9 @@ func Settle(path string, keys *Keys, choices map[string]Side, approve Approver) 
 		}
 		return nil
 	})
+	// Otherwise the commit that ends the merge would have both values.
+	s.Staged = err == nil && wasStaged && t.stage()
+	return s, err
 }
 
 func (d *Draft) keepOne(name string, side Side) error {
@@ -51,7 +56,7 @@ func (d *Draft) keepOne(name string, side Side) error {
 }
 
 func notDisputed(name string) error {
-	return hint.With(fmt.Errorf("%s is not in dispute, so nothing was changed", hint.Printable(name)), "`sec merge` with no option names those that are")
+	return hint.With(fmt.Errorf("%s is not in dispute, so nothing was changed", Mention(name, "a name that you gave")), "`sec merge` with no option names those that are")
 }
 
 func settleConflict(path string, keys *Keys, choices map[string]Side, approve Approver) (*Settlement, error) {
@@ -92,10 +97,7 @@ func settleConflict(path string, keys *Keys, choices map[string]Side, approve Ap
 	if err := writeStore(file, old, text); err != nil {
 		return nil, err
 	}
-	if s.Merged = true; !s.NoBase {
-		_, err := t.git("add", "--force", "--", ":(literal)"+t.name)
-		s.Staged = err == nil
-	}
+	s.Merged, s.Staged = true, !s.NoBase && t.stage()
 	return s, nil
 }
 

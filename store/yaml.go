@@ -46,7 +46,7 @@ func parseYAML(text string, linesBefore int) (branches sops.TreeBranches, err er
 		}
 		root := doc.Content[0]
 		if root.Kind != yaml.MappingNode && root.ShortTag() != "!!null" {
-			return nil, errors.New("it is not a SOPS file in YAML, JSON or dotenv form")
+			return nil, errNotSOPS
 		}
 		branch, err := branchFromYAML(withComments(sops.TreeBranch{}, false, doc.HeadComment), root)
 		if err != nil {

@@ -34,7 +34,7 @@ func get(c *cli.Context) error {
 		return err
 	}
 	if !term.IsTerminal(int(os.Stdout.Fd())) {
-		return hint.With(errors.New("get shows a value only on a terminal"), "hand it to a command with: sec run -s %s -- COMMAND", hint.Printable(args[0]))
+		return hint.With(errors.New("get shows a value only on a terminal"), "hand it to a command with: sec run -s %s -- COMMAND", store.Mention(args[0], "NAME"))
 	}
 	paths, err := searched(c)
 	if err != nil {

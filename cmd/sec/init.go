@@ -45,6 +45,10 @@ func initStore(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	// Git must not show or merge any other file as a store.
+	if _, err := store.List(path); err != nil {
+		return err
+	}
 	if created {
 		say("Made the store %s. Add a value with: sec put NAME%s", hint.Printable(path), store.Option(path))
 	} else {

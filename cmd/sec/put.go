@@ -10,7 +10,9 @@ import (
 
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/prompt"
+	"github.com/sec/sec/internal/secretname"
 	"github.com/sec/sec/mask"
+	"github.com/sec/sec/mask/shape"
 	"github.com/sec/sec/store"
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
@@ -48,6 +50,9 @@ func put(c *cli.Context) error {
 	case len(args) > 1 || strings.Contains(args[0], "="):
 		return hint.With(errors.New("a value is never taken from the command line, and nothing was stored"),
 			"run `sec put NAME` and paste it at the prompt, or pipe it in; this one may be in your shell's history now")
+	case isToken(args[0]):
+		return hint.With(errors.New("that name looks like a secret itself, and names are stored in clear; nothing was stored"),
+			"give a name such as API_TOKEN, and paste the value at the prompt")
 	case c.IsSet("file") && c.Bool("generate"):
 		return usageError(c, "--file and --generate cannot go together")
 	}
@@ -93,6 +98,12 @@ func put(c *cli.Context) error {
 	}
 	noteLimits(name, value.Bytes())
 	return nil
+}
+
+// isToken catches `sec put "$TOKEN"`. A name with a random ending, such as KEY_3f9a, is none.
+func isToken(name string) bool {
+	_, isCredential := shape.Credential([]byte(name))
+	return isCredential || secretname.Random(name) && !strings.Contains(name, "_")
 }
 
 func prompts(c *cli.Context) bool {

@@ -36,8 +36,8 @@ could not be run and 127 if it was not found.`,
 			&cli.StringSliceFlag{Name: "stdin", Usage: "feed the value `NAME` to the command's stdin"},
 			storeFlag(),
 		},
-		OnUsageError: func(_ *cli.Context, err error, _ bool) error {
-			return exitError{broker.StatusFailed, hint.With(err, "sec's flags come first, then --, then the command: sec run -s NAME -- COMMAND")}
+		OnUsageError: func(c *cli.Context, err error, sub bool) error {
+			return exitError{broker.StatusFailed, hint.With(badOption(c, err, sub), "sec's flags come first, then --, then the command: sec run -s NAME -- COMMAND")}
 		},
 		Action: run,
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sec/sec/internal/hint"
@@ -99,12 +100,12 @@ func resolveNames(src *source, entries []entry, wanted []string) (map[string][]s
 		}
 		path, ok := paths[asked]
 		if !ok {
-			err := fmt.Errorf("%s has no entry %s", src.name, hint.Printable(asked))
-			if renamed || looksSecret(asked) {
+			err := fmt.Errorf("%s has no entry %s", src.name, asked)
+			if renamed || secretname.MayBeValue(asked) || slices.ContainsFunc(entries, func(e entry) bool { return e.value == asked }) {
 				err = errors.New(src.name + " has no entry of that name, which is not repeated here as it may be a value")
 			}
-			if nearest := hint.Of(store.NotFound(asked, labels)); strings.HasSuffix(nearest, "?") {
-				return nil, hint.With(err, "%s", nearest)
+			if nearest := store.Nearest(asked, labels); nearest != "" {
+				return nil, hint.With(err, "did you mean %s?", nearest)
 			}
 			return nil, hint.With(err, "it has %s", cmp.Or(list(labels), "no entries"))
 		}
@@ -127,45 +128,12 @@ func (e entry) isSecret() bool {
 	if _, ok := shape.Credential([]byte(e.value)); ok || shape.Holds([]byte(e.value)) {
 		return true
 	}
-	return looksRandom(e.value) && !namesIdentifier(e.path)
+	return secretname.Random(e.value) && !namesIdentifier(e.path)
 }
 
 func looksSecret(text string) bool {
 	_, isCredential := shape.Credential([]byte(text))
-	return isCredential || looksRandom(text)
-}
-
-// looksRandom reports whether text is one long word that a generator made. Names
-// that people make up change between capitals, small letters and digits far less often.
-func looksRandom(text string) bool {
-	const (
-		shortest                   = 20
-		small, capital, digit byte = 1, 2, 4
-	)
-	var previous, seen byte
-	changes := 0
-	for i := range len(text) {
-		var class byte
-		switch c := text[i]; {
-		case c >= 'a' && c <= 'z':
-			class = small
-		case c >= 'A' && c <= 'Z':
-			class = capital
-		case c >= '0' && c <= '9':
-			class = digit
-		case strings.IndexByte("+/=_-", c) >= 0:
-			previous = 0
-			continue
-		default:
-			return false
-		}
-		if previous != 0 && class != previous && (previous != capital || class != small) {
-			changes++
-		}
-		previous, seen = class, seen|class
-	}
-	isUUID := len(text) == 36 && strings.Count(text, "-") == 4
-	return len(text) >= shortest && seen&digit != 0 && changes*4 > len(text) && !isUUID
+	return isCredential || secretname.Random(text)
 }
 
 // namesIdentifier reports whether a name says that its random-looking value is public.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 	"unicode"
+
+	"github.com/sec/sec/internal/secretname"
 )
 
 // dotenvFormat reads NAME=VALUE lines. The libraries for that expand $ and cut at #, which breaks passwords.
@@ -91,7 +93,7 @@ func cutAssignment(line string) (name, rest string, ok bool) {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.-", r)
 	})
 	// The last line of a key that has no quotes round it ends in = too.
-	isBase64 := strings.TrimSpace(rest) == "=" || strings.TrimSpace(rest) == "" && looksRandom(name)
+	isBase64 := strings.TrimSpace(rest) == "=" || strings.TrimSpace(rest) == "" && secretname.Random(name)
 	return name, rest, isName && !isBase64
 }
 

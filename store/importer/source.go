@@ -45,6 +45,10 @@ func readSource(path string, keys *store.Keys) (*source, error) {
 		s.name = "standard input"
 	}
 	if err := s.read(); err != nil {
+		// As after `sec import "$(cat .env)"` or `sec import NAME=VALUE`.
+		if strings.ContainsAny(path, "=\n") || looksSecret(path) {
+			s.name = "that file, whose name is not repeated here as it may be a value"
+		}
 		return nil, fmt.Errorf("cannot read %s: %w", s.name, hint.Cause(err))
 	}
 	if bytes.Contains(s.raw, []byte("sops")) && store.IsSOPS(s.raw) {
