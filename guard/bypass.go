@@ -11,6 +11,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"github.com/sec/sec/internal/paths"
+	"github.com/sec/sec/internal/scrub"
 )
 
 // OffFile returns the file whose mere presence switches every layer off. The
@@ -66,7 +67,7 @@ func Revoke() error { return errors.Join(remove(OffFile()), remove(LiftFile())) 
 func AuditBypass(change, reason, dir string) error {
 	if reason != "" {
 		if secrets, err := Load(dir, dir, nil); err == nil {
-			change += ": " + maskText(reason, secrets.Matcher())
+			change += ": " + scrub.String(reason, secrets.Matcher())
 		}
 	}
 	return Audit(Record{Event: "bypass", Outcome: Bypassed, Note: change})

@@ -77,8 +77,9 @@ type Reply struct {
 
 // A Client speaks one agent's hook protocol.
 type Client interface {
-	// Decode reads an event. With an error it still returns the event if it can
-	// tell its kind, so that the failure can be answered in the right form.
+	// Decode reads an event, and checks that its Input and Content are valid JSON.
+	// With an error it still returns the event if it can tell its kind, so that
+	// the failure can be answered in the right form.
 	Decode(input []byte) (*Event, error)
 	// Encode returns the bytes that answer e, which may be none.
 	Encode(e *Event, r Reply) []byte

@@ -2,22 +2,27 @@ package guard
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
-	"io"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// A literal is one string of a JSON document, with its quotes at doc[start:end].
+// A literal is one string of a JSON document, which lies between its quotes at doc[start:end].
 type literal struct {
 	start, end int
 	text       []byte
+	seams      []seam
 	isKey      bool
 	key        []byte // of the member whose value this is
 	in         *container
 }
+
+// A seam is one place inside a long literal, as an offset into the document and
+// into the text. A change is quoted again only from seam to seam.
+type seam struct{ doc, text int }
+
+// seamEvery is the least distance between two seams.
+const seamEvery = 16 << 10
 
 // A container is an object or an array.
 type container struct {
@@ -27,83 +32,75 @@ type container struct {
 	isMedia bool
 }
 
-// errJSON replaces the decoder's errors, which quote the text.
 var errJSON = errors.New("not valid JSON")
 
-// eachLiteral visits the strings of doc in order, keys included.
-func eachLiteral(doc []byte, visit func(literal)) error {
+func checkJSON(doc []byte) error {
 	// A client that cuts a text may leave half a surrogate pair.
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(doc), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	if len(doc) > 0 && !jsontext.Value(doc).IsValid(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) {
+		return errJSON
+	}
+	return nil
+}
+
+// eachLiteral visits the strings of doc in order, keys included. doc must be valid JSON, or empty.
+func eachLiteral(doc []byte, visit func(literal)) {
 	in := &container{}
 	var key []byte
-	for {
-		if decoder.PeekKind() != '"' {
-			token, err := decoder.ReadToken()
-			switch kind := token.Kind(); {
-			case errors.Is(err, io.EOF):
-				return nil
-			case err != nil:
-				return errJSON
-			case kind == '{' || kind == '[':
-				in = &container{parent: in, isArray: kind == '['}
-			case kind == '}' || kind == ']':
-				in = in.parent
-			}
+	for at := 0; at < len(doc); at++ {
+		switch doc[at] {
+		case '{', '[':
+			in, key = &container{parent: in, isArray: doc[at] == '['}, nil
+		case '}', ']':
+			in = in.parent
+		case ',':
 			key = nil
-			continue
-		}
-		quoted, err := decoder.ReadValue()
-		if err != nil {
-			return errJSON
-		}
-		end := int(decoder.InputOffset())
-		l := literal{start: end - len(quoted), end: end, key: key, in: in}
-		l.text = unquote(doc[l.start:end])
-		kind, position := decoder.StackIndex(decoder.StackDepth())
-		l.isKey, key = kind == '{' && position%2 == 1, nil
-		if l.isKey {
-			key = l.text
-		}
-		visit(l)
-	}
-}
-
-func unquote(quoted []byte) []byte {
-	if bytes.IndexByte(quoted, '\\') < 0 {
-		return quoted[1 : len(quoted)-1]
-	}
-	// The only error left is for invalid UTF-8, which has been replaced.
-	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), quoted)
-	return text
-}
-
-// rewrite returns doc with the text of each changed literal in its place, and every other byte as it was.
-func rewrite(doc []byte, changed []literal) []byte {
-	slices.SortFunc(changed, func(a, b literal) int { return cmp.Compare(a.start, b.start) })
-	out, at := make([]byte, 0, len(doc)+len(doc)/16), 0
-	for _, l := range changed {
-		out, _ = jsontext.AppendQuote(append(out, doc[at:l.start]...), l.text) // as in unquote
-		at = l.end
-	}
-	return append(out, doc[at:]...)
-}
-
-// Blank returns doc with the same structure and none of its text: the first
-// string says text, and the rest are empty. Strings that tell a client which
-// form the document has, such as its "type", stay if they are plain words.
-func Blank(doc []byte, text string) ([]byte, error) {
-	var changed []literal
-	err := eachLiteral(doc, func(l literal) {
-		switch string(l.key) {
-		case "type", "kind", "status", "mode", "operation":
-			if len(l.text) <= 20 && len(bytes.Trim(l.text, "abcdefghijklmnopqrstuvwxyz_")) == 0 {
-				return
+		case '"':
+			l := literal{start: at + 1, end: closingQuote(doc, at), key: key, in: in}
+			l.unquote(doc)
+			if l.isKey = in.parent != nil && !in.isArray && key == nil; l.isKey {
+				key = l.text
 			}
+			visit(l)
+			at = l.end
 		}
-		if !l.isKey {
-			l.text, text = []byte(text), ""
-			changed = append(changed, l)
+	}
+}
+
+// closingQuote returns the offset of the first quote after open that is not escaped.
+func closingQuote(doc []byte, open int) int {
+	for at := open + 1; ; at++ {
+		next := bytes.IndexByte(doc[at:], '"')
+		if next < 0 {
+			panic(errJSON)
 		}
-	})
-	return rewrite(doc, changed), err
+		at += next
+		backslashes := 0
+		for doc[at-1-backslashes] == '\\' {
+			backslashes++
+		}
+		if backslashes%2 == 0 {
+			return at
+		}
+	}
+}
+
+func (l *literal) unquote(doc []byte) {
+	if l.text = doc[l.start:l.end]; bytes.IndexByte(l.text, '\\') < 0 {
+		return
+	}
+	l.text = make([]byte, 0, l.end-l.start)
+	var quoted []byte
+	for at := l.start; at < l.end; {
+		if at > l.start {
+			l.seams = append(l.seams, seam{at, len(l.text)})
+		}
+		// No escape and no character has a space in it.
+		end := min(at+seamEvery, l.end)
+		word, _, _ := bytes.Cut(doc[end:l.end], []byte(" "))
+		end += len(word)
+		quoted = append(append(append(quoted[:0], '"'), doc[at:end]...), '"')
+		// The only error left is for invalid UTF-8, which has been replaced.
+		l.text, _ = jsontext.AppendUnquote(l.text, quoted)
+		at = end
+	}
 }

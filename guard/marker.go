@@ -37,8 +37,7 @@ func markerRefusal(e *Event, secrets *Secrets) (refusal rules.Verdict, refused b
 		}
 	case e.External:
 		var live []string
-		// The client has checked that the input is JSON.
-		_ = eachLiteral(e.Input, func(l literal) { live = append(live, secrets.liveMarkers(l.text)...) })
+		eachLiteral(e.Input, func(l literal) { live = append(live, secrets.liveMarkers(l.text)...) })
 		if len(live) > 0 {
 			advice, instead := secrets.howToUse(live[0])
 			return refuse(live[0], "the tool would get only that text", "Leave that field out, or use a command. "+advice, instead)

@@ -21,10 +21,15 @@ type Masked struct {
 // base64 images and PDFs. All else stays byte for byte. cut says that any string
 // may have lost its end.
 func MaskJSON(doc []byte, m *mask.Matcher, cut bool) (Masked, error) {
-	w := jsonMasker{matcher: m, cut: cut, names: map[string]bool{}, cleanKeys: map[string]bool{}}
-	if err := eachLiteral(doc, w.visit); err != nil {
+	if err := checkJSON(doc); err != nil {
 		return Masked{}, err
 	}
+	return maskValidJSON(doc, m, cut), nil
+}
+
+func maskValidJSON(doc []byte, m *mask.Matcher, cut bool) Masked {
+	w := jsonMasker{matcher: m, cut: cut, names: map[string]bool{}, cleanKeys: map[string]bool{}}
+	eachLiteral(doc, w.visit)
 	w.maskLines()
 	// An object may say what it is after its data, so these had to wait.
 	for _, l := range w.maybeMedia {
@@ -35,14 +40,14 @@ func MaskJSON(doc []byte, m *mask.Matcher, cut bool) (Masked, error) {
 		}
 	}
 	switch {
-	case len(w.changed) > 0:
-		return Masked{rewrite(doc, w.changed), slices.Sorted(maps.Keys(w.names)), Found}, nil
+	case len(w.edits) > 0:
+		return Masked{rewrite(doc, w.edits), slices.Sorted(maps.Keys(w.names)), Found}
 	case w.skipped:
-		return Masked{Outcome: Unscanned}, nil
+		return Masked{Outcome: Unscanned}
 	case w.sawText:
-		return Masked{Outcome: Clean}, nil
+		return Masked{Outcome: Clean}
 	}
-	return Masked{Outcome: Empty}, nil
+	return Masked{Outcome: Empty}
 }
 
 type jsonMasker struct {
@@ -51,7 +56,7 @@ type jsonMasker struct {
 
 	lines      []literal // neighbours in one array, not yet searched
 	maybeMedia []literal
-	changed    []literal
+	edits      []edit
 	names      map[string]bool
 	cleanKeys  map[string]bool // the rows of a table repeat their keys
 	skipped    bool
@@ -137,7 +142,6 @@ func (w *jsonMasker) replace(l literal, offset int, matches []mask.Match) {
 		}
 	}
 	if len(own) > 0 {
-		l.text = mask.Replace(l.text, own)
-		w.changed = append(w.changed, l)
+		w.edits = append(w.edits, l.masking(own)...)
 	}
 }

@@ -29,6 +29,7 @@ func TestMaskJSON(t *testing.T) {
 		{name: "a key", doc: `{"VALUE":{"VALUE":1}}`, want: `{"«T»":{"«T»":1}}`},
 		{name: "escaped", doc: `["\u0051` + value[1:] + `\n"]`, want: `["«T»\n"]`},
 		{name: "a key twice", doc: `{"a":"VALUE","a":"x"}`, want: `{"a":"«T»","a":"x"}`},
+		{name: "after quotes and backslashes", doc: `{"":"\\","\"":["\\\"{",{}],"k":"VALUE\\"}`, want: `{"":"\\","\"":["\\\"{",{}],"k":"«T»\\"}`},
 		{name: "half a surrogate pair", doc: `"VALUE \ud83d"`, want: "\"«T» \ufffd\""},
 		{name: "over two lines of a diff", doc: `{"lines":["a HEAD","` + value[11:] + ` b","c"]}`, want: `{"lines":["a «T»","«T» b","c"]}`},
 		{name: "cut at the end", doc: `{"a":"x FOUR"}`, cut: true, want: `{"a":"x «T»"}`},
@@ -52,6 +53,22 @@ func TestMaskJSON(t *testing.T) {
 		got, err := guard.MaskJSON([]byte(fill.Replace(c.doc)), knownMatcher(), c.cut)
 		if err != nil || string(got.JSON) != fill.Replace(c.want) || got.Outcome != c.outcome {
 			t.Errorf("%s: got %s, %s, %v", c.name, got.JSON, got.Outcome, err)
+		}
+	}
+}
+
+// A long string is quoted again only round its matches, wherever in it they fall.
+func TestMaskJSONInLongStrings(t *testing.T) {
+	const spaced = "Qm7Zt2Lx 9Vb4Nc8H d3Jf6Kg1 Rp5Sw0Ya"
+	matcher := mask.New([]mask.Value{{Name: "T", Data: []byte(spaced)}})
+	filler := strings.Repeat("é\t\"<😀> \\\n", 3000)
+	for shift := range 48 {
+		text := strings.Repeat("-", 16<<10-shift) + spaced + filler + spaced + "; " + spaced + filler + spaced
+		doc, _ := json.Marshal(text)
+		got, err := guard.MaskJSON(doc, matcher, false)
+		var masked string
+		if err != nil || json.Unmarshal(got.JSON, &masked) != nil || masked != strings.ReplaceAll(text, spaced, "«T»") {
+			t.Fatalf("shifted by %d: the text is garbled or holds the value (%v)", shift, err)
 		}
 	}
 }

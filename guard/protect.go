@@ -33,14 +33,11 @@ func Protect(ctx context.Context, e *Event, policy rules.Policy) (reply Reply, e
 	case ToolCall:
 		reply = judge(e, policy, secrets)
 	case Reading:
-		reply, err = maskContent(e, secrets)
+		reply = maskContent(e, secrets)
 	case Prompt:
-		reply, err = refuseSecret(e, secrets)
+		reply = refuseSecret(e, secrets)
 	case SessionStart:
 		reply.Context = briefing(secrets)
-	}
-	if err != nil {
-		return reply, err
 	}
 	reply.scrub(ctx, e.Files, secrets)
 	if e.Kind == ToolCall || e.Kind == SessionStart {
@@ -78,16 +75,12 @@ func judge(e *Event, policy rules.Policy, secrets *Secrets) Reply {
 	}
 	// A reason may name a file, and a file's name may hold a value.
 	for _, text := range []*string{&verdict.Reason, &verdict.Advice, &verdict.Instead} {
-		*text = maskText(*text, secrets.KnownOnly())
+		*text = scrub.String(*text, secrets.KnownOnly())
 	}
 	if verdict.Bypassed {
 		return Reply{Outcome: Bypassed, Verdict: verdict}
 	}
 	return Reply{Verdict: verdict}
-}
-
-func maskText(text string, m *mask.Matcher) string {
-	return string(mask.Replace([]byte(text), m.Find([]byte(text))))
 }
 
 func (s *Secrets) matcher(knownOnly bool) *mask.Matcher {
@@ -97,16 +90,16 @@ func (s *Secrets) matcher(knownOnly bool) *mask.Matcher {
 	return s.Matcher()
 }
 
-func maskContent(e *Event, secrets *Secrets) (Reply, error) {
-	masked, err := MaskJSON(e.Content, secrets.matcher(e.KnownOnly), e.Cut)
-	return Reply{Content: masked.JSON, Names: masked.Names, Outcome: masked.Outcome}, err
+func maskContent(e *Event, secrets *Secrets) Reply {
+	masked := maskValidJSON(e.Content, secrets.matcher(e.KnownOnly), e.Cut)
+	return Reply{Content: masked.JSON, Names: masked.Names, Outcome: masked.Outcome}
 }
 
 // refuseSecret stands in for masking, so a timed bypass does not lift it.
-func refuseSecret(e *Event, secrets *Secrets) (Reply, error) {
-	reply, err := maskContent(e, secrets)
+func refuseSecret(e *Event, secrets *Secrets) Reply {
+	reply := maskContent(e, secrets)
 	if reply.Content == nil {
-		return reply, err
+		return reply
 	}
 	markers := make([]string, len(reply.Names))
 	for i, name := range reply.Names {
@@ -118,7 +111,7 @@ func refuseSecret(e *Event, secrets *Secrets) (Reply, error) {
 		Reason:   fmt.Sprintf("the prompt was not sent, because it holds a secret (%s).", someOf(markers, 5)),
 		Advice:   "Store the secret from a terminal if it is not stored yet, and give the agent only its name:",
 		Instead:  "sec put NAME",
-	}}, nil
+	}}
 }
 
 // someOf lists up to limit items, and counts the rest.

@@ -50,7 +50,7 @@ func (Client) Decode(input []byte) (*guard.Event, error) {
 		}
 		e.Files = savedResults(e, fields.text("transcript_path"))
 		e.Cut = e.Tool == "Bash" && (len(e.Files) > 0 || len(e.Content) >= inlineOutput) ||
-			e.Tool == "Read" && gjson.GetBytes(e.Content, "file.truncatedByTokenCap").Bool()
+			e.Tool == "Read" && rareMember(e.Content, "file.truncatedByTokenCap").Bool()
 	case userPromptSubmit:
 		e.Kind, e.Content = guard.Prompt, fields["prompt"]
 		// The notice that a background task has ended comes as a prompt, and quotes the model's command.
@@ -95,6 +95,14 @@ func isMCP(tool string) bool { return strings.HasPrefix(tool, "mcp__") }
 type object map[string][]byte
 
 func (o object) text(key string) string { return gjson.ParseBytes(o[key]).Str }
+
+// rareMember is gjson.GetBytes, but spares a long document the parsing if the key is nowhere in it.
+func rareMember(doc []byte, path string) gjson.Result {
+	if key := path[strings.LastIndexByte(path, '.')+1:]; !bytes.Contains(doc, []byte(key)) {
+		return gjson.Result{}
+	}
+	return gjson.GetBytes(doc, path)
+}
 
 // members checks all of input in one pass, and copies none of it.
 func members(input []byte) (object, error) {
@@ -144,16 +152,17 @@ func (Client) Encode(e *guard.Event, r guard.Reply) []byte {
 	top.text("systemMessage", strings.Join(r.Notices, "\n"))
 	if len(specific) > 0 {
 		specific.text("hookEventName", e.Name)
-		top.raw("hookSpecificOutput", specific.end())
+		top.raw("hookSpecificOutput", append(specific, []byte("}"))...)
 	}
 	if len(top) == 0 {
 		return nil
 	}
-	return append(top.end(), "\t\n"...)
+	return top.end("\t\n")
 }
 
-// A line is a JSON object being written without line breaks or tabs. Empty members are left out.
-type line []byte
+// A line is a JSON object being written without line breaks or tabs. Empty members
+// are left out. It stays in pieces until its end, so that a long result is copied once.
+type line [][]byte
 
 func (l *line) text(key, text string) {
 	if text != "" {
@@ -161,28 +170,30 @@ func (l *line) text(key, text string) {
 	}
 }
 
-func (l *line) raw(key string, value []byte) {
-	if len(value) == 0 {
+func (l *line) raw(key string, value ...[]byte) {
+	if len(value[0]) == 0 {
 		return
 	}
 	separator := ","
 	if len(*l) == 0 {
 		separator = "{"
 	}
-	// In JSON these can only be layout.
-	for _, space := range [][]byte{{'\n'}, {'\t'}} {
-		if bytes.Contains(value, space) {
-			value = bytes.ReplaceAll(value, space, nil)
-		}
-	}
-	*l = append(append(*l, separator+`"`+key+`":`...), value...)
+	*l = append(append(*l, []byte(separator+`"`+key+`":`)), value...)
 }
 
-func (l line) end() []byte {
+func (l line) end(terminator string) []byte {
 	if len(l) == 0 {
-		return []byte("{}")
+		return []byte("{}" + terminator)
 	}
-	return append(l, '}')
+	for i := range l {
+		// In JSON these can only be layout.
+		for _, space := range [][]byte{{'\n'}, {'\t'}} {
+			if bytes.Contains(l[i], space) {
+				l[i] = bytes.ReplaceAll(l[i], space, nil)
+			}
+		}
+	}
+	return bytes.Join(append(l, []byte("}"+terminator)), nil)
 }
 
 // quote returns text as a JSON string, with invalid UTF-8 replaced.

@@ -19,7 +19,7 @@ const maxSavedNotice = 16 << 10
 // savedResults returns the files to which the client wrote a large result before the hook ran.
 func savedResults(e *guard.Event, transcript string) []guard.File {
 	if !isMCP(e.Tool) {
-		if path := gjson.GetBytes(e.Content, "persistedOutputPath").Str; filepath.IsAbs(path) {
+		if path := rareMember(e.Content, "persistedOutputPath").Str; filepath.IsAbs(path) {
 			return []guard.File{{Path: path}}
 		}
 		return nil

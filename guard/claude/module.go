@@ -37,7 +37,7 @@ func (Module) Encode(_ *guard.Event, r guard.Reply) []byte {
 		reply.raw("texts", r.Content)
 		reply.text("notice", strings.Join(r.Notices, "\n"))
 	}
-	return append(reply.end(), '\n')
+	return reply.end("\n")
 }
 
 // Withheld implements guard.Client. The module puts the text in the right form.
