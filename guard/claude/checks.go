@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/sec/sec/guard"
+	"github.com/sec/sec/internal/hint"
 )
 
 // Status says how a check came out.
@@ -47,14 +49,28 @@ func Checks(ctx context.Context, dir string) []Check {
 	if _, lifted := guard.LiftedUntil(); lifted {
 		checks = append(checks, Check{"bypass", Warn, guard.BypassState(), "sec bypass --revoke"})
 	}
-	// A project's scripts may have come with a clone, so they run only if they are this very sec's.
-	if running, _ := os.Executable(); site.project == "" || current.Status == Pass && sameFile(site.record().Binary, running) {
+	if err := site.safeToRun(current); err != nil {
+		checks = append(checks, Check{"layers", Fail, "not proved: " + err.Error(), cmp.Or(hint.Of(err), site.installCommand())})
+	} else {
 		c := canary{ctx, site, dir, "tok_" + rand.Text()}
 		checks = append(checks, c.shell(), c.commandHooks(), c.functionHooks())
-	} else {
-		checks = append(checks, Check{"layers", Fail, "not proved: the scripts in " + site.scriptsDir() + " are not this sec's", site.installCommand()})
 	}
 	return slices.Concat(checks, config.overrides(site), config.rivalHooks(), config.sandbox(), config.telemetry())
+}
+
+// safeToRun fails for a project's scripts unless this very sec wrote them, since they may have come with a clone.
+func (s Site) safeToRun(current Check) error {
+	if s.project == "" {
+		return nil
+	}
+	if err := s.untracked(); err != nil {
+		return err
+	}
+	// By name: a path such as /proc/self/exe is this file here, and another in the script.
+	if binary, _ := binaryPath(); current.Status != Pass || s.record().Binary != binary {
+		return fmt.Errorf("the scripts in %s are not this sec's", s.scriptsDir())
+	}
+	return nil
 }
 
 func (s Site) installCommand() string {

@@ -49,6 +49,28 @@ func TestSettingsThatDefeatALayer(t *testing.T) {
 	}
 }
 
+func TestChecksDistrustAClonesNameForTheBinary(t *testing.T) {
+	home := testhome.New(t)
+	site := ProjectSite(filepath.Join(home, "clone"))
+	install(t, site)
+	// Scripts exactly as sec would write them, in which the shell would run ./hooks.
+	files, err := site.files(record{Binary: "/proc/self/exe"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range files {
+		if err := f.write(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write(t, site.recordFile(), `{"binary": "/proc/self/exe"}`)
+	write(t, filepath.Join(site.project, "hooks"), `touch "$HOME/ran"`)
+	checks := Checks(context.Background(), site.project)
+	if _, err := os.Stat(filepath.Join(home, "ran")); err == nil || !slices.ContainsFunc(checks, func(c Check) bool { return c.Name == "layers" }) {
+		t.Errorf("ran: %v; checks: %+v", err == nil, checks)
+	}
+}
+
 func TestChecksRunNoScriptThatCameWithAClone(t *testing.T) {
 	home := testhome.New(t)
 	site, ran := ProjectSite(filepath.Join(home, "clone")), filepath.Join(home, "ran")

@@ -30,16 +30,11 @@ func (s Site) untracked() error {
 		if err != nil {
 			continue
 		}
-		if _, ok := paths.Repository(filepath.Dir(path)); !ok {
-			continue
-		}
-		tracked, err := git.Output(filepath.Dir(path), "--literal-pathspecs", "ls-files", "--", filepath.Base(path))
-		if err != nil {
+		if tracked, err := git.Tracks(path); err != nil {
 			return err
-		}
-		if tracked != "" {
+		} else if tracked {
 			return hint.With(fmt.Errorf("git tracks %s, and sec would write this machine's paths there", path),
-				"run `sec hooks install` without --project, or untrack it with `git rm -r --cached`")
+				"run `sec hooks install` without --project, or untrack it: git rm -r --cached %s", hint.Quote(path))
 		}
 	}
 	return nil
