@@ -3,6 +3,7 @@ package claude
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -29,18 +30,19 @@ func Traces() []string {
 // must not be scrubbed.
 func CredentialFiles() []string {
 	files := []string{filepath.Join(paths.Home(), ".claude.json")}
-	for _, name := range []string{
-		".credentials.json", ".claude.json", "backups", "ide",
-		"settings.json", "settings.json" + backupSuffix, "settings.local.json",
+	for _, pattern := range []string{
+		".credentials.json*", ".claude.json*", "settings*.json*", "*mcp*.json", "backups", "ide",
 		"agents", "commands", "hooks", "plugins", "sec", "skills",
+		// An apiKeyHelper or a status line, which may hold the only copy of a key.
+		"bin", "scripts", "*.*sh", "*.py", "*.*js", "*.ts",
 	} {
-		files = append(files, filepath.Join(ConfigDir(), name))
+		names, _ := fs.Glob(os.DirFS(ConfigDir()), pattern)
+		for _, name := range names {
+			files = append(files, filepath.Join(ConfigDir(), name))
+		}
 	}
 	return files
 }
-
-// backupSuffix names the copy of a settings file that Install leaves beside it.
-const backupSuffix = ".before-sec"
 
 func cacheDir() string {
 	const name = "claude-cli-nodejs"

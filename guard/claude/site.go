@@ -39,7 +39,7 @@ func (s Site) pluginDir() string   { return filepath.Join(s.dir, "skills", "sec"
 func (s Site) moduleFile() string  { return filepath.Join(s.pluginDir(), "hooks", "mask.ts") }
 
 // Backup returns where Install keeps the settings as they were.
-func (s Site) Backup() string { return s.Settings + backupSuffix }
+func (s Site) Backup() string { return s.Settings + ".before-sec" }
 
 // A record is what Install must remember.
 type record struct {

@@ -16,6 +16,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/sec/sec/mask"
@@ -92,10 +93,11 @@ func Binary(f *os.File) bool {
 			return true
 		}
 	}
-	switch filepath.Ext(f.Name()) {
-	case ".txt", ".output", ".log", ".jsonl":
-		// Saved output holds whatever a command printed, and a crash leaves zeros in a log.
-		return false
+	// Saved output holds whatever a command printed, and a crash leaves zeros in a log.
+	for _, suffix := range []string{".txt", ".output", ".log", ".jsonl", "sh_history"} {
+		if strings.HasSuffix(f.Name(), suffix) {
+			return false
+		}
 	}
 	return bytes.IndexByte(head, 0) >= 0
 }
