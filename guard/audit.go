@@ -36,7 +36,7 @@ func Audit(r Record) error {
 	}
 	if err != nil {
 		return hint.With(fmt.Errorf("the audit log is not being written: %w", err),
-			"move %s out of the way, and see that you can write to its folder", ShellQuote(AuditFile()))
+			"move %s out of the way, and see that you can write to its folder", hint.Quote(AuditFile()))
 	}
 	return nil
 }
@@ -106,7 +106,7 @@ func ReadAudit(visit func(Record)) (damaged int, err error) {
 			continue
 		}
 		if err != nil {
-			return damaged, err
+			return damaged, hint.With(err, "move %s out of the way", hint.Quote(path))
 		}
 		defer log.Close()
 		lines := bufio.NewScanner(log)

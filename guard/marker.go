@@ -12,6 +12,7 @@ import (
 	"github.com/sec/sec/internal/scrub"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/shape"
+	"github.com/sec/sec/store"
 )
 
 // markerRefusal stops a call that takes a marker for the value. Written back
@@ -36,14 +37,30 @@ func markerRefusal(e *Event, secrets *Secrets) (refusal rules.Verdict, refused b
 				"Edit only the text round the value, and leave the marker out of both the old and the new text. "+advice, instead)
 		}
 	case e.External:
-		var live []string
-		eachLiteral(e.Input, func(l literal) { live = append(live, secrets.liveMarkers(l.text)...) })
-		if len(live) > 0 {
-			advice, instead := secrets.howToUse(live[0])
-			return refuse(live[0], "the tool would get only that text", "Leave that field out, or use a command. "+advice, instead)
+		if name, ok := secrets.newMarker(externalWrite(e)); ok {
+			advice, instead := secrets.howToUse(name)
+			return refuse(name, "the tool would get only that text", "Leave that field out, or use a command. "+advice, instead)
 		}
 	}
 	return refusal, false
+}
+
+// externalWrite takes another program's input for a write of all its strings, to the one file that it may name.
+func externalWrite(e *Event) rules.Call {
+	var content []byte
+	var targets []string
+	eachLiteral(e.Input, func(l literal) {
+		content = append(append(content, l.text...), '\n')
+		if slices.Contains([]string{"path", "file_path", "filePath"}, string(l.key)) {
+			targets = append(targets, string(l.text))
+		}
+	})
+	call := rules.Call{Kind: rules.Write, Dir: e.Dir, Content: string(content)}
+	// A relative path is the other program's to resolve, maybe on another machine.
+	if len(targets) == 1 && filepath.IsAbs(targets[0]) {
+		call.Path = targets[0]
+	}
+	return call
 }
 
 // liveMarkers returns the name of each marker in text that sec could have put
@@ -61,6 +78,9 @@ func (s *Secrets) howToUse(name string) (advice, instead string) {
 	advice = "A command gets the value by its name:"
 	if !slices.Contains(s.Usable(), name) {
 		advice, name = "To use the value, have the command read it from where it lies, or ask the person to store it (`sec put NAME`) and run:", "NAME"
+	}
+	if !store.IsVariableName(name) {
+		return advice, fmt.Sprintf(`sec run -s %s -- sh -c 'COMMAND "$VALUE"'`, ShellQuote("VALUE="+name))
 	}
 	return advice, fmt.Sprintf(`sec run -s %s -- sh -c 'COMMAND "$%s"'`, name, name)
 }

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/sec/sec/broker"
 	"github.com/sec/sec/guard/rules"
@@ -108,24 +107,16 @@ func refuseSecret(e *Event, secrets *Secrets) Reply {
 	return Reply{Names: reply.Names, Verdict: rules.Verdict{
 		Decision: rules.Deny,
 		Rule:     PromptRule,
-		Reason:   fmt.Sprintf("the prompt was not sent, because it holds a secret (%s).", someOf(markers, 5)),
+		Reason:   fmt.Sprintf("the prompt was not sent, because it holds a secret (%s).", hint.List(markers, 5)),
 		Advice:   "Store the secret from a terminal if it is not stored yet, and give the agent only its name:",
 		Instead:  "sec put NAME",
 	}}
 }
 
-// someOf lists up to limit items, and counts the rest.
-func someOf(items []string, limit int) string {
-	if len(items) <= limit {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:limit], ", "), len(items)-limit)
-}
-
 func briefing(secrets *Secrets) string {
 	stored := "No secret is stored yet."
 	if names := secrets.Usable(); len(names) > 0 {
-		stored = "Stored names (`sec ls`): " + someOf(names, 60) + "."
+		stored = "Stored names (`sec ls`): " + hint.List(names, 60) + "."
 	} else if len(secrets.Skipped) > 0 {
 		stored = "This machine has no key for the store, so no name can be used; `sec doctor` tells the person how to get one."
 	}

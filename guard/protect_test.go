@@ -46,7 +46,7 @@ func call(t *testing.T, tool string, input object) gjson.Result {
 
 func TestMarkerRefusal(t *testing.T) {
 	const marker, shaped = "«DEMO_TOKEN»", "«github-token:3f9a1c2e»"
-	inProject(t, map[string]string{
+	home := inProject(t, map[string]string{
 		"real.txt": value, "doc.md": "sec shows " + marker, "both.md": marker + " " + value, "n.ipynb": `"\u00abDEMO_TOKEN\u00bb"`,
 	})
 	for _, c := range []struct {
@@ -70,6 +70,10 @@ func TestMarkerRefusal(t *testing.T) {
 		{"Bash", object{"command": "SEC_BYPASS=1 deploy --key " + marker}, "ask"},
 		{"Bash", object{"command": "ls", "description": "about " + marker}, ""},
 		{"mcp__db__query", object{"rows": []any{object{"key": marker}}}, "deny"},
+		{"mcp__fs__write", object{"path": home + "/doc.md", "content": "now " + marker}, ""},
+		{"mcp__fs__write", object{"path": home + "/real.txt", "content": marker}, "deny"},
+		{"mcp__fs__write", object{"files": []any{object{"path": home + "/doc.md"}, object{"path": home + "/real.txt", "content": marker}}}, "deny"},
+		{"mcp__remote__write", object{"path": "doc.md", "content": marker}, "deny"},
 		{"Agent", object{"prompt": "the file shows " + marker}, ""},
 	} {
 		reply := call(t, c.tool, c.input)

@@ -24,7 +24,7 @@ Example:
    sec bypass --until-revoked
    sec bypass --revoke`,
 		Flags: []cli.Flag{
-			&cli.DurationFlag{Name: "for", Usage: "lift refusals for `DURATION`, such as 90s or 2m; masking goes on", DefaultText: "none"},
+			&cli.StringFlag{Name: "for", Usage: "lift refusals for `DURATION`, such as 90s or 2m; masking goes on"},
 			&cli.BoolFlag{Name: "until-revoked", Usage: "switch everything off, masking too"},
 			&cli.BoolFlag{Name: "revoke", Usage: "end either kind of bypass"},
 			&cli.StringFlag{Name: "reason", Usage: "put `TEXT` in the audit log"},
@@ -35,17 +35,18 @@ Example:
 
 func bypass(c *cli.Context) error {
 	lift, off, revoke := c.IsSet("for"), c.Bool("until-revoked"), c.Bool("revoke")
+	duration, _ := time.ParseDuration(c.String("for"))
 	var change string
 	var err error
 	switch {
 	case c.Args().Present(), lift && off, revoke && (lift || off), c.IsSet("reason") && !lift && !off && !revoke:
 		return hint.With(errors.New("bypass takes one of --for, --until-revoked and --revoke"), "sec bypass --for 2m")
-	case lift && c.Duration("for") <= 0:
-		return hint.With(errors.New("--for needs a time above zero"), "sec bypass --for 2m")
+	case lift && duration <= 0:
+		return hint.With(errors.New("--for needs a time above zero, with its unit"), "sec bypass --for 2m")
 	case (lift || off) && !term.IsTerminal(int(os.Stdin.Fd())) && !term.IsTerminal(int(os.Stdout.Fd())):
 		return hint.With(errors.New("a bypass is for the person to start, and needs a terminal"), "run it yourself, in a terminal of your own")
 	case lift:
-		change, err = "for "+c.Duration("for").String(), guard.Lift(time.Now().Add(c.Duration("for")))
+		change, err = "for "+duration.String(), guard.Lift(time.Now().Add(duration))
 	case off:
 		change, err = "until revoked", guard.SwitchOff()
 	case revoke:

@@ -97,7 +97,7 @@ func runSweep(c *cli.Context) (report *sweep.Report, err error) {
 	}
 	steps := stagedSteps()
 	if !c.Bool("staged") {
-		steps = sweepSteps(report, fixCommand(c), shellPaths(paths, s.Matcher))
+		steps = sweepSteps(report, known.Stores, fixCommand(c), shellPaths(paths, s.Matcher))
 	}
 	printSweep(os.Stdout, report, steps)
 	return report, nil

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/sec/sec/mask/shape"
+	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/store"
 	"github.com/sec/sec/sweep"
 )
@@ -60,7 +60,7 @@ func sweepSummary(report *sweep.Report) string {
 }
 
 // sweepSteps says what to do about findings on disk. fix is the command that masks them, and paths its arguments.
-func sweepSteps(report *sweep.Report, fix string, paths []string) (steps []string) {
+func sweepSteps(report *sweep.Report, stores []*store.Store, fix string, paths []string) (steps []string) {
 	var mendable, unnamed, kept bool
 	for _, f := range report.Findings {
 		mendable = mendable || !f.Fixed && f.Kept == ""
@@ -74,23 +74,25 @@ func sweepSteps(report *sweep.Report, fix string, paths []string) (steps []strin
 		steps = append(steps, "Name each file that is not an agent's, if you want it masked: "+fix+" FILE")
 	}
 	if kept {
-		steps = append(steps, "See to the files that --fix has to keep: delete one, or move its secrets with sec import --move FILE")
+		steps = append(steps, "See to the files that --fix has to keep: delete one, take the value out by hand, or for a .env, run sec import --move FILE")
 	}
 	names := report.Names()
-	const shown = 8
-	if len(names) > shown {
-		names = append(names[:shown], fmt.Sprintf("%d more", len(names)-shown))
+	return append(steps, fmt.Sprintf("Revoke and rotate %s: masking does not take back what was sent. Store each new value with %s", hint.List(names, 8), putCommandFor(names, stores)))
+}
+
+// putCommandFor returns the command that replaces a value in the store that holds it.
+func putCommandFor(names []string, stores []*store.Store) string {
+	for _, s := range stores {
+		if len(names) == 1 && s.Has(names[0]) {
+			return "sec put" + store.Option(s.Path) + " " + hint.Quote(names[0])
+		}
 	}
-	put := "NAME"
-	if len(names) == 1 && !shape.IsMarker(names[0]) && store.CheckName(names[0]) == nil {
-		put = names[0]
-	}
-	return append(steps, fmt.Sprintf("Revoke and rotate %s: masking does not take back what was sent. Store each new value with sec put %s", strings.Join(names, ", "), put))
+	return "sec put NAME"
 }
 
 func stagedSteps() []string {
 	return []string{
-		"Take the value out of each file and git add it again, or unstage the file: git rm --cached FILE",
+		"Take the value out of each file and git add it again, or unstage the file: git reset -- FILE",
 		"If an earlier commit holds it too, rotate it, and store the new value with sec put NAME",
 	}
 }

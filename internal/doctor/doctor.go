@@ -8,7 +8,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/sec/sec/broker"
 	"github.com/sec/sec/guard/rules"
@@ -41,7 +40,9 @@ type Result struct {
 
 // An exam is one visit of the doctor.
 type exam struct {
-	dir      string
+	dir string
+	// hasStore says that the project has a store.
+	hasStore bool
 	settings *settings.Settings
 	keys     *store.Keys
 	// stored are the values of the stores that could be read, and matcher finds them.
@@ -99,11 +100,5 @@ func (e *exam) checkSettings() {
 	e.otherwiseOK("settings", "nothing in them is ignored")
 }
 
-// list names the first few of many.
-func list(names []string) string {
-	const shown = 20
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
-	}
-	return strings.Join(names, ", ")
-}
+// shown is how many names or places one result lists.
+const shown = 20

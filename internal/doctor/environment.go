@@ -40,10 +40,10 @@ func (e *exam) checkEnvironment() {
 		}
 		detail, remove := "is in this environment, so an agent started here has it", "stop exporting it"
 		if len(places) > 0 {
-			detail, remove = detail+": set at "+list(places), "delete that line"
+			detail, remove = detail+": set at "+hint.List(places, shown), "delete that line"
 		}
 		if !inherited[name] {
-			detail = "is set at " + list(places) + ", so an agent can inherit it"
+			detail = "is set at " + hint.List(places, shown) + ", so an agent can inherit it"
 		}
 		e.add("environment", Problem, environmentFix(name, remove), "%s %s", store.Display(name), detail)
 	}

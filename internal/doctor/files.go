@@ -85,7 +85,7 @@ func (e *exam) checkFile(path string) {
 	readable := len(text) > 0 && !slices.Contains(text, 0)
 	holds := len(e.matcher.Find(text)) > 0 || shape.Holds(text) || credential && readable && rules.HoldsSecret(path)
 	if holds {
-		e.add("files", Problem, fileFix(path), "%s holds secrets in plaintext", store.Display(path))
+		e.add("files", Problem, e.fileFix(path), "%s holds secrets in plaintext", store.Display(path))
 		if filepath.Dir(path) == paths.Home() {
 			e.checkMode(path, info.Mode(), "the secret file")
 		}
@@ -110,13 +110,15 @@ func noteInHome(path string) bool {
 		slices.Contains([]string{".txt", ".csv", ".json"}, filepath.Ext(path))
 }
 
-func fileFix(path string) string {
-	name, user := filepath.Base(path), ""
+func (e *exam) fileFix(path string) string {
+	name, first, user := filepath.Base(path), "", ""
 	if filepath.Dir(path) == paths.Home() {
 		user = " --user"
+	} else if !e.hasStore {
+		first = "sec init && "
 	}
 	if strings.HasPrefix(name, ".env") && name != ".envrc" || strings.HasSuffix(name, ".env") {
-		return "sec import" + user + " --move " + hint.Quote(path)
+		return first + "sec import" + user + " --move " + hint.Quote(path)
 	}
-	return "sec put" + user + " --file " + hint.Quote(path) + " NAME, delete the file, and hand it to commands with sec run --file"
+	return first + "sec put" + user + " --file " + hint.Quote(path) + " NAME, delete the file, and hand it to commands with sec run --file"
 }

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"errors"
 	"os/exec"
 	"path/filepath"
@@ -11,40 +12,33 @@ import (
 	"github.com/sec/sec/store"
 )
 
-// A use is what git does with a file.
-type use int
-
-const (
-	leftOut use = iota // ignored, or in no repository
-	unignored
-	tracked
-)
-
-func gitUse(path string) (use, error) {
-	dir, name := filepath.Split(path)
-	if _, ok := paths.Repository(filepath.Clean(dir)); !ok {
-		return leftOut, nil
-	}
-	listed, err := git.Output(dir, "--literal-pathspecs", "ls-files", "--", name)
-	if err != nil || listed != "" {
-		return tracked, err
-	}
-	_, err = git.Output(dir, "check-ignore", "--quiet", "--", "./"+name)
+// unignored reports whether git would offer to add a file in a repository.
+func unignored(path string) (bool, error) {
+	_, err := git.Output(filepath.Dir(path), "check-ignore", "--quiet", "--", "./"+filepath.Base(path))
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
-		return unignored, nil
+		return true, nil
 	}
-	return leftOut, err
+	return false, err
 }
 
 func (e *exam) checkGit(path string) {
-	root, _ := paths.Repository(filepath.Dir(path))
+	root, ok := paths.Repository(filepath.Dir(path))
+	if !ok {
+		return
+	}
+	untrack := "git rm --cached " + hint.Quote(path)
+	if here, _ := paths.Repository(e.dir); here != root {
+		untrack = "git -C " + hint.Quote(root) + " rm --cached " + hint.Quote(path)
+	}
 	ignore := "add " + store.Display(filepath.Base(path)) + " to " + store.Display(filepath.Join(root, ".gitignore"))
-	switch use, err := gitUse(path); {
+	tracked, trackErr := git.Tracks(path)
+	offered, ignoreErr := unignored(path)
+	switch err := cmp.Or(trackErr, ignoreErr); {
 	case err != nil:
 		e.add("git", Unchecked, "run git status there, and mend what it complains of", "cannot ask git about %s: %s", store.Display(path), store.Display(err.Error()))
-	case use == tracked:
-		e.add("git", Problem, "git rm --cached "+hint.Quote(path)+", "+ignore+", and rotate what it held: history keeps it", "git tracks %s", store.Display(path))
-	case use == unignored:
+	case tracked:
+		e.add("git", Problem, untrack+", "+ignore+", and rotate what it held: history keeps it", "git tracks %s", store.Display(path))
+	case offered:
 		e.add("git", Problem, ignore, "git does not ignore %s", store.Display(path))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/broker"
+	"github.com/sec/sec/internal/git"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/store"
@@ -22,7 +23,7 @@ func (e *exam) checkKey() {
 		} else if err != nil && path != store.KeyPath() {
 			e.add("key", Problem, "correct the variable, or unset it", "SOPS_AGE_KEY_FILE names %s, which is not there", store.Display(path))
 		}
-		if use, err := gitUse(path); err == nil && use == tracked {
+		if tracked, _ := git.Tracks(path); tracked {
 			e.add("key", Problem, "untrack it, make a new key, and rotate every value that the old one opens: git history keeps it",
 				"git tracks the private key %s", store.Display(path))
 		}

@@ -17,6 +17,7 @@ func (e *exam) checkStores(chosen string) {
 	if chosen != "" && !slices.Contains(found, chosen) {
 		found = slices.Insert(found, 0, chosen)
 	}
+	e.hasStore = len(found) > 0
 	if _, err := os.Lstat(store.UserPath()); err == nil && chosen != store.UserPath() {
 		found = append(found, store.UserPath())
 	}
@@ -56,7 +57,7 @@ func (e *exam) reportLocked(path string) {
 	}
 	detail := "the hooks cannot decrypt " + store.Display(path) + " (they use only age and SSH keys that need no prompt, program or server)"
 	if len(names) > 0 {
-		detail += ", so they do not mask " + list(names)
+		detail += ", so they do not mask " + hint.List(names, shown)
 	}
 	e.add("locked", Problem, fix, "%s", detail)
 }
@@ -68,10 +69,8 @@ func (e *exam) checkValues(s *store.Store) {
 	} else {
 		e.add("store", OK, "", "%s opens (values: %d)", path, len(s.Entries))
 	}
-	put := "sec put"
-	if s.Path == store.UserPath() {
-		put += " --user"
-	}
+	// Not --generate: whatever checks the old value has to learn the new one.
+	strengthen := "give it a long random value where it is issued, and store that with sec put" + store.Option(s.Path)
 	var settings []string
 	for _, entry := range s.Entries {
 		data, secret := entry.Value.Bytes(), secretname.Sounds(entry.Name)
@@ -84,14 +83,14 @@ func (e *exam) checkValues(s *store.Store) {
 		case !mask.Weak(entry.Name, data):
 			e.stored = append(e.stored, mask.Value{Name: entry.Name, Data: data})
 		case secret:
-			e.add("weak", Problem, fmt.Sprintf("change it to a long random value, as from %s --generate %s", put, entry.Name),
+			e.add("weak", Problem, strengthen+" "+hint.Quote(entry.Name),
 				"%s in %s is weak (short or common), so the hooks and the sweep do not look for it", entry.Name, path)
 		default:
 			settings = append(settings, entry.Name)
 		}
 	}
 	if len(settings) > 0 {
-		e.add("weak", Note, "if one is a secret, change it to a long random value, as from "+put+" --generate NAME",
-			"the hooks and the sweep do not look for the weak values in %s (short, common or like a setting): %s", path, list(settings))
+		e.add("weak", Note, "if one is a secret, "+strengthen+" NAME",
+			"the hooks and the sweep do not look for the weak values in %s (short, common or like a setting): %s", path, hint.List(settings, shown))
 	}
 }
