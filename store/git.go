@@ -49,21 +49,50 @@ func (t tracked) git(args ...string) (string, error) {
 }
 
 // stages returns the versions of a file that git could not merge. One that is absent is empty.
-func (t tracked) stages() (v versions) {
-	for i, text := range []*string{&v.base, &v.ours, &v.theirs} {
-		*text, _ = t.git("cat-file", "blob", fmt.Sprintf(":%d:%s", i+1, t.name))
+func (t tracked) stages() versions { return t.listed("--unmerged") }
+
+// undone returns the versions that git remembers from before a `git add` of text, which
+// does not open: it has markers, or was settled by hand. That memory may be of an
+// earlier merge, so it counts only if it accounts for every line, the date among them.
+func (t tracked) undone(text string) versions {
+	if !strings.Contains(text, "lastmodified") {
+		return versions{}
+	}
+	v := t.listed("--resolve-undo")
+	known := map[string]bool{"": true}
+	for line := range strings.Lines(v.base + "\n" + v.ours + "\n" + v.theirs) {
+		known[strings.TrimSpace(line)] = true
+	}
+	for line := range strings.Lines(text) {
+		if conflictMarker(line) == 0 && !known[strings.TrimSpace(line)] {
+			return versions{}
+		}
 	}
 	return v
 }
 
+// listed reads the versions that an option of `git ls-files` lists, as "MODE OBJECT STAGE PATH".
+func (t tracked) listed(option string) (v versions) {
+	stages := map[string]*string{"1": &v.base, "2": &v.ours, "3": &v.theirs}
+	list, _ := t.git("ls-files", option, "--", t.pathspec())
+	for line := range strings.Lines(list) {
+		if fields := strings.Fields(line); len(fields) > 2 && stages[fields[2]] != nil {
+			*stages[fields[2]], _ = t.git("cat-file", "blob", fields[1])
+		}
+	}
+	return v
+}
+
+func (t tracked) pathspec() string { return ":(literal)" + t.name }
+
 // isStaged reports whether the file has changes, and all of them are in git's index.
 func (t tracked) isStaged() bool {
-	status, _ := t.git("status", "--porcelain", "--", ":(literal)"+t.name)
+	status, _ := t.git("status", "--porcelain", "--", t.pathspec())
 	return strings.HasPrefix(status, "M ") || strings.HasPrefix(status, "A ")
 }
 
 func (t tracked) stage() (ok bool) {
-	_, err := t.git("add", "--force", "--", ":(literal)"+t.name)
+	_, err := t.git("add", "--force", "--", t.pathspec())
 	return err == nil
 }
 

@@ -82,7 +82,7 @@ func Nearest(name string, names []string) (nearest string) {
 	if len(name) > 2*maxNameLength {
 		return "" // a pasted key or file, which would take long to compare
 	}
-	least := max(2, len(name)/3) + 1
+	least := min(max(2, len(name)/3)+1, len(name))
 	for _, candidate := range names {
 		if distance := levenshtein.ComputeDistance(strings.ToUpper(name), strings.ToUpper(candidate)); distance < least {
 			nearest, least = candidate, distance

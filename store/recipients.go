@@ -105,8 +105,9 @@ func isBorrowed(group sops.KeyGroup, i int) bool {
 // Recipients lists them, and rotates the data key. It returns the names of the
 // values that they could read, and still can in git's history.
 func RemoveRecipients(path string, keys *Keys, words []string, approve Approver) (exposed []string, err error) {
-	var remaining sops.KeyGroup
+	var before, remaining sops.KeyGroup
 	err = rewrite(path, keys, func(p *plain) (string, error) {
+		before = p.recipients()
 		if err := p.dropRecipients(words); err != nil {
 			return "", err
 		}
@@ -135,7 +136,8 @@ func RemoveRecipients(path string, keys *Keys, words []string, approve Approver)
 	if err != nil {
 		return nil, err
 	}
-	seenSet{}.with(remaining...).save(path)
+	// Whoever was added on another branch stays seen.
+	seenIn(path).without(before...).with(remaining...).save(path)
 	return exposed, nil
 }
 

@@ -48,6 +48,13 @@ func (s seenSet) with(recipients ...masterKey) seenSet {
 	return s
 }
 
+func (s seenSet) without(recipients ...masterKey) seenSet {
+	for _, key := range recipients {
+		delete(s, digest(recipientID(key)))
+	}
+	return s
+}
+
 func (s seenSet) save(path string) {
 	if file, err := lockNew(seenPath(path), 0o700); err == nil {
 		defer file.unlock()

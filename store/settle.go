@@ -68,11 +68,14 @@ func settleConflict(path string, keys *Keys, choices map[string]Side, approve Ap
 	s := &Settlement{}
 	var m *merger
 	t, inGit := track(path)
+	_, err = open(path, old, keys)
 	var v versions
 	if inGit {
 		v = t.stages()
 	}
-	_, err = open(path, old, keys)
+	if inGit && err != nil && v == (versions{}) {
+		v = t.undone(old)
+	}
 	switch {
 	case v.ours != "" && v.theirs != "":
 		if clean, _ := cleanText(old); err == nil && clean != v.theirs {

@@ -11,9 +11,13 @@ import (
 func readConflict(path, text string, keys *Keys) (*Store, error) {
 	texts, _ := splitConflict(text)
 	sides, err := openSides(path, texts, keys)
-	if t, ok := track(path); ok && errors.Is(err, ErrDamaged) {
+	if t, ok := track(path); ok && err != nil {
 		// If one side rotated, git took its wrapped keys without a conflict. The other's data key is only in git.
-		if v := t.stages(); v.ours != "" && v.theirs != "" {
+		v := t.stages()
+		if v == (versions{}) {
+			v = t.undone(text)
+		}
+		if v.ours != "" && v.theirs != "" {
 			sides, err = openSides(path, []string{v.ours, v.theirs}, keys)
 		}
 	}

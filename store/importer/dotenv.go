@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/store"
 )
 
 // dotenvFormat reads NAME=VALUE lines. The libraries for that expand $ and cut at #, which breaks passwords.
@@ -54,6 +55,9 @@ func (dotenvFormat) parse(text string) (entries []entry, err error) {
 			}
 		} else {
 			e.readUnquoted(rest)
+			if strings.Fields(line)[0] == "export" && assignsMore(e.value) {
+				e.doubt = doubt("the line seems to set more than one name", "give each a line of its own, or put quotes round the value")
+			}
 		}
 		if strings.HasPrefix(strings.TrimPrefix(value, `"`), "$") {
 			expandable = append(expandable, len(entries))
@@ -77,6 +81,16 @@ func setsNoValue(line string) bool {
 	}
 	words := strings.Fields(line)
 	return len(words) > 1 && (words[0] == "export" || words[0] == "set" && strings.ContainsAny(words[1][:1], "+-"))
+}
+
+// assignsMore reports whether an unquoted value goes on as in `export A=1 B=2`.
+func assignsMore(value string) bool {
+	for i, word := range strings.Fields(value) {
+		if name, _, ok := strings.Cut(word, "="); i > 0 && ok && store.IsVariableName(name) && name == strings.ToUpper(name) {
+			return true
+		}
+	}
+	return false
 }
 
 func cutAssignment(line string) (name, rest string, ok bool) {

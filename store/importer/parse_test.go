@@ -78,6 +78,7 @@ func TestWhatIsAmbiguousIsRefusedByLine(t *testing.T) {
 		{".env", "A=1\nP=\"hush\\\"\nB=\"\"\n", "not closed"},
 		{".env", "A=1\nP=\"hush\"now\"\n", "more after the quote"},
 		{".env", "A=1\nP='hush'#now\n", "more after the quote"},
+		{".env", "A=1\nexport P=hush Q=hush\n", "more than one name"},
 		{".env", "A=1\nP=hush${OTHER}\n", "refers to"},
 		{".env", "A=1\nP=\"${OTHER:-hush}\"\n", "refers to"},
 		{".env", "A=1\nP=$(cat hush)\n", "refers to"},
