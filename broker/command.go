@@ -112,11 +112,10 @@ func (c Command) notStarted(err error) (Result, error) {
 	// A slip in quoting can put a value where the program's name belongs, and so can `-- TOKEN=value COMMAND`.
 	typed := []byte(c.Argv[0])
 	name := string(mask.Replace(typed, mask.New(c.Mask.Values).Find(typed)))
-	if variable, _, assigns := strings.Cut(name, "="); assigns {
-		name = variable + "=..."
-	}
 	if secretname.Random(name) && !strings.HasPrefix(name, "/") || shape.Holds([]byte(name)) {
 		name = "..."
+	} else if variable, _, assigns := strings.Cut(name, "="); assigns {
+		name = variable + "=..."
 	}
 	if !errors.Is(err, os.ErrNotExist) {
 		return Result{Status: StatusNotExecutable}, fmt.Errorf("cannot run %q: %w", name, err)
