@@ -8,11 +8,13 @@ import (
 
 const (
 	// maxWhole is the longest part that is held back until all of it has matched.
-	// Of a longer one any largeFragment bytes match, which keeps the carry bounded.
+	// Of a larger one any largeFragment bytes match, which keeps the carry bounded.
 	maxWhole      = 8 << 10
 	largeFragment = 256
 	// largeEncodedFragment, a line of base64 or less, keeps the index of a large part small.
 	largeEncodedFragment = 45
+	// maxFragments makes both grow with a very large part, which would be slow to index.
+	maxFragments = 1 << 10
 )
 
 type encoding uint8
@@ -50,6 +52,8 @@ type form struct {
 	// phase is the place of text[0] in its group of four base64 characters.
 	phase  uint8
 	secret bool
+	// large says that it spells a part of over maxWhole bytes, for which the rarest cases are not worth their cost.
+	large bool
 	// plain says that no byte of text is ambiguous.
 	plain bool
 }
@@ -91,7 +95,7 @@ func (l *formList) addPart(name string, p part) {
 	}
 	l.seen[string(p.data)] = thoroughness
 
-	f, text := form{name: name, secret: p.secret}, withoutLineBreaks(p.data)
+	f, text := form{name: name, secret: p.secret, large: p.large()}, withoutLineBreaks(p.data)
 	if len(text) < minEncoded {
 		f.encoding = asWord
 		l.add(f, p.data)
@@ -123,11 +127,11 @@ func (l *formList) addPart(name string, p part) {
 
 // fragmentLengths returns how many consecutive bytes of p make a match, as they are and encoded, or 0 if it takes all.
 func (p part) fragmentLengths() (fragment, encoded int) {
-	switch large := len(p.data) > maxWhole; {
-	case large && p.random:
-		return minFragment, largeEncodedFragment
-	case large:
-		return largeFragment, largeFragment
+	switch share := len(p.data) / maxFragments; {
+	case p.large() && p.random:
+		return minFragment, max(largeEncodedFragment, share)
+	case p.large():
+		return max(largeFragment, share), max(largeFragment, share)
 	case p.random:
 		return minFragment, minFragment
 	}

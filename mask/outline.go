@@ -41,7 +41,7 @@ func appendOutlines(outlines []outline, forms []form, id int) []outline {
 			}
 		}
 		add(outline{chars: urlSafe})
-	case !f.plain && containsAny(text, introducers):
+	case !f.plain && !f.large && containsAny(text, introducers):
 		// What looks like an escape in a value is decoded too, by the layers that its printing leaves over.
 		for depth := range maxDepth + 1 {
 			add(projected(text, depth))
@@ -54,13 +54,13 @@ func filtered(text []byte) outline {
 	if !containsAny(text, dropped) {
 		return outline{chars: text}
 	}
-	o := outline{chars: make([]byte, 0, len(text)+gramPadding), ends: make([]uint32, 0, len(text))}
+	chars, ends, n := make([]byte, len(text)+gramPadding), make([]uint32, len(text)), 0
 	for i, c := range text {
-		if !dropped.has(c) {
-			o.chars, o.ends = append(o.chars, c), append(o.ends, uint32(i+1))
+		if chars[n], ends[n] = c, uint32(i+1); !dropped.has(c) {
+			n++
 		}
 	}
-	return o
+	return outline{chars: chars[:n], ends: ends[:n]}
 }
 
 func projected(text []byte, depth int) outline {
@@ -90,16 +90,20 @@ func (o *outline) measure(f *form) {
 		o.least = len(o.chars)
 		return
 	}
-	o.least = f.fragment
-	if o.ends != nil {
-		for start, from, to := 0, 0, 0; start+f.fragment <= f.last-f.first; start++ {
-			for from < len(o.ends) && int(o.ends[from]) <= start {
-				from++
+	// A fragment that fits between two characters shows only those in between.
+	o.least = min(f.fragment, len(o.chars))
+	for before, start := -1, 0; before < len(o.ends) && o.ends != nil; before++ {
+		if before >= 0 {
+			start = int(o.ends[before])
+		}
+		for ; o.least > 0 && before+o.least <= len(o.ends); o.least-- {
+			end := f.last - f.first
+			if after := before + o.least; after < len(o.ends) {
+				end = int(o.ends[after]) - 1
 			}
-			for to < len(o.ends) && int(o.ends[to]) <= start+f.fragment {
-				to++
+			if end-start < f.fragment {
+				break
 			}
-			o.least = min(o.least, to-from)
 		}
 	}
 	o.least = min(len(o.chars), max(minOutline, o.least-1))

@@ -26,6 +26,8 @@ type part struct {
 	only []encoding
 }
 
+func (p part) large() bool { return len(p.data) > maxWhole }
+
 func (p part) wantedIn(e encoding) bool { return p.only == nil || slices.Contains(p.only, e) }
 
 type parts []part
@@ -53,6 +55,8 @@ func (p *parts) addValue(value []byte, nesting int) {
 		p.addLines(value, nesting)
 	case bytes.HasPrefix(value, []byte("-----BEGIN ")) && bytes.Contains(value, []byte(`\n`)):
 		p.addValue(bytes.ReplaceAll(value, []byte(`\n`), []byte("\n")), nesting+1)
+	case len(unquoted(value)) < len(value): // as sops leaves a value of a .env file
+		p.addValue(unquoted(value), nesting+1)
 	case p.addCredentials(value):
 		p.addTokens(value)
 	default:
@@ -92,7 +96,7 @@ func (p *parts) addDecoded(value []byte, nesting int) {
 	decoded, err := alphabet.Strict().AppendDecode(nil, bytes.TrimRight(value, "="))
 	switch {
 	case err != nil || len(decoded) < minEncoded:
-	case utf8.Valid(decoded) || bytes.ContainsAny(value, "+/=") || len(decoded) > maxWhole:
+	case utf8.Valid(decoded) || bytes.ContainsAny(value, "+/="):
 		p.addValue(decoded, nesting+1)
 	default:
 		// Most tokens happen to decode. Their noise is matched whole, which costs little.

@@ -80,8 +80,11 @@ func (p *parts) addLines(document []byte, nesting int) {
 	}
 }
 
-// isPublicLine reports whether a line with no space in it is mostly words, as [default] is.
+// isPublicLine reports whether a line with no space in it is markup or mostly words.
 func isPublicLine(line []byte) bool {
+	if bytes.ContainsAny(line, "()[]{}<>") {
+		return true
+	}
 	readable := 0
 	for _, run := range readableRuns(line) {
 		readable += run.end - run.start
@@ -117,8 +120,12 @@ func cutAssignment(text []byte) (name string, value []byte, ok bool) {
 	if text[at] == '=' && len(bytes.Trim(value, "=")) == 0 {
 		return "", nil, false // the padding of base64
 	}
+	return string(bytes.Trim(text[:at], " \t\"'")), unquoted(value), true
+}
+
+func unquoted(value []byte) []byte {
 	if n := len(value); n > 1 && (value[0] == '"' || value[0] == '\'') && value[n-1] == value[0] {
-		value = value[1 : n-1]
+		return value[1 : n-1]
 	}
-	return string(bytes.Trim(text[:at], " \t\"'")), value, true
+	return value
 }

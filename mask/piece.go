@@ -43,7 +43,11 @@ func (s *search) piecesThrough(p *projection, i int, judge func(alignment) (open
 	c := p.chars[i] | 0x20
 	for id := range s.forms {
 		f := &s.forms[id]
-		for index := f.first; f.secret && index+following < f.last; index++ {
+		last := f.last - following
+		if f.large && f.encoding != asIs {
+			last = min(last, 2*f.fragment)
+		}
+		for index := f.first; f.secret && index < last; index++ {
 			want := f.text[index]
 			if want|0x20 != c && (f.encoding != inBase64 || alnums.has(want) || base64Digit(want) != base64Digit(p.chars[i])) {
 				continue

@@ -180,6 +180,11 @@ func (p *projection) source(i int) (end, following int) {
 	return p.base + int(m.offset) + bits.TrailingZeros32(m.kept) + 1, 0
 }
 
+// endsInEscape reports whether an escape lies at or after the last character.
+func (p *projection) endsInEscape() bool {
+	return len(p.escapes) > 0 && p.escapes[len(p.escapes)-1].end >= p.endOf(len(p.chars)-1)
+}
+
 // endOf returns the offset in the text at which character i ends; for -1, where the projection began.
 func (p *projection) endOf(i int) int {
 	if i < 0 {

@@ -15,7 +15,7 @@ import (
 // escapedSpellings returns a secret as it stands in JSON or a URL, where that
 // differs. Base64 of such a document, as in a Kubernetes Secret, hides the escapes from the projection.
 func escapedSpellings(p part) (spellings [][]byte) {
-	if !p.secret || consistsOf(p.data, unreserved) || !utf8.Valid(p.data) {
+	if !p.secret || p.large() || consistsOf(p.data, unreserved) || !utf8.Valid(p.data) {
 		return nil
 	}
 	quoted, _ := jsontext.AppendQuote(nil, p.data) // fails only on invalid UTF-8

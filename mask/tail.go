@@ -14,21 +14,29 @@ type tailFilter struct {
 	starts [256]bool
 	// reach is the length of the longest outline that could be pending.
 	reach int
+	// always is how many characters are pending whatever they are: large forms would fill the filter.
+	always int
 }
 
 func newTailFilter(forms []form, outlines []outline) *tailFilter {
 	chars := 0
 	for _, o := range outlines {
-		chars += len(o.chars)
+		if !forms[o.form].large {
+			chars += len(o.chars)
+		}
 	}
 	t := &tailFilter{quads: newGramSet(4, chars/2)}
 	for _, o := range outlines {
-		t.reach = min(max(t.reach, len(o.chars)+1), inHex.chars(maxWhole)+1)
+		f := &forms[o.form]
+		if f.large {
+			t.always = max(t.always, 2*f.fragment)
+			continue
+		}
+		t.reach = max(t.reach, len(o.chars)+1)
 		t.add(o.chars)
 		if o.ends == nil {
 			continue
 		}
-		f := &forms[o.form]
 		text := f.text[f.first:f.last]
 		for i, c := range text {
 			if dropped.has(c) {
@@ -117,15 +125,16 @@ func (s *search) undecided(from int) int {
 		start := max(from, end-min(length, maxCarry))
 		p.project(text, start, end, maxDepth)
 		run = len(p.chars)
-		if t.mayContinue(p.chars, text[p.endOf(run-1):]) {
+		if t.mayContinue(p.chars, text[p.endOf(run-1):]) || p.endsInEscape() {
 			run = t.pendingRun(p.chars)
 			// The character before may be the edge of base64, or an escape that swallowed a value's first bytes.
-			if run > 0 && (base64Digit(p.chars[run-1]) >= 0 || text[p.endOf(run-1)-1] != p.chars[run-1] || len(p.escapes) > 0) {
+			if run > 0 && (base64Digit(p.chars[run-1]) >= 0 || len(p.escapes) > 0) {
 				run--
 			}
 		}
+		run = max(0, min(run, len(p.chars)-t.always))
 		// The projection may have begun inside an escape, so a run must stop well short of its start.
-		if start == from || length >= maxCarry || p.endOf(run-1) > start+maxEscape || len(p.chars) == 0 && length > maxGap+maxEscape {
+		if start == from || length >= maxCarry || p.endOf(run-1) > start+maxEscape || len(p.chars) == 0 && t.always == 0 && length > maxGap+maxEscape {
 			break
 		}
 	}

@@ -21,7 +21,7 @@ func TestEveryCommandHasAnExampleAndItsOptionsInTheManual(t *testing.T) {
 		_, row, listed := strings.Cut(string(manual), "| `"+path)
 		row, _, _ = strings.Cut(row, "\n")
 		for _, flag := range command.VisibleFlags() {
-			if name := flag.Names()[0]; len(command.Subcommands) == 0 && name != "store" && !strings.Contains(row, "--"+name) {
+			if name := flag.Names()[0]; len(command.Subcommands) == 0 && name != "store" && !strings.Contains(row, "-"+name) {
 				t.Errorf("docs/commands.md lacks %s --%s", path, name)
 			}
 		}

@@ -32,8 +32,9 @@ func newApp() *cli.App {
 			hooksCommand(), checkCommand(), auditCommand(), bypassCommand(),
 			sweepCommand(), doctorCommand(), completionCommand(),
 		},
-		Action:       chooseCommand,
-		OnUsageError: badOption,
+		Action:          chooseCommand,
+		CommandNotFound: func(c *cli.Context, _ string) { os.Exit(exitStatus(usageError(c, "there is no such command"))) },
+		OnUsageError:    badOption,
 		// Names may hold commas.
 		DisableSliceFlagSeparator: true,
 		// Errors are printed in one place, below.

@@ -30,7 +30,7 @@ The exit status is the command's, or 125 if sec failed, 126 if the command
 could not be run and 127 if it was not found.`,
 		HideHelpCommand: true,
 		Flags: []cli.Flag{
-			&cli.StringSliceFlag{Name: "secret", Aliases: []string{"s"}, Usage: "put the value `NAME` in the environment; ENV=NAME gives it another name"},
+			&cli.StringSliceFlag{Name: "s", Usage: "put the value `NAME` in the environment; ENV=NAME gives it another name"},
 			&cli.BoolFlag{Name: "all", Usage: "put every value in the environment, except PATH, LD_PRELOAD and their like"},
 			&cli.StringSliceFlag{Name: "file", Usage: "with `ENV=NAME`, set ENV to the path of a file that holds the value until the command ends"},
 			&cli.StringSliceFlag{Name: "stdin", Usage: "feed the value `NAME` to the command's stdin"},
@@ -66,7 +66,7 @@ func run(c *cli.Context) error {
 func writeNote(text string) { _, _ = syscall.Write(syscall.Stderr, []byte(text)) }
 
 func requestedGrant(c *cli.Context) (*broker.Grant, error) {
-	request := broker.Request{Argv: c.Args().Slice(), Variables: c.StringSlice("secret"), Files: c.StringSlice("file"), All: c.Bool("all")}
+	request := broker.Request{Argv: c.Args().Slice(), Variables: c.StringSlice("s"), Files: c.StringSlice("file"), All: c.Bool("all")}
 	if len(request.Argv) == 0 {
 		return nil, hint.With(errors.New("there is no command to run"), "sec run -s NAME -- COMMAND")
 	}

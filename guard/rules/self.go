@@ -43,7 +43,7 @@ func (j *judge) secRun(c *shell.Command, o shell.Options) {
 		return j.mark(s)
 	}
 	var names []string
-	for _, value := range o.Values("-s|--secret|--file") {
+	for _, value := range o.Values("-s|--file") {
 		for one := range strings.SplitSeq(value, ",") {
 			name, _, _ := strings.Cut(one, "=")
 			names = append(names, name)

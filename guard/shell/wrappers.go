@@ -32,7 +32,7 @@ const (
 )
 
 // SecRunFlags lists the flags of `sec run` that take a value.
-const SecRunFlags = "-s|--secret|--file|--stdin|--store"
+const SecRunFlags = "-s|--file|--stdin|--store"
 
 var wrappers = [...]wrapper{
 	{pattern: "sudo|doas|run0|pkexec", valued: "-u|--user|-g|--group|-h|--host|-p|--prompt|-C|-D|--chdir|-R|-T|-U", chdir: "-D|--chdir", inert: "-l|--list|-v|-e", traits: opensShell},

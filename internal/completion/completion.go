@@ -41,7 +41,8 @@ func Candidates(commands []*cli.Command, words []string) []string {
 	case option != "":
 	case strings.HasPrefix(current, "-"):
 		for _, flag := range command.VisibleFlags() {
-			choices = append(choices, "--"+flag.Names()[0])
+			name := flag.Names()[0]
+			choices = append(choices, "--"[:min(2, len(name))]+name)
 		}
 	case command.Name == "completion":
 		choices = []string{"bash", "fish", "zsh"}
@@ -68,7 +69,7 @@ func optionAwaitingValue(command *cli.Command, before []string) string {
 // takesName reports whether an option of a command, or with "" its argument, is a stored name.
 func takesName(command, option string) bool {
 	switch command + " " + option {
-	case "get ", "put ", "rm ", "run secret", "run file", "run stdin", "merge ours", "merge theirs":
+	case "get ", "put ", "rm ", "run s", "run file", "run stdin", "merge ours", "merge theirs":
 		return true
 	}
 	return false
