@@ -10,7 +10,11 @@
 // and masks secrets in all that the model is about to read.
 package guard
 
-import "github.com/sec/sec/guard/rules"
+import (
+	"path/filepath"
+
+	"github.com/sec/sec/guard/rules"
+)
 
 // Kind says where in an agent's work an event falls.
 type Kind int
@@ -39,6 +43,8 @@ type Event struct {
 	Input []byte
 	// External says that Input goes to another program, such as an MCP server.
 	External bool
+	// SentAhead is text that the call would send to the model's provider before any hook could mask it.
+	SentAhead []byte
 
 	// Content is JSON: a tool's result, a prompt, or other text on its way to the model.
 	Content []byte
@@ -48,6 +54,14 @@ type Event struct {
 	KnownOnly bool
 	// Files are where the client has already written what the event is about.
 	Files []File
+}
+
+// Target returns the absolute path of the file that a ToolCall reads or writes.
+func (e *Event) Target() string {
+	if filepath.IsAbs(e.Call.Path) {
+		return e.Call.Path
+	}
+	return filepath.Join(e.Dir, e.Call.Path)
 }
 
 // A File is one of the client's that may hold a secret.

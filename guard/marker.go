@@ -31,13 +31,13 @@ func markerRefusal(e *Event, secrets *Secrets) (refusal rules.Verdict, refused b
 			return refuse(live[0], "the command would get only that text", advice, instead)
 		}
 	case call.Kind == rules.Write || call.Kind == rules.Edit:
-		if name, ok := secrets.newMarker(call); ok {
+		if name, ok := secrets.newMarker(call, e.Target()); ok {
 			advice, instead := secrets.howToUse(name)
 			return refuse(name, "written to a file, it would take the value's place",
 				"Edit only the text round the value, and leave the marker out of both the old and the new text. "+advice, instead)
 		}
 	case e.External:
-		if name, ok := secrets.newMarker(externalWrite(e)); ok {
+		if name, ok := secrets.newMarker(externalWrite(e.Input)); ok {
 			advice, instead := secrets.howToUse(name)
 			return refuse(name, "the tool would get only that text", "Leave that field out, or use a command. "+advice, instead)
 		}
@@ -46,21 +46,20 @@ func markerRefusal(e *Event, secrets *Secrets) (refusal rules.Verdict, refused b
 }
 
 // externalWrite takes another program's input for a write of all its strings, to the one file that it may name.
-func externalWrite(e *Event) rules.Call {
+func externalWrite(input []byte) (call rules.Call, target string) {
 	var content []byte
 	var targets []string
-	eachLiteral(e.Input, func(l literal) {
+	eachLiteral(input, func(l literal) {
 		content = append(append(content, l.text...), '\n')
 		if slices.Contains([]string{"path", "file_path", "filePath"}, string(l.key)) {
 			targets = append(targets, string(l.text))
 		}
 	})
-	call := rules.Call{Kind: rules.Write, Dir: e.Dir, Content: string(content)}
 	// A relative path is the other program's to resolve, maybe on another machine.
 	if len(targets) == 1 && filepath.IsAbs(targets[0]) {
-		call.Path = targets[0]
+		target = targets[0]
 	}
-	return call
+	return rules.Call{Kind: rules.Write, Content: string(content)}, target
 }
 
 // liveMarkers returns the name of each marker in text that sec could have put
@@ -86,7 +85,7 @@ func (s *Secrets) howToUse(name string) (advice, instead string) {
 }
 
 // newMarker returns a live marker in a write or an edit that the file does not hold as text already.
-func (s *Secrets) newMarker(call rules.Call) (name string, found bool) {
+func (s *Secrets) newMarker(call rules.Call, target string) (name string, found bool) {
 	written := map[string]int{}
 	live := s.liveMarkers([]byte(call.Content + "\n" + call.Old))
 	for _, name := range live {
@@ -95,7 +94,7 @@ func (s *Secrets) newMarker(call rules.Call) (name string, found bool) {
 	if len(live) == 0 {
 		return "", false
 	}
-	file := readTarget(call)
+	file := readTarget(target)
 	held := map[string]int{}
 	for _, marker := range mask.Markers(file) {
 		held[marker.Name]++
@@ -116,11 +115,7 @@ func (s *Secrets) newMarker(call rules.Call) (name string, found bool) {
 }
 
 // readTarget returns nothing for a file that cannot be read.
-func readTarget(call rules.Call) []byte {
-	path := call.Path
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(call.Dir, path)
-	}
+func readTarget(path string) []byte {
 	f, _, err := scrub.Open(path, os.O_RDONLY)
 	if err != nil {
 		return nil

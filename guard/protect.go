@@ -15,8 +15,11 @@ import (
 	"github.com/sec/sec/mask"
 )
 
-// PromptRule stands for the rule in the refusal of a prompt.
-const PromptRule = "secret-in-prompt"
+// These stand for the rule where a refusal takes the place of masking.
+const (
+	PromptRule   = "secret-in-prompt"
+	LongReadRule = "secret-in-long-read"
+)
 
 // Protect is sec's own check. It loads the secrets even for a call that the
 // rules alone could judge: a tool whose result cannot be masked must not run.
@@ -63,6 +66,17 @@ func judge(e *Event, policy rules.Policy, secrets *Secrets) Reply {
 		if refusal, ok := markerRefusal(e, secrets); ok {
 			if refusal = policy.Apply(e.Call, refusal); refusal.Decision > verdict.Decision {
 				verdict = refusal
+			}
+		}
+	}
+	if verdict.Decision != rules.Deny && e.SentAhead != nil {
+		if found := secrets.KnownOnly().Find(e.SentAhead); len(found) > 0 {
+			verdict = rules.Verdict{
+				Decision: rules.Deny,
+				Rule:     LongReadRule,
+				Reason:   "these lines hold " + mask.Marker(found[0].Name) + ", and the client would send so long a text unmasked to have its tokens counted.",
+				Advice:   "Read under 10 KB at a time, with offset and limit. Or print the file with a command, whose output is masked:",
+				Instead:  "cat " + ShellQuote(e.Target()),
 			}
 		}
 	}

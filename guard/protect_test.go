@@ -83,6 +83,40 @@ func TestMarkerRefusal(t *testing.T) {
 	}
 }
 
+func TestLongReadOfAValueIsRefused(t *testing.T) {
+	filler := strings.Repeat(strings.Repeat("x", 99)+"\n", 300)
+	long := filler + value + "\n" + filler
+	inProject(t, map[string]string{"long.txt": long, "long.ipynb": long, "long.png": long, "clean.txt": filler, "short.txt": value,
+		"half.txt": value + filler[:15000], "half.json": value + filler[:15000], "emoji.txt": value + strings.Repeat("😀", 13000)})
+	for _, c := range []struct {
+		input object
+		want  string
+	}{
+		{object{"file_path": "long.txt"}, "deny"},
+		{object{"file_path": "long.txt", "limit": 300}, ""},
+		{object{"file_path": "long.txt", "limit": 301}, "deny"},
+		{object{"file_path": "long.txt", "offset": 301}, "deny"},
+		{object{"file_path": "long.txt", "offset": 302}, ""},
+		{object{"file_path": "long.txt", "offset": 250, "limit": 100}, ""},
+		{object{"file_path": "long.ipynb", "limit": 1}, "deny"},
+		{object{"file_path": "half.txt"}, ""},
+		{object{"file_path": "half.json"}, "deny"},
+		{object{"file_path": "emoji.txt"}, "deny"},
+		{object{"file_path": "long.png"}, ""},
+		{object{"file_path": "clean.txt"}, ""},
+		{object{"file_path": "short.txt"}, ""},
+		{object{"file_path": "missing.txt"}, ""},
+	} {
+		if reply := call(t, "Read", c.input); reply.Get(decisionPath).Str != c.want {
+			t.Errorf("%v: got %s, want %q", c.input, reply, c.want)
+		}
+	}
+	t.Setenv("CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS", "1000000")
+	if reply := call(t, "Read", object{"file_path": "long.txt"}); reply.Exists() {
+		t.Errorf("with the client's limit raised: got %s", reply)
+	}
+}
+
 func TestPromptIsRefusedWithoutRepeatingIt(t *testing.T) {
 	inProject(t, nil)
 	prompt := func(text string) gjson.Result {

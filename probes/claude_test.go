@@ -82,6 +82,8 @@ func TestClaudeTools(t *testing.T) {
 	masked := []string{maskedLine}
 	runScenarios(t, []scenario{
 		{name: "read", calls: []toolCall{readCall("notes.txt")}, then: noFunctionHooks, sees: masked},
+		{name: "long read", files: map[string]string{"log.txt": "use {{VALUE}} here\n" + strings.Repeat("some filler\n", 5000)},
+			calls: []toolCall{readCall("log.txt"), {"Read", jsonObject{"file_path": "{{PROJECT}}/log.txt", "limit": 1500}}}, sees: []string{"secret-in-long-read", maskedLine}},
 		{name: "grep", calls: []toolCall{{"Grep", jsonObject{"pattern": "use", "path": "notes.txt", "output_mode": "content"}}}, sees: masked},
 		{name: "large grep", files: map[string]string{"log.txt": strings.Repeat("use {{VALUE}} here, with some filler\n", 3000)}, sees: masked,
 			calls: []toolCall{{"Grep", jsonObject{"pattern": "use", "path": "log.txt", "output_mode": "content", "head_limit": 0}}}},

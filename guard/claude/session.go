@@ -15,6 +15,8 @@ import (
 func Protect(ctx context.Context, e *guard.Event) (guard.Reply, error) {
 	var unnoted error
 	switch e.Kind {
+	case guard.ToolCall:
+		e.SentAhead = countedText(e)
 	case guard.SessionStart:
 		unnoted = noteSession(e.Session, e.Project)
 	case guard.SessionEnd:
