@@ -2,10 +2,9 @@ package sweep
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"slices"
 
+	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/scrub"
 )
 
@@ -67,10 +66,7 @@ func (r *run) record(path string, found tally, err error) {
 
 // reason describes err without the path, which stands beside it.
 func (r *run) reason(err error) string {
-	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
-		err = onPath.Err
-	}
-	return scrub.String(err.Error(), r.Matcher)
+	return scrub.String(hint.Cause(err).Error(), r.Matcher)
 }
 
 func (r *run) finish() *Report {

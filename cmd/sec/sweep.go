@@ -118,7 +118,7 @@ func valuesToSweep(c *cli.Context, config *settings.Settings) (*broker.Known, er
 	}
 	for _, skipped := range known.Skipped {
 		say("%s", hint.Text(hint.With(
-			fmt.Errorf("not looking for the values in %s: no local key opens it", store.Display(skipped.Path)),
+			fmt.Errorf("not looking for the values in %s: no local key opens it", hint.Printable(skipped.Path)),
 			"name it with --store to try every key that sops can use")))
 	}
 	return known, nil

@@ -24,13 +24,13 @@ func printSweep(w io.Writer, report *sweep.Report, steps []string) {
 			} else if f.Kept != "" {
 				outcome = "  (kept: " + f.Kept + ")"
 			}
-			fmt.Fprintf(table, "%s\t%d\t%s:%d%s\n", f.Name, f.Count, store.Display(f.File), f.Line, outcome)
+			fmt.Fprintf(table, "%s\t%d\t%s:%d%s\n", f.Name, f.Count, hint.Printable(f.File), f.Line, outcome)
 		}
 		table.Flush()
 		fmt.Fprintln(w)
 	}
 	for _, u := range report.Unscanned {
-		fmt.Fprintf(w, "unscanned: %s: %s\n", store.Display(u.File), u.Reason)
+		fmt.Fprintf(w, "unscanned: %s: %s\n", hint.Printable(u.File), u.Reason)
 	}
 	fmt.Fprintln(w, sweepSummary(report))
 	if len(report.Findings) > 0 {

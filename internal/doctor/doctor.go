@@ -83,7 +83,7 @@ func (e *exam) addError(check string, status Status, err error, fix string) {
 	if own := hint.Of(err); own != "" {
 		fix = own
 	}
-	e.add(check, status, fix, "%s", store.Display(err.Error()))
+	e.add(check, status, fix, "%s", hint.Printable(err.Error()))
 }
 
 // otherwiseOK says that all is well if check has reported nothing.

@@ -35,7 +35,7 @@ func (e *exam) checkEnvironment() {
 		var places []string
 		for _, a := range assignments {
 			if a.name == name {
-				places = append(places, fmt.Sprintf("%s:%d", store.Display(a.file), a.line))
+				places = append(places, fmt.Sprintf("%s:%d", hint.Printable(a.file), a.line))
 			}
 		}
 		detail, remove := "is in this environment, so an agent started here has it", "stop exporting it"
@@ -45,7 +45,7 @@ func (e *exam) checkEnvironment() {
 		if !inherited[name] {
 			detail = "is set at " + hint.List(places, shown) + ", so an agent can inherit it"
 		}
-		e.add("environment", Problem, environmentFix(name, remove), "%s %s", store.Display(name), detail)
+		e.add("environment", Problem, environmentFix(name, remove), "%s %s", hint.Printable(name), detail)
 	}
 	e.otherwiseOK("environment", "no secret is exported")
 }
@@ -62,7 +62,7 @@ func (e *exam) isSecret(name, value string) bool {
 func environmentFix(name, remove string) string {
 	switch name {
 	case store.KeyVariable:
-		return fmt.Sprintf("keep the key in %s (mode 600), and %s", store.Display(store.KeyPath()), remove)
+		return fmt.Sprintf("keep the key in %s (mode 600), and %s", hint.Printable(store.KeyPath()), remove)
 	case "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN":
 		return "have Claude Code log in or use an apiKeyHelper, and " + remove
 	}

@@ -49,7 +49,7 @@ func (e *exam) walk(root string, deep bool) {
 		case err != nil:
 			e.addError("files", Note, err, "if it is yours, make it readable")
 		case seen > maxEntries:
-			e.add("files", Unchecked, "run sec doctor in one project", "%s has more than %d files", store.Display(root), maxEntries)
+			e.add("files", Unchecked, "run sec doctor in one project", "%s has more than %d files", hint.Printable(root), maxEntries)
 			return filepath.SkipAll
 		case !entry.IsDir():
 			e.checkFile(path)
@@ -85,7 +85,7 @@ func (e *exam) checkFile(path string) {
 	readable := len(text) > 0 && !slices.Contains(text, 0)
 	holds := len(e.matcher.Find(text)) > 0 || shape.Holds(text) || credential && readable && rules.HoldsSecret(path)
 	if holds {
-		e.add("files", Problem, e.fileFix(path), "%s holds secrets in plaintext", store.Display(path))
+		e.add("files", Problem, e.fileFix(path), "%s holds secrets in plaintext", hint.Printable(path))
 		if filepath.Dir(path) == paths.Home() {
 			e.checkMode(path, info.Mode(), "the secret file")
 		}

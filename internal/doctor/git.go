@@ -30,16 +30,16 @@ func (e *exam) checkGit(path string) {
 	if here, _ := paths.Repository(e.dir); here != root {
 		untrack = "git -C " + hint.Quote(root) + " rm --cached " + hint.Quote(path)
 	}
-	ignore := "add " + store.Display(filepath.Base(path)) + " to " + store.Display(filepath.Join(root, ".gitignore"))
+	ignore := "add " + hint.Printable(filepath.Base(path)) + " to " + hint.Printable(filepath.Join(root, ".gitignore"))
 	tracked, trackErr := git.Tracks(path)
 	offered, ignoreErr := unignored(path)
 	switch err := cmp.Or(trackErr, ignoreErr); {
 	case err != nil:
-		e.add("git", Unchecked, "run git status there, and mend what it complains of", "cannot ask git about %s: %s", store.Display(path), store.Display(err.Error()))
+		e.add("git", Unchecked, "run git status there, and mend what it complains of", "cannot ask git about %s: %s", hint.Printable(path), hint.Printable(err.Error()))
 	case tracked:
-		e.add("git", Problem, untrack+", "+ignore+", and rotate what it held: history keeps it", "git tracks %s", store.Display(path))
+		e.add("git", Problem, untrack+", "+ignore+", and rotate what it held: history keeps it", "git tracks %s", hint.Printable(path))
 	case offered:
-		e.add("git", Problem, ignore, "git does not ignore %s", store.Display(path))
+		e.add("git", Problem, ignore, "git does not ignore %s", hint.Printable(path))
 	}
 }
 
@@ -47,8 +47,8 @@ func (e *exam) checkGit(path string) {
 func (e *exam) checkSharing(path string) {
 	status := store.GitStatus(path)
 	if status.IgnoredBy != "" {
-		e.add("git", Note, "to share it, add !"+store.Display(filepath.Base(path))+" to .gitignore", "git ignores the store %s (%s)", store.Display(path), status.IgnoredBy)
+		e.add("git", Note, "to share it, add !"+hint.Printable(filepath.Base(path))+" to .gitignore", "git ignores the store %s (%s)", hint.Printable(path), status.IgnoredBy)
 	} else if status.InRepository && !status.Driver {
-		e.add("git", Note, "sec init", "this clone does not merge %s through sec, so two branches that change it will conflict", store.Display(path))
+		e.add("git", Note, "sec init", "this clone does not merge %s through sec, so two branches that change it will conflict", hint.Printable(path))
 	}
 }

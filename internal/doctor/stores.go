@@ -55,7 +55,7 @@ func (e *exam) reportLocked(path string) {
 	if public := e.keys.Public(); len(public) > 0 {
 		fix = fmt.Sprintf("have someone who can open it run: sec recipients add --store %s %s", hint.Quote(path), hint.Quote(public[0]))
 	}
-	detail := "the hooks cannot decrypt " + store.Display(path) + " (they use only age and SSH keys that need no prompt, program or server)"
+	detail := "the hooks cannot decrypt " + hint.Printable(path) + " (they use only age and SSH keys that need no prompt, program or server)"
 	if len(names) > 0 {
 		detail += ", so they do not mask " + hint.List(names, shown)
 	}
@@ -63,7 +63,7 @@ func (e *exam) reportLocked(path string) {
 }
 
 func (e *exam) checkValues(s *store.Store) {
-	path := store.Display(s.Path)
+	path := hint.Printable(s.Path)
 	if s.Conflicted {
 		e.add("store", Problem, "sec merge", "%s has an unsettled git conflict", path)
 	} else {
