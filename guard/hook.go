@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -137,7 +138,14 @@ func (h Hook) decide(in io.Reader) (*Event, Reply, error) {
 }
 
 func (h Hook) read(in io.Reader) (*Event, error) {
-	input, err := io.ReadAll(io.LimitReader(in, MaxInput+1))
+	const usual = 1 << 20
+	input, err := io.ReadAll(io.LimitReader(in, usual))
+	if len(input) == usual {
+		// Memory costs nothing until it is touched, and a buffer that grows is copied.
+		all := bytes.NewBuffer(append(make([]byte, 0, MaxInput+1+bytes.MinRead), input...))
+		_, err = all.ReadFrom(io.LimitReader(in, MaxInput+1-usual))
+		input = all.Bytes()
+	}
 	if len(input) > MaxInput {
 		// A client that cannot finish writing does not read the reply.
 		_, _ = io.Copy(io.Discard, in)
