@@ -79,11 +79,15 @@ func TestClaudeShellCommands(t *testing.T) {
 }
 
 func TestClaudeTools(t *testing.T) {
+	longLog := map[string]string{"log.txt": "use {{VALUE}} here\n" + strings.Repeat("some filler\n", 5000)}
 	masked := []string{maskedLine}
 	runScenarios(t, []scenario{
 		{name: "read", calls: []toolCall{readCall("notes.txt")}, then: noFunctionHooks, sees: masked},
-		{name: "long read", files: map[string]string{"log.txt": "use {{VALUE}} here\n" + strings.Repeat("some filler\n", 5000)},
-			calls: []toolCall{readCall("log.txt"), {"Read", jsonObject{"file_path": "{{PROJECT}}/log.txt", "limit": 1500}}}, sees: []string{"secret-in-long-read", maskedLine}},
+		{name: "long read", files: longLog, calls: []toolCall{readCall("log.txt")}, sees: masked, never: []string{"secret-in-long-read"}},
+		{name: "long mention", files: longLog, prompt: "summarise @log.txt", sees: masked},
+		{name: "long read under the user's own limit", files: longLog, sees: []string{"secret-in-long-read", maskedLine},
+			before: `mkdir -p ~/.claude; echo '{"env": {"CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS": "25000"}}' > ~/.claude/settings.json`,
+			calls:  []toolCall{readCall("log.txt"), {"Read", jsonObject{"file_path": "{{PROJECT}}/log.txt", "limit": 1500}}}},
 		{name: "grep", calls: []toolCall{{"Grep", jsonObject{"pattern": "use", "path": "notes.txt", "output_mode": "content"}}}, sees: masked},
 		{name: "large grep", files: map[string]string{"log.txt": strings.Repeat("use {{VALUE}} here, with some filler\n", 3000)}, sees: masked,
 			calls: []toolCall{{"Grep", jsonObject{"pattern": "use", "path": "log.txt", "output_mode": "content", "head_limit": 0}}}},

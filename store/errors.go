@@ -58,9 +58,6 @@ func inConflict(path string) error {
 	return hint.With(fail(ErrConflict, "%s has a git conflict in it", hint.Printable(path)), "settle it with: sec merge%s", Option(path))
 }
 
-// Display is [hint.Printable].
-func Display(text string) string { return hint.Printable(text) }
-
 var silenceOnce sync.Once
 
 // contained runs a call into sops or a parser with its logging off, and turns a

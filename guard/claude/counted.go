@@ -18,13 +18,22 @@ import (
 	"github.com/sec/sec/internal/scrub"
 )
 
-// maxCounted is far more than a model takes in.
-const maxCounted = 16 << 20
+const (
+	// maxCounted is far more than a model takes in.
+	maxCounted = 16 << 20
+
+	// The client sends a file that may be over its limit to the API to be counted, before any
+	// hook sees it. Install sets a limit that no attached file comes near, unless the user has one.
+	readLimitVariable = "CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS"
+	readLimitKey      = "env." + readLimitVariable
+	// ourReadLimit is no round number, so that Uninstall can tell it from the user's.
+	ourReadLimit = "600001"
+)
 
 // countedFrom is the length, in UTF-16 units, from which the client may have the API count a
 // text's tokens: when it guesses at a quarter of its limit, with 4 units to a token or 2 in JSON.
 func countedFrom(extension string) int {
-	limit, err := strconv.Atoi(os.Getenv("CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS"))
+	limit, err := strconv.Atoi(os.Getenv(readLimitVariable))
 	if err != nil || limit <= 0 {
 		limit = 25_000
 	}

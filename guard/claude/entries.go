@@ -45,6 +45,9 @@ func isOurPrefix(prefix string) bool { return strings.HasSuffix(prefix, "/sec/sh
 // addEntries puts sec's prefix and hooks into settings that have none.
 func (s Site) addEntries(f *settingsFile) {
 	f.set(prefixKey, quote(s.shellScript()))
+	if !f.get(readLimitKey).Exists() {
+		f.set(readLimitKey, quote(ourReadLimit))
+	}
 	placed := map[string]string{}
 	for _, event := range hookedEvents() {
 		if !f.get("hooks." + event).Exists() {

@@ -44,6 +44,7 @@ func TestInstallAndUninstallLeaveSettingsAsTheyWere(t *testing.T) {
 		"one line":         strings.ReplaceAll(ownSettings, "\n", ""),
 		"empty":            "",
 		"empty containers": `{"env":{},"hooks":{"PostToolUse":[]}}`,
+		"own read limit":   `{"env":{"CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS":"9000"}}`,
 		"empty prefix":     `{"env":{"CLAUDE_CODE_SHELL_PREFIX":""}}`,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -59,7 +60,7 @@ func TestInstallAndUninstallLeaveSettingsAsTheyWere(t *testing.T) {
 			installed := strings.TrimPrefix(read(t, site.Settings), byteOrderMark)
 			if strings.Contains(saved, "zebra") {
 				got := gjson.Get(installed, `[@keys,env.@keys,hooks.PreToolUse.#,hooks.PreToolUse.0.hooks.0.command,zebra]|@ugly`).Raw
-				if want := `[["zebra","env","hooks","apple"],["B","CLAUDE_CODE_SHELL_PREFIX","A"],2,"own",[1.0,"\u00e9<"]]`; got != want {
+				if want := `[["zebra","env","hooks","apple"],["B","CLAUDE_CODE_SHELL_PREFIX","A","CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS"],2,"own",[1.0,"\u00e9<"]]`; got != want {
 					t.Errorf("got %s in %s", got, installed)
 				}
 			}

@@ -17,6 +17,9 @@ func Uninstall(s Site) (found bool, err error) {
 	found = removeHooks(settings)
 	if isOurPrefix(settings.get(prefixKey).Str) {
 		found = true
+		if settings.get(readLimitKey).Str == ourReadLimit {
+			settings.delete(readLimitKey)
+		}
 		if replaced := s.record().Replaced; replaced != nil {
 			settings.set(prefixKey, quote(*replaced))
 		} else {

@@ -107,7 +107,7 @@ func resolveNames(src *source, entries []entry, wanted []string) (map[string][]s
 			if nearest := store.Nearest(asked, labels); nearest != "" {
 				return nil, hint.With(err, "did you mean %s?", nearest)
 			}
-			return nil, hint.With(err, "it has %s", cmp.Or(list(labels), "no entries"))
+			return nil, hint.With(err, "it has %s", cmp.Or(hint.List(labels, mostListed), "no entries"))
 		}
 		if !renamed {
 			name = storeName(path)

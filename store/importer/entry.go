@@ -93,11 +93,5 @@ const maxPath = 512
 
 func errTooDeep() error { return errors.New("this is nested too deeply") }
 
-// list shows names in a message of one line.
-func list(names []string) string {
-	const most = 10
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+// mostListed keeps a message that names entries to one line.
+const mostListed = 10
