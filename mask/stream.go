@@ -7,8 +7,8 @@ import (
 	"sync"
 )
 
-// readSize is large enough to make system calls cheap, and small enough to stay in the second cache.
-const readSize = 256 << 10
+// readSize makes system calls and wake-ups rare. Larger reads gain nothing more.
+const readSize = 512 << 10
 
 // A stream is the part of a long input that has not been settled yet, with some context before it.
 type stream struct {
