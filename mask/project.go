@@ -79,25 +79,6 @@ func isKept(text []byte, at int) bool {
 	return !dropped.has(text[at]) && (at == 0 || text[at-1] != '\\' || !isBlankEscape(text[at]))
 }
 
-// copyPortably projects text[at:to] up to the first byte that may be escaped, and returns its offset.
-func (p *projection) copyPortably(text []byte, at, to int, stopAtEscapes bool) int {
-	for at < to {
-		m := mark{offset: uint32(at - p.base), index: uint32(len(p.chars))}
-		end, chars := min(to, at+blockSize), p.chars
-		for bit := uint32(1); at < end; at, bit = at+1, bit<<1 {
-			if stopAtEscapes && mayBeEscaped(text, at) {
-				to = at
-				break
-			}
-			if isKept(text, at) {
-				chars, m.kept = append(chars, text[at]), m.kept|bit
-			}
-		}
-		p.chars, p.marks = chars, append(p.marks, m)
-	}
-	return at
-}
-
 // decode projects the escape that text[at] is part of, or else that byte, and returns its end.
 func (p *projection) decode(text []byte, at, depth int) int {
 	start, u := at-1, unit{}

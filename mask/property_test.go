@@ -184,7 +184,7 @@ func TestVectorsAgreeWithPortableCode(t *testing.T) {
 		fast.project(text, from, from, 0)
 		slow.project(text, from, from, 0)
 		fast.chars = slices.Grow(fast.chars, len(text)+blockSize+gramPadding)
-		slow.chars = slices.Grow(slow.chars, len(text)+gramPadding)
+		slow.chars = slices.Grow(slow.chars, len(text)+blockSize+gramPadding)
 		if got, want := fast.copyPlain(text, from, to, stop), slow.copyPortably(text, from, to, stop); got != want || !bytes.Equal(fast.chars, slow.chars) {
 			t.Fatalf("seed %d: %q\nstopped at %d with %q\nwant %d with %q", seed, text[from:to], got, fast.chars, want, slow.chars)
 		}
