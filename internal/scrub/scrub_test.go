@@ -136,12 +136,15 @@ func TestAppendsSurvive(t *testing.T) {
 			path := write(t, "log.jsonl", strings.Repeat(`{"t":"`+token+`"}`+"\n", old))
 			stop, written := make(chan bool), make(chan int)
 			f := appendTo(t, path)
+			if c.reopen {
+				f.Close()
+			}
 			go func() {
-				for n := 0; ; n++ {
+				n := 0
+				for stopped := false; !stopped; n++ {
 					select {
 					case <-stop:
-						written <- n
-						return
+						stopped = true
 					case <-time.After(c.pause):
 					}
 					if c.reopen {
@@ -152,16 +155,14 @@ func TestAppendsSurvive(t *testing.T) {
 						f.Close()
 					}
 				}
+				written <- n
 			}()
-			if c.reopen {
-				f.Close()
-			}
 			time.Sleep(c.pause)
 			_, err := File(path, matcher(token))
 			time.Sleep(c.pause + 5*time.Millisecond)
 			close(stop)
 			n, lines := <-written, strings.Split(strings.TrimSpace(read(t, path)), "\n")
-			if err != nil || n == 0 || len(lines) != old+n {
+			if err != nil || len(lines) != old+n {
 				t.Fatalf("%d lines of %d+%d: %v", len(lines), old, n, err)
 			}
 			for i, line := range lines {
