@@ -56,10 +56,7 @@ func (w *Writer) ReadFrom(r io.Reader) (total int64, err error) {
 
 // run reads and searches blocks. A helper leaves as soon as the source cannot keep it busy.
 func (f *feed) run(helper bool) {
-	var block stream
-	if spare, ok := windows.Get().(*[]byte); ok {
-		block.window = *spare
-	}
+	block := stream{window: spareWindow()}
 	defer func() { windows.Put(&block.window) }()
 	for busy := true; busy || !helper; {
 		block = stream{matcher: f.w.matcher, window: block.window[:0], matches: block.matches[:0]}

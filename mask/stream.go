@@ -132,10 +132,7 @@ func (s *search) firstUnmasked(piece Match) int {
 // piece by piece and in order. name is "" for clean text, and otherwise names
 // the match that text is. text is valid only during the call.
 func (m *Matcher) Scan(r io.Reader, visit func(text []byte, name string) error) error {
-	s := stream{matcher: m}
-	if spare, ok := windows.Get().(*[]byte); ok {
-		s.window = (*spare)[:0]
-	}
+	s := stream{matcher: m, window: spareWindow()}
 	defer func() { windows.Put(&s.window) }()
 	pieces := func(text []byte, name string, _ bool) error { return visit(text, name) }
 	for {
@@ -154,6 +151,14 @@ func (m *Matcher) Scan(r io.Reader, visit func(text []byte, name string) error) 
 }
 
 var windows sync.Pool
+
+// spareWindow returns an empty window that an earlier stream has finished with, or nil.
+func spareWindow() []byte {
+	if spare, ok := windows.Get().(*[]byte); ok {
+		return (*spare)[:0]
+	}
+	return nil
+}
 
 // fill is io.ReadFull but for its error, which could not be told from a truncated archive's.
 func fill(r io.Reader, room []byte) (n int, err error) {

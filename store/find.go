@@ -32,7 +32,7 @@ func Find(dir string) []string {
 	var found []string
 	for {
 		path := filepath.Join(dir, FileName)
-		if exists(path) && !anyoneCanWrite(dir) && !sameFile(dir, paths.Config()) {
+		if exists(path) && !anyoneCanWrite(dir) && !paths.SameFile(dir, paths.Config()) {
 			found = append(found, path)
 		}
 		if dir == top || dir == filepath.Dir(dir) {
@@ -92,7 +92,7 @@ func InitPath(chosen string, user bool) (string, error) {
 	}
 	dir = resolved(dir)
 	// A home folder under git is no reason for every project in it to share a store.
-	if root, ok := paths.Repository(dir); ok && !sameFile(root, paths.Home()) {
+	if root, ok := paths.Repository(dir); ok && !paths.SameFile(root, paths.Home()) {
 		if found := Find(dir); len(found) > 0 {
 			return found[0], nil
 		}
@@ -135,7 +135,7 @@ func Option(path string) string {
 	return " --store " + hint.Quote(path)
 }
 
-func isUserStore(path string) bool { return path == UserPath() || sameFile(path, UserPath()) }
+func isUserStore(path string) bool { return path == UserPath() || paths.SameFile(path, UserPath()) }
 
 // anyoneCanWrite reports whether another user could have put a file in dir.
 func anyoneCanWrite(dir string) bool {
@@ -146,12 +146,6 @@ func anyoneCanWrite(dir string) bool {
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // resolved returns path with its links followed, or as it is if that fails.

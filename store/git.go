@@ -165,7 +165,7 @@ func ownCommand() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if onPath, err := exec.LookPath("sec"); err == nil && filepath.IsAbs(onPath) && sameFile(onPath, program) {
+	if onPath, err := exec.LookPath("sec"); err == nil && filepath.IsAbs(onPath) && paths.SameFile(onPath, program) {
 		program = onPath
 	}
 	return "'" + strings.ReplaceAll(program, "'", `'\''`) + "'", nil

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/secretname"
 )
@@ -78,15 +77,9 @@ func NotFound(name string, names []string, isValue bool) error {
 }
 
 // Nearest returns the one of names that name is most likely a slip for, or "".
-func Nearest(name string, names []string) (nearest string) {
+func Nearest(name string, names []string) string {
 	if len(name) > 2*maxNameLength {
 		return "" // a pasted key or file, which would take long to compare
 	}
-	least := min(max(2, len(name)/3)+1, len(name))
-	for _, candidate := range names {
-		if distance := levenshtein.ComputeDistance(strings.ToUpper(name), strings.ToUpper(candidate)); distance < least {
-			nearest, least = candidate, distance
-		}
-	}
-	return nearest
+	return hint.Nearest(name, names, min(max(2, len(name)/3)+1, len(name)))
 }

@@ -26,10 +26,9 @@ It exits 0 if the line passes, 1 if it is refused or asked about, and 2 if the s
 Examples:
    sec check 'echo "${API_TOKEN:-unset}"'
    sec check --json - < deploy.sh`,
-		Flags:           []cli.Flag{jsonFlag()},
-		HideHelpCommand: true,
-		OnUsageError:    couldNotLook,
-		Action:          looking(check),
+		Flags:        []cli.Flag{jsonFlag()},
+		OnUsageError: couldNotLook,
+		Action:       looking(check),
 	}
 }
 

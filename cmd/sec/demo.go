@@ -15,7 +15,6 @@ func demoCommand() *cli.Command {
 
 Example:
    sec demo`,
-		HideHelpCommand: true,
 		Action: func(c *cli.Context) error {
 			if _, err := exactly(c, 0); err != nil {
 				return err

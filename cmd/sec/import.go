@@ -34,8 +34,7 @@ Examples:
 			&cli.BoolFlag{Name: "replace", Usage: "replace stored values that differ"},
 			userFlag(), storeFlag(),
 		},
-		HideHelpCommand: true,
-		Action:          importFile,
+		Action: importFile,
 	}
 }
 

@@ -17,7 +17,6 @@ func maskCommand() *cli.Command {
 		Description: `Examples:
    kubectl logs api | sec mask
    sec mask --shapes < build.log > build.shareable.log`,
-		HideHelpCommand: true,
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "shapes", Usage: "also mask what looks like a secret, though no store holds it"},
 			storeFlag(),

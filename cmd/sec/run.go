@@ -28,7 +28,6 @@ Examples:
 
 The exit status is the command's, or 125 if sec failed, 126 if the command
 could not be run and 127 if it was not found.`,
-		HideHelpCommand: true,
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "s", Usage: "put the value `NAME` in the environment; ENV=NAME gives it another name"},
 			&cli.BoolFlag{Name: "all", Usage: "put every value in the environment, except PATH, LD_PRELOAD and their like"},

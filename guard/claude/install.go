@@ -11,6 +11,7 @@ import (
 
 	"github.com/sec/sec/broker"
 	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/paths"
 )
 
 // Install puts all three layers in place at s, or brings them up to date, and
@@ -79,8 +80,8 @@ func (s Site) fit() error {
 // posesAsUsers reports whether a project's site is the user's: in the home folder, or by a link that came with a clone.
 func (s Site) posesAsUsers() bool {
 	user := UserSite()
-	return s.project != "" && (s.dir == user.dir || sameFile(s.dir, user.dir) ||
-		sameFile(s.scriptsDir(), user.scriptsDir()) || sameFile(s.pluginDir(), user.pluginDir()))
+	return s.project != "" && (s.dir == user.dir || paths.SameFile(s.dir, user.dir) ||
+		paths.SameFile(s.scriptsDir(), user.scriptsDir()) || paths.SameFile(s.pluginDir(), user.pluginDir()))
 }
 
 // owns reports whether the scripts' or the plugin's folder is one that Install made.
@@ -134,15 +135,9 @@ func binaryPath() (string, error) {
 		return "", err
 	}
 	for _, name := range []string{"sec", os.Args[0]} {
-		if path, err := exec.LookPath(name); err == nil && sameFile(path, running) {
+		if path, err := exec.LookPath(name); err == nil && paths.SameFile(path, running) {
 			return filepath.Abs(path)
 		}
 	}
 	return running, nil
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

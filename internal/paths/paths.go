@@ -42,3 +42,10 @@ func Repository(dir string) (root string, ok bool) {
 		dir = parent
 	}
 }
+
+// SameFile reports whether two paths lead to one file that exists.
+func SameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/sec/sec/internal/hint"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -126,12 +126,7 @@ func (f file) unknown(key *yaml.Node, known ...string) {
 // Unknown says that name is not among the known ones, and which of them is near it.
 func Unknown(what, name string, known []string) string {
 	name = name[:min(len(name), 48)]
-	nearest, distance := "", len(name)/3+2
-	for _, candidate := range known {
-		if d := levenshtein.ComputeDistance(strings.ToLower(name), candidate); d < distance {
-			nearest, distance = candidate, d
-		}
-	}
+	nearest := hint.Nearest(name, known, len(name)/3+2)
 	if nearest == "" {
 		return fmt.Sprintf("unknown %s %q", what, name)
 	}
