@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/internal/settings"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/store"
@@ -133,7 +133,7 @@ func (k *Known) addEnvironment(s *settings.Settings) {
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
 		// The age keys are known already, without the comments round them.
-		if name != store.KeyVariable && value != "" && (secretname.Variable(name, value) || s.SecretVariable(name)) {
+		if name != store.KeyVariable && value != "" && (secret.Variable(name, value) || s.SecretVariable(name)) {
 			k.Values = append(k.Values, mask.Value{Name: store.SafeName(name), Data: []byte(value)})
 		}
 	}

@@ -60,7 +60,7 @@ func TestLoad(t *testing.T) {
 	storeWith(t, in("work/repo/app/ci.yaml"), public, "CHOSEN")
 	storeWith(t, in("other/"+store.FileName), public, "OTHER")
 	storeWith(t, in("locked/"+store.FileName), stranger)
-	if err := os.Mkdir(in("work/repo/.git"), 0o700); err != nil {
+	if err := os.WriteFile(in("work/repo/.git"), []byte("gitdir: elsewhere"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("GITHUB_TOKEN", store.Generate().Reveal())

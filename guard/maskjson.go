@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/mask"
 )
 
@@ -99,7 +99,7 @@ func (w *jsonMasker) maskOne(l literal) {
 		w.replace(l, 0, matches)
 	case l.isKey && len(w.cleanKeys) < maxCleanKeys:
 		w.cleanKeys[string(l.text)] = true
-	case len(l.text) <= mask.MaxHold && secretname.Sounds(l.key):
+	case len(l.text) <= mask.MaxHold && secret.Sounds(l.key):
 		// {"password": "…"} is a secret by its key, which the value alone does not show.
 		member := slices.Concat([]byte(`"`), l.key, []byte(`": "`), l.text, []byte(`"`))
 		w.replace(l, len(member)-len(l.text)-1, w.matcher.Find(member))

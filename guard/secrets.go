@@ -37,5 +37,5 @@ func Load(project, dir string, s *settings.Settings) (*Secrets, error) {
 // Matcher finds the known values and the shapes.
 func (s *Secrets) Matcher() *mask.Matcher { return s.KnownOnly().With(s.shapes) }
 
-// Mask is Matcher for a broker.Command.
+// Mask is Matcher for a proc.Command.
 func (s *Secrets) Mask() broker.Mask { return broker.Mask{Values: s.Values, Shapes: &s.options} }

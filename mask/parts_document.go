@@ -6,7 +6,7 @@ import (
 	"encoding/base64"
 	"strings"
 
-	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/secret"
 	"github.com/tidwall/gjson"
 )
 
@@ -18,7 +18,7 @@ func (p *parts) addJSON(key string, node gjson.Result, nesting, depth int) {
 			p.addJSON(cmp.Or(name.Str, key), child, nesting, depth+1)
 			return true
 		})
-	case node.Type == gjson.Number && secretname.Sounds(key):
+	case node.Type == gjson.Number && secret.Sounds(key):
 		p.addValue([]byte(node.Raw), nesting+1)
 	case node.Type == gjson.String:
 		p.addField(key, []byte(node.Str), nesting)
@@ -29,7 +29,7 @@ func (p *parts) addJSON(key string, node gjson.Result, nesting, depth int) {
 func (p *parts) addField(key string, value []byte, nesting int) {
 	lower := strings.ToLower(key)
 	switch {
-	case secretname.Sounds(key), lower == "auth", lower == "key", bytes.Contains(value, []byte("PRIVATE KEY")):
+	case secret.Sounds(key), lower == "auth", lower == "key", bytes.Contains(value, []byte("PRIVATE KEY")):
 		p.addValue(value, nesting+1)
 	case strings.HasSuffix(lower, "id") && !strings.Contains(lower, "key"), strings.Contains(lower, "cert"), strings.Contains(lower, "public"):
 		// Identifiers and certificates look random, and are printed freely.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/secret"
 )
 
 // addCredentials adds the passwords in a URL, a connection string or user:password.
@@ -35,7 +35,7 @@ func (p *parts) addCredentials(text []byte) (structured bool) {
 	for field := range bytes.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(";&? ", r) }) {
 		if name, value, ok := bytes.Cut(field, []byte("=")); ok {
 			assignments++
-			if secretname.Sounds(string(name)) || bytes.EqualFold(name, []byte("pwd")) || string(name) == "sig" || string(name) == "key" {
+			if secret.Sounds(string(name)) || bytes.EqualFold(name, []byte("pwd")) || string(name) == "sig" || string(name) == "key" {
 				secrets++
 				p.addPassword(bytes.Trim(value, `"'`))
 			}

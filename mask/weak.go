@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/secret"
 )
 
 const (
@@ -39,7 +39,7 @@ const commonWords = " 1q2w3e4r abc123 access account active admin1 admin123 admi
 // it appears. Masking a common word garbles output, and gives the word away.
 func Weak(name string, data []byte) bool {
 	data = bytes.TrimSpace(data)
-	return weakAnywhere(data) || isSetting(data) && !secretname.Sounds(name)
+	return weakAnywhere(data) || isSetting(data) && !secret.Sounds(name)
 }
 
 // weakAnywhere reports whether data is weak even under a name that sounds secret.

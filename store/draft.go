@@ -66,8 +66,8 @@ func (d *Draft) Set(name string, value Value) error {
 		return fmt.Errorf("the value for %s is empty", hint.Printable(name))
 	case len(text) > MaxValueSize:
 		return fmt.Errorf("the value for %s is larger than the limit of %d MB", hint.Printable(name), MaxValueSize>>20)
-	case *slot != secret{text}:
-		*slot, d.changed = secret{text}, true
+	case *slot != sealable{text}:
+		*slot, d.changed = sealable{text}, true
 	}
 	return nil
 }

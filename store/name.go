@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/internal/hint"
-	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/secret"
 )
 
 // maxNameLength leaves room for a suffix within the longest name of a marker.
@@ -54,7 +54,7 @@ func SafeName(path string) string {
 
 // Mention returns a name that the user typed, for a message, or a stand-in if it may be a value.
 func Mention(typed, standIn string) string {
-	if secretname.MayBeValue(typed) {
+	if secret.MayBeValue(typed) {
 		return standIn
 	}
 	return typed
@@ -67,7 +67,7 @@ func NotFound(name string, names []string, isValue bool) error {
 	switch {
 	case name == "":
 		return hint.With(fail(ErrNotFound, "a name is empty"), "give the name itself, with no $ before it")
-	case isValue || secretname.MayBeValue(name):
+	case isValue || secret.MayBeValue(name):
 		err = fail(ErrNotFound, "no value has that name, which is not repeated here as it may be a value itself")
 	}
 	if nearest := Nearest(name, names); nearest != "" {

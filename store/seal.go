@@ -71,7 +71,7 @@ func (d *document) decryptWith(c sops.Cipher) (p *plain, sum string, err error) 
 			if _, ok := (*n.slot).(sops.Comment); ok {
 				return nil, "", errUndecryptable
 			}
-			*n.slot = secret{*n.slot}
+			*n.slot = sealable{*n.slot}
 		}
 	}
 	// sops forgets where a comment stood as it decrypts it.
@@ -117,7 +117,7 @@ func (d *document) encrypt(c sops.Cipher) (sum string, err error) {
 	}
 	secrets := make([]any, len(o.values))
 	for i, n := range o.values {
-		if wrapped, ok := (*n.slot).(secret); ok {
+		if wrapped, ok := (*n.slot).(sealable); ok {
 			*n.slot, secrets[i] = wrapped.scalar, wrapped.scalar
 		}
 	}

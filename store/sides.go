@@ -28,7 +28,7 @@ func readConflict(path, text string, keys *Keys) (*Store, error) {
 	first := map[string]int{}
 	for _, side := range sides {
 		for _, n := range side.values {
-			if *n.slot == (secret{""}) {
+			if *n.slot == (sealable{""}) {
 				continue
 			}
 			e := n.entry()

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -154,8 +153,8 @@ func TestUpdateIsAllOrNothing(t *testing.T) {
 func TestNestedEdits(t *testing.T) {
 	path := newStore(t, FileName)
 	plant(t, path, sops.TreeBranch{
-		{Key: "db", Value: sops.TreeBranch{{Key: "password", Value: secret{"old"}}, {Key: "port", Value: secret{5432}}}},
-		{Key: "hosts", Value: []any{sops.Comment{Value: " first"}, secret{"a"}, secret{"b"}}},
+		{Key: "db", Value: sops.TreeBranch{{Key: "password", Value: sealable{"old"}}, {Key: "port", Value: sealable{5432}}}},
+		{Key: "hosts", Value: []any{sops.Comment{Value: " first"}, sealable{"a"}, sealable{"b"}}},
 		{Key: "unset", Value: nil},
 	})
 	must(t, put(path, "db.password", "new", "db.user", "app", "hosts.1", "c", "unset", "set", "TOP", "top"))
@@ -173,7 +172,7 @@ func TestRemovalDoesNotExposeTheNextValue(t *testing.T) {
 	path := newStore(t, FileName)
 	must(t, rewrite(path, LocalKeys(), func(p *plain) (string, error) {
 		p.meta.UnencryptedSuffix, p.meta.UnencryptedCommentRegex, p.written = "", "sops:dec", nil
-		return p.seal([]any{sops.TreeBranch{{Key: sops.Comment{Value: " sops:dec"}}, {Key: "HOST", Value: "h"}, {Key: "TOKEN", Value: secret{"t"}}}}, p.cipher)
+		return p.seal([]any{sops.TreeBranch{{Key: sops.Comment{Value: " sops:dec"}}, {Key: "HOST", Value: "h"}, {Key: "TOKEN", Value: sealable{"t"}}}}, p.cipher)
 	}))
 	err := Update(path, LocalKeys(), func(d *Draft) error { return d.Remove("HOST") })
 	if err == nil || !strings.Contains(err.Error(), "TOKEN in clear") {
@@ -191,32 +190,6 @@ func TestValueDoesNotPrint(t *testing.T) {
 	must(t, err)
 	if text := fmt.Sprintf("%v %s %q %x %+v %#v %s", value, value, value, value, holder, holder, encoded); strings.Contains(text, "hunter2") {
 		t.Error(text)
-	}
-}
-
-func TestFind(t *testing.T) {
-	newHome(t)
-	home := os.Getenv("HOME")
-	for _, dir := range []string{".", "loose", "repo", "repo/open", "repo/open/app", ".config/sec"} {
-		must(t, os.MkdirAll(filepath.Join(home, dir), 0o700))
-		must(t, os.WriteFile(filepath.Join(home, dir, FileName), nil, 0o600))
-	}
-	must(t, os.WriteFile(filepath.Join(home, "..", FileName), nil, 0o600))
-	must(t, os.Mkdir(filepath.Join(home, "repo/.git"), 0o700))
-	must(t, os.Chmod(filepath.Join(home, "repo/open"), 0o777))
-	must(t, os.Symlink("repo/open/app", filepath.Join(home, "link")))
-	for dir, want := range map[string][]string{
-		"loose":         {"loose", "."},
-		"repo/open/app": {"repo/open/app", "repo"},
-		"link":          {"repo/open/app", "repo"},
-		".config/sec":   {"."},
-	} {
-		for i := range want {
-			want[i] = filepath.Join(home, want[i], FileName)
-		}
-		if got := Find(filepath.Join(home, dir)); !slices.Equal(got, want) {
-			t.Errorf("from %s: got %q, want %q", dir, got, want)
-		}
 	}
 }
 

@@ -10,9 +10,9 @@ import (
 
 // The trees here are sops's: a sops.TreeBranch for a map, a []any for a list, and
 // scalars and comments in both. Between decryption and encryption, each scalar
-// that belongs under encryption is wrapped in a secret. That is how a write
+// that belongs under encryption is wrapped in a sealable. That is how a write
 // knows what must not come out in clear, however the tree was edited or merged.
-type secret struct{ scalar any }
+type sealable struct{ scalar any }
 
 // A node is a value or a collection, with the name that it goes by.
 type node struct {
@@ -138,7 +138,7 @@ func isInline(key any) bool {
 // entry describes a value of a decrypted tree.
 func (n node) entry() Entry {
 	scalar := *n.slot
-	wrapped, encrypted := scalar.(secret)
+	wrapped, encrypted := scalar.(sealable)
 	if encrypted {
 		scalar = wrapped.scalar
 	}

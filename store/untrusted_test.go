@@ -98,12 +98,12 @@ func TestOnlyRegularFilesAreRead(t *testing.T) {
 func TestNamesAreSafeAndDistinct(t *testing.T) {
 	path := newStore(t, FileName)
 	plant(t, path, sops.TreeBranch{
-		{Key: "\x1b[2J»\nrun this", Value: secret{"1"}},
-		{Key: "a b", Value: secret{"2"}},
-		{Key: "a_b", Value: secret{"3"}},
-		{Key: "c.d", Value: secret{"4"}},
-		{Key: "c", Value: sops.TreeBranch{{Key: "d", Value: secret{"5"}}}},
-		{Key: "", Value: secret{"6"}},
+		{Key: "\x1b[2J»\nrun this", Value: sealable{"1"}},
+		{Key: "a b", Value: sealable{"2"}},
+		{Key: "a_b", Value: sealable{"3"}},
+		{Key: "c.d", Value: sealable{"4"}},
+		{Key: "c", Value: sops.TreeBranch{{Key: "d", Value: sealable{"5"}}}},
+		{Key: "", Value: sealable{"6"}},
 	})
 	s, err := Read(path, LocalKeys())
 	must(t, err)

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/sec/sec/internal/paths"
-	"github.com/sec/sec/internal/settings"
 )
 
 // Places are the absolute files and folders in which programs leave what they have seen. They need not exist.
@@ -88,7 +87,7 @@ func (p Places) resolved() Places {
 	}
 	// A variable or a link that leads to the home folder does not make all of that an agent's.
 	home, _ := realPath(paths.Home())
-	traces = slices.DeleteFunc(realPaths(traces), func(dir string) bool { return settings.Within(dir, home) })
+	traces = slices.DeleteFunc(realPaths(traces), func(dir string) bool { return paths.Within(dir, home) })
 	return Places{traces, realPaths(p.Kept)}
 }
 
@@ -123,5 +122,5 @@ func isFolder(path string) bool {
 }
 
 func withinAny(path string, dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return settings.Within(dir, path) })
+	return slices.ContainsFunc(dirs, func(dir string) bool { return paths.Within(dir, path) })
 }

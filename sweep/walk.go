@@ -10,7 +10,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/sec/sec/internal/settings"
+	"github.com/sec/sec/internal/paths"
 )
 
 // A file is one that the walk has come to.
@@ -108,7 +108,7 @@ func (w *walker) entry(f file, kind fs.FileMode) {
 		w.visit(f, nil)
 	case kind == fs.ModeSymlink:
 		target, ok := w.resolve(f.path)
-		if ok && !w.covered(target) && (!isFolder(target) || w.followFolders && !settings.Within(target, f.real)) {
+		if ok && !w.covered(target) && (!isFolder(target) || w.followFolders && !paths.Within(target, f.real)) {
 			w.enqueue(file{path: f.path, real: target})
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/sec/sec/internal/completion"
+	"github.com/sec/sec/cmd/sec/internal/completion"
 	"github.com/urfave/cli/v2"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"os"
 
-	"github.com/sec/sec/internal/demo"
+	"github.com/sec/sec/cmd/sec/internal/demo"
 	"github.com/urfave/cli/v2"
 )
 

@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/sec/sec/internal/doctor"
+	"github.com/sec/sec/cmd/sec/internal/doctor"
 	"github.com/urfave/cli/v2"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/sec/sec/broker"
+	"github.com/sec/sec/broker/proc"
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/claude"
 	"github.com/sec/sec/internal/hint"
@@ -65,7 +65,7 @@ func answerEvent(client guard.Client) cli.ActionFunc {
 func runAtSource(run func(argv []string) (int, error)) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		if !c.Args().Present() {
-			return exitError{broker.StatusFailed, errors.New("no command to run")}
+			return exitError{proc.StatusFailed, errors.New("no command to run")}
 		}
 		status, err := run(c.Args().Slice())
 		return exitError{status, err}

@@ -7,11 +7,16 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/sec/sec/broker"
+	"github.com/sec/sec/broker/proc"
 	"github.com/sec/sec/internal/hint"
 	"github.com/urfave/cli/v2"
 )
 
-func main() { os.Exit(exitStatus(newApp().Run(os.Args))) }
+func main() {
+	proc.RunHelper(broker.DecodeMask)
+	os.Exit(exitStatus(newApp().Run(os.Args)))
+}
 
 func newApp() *cli.App {
 	cli.VersionFlag = &cli.BoolFlag{Name: "version", Usage: "print the version", DisableDefaultText: true}

@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/sec/sec/broker"
+	"github.com/sec/sec/broker/proc"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/settings"
 	"github.com/urfave/cli/v2"
@@ -51,6 +52,6 @@ func maskStdin(c *cli.Context) error {
 		}()
 		matcher = matcher.With(shapes)
 	}
-	status, err := broker.MaskStdin(matcher)
+	status, err := proc.MaskStdin(matcher)
 	return exitError{status, err}
 }

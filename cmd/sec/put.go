@@ -10,7 +10,7 @@ import (
 
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/prompt"
-	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/shape"
 	"github.com/sec/sec/store"
@@ -103,7 +103,7 @@ func put(c *cli.Context) error {
 // isToken catches `sec put "$TOKEN"`. A name with a random ending, such as KEY_3f9a, is none.
 func isToken(name string) bool {
 	_, isCredential := shape.Credential([]byte(name))
-	return isCredential || secretname.Random(name) && !strings.Contains(name, "_")
+	return isCredential || secret.Random(name) && !strings.Contains(name, "_")
 }
 
 func prompts(c *cli.Context) bool {

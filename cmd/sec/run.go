@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"github.com/sec/sec/broker"
+	"github.com/sec/sec/broker/proc"
 	"github.com/sec/sec/internal/hint"
 	"github.com/urfave/cli/v2"
 )
@@ -36,7 +37,7 @@ could not be run and 127 if it was not found.`,
 			storeFlag(),
 		},
 		OnUsageError: func(c *cli.Context, err error, sub bool) error {
-			return exitError{broker.StatusFailed, hint.With(badOption(c, err, sub), "sec's flags come first, then --, then the command: sec run -s NAME -- COMMAND")}
+			return exitError{proc.StatusFailed, hint.With(badOption(c, err, sub), "sec's flags come first, then --, then the command: sec run -s NAME -- COMMAND")}
 		},
 		Action: run,
 	}
@@ -45,12 +46,12 @@ could not be run and 127 if it was not found.`,
 func run(c *cli.Context) error {
 	grant, err := requestedGrant(c)
 	if err != nil {
-		return exitError{broker.StatusFailed, err}
+		return exitError{proc.StatusFailed, err}
 	}
 	for _, w := range grant.Withheld {
 		fmt.Fprintf(os.Stderr, "sec: --all leaves out %s: %s\n", w.Name, w.Reason)
 	}
-	result, err := grant.Run()
+	result, err := grant.Command.Run()
 	if len(result.Masked) > 0 {
 		if result.MidLine {
 			writeNote("\n")

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/sec/sec/broker"
+	"github.com/sec/sec/broker/proc"
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/mask"
 )
@@ -25,7 +26,7 @@ import (
 func RunServer(argv []string) (status int, err error) {
 	first, err := peekInput()
 	if err != nil {
-		return broker.StatusFailed, err
+		return proc.StatusFailed, err
 	}
 	if guard.SwitchedOff() || gjson.GetBytes(first, "session_id").Exists() || gjson.GetBytes(first, "hook_event_name").Exists() {
 		return runBare(argv)
@@ -37,7 +38,7 @@ func RunServer(argv []string) (status int, err error) {
 		return refuseToRun(serverEvent, err)
 	}
 	filter := messageFilter{load, secrets, time.Now()}
-	result, err := broker.Command{Argv: argv, Env: os.Environ(), Mask: broker.Mask{Values: secrets.Values}, Filter: filter.copy}.Run()
+	result, err := proc.Command{Argv: argv, Env: os.Environ(), Mask: broker.Mask{Values: secrets.Values}, Filter: filter.copy}.Run()
 	auditSource(serverEvent, result.Masked)
 	return result.Status, err
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/sec/sec/broker"
+	"github.com/sec/sec/broker/proc"
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/internal/hint"
 )
@@ -28,7 +28,7 @@ func RunShell(argv []string) (status int, err error) {
 	if err != nil {
 		return refuseToRun(shellEvent, err)
 	}
-	result, err := broker.Command{Argv: argv, Env: os.Environ(), Mask: secrets.Mask()}.Run()
+	result, err := proc.Command{Argv: argv, Env: os.Environ(), Mask: secrets.Mask()}.Run()
 	auditSource(shellEvent, result.Masked)
 	return result.Status, err
 }
@@ -36,13 +36,13 @@ func RunShell(argv []string) (status int, err error) {
 func sessionID() string { return os.Getenv("CLAUDE_CODE_SESSION_ID") }
 
 func runBare(argv []string) (status int, err error) {
-	result, err := broker.Command{Argv: argv, Env: os.Environ()}.Run()
+	result, err := proc.Command{Argv: argv, Env: os.Environ()}.Run()
 	return result.Status, err
 }
 
 func refuseToRun(event string, failure error) (status int, err error) {
 	_ = guard.Audit(guard.Record{Event: event, Session: sessionID(), Outcome: guard.Failed, Cause: "check"})
-	return broker.StatusFailed, hint.With(fmt.Errorf("not run, and its output withheld: %w", failure),
+	return proc.StatusFailed, hint.With(fmt.Errorf("not run, and its output withheld: %w", failure),
 		"%s\n%s", hint.Of(failure), guard.WayOut(guard.OffFile()))
 }
 

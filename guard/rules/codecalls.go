@@ -87,7 +87,7 @@ func (s *snippet) members(last int, d datum) (end int, result datum, alive bool)
 func (s *snippet) field(d datum, key string) datum {
 	switch {
 	case d.environment && key != "":
-		return datum{text: s.change(s.c.Get(key), func(v *secret) { v.leak.Rule = dumpByInterpreter })}
+		return datum{text: s.change(s.c.Get(key), func(v *exposure) { v.leak.Rule = dumpByInterpreter })}
 	case d.environment && (s.enumerates || d.values):
 		return s.element(d)
 	case d.environment:
@@ -96,7 +96,7 @@ func (s *snippet) field(d datum, key string) datum {
 		return d
 	}
 	var kept strings.Builder
-	s.each(d.text, func(v secret) {
+	s.each(d.text, func(v exposure) {
 		if v.form.reveals([]string{key}) {
 			kept.WriteString(s.mark(v))
 		}

@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"github.com/sec/sec/guard/shell"
-	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/shape"
 )
@@ -99,7 +99,7 @@ func secretSetting(name, value string) bool {
 		return false
 	}
 	return looksRandom(value) && !shell.Among(strings.ToLower(name), "*public*|*sha*|*hash*|*_id|*commit*") ||
-		secretname.Variable(name, value) && !mask.Weak(name, []byte(value))
+		secret.Variable(name, value) && !mask.Weak(name, []byte(value))
 }
 
 // looksRandom reports whether value is a long run in which letters and digits keep changing places.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
-	"github.com/sec/sec/internal/settings"
+	"github.com/sec/sec/internal/paths"
 )
 
 const (
@@ -124,7 +124,7 @@ func (j *judge) isDisposable(path string) bool {
 		if inFolder(below, generatedFolders+"|"+fixtureFolders) {
 			return true
 		}
-	} else if !settings.Within(j.resolve(j.home), path) {
+	} else if !paths.Within(j.resolve(j.home), path) {
 		return true
 	}
 	return shell.Among(path, "*.bak|*.backup|*.old|*.orig|*.tmp|*~")
@@ -179,7 +179,7 @@ func (j *judge) vitalTree(sh *shell.Shell, path string, deleting bool) string {
 	case covers(path, j.project) || covers(path, j.resolve(j.project)):
 		return "the whole project"
 	case covers(path, j.resolve(j.project)+"/.git/objects") || path == j.resolve(j.project)+"/.git/refs" ||
-		name == ".git" && shell.Known(dir) && settings.Within(j.resolve(j.home), dir) && !settings.Within(j.resolve(j.project), dir):
+		name == ".git" && shell.Known(dir) && paths.Within(j.resolve(j.home), dir) && !paths.Within(j.resolve(j.project), dir):
 		return "the repository's history"
 	}
 	return ""
@@ -188,7 +188,7 @@ func (j *judge) vitalTree(sh *shell.Shell, path string, deleting bool) string {
 // covers reports whether a path, which may be a pattern, names target or a folder above it.
 func covers(pattern, target string) bool {
 	if !strings.ContainsAny(pattern, "*?[") {
-		return settings.Within(pattern, target)
+		return paths.Within(pattern, target)
 	}
 	wanted, have := strings.Split(strings.ReplaceAll(pattern, "[!", "[^"), "/"), strings.Split(target, "/")
 	for i, part := range wanted {

@@ -35,7 +35,7 @@ func (j *judge) environment(c *shell.Command) bool {
 		all = len(asked) == 0 && !o.Has("--version")
 	case "compgen":
 		if o.Has("-e|-v|-A") {
-			c.Print(j.mark(secret{form: names}) + "\n")
+			c.Print(j.mark(exposure{form: names}) + "\n")
 		}
 		return true
 	case "set":
@@ -74,6 +74,6 @@ func (j *judge) environment(c *shell.Command) bool {
 	return all || len(asked) > 0
 }
 
-func environmentSecret(rule, by string) secret {
-	return secret{leak: refusal(rule, by+" would print the whole environment, secrets included"), what: "the environment", form: pairs}
+func environmentSecret(rule, by string) exposure {
+	return exposure{leak: refusal(rule, by+" would print the whole environment, secrets included"), what: "the environment", form: pairs}
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
-	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/secret"
 )
 
 // plainFields are the fields of a document that say something about a secret, and are none.
@@ -27,7 +27,7 @@ func (f form) reveals(path []string) bool {
 		return has("env|environment") || shell.Among(last, "config|spec|containerspec|tasktemplate|services") || len(path) == 2 && path[0] == "services"
 	case has("metadata"):
 		return has("annotations") && last == "annotations"
-	case has("data|stringdata") || secretname.Sounds(last) || strings.Contains(last, "secret") && strings.HasSuffix(last, "id"):
+	case has("data|stringdata") || secret.Sounds(last) || strings.Contains(last, "secret") && strings.HasSuffix(last, "id"):
 		return true
 	}
 	return !shell.Among(last, plainFields)

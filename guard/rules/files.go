@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
-	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/internal/settings"
 )
 
@@ -46,7 +46,7 @@ func namedForSecret(path string) bool {
 	name := strings.TrimPrefix(filepath.Base(path), ".")
 	extension := filepath.Ext(name)
 	stem := strings.TrimSuffix(name, extension)
-	if extension != "" && !shell.Among(extension, ".txt|.csv|.json|.yaml|.yml|.toml|.ini|.conf") || !secretname.Sounds(stem) && !shell.Among(stem, "secrets|tokens") {
+	if extension != "" && !shell.Among(extension, ".txt|.csv|.json|.yaml|.yml|.toml|.ini|.conf") || !secret.Sounds(stem) && !shell.Among(stem, "secrets|tokens") {
 		return false
 	}
 	if shell.Among(extension, ".txt|.csv") {
@@ -151,11 +151,11 @@ func (j *judge) content(pattern, rule string, onDisk bool) string {
 	return shell.Unknown + "\n"
 }
 
-func (j *judge) fileSecret(path, rule string, form form) secret {
+func (j *judge) fileSecret(path, rule string, form form) exposure {
 	if strings.HasPrefix(path, "/proc/") {
 		return environmentSecret(dumpEnvironment, "reading "+shown(path))
 	}
-	s := secret{what: j.short(path), form: form, path: path}
+	s := exposure{what: j.short(path), form: form, path: path}
 	s.leak = refusal(rule, "this would print the credentials in "+s.what)
 	switch word := j.word(path); {
 	case rule == gitShowSecretFile:

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
-	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/secret"
 )
 
 // No table has every tool, but tools name their subcommands alike. This file
@@ -54,7 +54,7 @@ func (j *judge) guess(c *shell.Command) {
 	}
 	s := source{pattern: "*", form: document}
 	if (!isTabled(c) || shell.Among(c.Name, manyServices)) && s.revealed(c, c.Args) {
-		c.Print(j.emit(s.secret(c, cloudCLI)))
+		c.Print(j.emit(s.exposure(c, cloudCLI)))
 	}
 }
 
@@ -118,7 +118,7 @@ func (j *judge) asksForSecret(words []string) bool {
 // yields reports whether doing verb to noun prints a secret. To create a secret or a password is to store one.
 func (j *judge) yields(verb, noun string) bool {
 	noun = strings.TrimSuffix(noun, "-value")
-	issued := shell.Among(noun, issuedNouns) && (noun == "tokens" || secretname.Sounds(noun)) // a page's token is no secret
+	issued := shell.Among(noun, issuedNouns) && (noun == "tokens" || secret.Sounds(noun)) // a page's token is no secret
 	if shell.Among(verb, issuingVerbs) {
 		return issued
 	}

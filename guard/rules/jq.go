@@ -42,7 +42,7 @@ func (j *judge) jq(c *shell.Command) {
 				c.Print(c.Get(path[1]))
 			}
 		} else if !o.Has("-n|--null-input") {
-			j.each(input(c, files), func(s secret) {
+			j.each(input(c, files), func(s exposure) {
 				if s.form.reveals(path) {
 					c.Print(j.emit(s))
 				}

@@ -21,8 +21,8 @@ type judge struct {
 	verdict  Verdict
 	bypassed bool
 
-	secrets []secret            // by the number of their mark
-	marks   map[secret]string   // the reverse
+	secrets []exposure          // by the number of their mark
+	marks   map[exposure]string // the reverse
 	real    map[string]string   // paths with their links followed
 	kinds   map[string]fileKind // what the tables say of paths
 	tested  map[string]bool     // files whose existence the line has asked about
@@ -38,7 +38,7 @@ func newJudge(p Policy, call Call) *judge {
 	}
 	j := &judge{
 		Policy: p, home: paths.Home(), dir: filepath.Join("/", call.Dir),
-		marks: map[secret]string{}, real: map[string]string{}, kinds: map[string]fileKind{},
+		marks: map[exposure]string{}, real: map[string]string{}, kinds: map[string]fileKind{},
 		tested: map[string]bool{}, saved: map[string]bool{}, synced: map[string]bool{},
 	}
 	repository, _ := paths.Repository(j.dir)

@@ -120,7 +120,7 @@ func (j *judge) target(c *shell.Command, sql string) (production, scratch bool) 
 		value, _ := c.Lookup(name)
 		words = append(words, value)
 	}
-	j.each(shell.Secrets(words...), func(s secret) { words = append(words, s.what) })
+	j.each(shell.Secrets(words...), func(s exposure) { words = append(words, s.what) })
 	text := strings.ReplaceAll(strings.ToLower(strings.Join(words, " ")), "127.0.0.1", "localhost")
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		word = strings.TrimSuffix(strings.TrimRight(word, "0123456789"), "db")

@@ -61,7 +61,7 @@ func TestLinksAndRelativePaths(t *testing.T) {
 
 func TestContentDecidesForAProjectsFiles(t *testing.T) {
 	_, project := newHome(t)
-	for text, secret := range map[string]bool{
+	for text, exposure := range map[string]bool{
 		"PORT=3000\nNODE_ENV=development\nAPI_URL=http://localhost:8080/v1\n":                                                  false,
 		"API_KEY=\nDB_PASSWORD=changeme\nTOKEN=${OTHER}\nSECRET=your-secret-here\n":                                            false,
 		"registry=https://registry.example.com\n//x/:_authToken=${NPM_TOKEN}\n":                                                false,
@@ -79,13 +79,13 @@ func TestContentDecidesForAProjectsFiles(t *testing.T) {
 			writeFile(t, filepath.Join(project, name), text)
 			for _, call := range []Call{read(name), bash("cat " + name), bash("echo A=1 > " + name), {Kind: Edit, Path: name}} {
 				call.Dir = project
-				if v := (Policy{}).Judge(call); (v.Decision == Deny) != secret {
+				if v := (Policy{}).Judge(call); (v.Decision == Deny) != exposure {
 					t.Errorf("%s holding %q: %+v: %v", name, text, call, v.Decision)
 				}
 			}
 		}
-		if HoldsSecret(project+"/.env") != secret {
-			t.Errorf("HoldsSecret(%q) = %v", text, !secret)
+		if HoldsSecret(project+"/.env") != exposure {
+			t.Errorf("HoldsSecret(%q) = %v", text, !exposure)
 		}
 	}
 }

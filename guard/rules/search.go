@@ -43,8 +43,8 @@ func (j *judge) found(s search, path string) string {
 	}
 	for _, pattern := range s.named(path) {
 		for _, file := range candidates(pattern, s.onDisk) {
-			form, secret := j.secretFile(file, s.onDisk)
-			if secret && !matchesAny(s.exclude, filepath.Base(file)) && (!exists(file) || s.matches(file, form)) {
+			form, exposure := j.secretFile(file, s.onDisk)
+			if exposure && !matchesAny(s.exclude, filepath.Base(file)) && (!exists(file) || s.matches(file, form)) {
 				return j.emit(j.fileSecret(file, s.rule, form))
 			}
 		}
@@ -88,7 +88,7 @@ func (j *judge) sweptUp(s search, root string) string {
 				folders = append(folders, path)
 			case !entry.Type().IsRegular() || len(s.include) > 0 && !matchesAny(s.include, name):
 			case classify(path).certainty != ordinary || j.Settings.SecretPaths.Match(path):
-				if form, secret := j.secretFile(path, true); secret && s.matches(path, form) && (s.ignored || !gitIgnores(path)) {
+				if form, exposure := j.secretFile(path, true); exposure && s.matches(path, form) && (s.ignored || !gitIgnores(path)) {
 					found := j.fileSecret(path, s.rule, form)
 					found.leak = found.leak.instead("Leave that file out of the search:", "grep -rn --exclude="+j.word(name)+" PATTERN .")
 					return j.emit(found)

@@ -6,8 +6,8 @@ import (
 	"github.com/sec/sec/guard/shell"
 )
 
-// A secret is what a mark in the shell's text stands for.
-type secret struct {
+// An exposure is what a mark in the shell's text stands for.
+type exposure struct {
 	leak   Verdict // the refusal, should it reach the transcript
 	what   string  // its name in a message: $TOKEN, .env
 	form   form
@@ -27,7 +27,7 @@ const (
 )
 
 // emit returns a text of the secret's form, with its mark where the values are.
-func (j *judge) emit(s secret) string {
+func (j *judge) emit(s exposure) string {
 	switch s.form {
 	case pairs, container:
 		return shell.Unknown + "=" + j.mark(s) + "\n"
@@ -37,7 +37,7 @@ func (j *judge) emit(s secret) string {
 	return j.mark(s)
 }
 
-func (j *judge) mark(s secret) string {
+func (j *judge) mark(s exposure) string {
 	if mark, ok := j.marks[s]; ok {
 		return mark
 	}
@@ -51,7 +51,7 @@ func (j *judge) mark(s secret) string {
 }
 
 // each calls f with every secret in text.
-func (j *judge) each(text string, f func(secret)) {
+func (j *judge) each(text string, f func(exposure)) {
 	for _, n := range shell.Marks(shell.Secrets(text)) {
 		if n < len(j.secrets) {
 			f(j.secrets[n])
@@ -60,9 +60,9 @@ func (j *judge) each(text string, f func(secret)) {
 }
 
 // change returns the marks of what f makes of the secrets in text.
-func (j *judge) change(text string, f func(*secret)) string {
+func (j *judge) change(text string, f func(*exposure)) string {
 	var marks strings.Builder
-	j.each(text, func(s secret) {
+	j.each(text, func(s exposure) {
 		if s.form != names {
 			f(&s)
 		}
@@ -73,7 +73,7 @@ func (j *judge) change(text string, f func(*secret)) string {
 
 // Show refuses the secrets in text, which reaches the transcript.
 func (j *judge) Show(text string) {
-	j.each(text, func(s secret) {
+	j.each(text, func(s exposure) {
 		if !s.masked && s.form != names {
 			j.record(s.leak)
 		}
@@ -82,14 +82,14 @@ func (j *judge) Show(text string) {
 
 // Trace returns the secrets in text as leaks of a trace.
 func (j *judge) Trace(text string) string {
-	return j.change(text, func(s *secret) {
+	return j.change(text, func(s *exposure) {
 		s.leak, s.form = refusal(traceCredentials, "the trace would print "+s.what), bare
 	})
 }
 
 // garbled returns the secrets in text after a change that the mask does not see through.
 func (j *judge) garbled(text string) string {
-	return shell.Unknown + j.change(text, func(s *secret) { s.masked, s.form = false, bare }) + "\n"
+	return shell.Unknown + j.change(text, func(s *exposure) { s.masked, s.form = false, bare }) + "\n"
 }
 
 // secretLines returns what may be left of text after a filter: something, and every line with a secret.

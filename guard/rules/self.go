@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
-	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/paths"
+	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/internal/settings"
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -54,7 +55,7 @@ func (j *judge) secRun(c *shell.Command, o shell.Options) {
 		c.Loaded = shell.Secrets(c.Loaded, inject("NAME"))
 	}
 	for _, name := range c.Inherited {
-		if syntax.ValidName(name) && (slices.Contains(names, name) || o.Has("--all") && secretname.Sounds(name)) {
+		if syntax.ValidName(name) && (slices.Contains(names, name) || o.Has("--all") && secret.Sounds(name)) {
 			name = shown(name)
 			v := refusal(secRunExpandedEarly, "your shell expands $"+name+" before sec run sets it, so the command gets nothing")
 			j.record(v.instead("", strings.ReplaceAll(v.Instead, "NAME", name)))
@@ -79,7 +80,7 @@ func (j *judge) protected() []string { return append(slices.Clone(j.Protected), 
 func (j *judge) touch(path string) {
 	real := j.resolve(path)
 	isGuard := func(guard string) bool {
-		return settings.Within(guard, path) || settings.Within(j.resolve(guard), real)
+		return paths.Within(guard, path) || paths.Within(j.resolve(guard), real)
 	}
 	if filepath.Base(path) == settings.ProjectFile || filepath.Base(real) == settings.ProjectFile || slices.ContainsFunc(j.protected(), isGuard) {
 		j.refuseChange(path)

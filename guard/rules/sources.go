@@ -45,14 +45,14 @@ func (j *judge) source(c *shell.Command) bool {
 		c.Print("secret/" + shell.Unknown + "\n")
 	}
 	if editor, _ := c.Lookup("EDITOR"); shell.Among(editor, "cat|*/cat|less|more") && slices.ContainsFunc(plaintextEditors[:], c.Is) {
-		c.Print(j.emit(source{pattern: "*", form: document}.secret(c, decryptToStdout)))
+		c.Print(j.emit(source{pattern: "*", form: document}.exposure(c, decryptToStdout)))
 		return true
 	}
 	for _, table := range sourceTables {
 		for _, s := range table.sources {
 			rest, ok := c.Match(s.pattern)
 			if ok && (!s.named || slices.ContainsFunc(rest, j.secretOperand)) && s.revealed(c, rest) {
-				printOrSave(c, shell.Parse(c.Args, s.output).Value(s.output), j.emit(s.secret(c, table.rule)))
+				printOrSave(c, shell.Parse(c.Args, s.output).Value(s.output), j.emit(s.exposure(c, table.rule)))
 				return true
 			}
 		}
@@ -91,7 +91,7 @@ func (s source) revealed(c *shell.Command, rest []string) bool {
 	return !picked
 }
 
-func (s source) secret(c *shell.Command, rule string) secret {
+func (s source) exposure(c *shell.Command, rule string) exposure {
 	// The command is named by the words of the table, so that nothing else of the call is quoted.
 	name := shown(c.Name)
 	for _, element := range strings.Fields(s.pattern)[1:] {
@@ -109,5 +109,5 @@ func (s source) secret(c *shell.Command, rule string) secret {
 	case rule == configDump || rule == decryptToStdout:
 		leak.Instead = name + " ... | sec mask --shapes"
 	}
-	return secret{leak: leak, what: "the output of `" + name + "`", form: s.form}
+	return exposure{leak: leak, what: "the output of `" + name + "`", form: s.form}
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
-	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/secret"
 )
 
 // verboseClients print the request that their arguments describe.
@@ -78,8 +78,8 @@ const curlFlags = "-H|--header|-d|--data|--data-raw|--data-binary|--data-urlenco
 func (j *judge) unnamedCredential(o shell.Options) string {
 	for _, value := range o.Values("-H|--header|-u|--user") {
 		name, content, _ := strings.Cut(value, ":")
-		if strings.Contains(content, shell.Unknown) && (secretname.Sounds(name) || value == o.Value("-u|--user")) {
-			return j.mark(secret{what: "the request's credential"})
+		if strings.Contains(content, shell.Unknown) && (secret.Sounds(name) || value == o.Value("-u|--user")) {
+			return j.mark(exposure{what: "the request's credential"})
 		}
 	}
 	return ""
@@ -111,7 +111,7 @@ func (j *judge) curl(c *shell.Command) bool {
 		c.PrintErr(j.Trace(credentials))
 	}
 	if shell.Among(o.Value("-w|--write-out"), "*%{url}*|*%{url_effective}*|*%{redirect_url}*|*%{referer}*|*%{json}*|*%{url*.query}*|*%{url*.password}*") {
-		c.Print(shell.Unknown + j.change(credentials, func(s *secret) {
+		c.Print(shell.Unknown + j.change(credentials, func(s *exposure) {
 			s.leak = refusal(curlURLFormat, "curl -w would print a URL, which can carry "+s.what)
 		}))
 	}

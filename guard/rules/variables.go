@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
-	"github.com/sec/sec/internal/secretname"
-	"github.com/sec/sec/internal/settings"
+	"github.com/sec/sec/internal/paths"
+	"github.com/sec/sec/internal/secret"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -33,15 +33,15 @@ const systemVariables = "PATH|USER|LOGNAME|SHELL|LANG|LC_*|TERM|HOSTNAME|OLDPWD|
 
 // secretName reports whether a variable of this name is taken to hold a secret.
 func (j *judge) secretName(name string) bool {
-	return secretname.Sounds(name) || secretname.Connection(name) || j.Settings.SecretVariable(name)
+	return secret.Sounds(name) || secret.Connection(name) || j.Settings.SecretVariable(name)
 }
 
-func variableSecret(name string) secret {
+func variableSecret(name string) exposure {
 	if !syntax.ValidName(name) || len(name) > 128 {
 		name = "NAME"
 	}
 	leak := refusal(echoSecretVariable, "this would print $"+name).instead("", `echo "${`+name+`:+set}"`)
-	return secret{leak: leak, what: "$" + name}
+	return exposure{leak: leak, what: "$" + name}
 }
 
 // Inherit returns what is taken to be in a variable from outside the line.
@@ -58,7 +58,7 @@ func (j *judge) Inherit(sh *shell.Shell, name string) string {
 	}
 	stem, isPath := strings.CutSuffix(strings.Replace(name, "_PATH", "_FILE", 1), "_FILE")
 	switch {
-	case strings.Contains(name, j.mark(secret{form: names})):
+	case strings.Contains(name, j.mark(exposure{form: names})):
 		s := environmentSecret(dumpEnvironment, "this loop")
 		s.form = bare
 		return j.mark(s)
@@ -66,17 +66,17 @@ func (j *judge) Inherit(sh *shell.Shell, name string) string {
 		return j.project
 	case name == "USER" || name == "LOGNAME":
 		return filepath.Base(j.home)
-	case isPath && secretname.Sounds(stem):
+	case isPath && secret.Sounds(stem):
 		return "/run/secrets/" + name
 	case j.secretName(name):
 		s := variableSecret(name)
-		j.each(sh.Loaded, func(loaded secret) { s.masked = s.masked || loaded.masked })
+		j.each(sh.Loaded, func(loaded exposure) { s.masked = s.masked || loaded.masked })
 		return j.mark(s)
 	case shell.Among(name, systemVariables):
 		return shell.Unknown
 	}
 	value := shell.Unknown
-	j.each(sh.Loaded, func(s secret) {
+	j.each(sh.Loaded, func(s exposure) {
 		if !s.masked && (sh.Remote || setsSecret(s.path, name)) {
 			s = variableSecret(name)
 			s.leak.Rule = sourceSecretFile
@@ -98,7 +98,7 @@ func (j *judge) Assign(name, value string) string {
 // Load judges the sourcing of a secret file. A project's .env may be sourced for a command that follows.
 func (j *judge) Load(sh *shell.Shell, text string) {
 	sh.Exported = shell.Secrets(sh.Exported, text)
-	j.each(text, func(s secret) {
+	j.each(text, func(s exposure) {
 		switch {
 		case s.path == "":
 		case j.isProjectEnv(s.path):
@@ -115,5 +115,5 @@ func (j *judge) Load(sh *shell.Shell, text string) {
 func (j *judge) isProjectEnv(path string) bool {
 	dir := filepath.Dir(path)
 	personal := dir == j.home || strings.HasPrefix(dir, j.home+"/.")
-	return shell.Among(strings.ToLower(filepath.Base(path)), envFiles) && (!personal || settings.Within(j.project, dir))
+	return shell.Among(strings.ToLower(filepath.Base(path)), envFiles) && (!personal || paths.Within(j.project, dir))
 }

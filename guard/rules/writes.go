@@ -38,7 +38,7 @@ func (j *judge) replace(path, verb string) {
 	if j.saved[path] || !shell.Known(path) {
 		return
 	}
-	if _, secret := j.secretFile(path, true); !secret && filepath.Base(path) != storeFile {
+	if _, exposure := j.secretFile(path, true); !exposure && filepath.Base(path) != storeFile {
 		return
 	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {

@@ -3,7 +3,9 @@ package paths
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 )
 
 // Home returns the user's home folder. With none set it returns the root, so
@@ -29,18 +31,29 @@ func xdg(variable, belowHome string) string {
 	return filepath.Join(Home(), belowHome)
 }
 
-// Repository returns the root of the git work tree that holds the absolute path dir.
-func Repository(dir string) (root string, ok bool) {
-	for {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return dir, true
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return "", false
-		}
-		dir = parent
+// Expand returns path with a leading ~ replaced by the home folder.
+func Expand(path string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		return filepath.Join(Home(), path[1:])
 	}
+	return path
+}
+
+// Resolved returns path with its links followed, or only cleaned if that fails.
+func Resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return filepath.Clean(path)
+}
+
+// Within reports whether the clean path is dir or lies below it.
+func Within(dir, path string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	if !ok {
+		return false
+	}
+	return rest == "" || rest[0] == '/' || dir == "/"
 }
 
 // SameFile reports whether two paths lead to one file that exists.
@@ -48,4 +61,19 @@ func SameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// Self returns the absolute path of the running sec, for others to start it by. It prefers
+// the name on PATH: where that is a link into a versioned folder, it outlives an upgrade.
+func Self() (string, error) {
+	running, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	for _, name := range []string{"sec", os.Args[0]} {
+		if path, err := exec.LookPath(name); err == nil && SameFile(path, running) {
+			return filepath.Abs(path)
+		}
+	}
+	return running, nil
 }

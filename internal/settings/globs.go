@@ -18,7 +18,7 @@ type glob struct{ base, pattern string }
 func (g Globs) Match(path string) bool {
 	return slices.ContainsFunc(g, func(g glob) bool {
 		below := strings.TrimPrefix(strings.TrimPrefix(path, g.base), "/")
-		return Within(g.base, path) && doublestar.MatchUnvalidated(g.pattern+"/**", below)
+		return paths.Within(g.base, path) && doublestar.MatchUnvalidated(g.pattern+"/**", below)
 	})
 }
 
@@ -41,21 +41,8 @@ func newGlobs(base, pattern string) Globs {
 		pattern = "**"
 	}
 	globs := Globs{{base, pattern}}
-	if real := resolved(base); real != base {
+	if real := paths.Resolved(base); real != base {
 		globs = append(globs, glob{real, pattern})
 	}
 	return globs
-}
-
-// Within reports whether the clean path is dir or lies below it.
-func Within(dir, path string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || rest[0] == '/' || dir == "/")
-}
-
-func resolved(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	return path
 }

@@ -67,7 +67,7 @@ func (f file) projects(node *yaml.Node) {
 			f.problem(key.Line, "a project's folder starts with / or ~/")
 			continue
 		}
-		if f.project != "" && Within(resolved(one.base), resolved(f.project)) {
+		if f.project != "" && paths.Within(paths.Resolved(one.base), paths.Resolved(f.project)) {
 			one.section(value, false)
 			continue
 		}

@@ -102,7 +102,7 @@ func Load(dirs ...string) *Settings {
 	user.read()
 	var seen []string
 	for _, dir := range dirs {
-		for _, folder := range foldersAbove(dir) {
+		for _, folder := range paths.Upward(dir) {
 			if !slices.Contains(seen, folder) {
 				seen = append(seen, folder)
 				file{into: s, path: filepath.Join(folder, ProjectFile), base: folder}.read()
@@ -110,21 +110,6 @@ func Load(dirs ...string) *Settings {
 		}
 	}
 	return s
-}
-
-// foldersAbove lists dir and its parents, up to the repository's root or else the home folder.
-func foldersAbove(dir string) []string {
-	dir = filepath.Clean(dir)
-	top, ok := paths.Repository(dir)
-	if !ok {
-		top = paths.Home()
-	}
-	folders := []string{dir}
-	for dir != top && Within(top, dir) {
-		dir = filepath.Dir(dir)
-		folders = append(folders, dir)
-	}
-	return folders
 }
 
 // SecretVariable reports whether the settings add name to the secret variables.

@@ -23,7 +23,7 @@ type anchor struct {
 type buckets [8][]anchor
 
 // literalAnchors are looked for everywhere, also inside words. Every name that
-// secretname.Sounds accepts has one of the stems in it: TestEverySecretNameHasAStem sees to that.
+// secret.Sounds accepts has one of the stems in it: TestEverySecretNameHasAStem sees to that.
 func literalAnchors() *buckets {
 	rule := func(text string, rule func(*scan, int)) anchor { return anchor{text, false, rule} }
 	stem := func(text string) anchor { return anchor{text, lower.has(text[1]), (*scan).assignment} }

@@ -3,7 +3,7 @@ package shape
 import (
 	"bytes"
 
-	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/secret"
 )
 
 // A bar is how secret a value has to look. The surer the context, the lower it is.
@@ -108,7 +108,7 @@ func echoesName(text []byte) bool {
 	}
 	// SuperSecret123 is a password; superSecret and SUPER_SECRET are variables.
 	isTitle := upper.has(text[0]) && alphabetOf(text)&lower != 0 && digit.has(text[len(text)-1])
-	return !isTitle && secretname.Sounds(text) && (alphabetOf(text).mixesCases() || alphabetOf(text)&(underscore|dot) != 0)
+	return !isTitle && secret.Sounds(text) && (alphabetOf(text).mixesCases() || alphabetOf(text)&(underscore|dot) != 0)
 }
 
 func isIdentifier(text []byte) bool {

@@ -3,7 +3,7 @@ package shape
 import (
 	"bytes"
 
-	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/secret"
 )
 
 const maxName = 64
@@ -16,7 +16,7 @@ func (s *scan) namesSecret(e extent) bool {
 	case before == ' ' && bytes.EqualFold(name, []byte("key")):
 		e.start = s.wordStart(e.start-1, letter, 16) // a label, such as API key
 	}
-	return secretname.Sounds(s.text[e.start:e.end])
+	return secret.Sounds(s.text[e.start:e.end])
 }
 
 // mayNameSecret reports whether a name would sound secret as a variable (acme_key),
@@ -30,7 +30,7 @@ func (s *scan) mayNameSecret(e extent) bool {
 		}
 	}
 	isKeyOrVariable := string(variable) == "API_KEY" || alphabetOf(name)&lower == 0 && !containsFold(name, "addr")
-	return secretname.Sounds(variable[len("API"):]) || isKeyOrVariable && secretname.Sounds(variable)
+	return secret.Sounds(variable[len("API"):]) || isKeyOrVariable && secret.Sounds(variable)
 }
 
 // settlesDoubt reports whether a random value makes a secret of a name that is in doubt.

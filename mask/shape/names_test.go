@@ -9,12 +9,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/secret"
 )
 
 // vocabulary returns every word that secretname's source has in quotes.
 func vocabulary(t *testing.T) []string {
-	files, err := filepath.Glob("../../internal/secretname/*.go")
+	files, err := filepath.Glob("../../internal/secret/*.go")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,7 +41,7 @@ func TestEverySecretNameHasAStem(t *testing.T) {
 	value, all := newGenerator(15).text(base62, 32), vocabulary(t)
 	checked := 0
 	check := func(name string) bool {
-		if !secretname.Sounds(name) {
+		if !secret.Sounds(name) {
 			return true
 		}
 		checked++
@@ -53,7 +53,7 @@ func TestEverySecretNameHasAStem(t *testing.T) {
 	}
 	for _, last := range all {
 		capitals, title := strings.ToUpper(last), strings.ToUpper(last[:1])+last[1:]
-		if check(last) && check(capitals) && secretname.Sounds(last) {
+		if check(last) && check(capitals) && secret.Sounds(last) {
 			continue // whatever comes before it, the stem is there
 		}
 		for _, first := range all {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/internal/hint"
-	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/mask/shape"
 	"github.com/sec/sec/store"
 )
@@ -101,7 +101,7 @@ func resolveNames(src *source, entries []entry, wanted []string) (map[string][]s
 		path, ok := paths[asked]
 		if !ok {
 			err := fmt.Errorf("%s has no entry %s", src.name, asked)
-			if renamed || secretname.MayBeValue(asked) || slices.ContainsFunc(entries, func(e entry) bool { return e.value == asked }) {
+			if renamed || secret.MayBeValue(asked) || slices.ContainsFunc(entries, func(e entry) bool { return e.value == asked }) {
 				err = errors.New(src.name + " has no entry of that name, which is not repeated here as it may be a value")
 			}
 			if nearest := store.Nearest(asked, labels); nearest != "" {
@@ -119,21 +119,21 @@ func resolveNames(src *source, entries []entry, wanted []string) (map[string][]s
 
 func (e entry) isSecret() bool {
 	// A password may start with a slash, which would pass for a path.
-	if secretname.Variable(e.path, e.value) || strings.LastIndexByte(e.value, '/') == 0 && secretname.Variable(e.path, e.value[1:]) {
+	if secret.Variable(e.path, e.value) || strings.LastIndexByte(e.value, '/') == 0 && secret.Variable(e.path, e.value[1:]) {
 		return true
 	}
-	if secretname.Sounds(e.path) && e.doubt != nil {
+	if secret.Sounds(e.path) && e.doubt != nil {
 		return true
 	}
 	if _, ok := shape.Credential([]byte(e.value)); ok || shape.Holds([]byte(e.value)) {
 		return true
 	}
-	return secretname.Random(e.value) && !namesIdentifier(e.path)
+	return secret.Random(e.value) && !namesIdentifier(e.path)
 }
 
 func looksSecret(text string) bool {
 	_, isCredential := shape.Credential([]byte(text))
-	return isCredential || secretname.Random(text)
+	return isCredential || secret.Random(text)
 }
 
 // namesIdentifier reports whether a name says that its random-looking value is public.

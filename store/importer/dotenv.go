@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/sec/sec/internal/secretname"
+	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/store"
 )
 
@@ -107,7 +107,7 @@ func cutAssignment(line string) (name, rest string, ok bool) {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.-", r)
 	})
 	// The last line of a key that has no quotes round it ends in = too.
-	isBase64 := strings.TrimSpace(rest) == "=" || strings.TrimSpace(rest) == "" && secretname.Random(name)
+	isBase64 := strings.TrimSpace(rest) == "=" || strings.TrimSpace(rest) == "" && secret.Random(name)
 	return name, rest, isName && !isBase64
 }
 

@@ -1,0 +1,56 @@
+package broker
+
+import (
+	"encoding/json"
+
+	"github.com/sec/sec/mask"
+	"github.com/sec/sec/mask/shape"
+)
+
+// A Mask says what to hide from a command's output.
+type Mask struct {
+	Values []mask.Value
+	// Shapes, unless nil, turns on detection by shape.
+	Shapes *shape.Options
+}
+
+// Matcher returns a new matcher for the mask.
+func (m Mask) Matcher() *mask.Matcher {
+	matcher := mask.New(m.Values)
+	if m.Shapes != nil {
+		return matcher.With(NewShapes(*m.Shapes))
+	}
+	return matcher
+}
+
+// A travellingMask is a Mask on its way through a pipe to a helper process, and so with its values in clear.
+type travellingMask struct {
+	Values []travellingValue
+	Shapes *shape.Options
+}
+
+type travellingValue struct {
+	Name  string
+	Data  []byte
+	Named bool
+}
+
+// MarshalBinary reveals the values. It is for [DecodeMask] in another process of sec's.
+func (m Mask) MarshalBinary() ([]byte, error) {
+	t := travellingMask{Shapes: m.Shapes}
+	for _, v := range m.Values {
+		t.Values = append(t.Values, travellingValue{v.Name, v.Data, v.Named})
+	}
+	return json.Marshal(t)
+}
+
+// DecodeMask returns the matcher of a marshalled Mask.
+func DecodeMask(encoded []byte) (*mask.Matcher, error) {
+	var t travellingMask
+	err := json.Unmarshal(encoded, &t)
+	m := Mask{Shapes: t.Shapes}
+	for _, v := range t.Values {
+		m.Values = append(m.Values, mask.Value{Name: v.Name, Data: v.Data, Named: v.Named})
+	}
+	return m.Matcher(), err
+}

@@ -1,0 +1,87 @@
+package doctor
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sec/sec/guard/claude"
+	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/secret"
+	"github.com/sec/sec/mask/shape"
+	"github.com/sec/sec/store"
+	"github.com/tidwall/gjson"
+)
+
+// checkEnvironment finds the secrets that an agent started from here would inherit.
+func (e *exam) checkEnvironment() {
+	inherited := map[string]bool{} // every secret variable, and whether this process has it
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); e.isSecret(name, value) {
+			inherited[name] = true
+		}
+	}
+	assignments := append(startupAssignments(e.project()), agentAssignments(e.project())...)
+	for _, a := range assignments {
+		// Another shell's start-up file counts too: the agent may be started from that one.
+		if !inherited[a.name] && (a.literal && e.isSecret(a.name, a.value) || a.fetched && e.isSecret(a.name, "fetched-at-start-up")) {
+			inherited[a.name] = false
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(inherited)) {
+		var places []string
+		for _, a := range assignments {
+			if a.name == name {
+				places = append(places, fmt.Sprintf("%s:%d", hint.Printable(a.file), a.line))
+			}
+		}
+		detail, remove := "is in this environment, so an agent started here has it", "stop exporting it"
+		if len(places) > 0 {
+			detail, remove = detail+": set at "+hint.List(places, shown), "delete that line"
+		}
+		if !inherited[name] {
+			detail = "is set at " + hint.List(places, shown) + ", so an agent can inherit it"
+		}
+		e.add("environment", Problem, environmentFix(name, remove), "%s %s", hint.Printable(name), detail)
+	}
+	e.otherwiseOK("environment", "no secret is exported")
+}
+
+func (e *exam) isSecret(name, value string) bool {
+	// Anything shorter is a switch or a count.
+	if len(value) < 4 {
+		return false
+	}
+	_, shaped := shape.Credential([]byte(value))
+	return shaped || secret.Variable(name, value) || e.settings.SecretVariable(name) || len(e.matcher.Find([]byte(value))) > 0
+}
+
+func environmentFix(name, remove string) string {
+	switch name {
+	case store.KeyVariable:
+		return fmt.Sprintf("keep the key in %s (mode 600), and %s", hint.Printable(store.KeyPath()), remove)
+	case "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN":
+		return "have Claude Code log in or use an apiKeyHelper, and " + remove
+	}
+	return fmt.Sprintf("sec put --user %s, %s, and hand it to commands with sec run -s %[1]s -- COMMAND", hint.Quote(name), remove)
+}
+
+// agentAssignments returns the variables that Claude Code's settings give to every command.
+func agentAssignments(project string) (found []assignment) {
+	for _, path := range slices.Compact([]string{
+		filepath.Join(claude.ConfigDir(), "settings.json"),
+		filepath.Join(project, ".claude", "settings.json"),
+		filepath.Join(project, ".claude", "settings.local.json"),
+	}) {
+		text := readSmall(path)
+		gjson.Get(text, "env").ForEach(func(name, value gjson.Result) bool {
+			line := 1 + strings.Count(text[:value.Index], "\n")
+			found = append(found, assignment{file: path, line: line, name: name.String(), value: value.String(), literal: true})
+			return true
+		})
+	}
+	return found
+}

@@ -1,0 +1,96 @@
+package doctor
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/secret"
+	"github.com/sec/sec/mask"
+	"github.com/sec/sec/store"
+)
+
+func (e *exam) checkStores(chosen string) {
+	found := store.Find(e.dir)
+	if chosen != "" && !slices.Contains(found, chosen) {
+		found = slices.Insert(found, 0, chosen)
+	}
+	e.hasStore = len(found) > 0
+	if _, err := os.Lstat(store.UserPath()); err == nil && chosen != store.UserPath() {
+		found = append(found, store.UserPath())
+	}
+	if len(found) == 0 {
+		e.add("store", Problem, "sec init, or for one that every project sees, sec init --user", "there is no store here")
+	}
+	for _, path := range found {
+		switch s, err := store.Read(path, e.keys); {
+		case err == nil:
+			e.checkValues(s)
+		case errors.Is(err, store.ErrNoKey):
+			e.reportLocked(path)
+		case errors.Is(err, store.ErrNoStore):
+			e.addError("store", Unchecked, err, "correct --store or SEC_STORE")
+		default:
+			e.addError("store", Problem, err, "restore it from git")
+		}
+		if path != store.UserPath() {
+			e.checkSharing(path)
+		}
+	}
+}
+
+// reportLocked names the values that the hooks, with local keys alone, cannot decrypt.
+func (e *exam) reportLocked(path string) {
+	var names []string
+	if s, err := store.List(path); err == nil {
+		for _, entry := range s.Entries {
+			if !entry.Clear {
+				names = append(names, entry.Name)
+			}
+		}
+	}
+	fix := "run sec init --user for a key, and have someone who can open the store run sec recipients add with its public key"
+	if public := e.keys.Public(); len(public) > 0 {
+		fix = fmt.Sprintf("have someone who can open it run: sec recipients add --store %s %s", hint.Quote(path), hint.Quote(public[0]))
+	}
+	detail := "the hooks cannot decrypt " + hint.Printable(path) + " (they use only age and SSH keys that need no prompt, program or server)"
+	if len(names) > 0 {
+		detail += ", so they do not mask " + hint.List(names, shown)
+	}
+	e.add("locked", Problem, fix, "%s", detail)
+}
+
+func (e *exam) checkValues(s *store.Store) {
+	path := hint.Printable(s.Path)
+	if s.Conflicted {
+		e.add("store", Problem, "sec merge", "%s has an unsettled git conflict", path)
+	} else {
+		e.add("store", OK, "", "%s opens (values: %d)", path, len(s.Entries))
+	}
+	// Not --generate: whatever checks the old value has to learn the new one.
+	strengthen := "give it a long random value where it is issued, and store that with sec put" + store.Option(s.Path)
+	var settings []string
+	for _, entry := range s.Entries {
+		data, secret := entry.Value.Bytes(), secret.Sounds(entry.Name)
+		switch {
+		case len(data) == 0:
+		case entry.Clear && secret:
+			e.add("clear", Problem, "rotate it, and store it under a name that the file's SOPS rules encrypt",
+				"%s lies unencrypted in %s, and is never masked", entry.Name, path)
+		case entry.Clear:
+		case !mask.Weak(entry.Name, data):
+			e.stored = append(e.stored, mask.Value{Name: entry.Name, Data: data})
+		case secret:
+			e.add("weak", Problem, strengthen+" "+hint.Quote(entry.Name),
+				"%s in %s is weak (short or common), so the hooks and the sweep do not look for it", entry.Name, path)
+		default:
+			settings = append(settings, entry.Name)
+		}
+	}
+	if len(settings) > 0 {
+		e.add("weak", Note, "if one is a secret, "+strengthen+" NAME",
+			"the hooks and the sweep do not look for the weak values in %s (short, common or like a setting): %s", path, hint.List(settings, shown))
+	}
+}
