@@ -73,7 +73,7 @@ func formsOf(values []Value) []form {
 		if data := bytes.TrimSpace(v.Data); !Weak(v.Name, v.Data) {
 			all[i] = partsOf(v.Data)
 			list.addPart(v.Name, all[i][0])
-		} else if v.Named && len(data) >= minNamed {
+		} else if v.Named && len(data) >= MinLength {
 			list.add(form{name: v.Name, encoding: asWord, secret: true}, data)
 		}
 	}

@@ -21,8 +21,34 @@ func appendMarker(text []byte, name string) []byte {
 	return append(append(append(text, markerOpen...), name...), markerClose...)
 }
 
+// ParseMarker returns the name in marker, which may come with or without its
+// guillemets, and whether it is one of ours: a name that known accepts, or a
+// Detector's, such as jwt:0123abcd. With a nil known, only a Detector's is.
+func ParseMarker(marker string, known func(name string) bool) (name string, ours bool) {
+	name = marker
+	if inner, ok := strings.CutPrefix(marker, markerOpen); ok {
+		if name, ok = strings.CutSuffix(inner, markerClose); !ok {
+			return "", false
+		}
+	}
+	return name, detectedKind(name) != "" || known != nil && known(name)
+}
+
+// detectedKind returns the kind in a Detector's name, kind:digest, or "" for any other name.
+func detectedKind(name string) string {
+	kind, digest, _ := strings.Cut(name, ":")
+	isDigest := len(digest) == digestLength && strings.Trim(digest, "0123456789abcdef") == ""
+	if !isDigest || !consistsOf([]byte(kind), nameBytes) {
+		return ""
+	}
+	return kind
+}
+
+// nameBytes are those that a marker's name may have.
+var nameBytes = byteSet{digitBits | 1<<'-' | 1<<'.' | 1<<':', lowerBits | upperBits | 1<<('_'-64)}
+
 // Markers returns everything in text that has a marker's form. French and
-// Russian prose has it too, so callers compare the names with those they know.
+// Russian prose has it too, so callers put each name to [ParseMarker].
 func Markers(text []byte) []Match {
 	var found []Match
 	for at := 0; ; {
@@ -40,11 +66,10 @@ func Markers(text []byte) []Match {
 
 // nameAround widens text[start:end] over the bytes that a marker's name may have.
 func nameAround(text []byte, start, end int) span {
-	isNameByte := func(c byte) bool { return isWordByte(c) || c == '-' || c == '.' || c == ':' }
-	for start > 0 && end-start < maxMarkerName && isNameByte(text[start-1]) {
+	for start > 0 && end-start < maxMarkerName && nameBytes.has(text[start-1]) {
 		start--
 	}
-	for end < len(text) && end-start < maxMarkerName && isNameByte(text[end]) {
+	for end < len(text) && end-start < maxMarkerName && nameBytes.has(text[end]) {
 		end++
 	}
 	return span{start, end}
@@ -54,13 +79,12 @@ func nameAround(text []byte, start, end int) span {
 // some program put between guillemets does not.
 func (s *search) inMarker(start, end int) bool {
 	around := nameAround(s.text, start, end)
-	if !bytes.HasSuffix(s.text[:around.start], []byte(markerOpen)) || !bytes.HasPrefix(s.text[around.end:], []byte(markerClose)) {
+	opened := bytes.HasSuffix(s.text[:around.start], []byte(markerOpen))
+	if !opened || !bytes.HasPrefix(s.text[around.end:], []byte(markerClose)) {
 		return false
 	}
 	name := string(s.text[around.start:around.end])
-	colon := strings.LastIndexByte(name, ':')
-	detected := colon > 0 && len(name)-colon-1 == digestLength && strings.Trim(name[colon+1:], "0123456789abcdef") == ""
-	return s.names[name] || detected && end <= around.start+colon
+	return s.names[name] || end <= around.start+len(detectedKind(name))
 }
 
 // unfinishedMarker returns where a marker starts that the end of text cuts short, or len(text).

@@ -28,17 +28,6 @@ import (
 	"sync"
 )
 
-// A Value is a secret to look for. It prints as its marker.
-type Value struct {
-	Name string
-	Data []byte
-	// Named says that the value was asked for by name, so that it is masked even if it is weak.
-	Named bool
-}
-
-// Format keeps the value out of logs and errors.
-func (v Value) Format(f fmt.State, _ rune) { fmt.Fprint(f, Marker(v.Name)) }
-
 // A Match is a run of bytes that one marker replaces.
 type Match struct {
 	Start, End int
@@ -93,6 +82,15 @@ func (m *Matcher) find(text []byte, cut bool) []Match {
 		s.detect(m.detector, 0, Ended)
 	}
 	return merge(nil, s.hits)
+}
+
+// Merge returns matches in order, with those that overlap made one. The earliest and longest names it.
+func Merge(matches []Match) []Match {
+	hits := make([]hit, len(matches))
+	for i, match := range matches {
+		hits[i] = hit{match, i}
+	}
+	return merge(nil, hits)
 }
 
 // A hit is a match before overlaps are settled. Of two equal hits, the lower rank gives the name.

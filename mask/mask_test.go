@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/hex"
-	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
@@ -179,7 +178,7 @@ func TestWeakValuesAreMaskedOnlyWhenNamed(t *testing.T) {
 		{Value{Name: "T", Data: []byte("123"), Named: true}, "postgres postgresql 1234 123"},
 	} {
 		if got := masked(New([]Value{c.value}), "postgres postgresql 1234 123"); got != c.want {
-			t.Errorf("%s, named %v: got %q", c.value.Data, c.value.Named, got)
+			t.Errorf("%s, named %v: got %q", []byte(c.value.Data), c.value.Named, got)
 		}
 	}
 }
@@ -234,12 +233,5 @@ func TestScanHandsOverEveryByte(t *testing.T) {
 	})
 	if err != nil || whole.String() != text || !slices.Equal(names, slices.Repeat([]string{"T=" + token}, 20)) {
 		t.Errorf("error %v, %d of %d bytes, matches %q", err, whole.Len(), len(text), names)
-	}
-}
-
-func TestValuesDoNotPrint(t *testing.T) {
-	value := Value{Name: "T", Data: []byte(token)}
-	if got := fmt.Sprintf("%v %+v %#v %s %x %v", value, value, value, value, value, New([]Value{value})); got != "«T» «T» «T» «T» «T» mask.Matcher" {
-		t.Error(got)
 	}
 }

@@ -9,8 +9,6 @@ import (
 )
 
 const (
-	// minNamed is the shortest value that is masked at all, when it is asked for by name.
-	minNamed = 4
 	// minStrong is the shortest value that is masked unasked.
 	minStrong = 6
 	// minEncoded is the shortest value that is looked for inside words and in encodings.

@@ -1,0 +1,58 @@
+package mask
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// showings returns what fmt, JSON and both of slog's handlers make of v.
+func showings(v any) string {
+	var out bytes.Buffer
+	fmt.Fprintf(&out, "%v %+v %#v %s %x %d\n", v, v, v, v, v, v)
+	_ = json.NewEncoder(&out).Encode(v)
+	slog.New(slog.NewTextHandler(&out, nil)).Info("", "v", v)
+	slog.New(slog.NewJSONHandler(&out, nil)).Info("", "v", v)
+	return out.String()
+}
+
+func TestValuesDoNotPrint(t *testing.T) {
+	leaks := func(text string) bool {
+		spellings := []string{token, b64(token), fmt.Sprintf("%x", token), fmt.Sprint([]byte(token))}
+		return slices.ContainsFunc(spellings, func(s string) bool { return strings.Contains(text, s) })
+	}
+	if !leaks(showings([]byte(token))) {
+		t.Fatal("plain bytes do not show either")
+	}
+	value := Value{Name: "T", Data: []byte(token)}
+	values := []Value{value}
+	for _, v := range []any{value, &value, value.Data, values, struct{ Values []Value }{values}, New(values)} {
+		if got := showings(v); leaks(got) {
+			t.Errorf("a %T shows its bytes: %s", v, got)
+		}
+	}
+}
+
+func TestParseMarker(t *testing.T) {
+	known := func(name string) bool { return name == "API_TOKEN" }
+	for marker, want := range map[string]string{
+		"«API_TOKEN»": "API_TOKEN", "API_TOKEN": "API_TOKEN", "«jwt:0123abcd»": "jwt:0123abcd",
+		"«bonjour»": "", "«API_TOKEN": "", "«:0123abcd»": "", "«jwt:0123ABCD»": "", "«jwt:0123abc»": "",
+		"«a:b:0123abcd»": "", "«a b:0123abcd»": "", "": "",
+	} {
+		if name, ours := ParseMarker(marker, known); ours != (want != "") || ours && name != want {
+			t.Errorf("ParseMarker(%q) = %q, %v", marker, name, ours)
+		}
+	}
+}
+
+func TestMerge(t *testing.T) {
+	got := Merge([]Match{{9, 12, "C"}, {2, 7, "B"}, {0, 4, "A"}, {7, 9, "D"}})
+	if want := []Match{{0, 7, "A"}, {7, 9, "D"}, {9, 12, "C"}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
