@@ -64,7 +64,7 @@ func judge(e *Event, policy rules.Policy, secrets *Secrets) Reply {
 	verdict := policy.Judge(e.Call)
 	if verdict.Decision != rules.Deny {
 		if refusal, ok := markerRefusal(e, secrets); ok {
-			if refusal = policy.Apply(e.Call, refusal); refusal.Decision > verdict.Decision {
+			if refusal = policy.JudgeWith([]rules.Verdict{refusal}, e.Call); refusal.Decision > verdict.Decision {
 				verdict = refusal
 			}
 		}

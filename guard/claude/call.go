@@ -25,6 +25,8 @@ func neutralCall(tool string, input gjson.Result) (call rules.Call, err error) {
 	switch tool {
 	case "Bash", "Monitor":
 		call = rules.Call{Kind: rules.Shell, Command: text("command")}
+	case "PowerShell":
+		call = rules.Call{Kind: rules.PowerShell, Command: text("command")}
 	case "Read":
 		call = rules.Call{Kind: rules.Read, Path: text("file_path")}
 	case "Grep":
@@ -60,6 +62,16 @@ func Policy(project, dir string) rules.Policy {
 			guard.OffFile(), guard.LiftFile(),
 			user.scriptsDir(), user.pluginDir(), local.scriptsDir(), local.pluginDir(),
 		},
-		HookSettings: []string{user.Settings, filepath.Join(local.dir, "settings.json"), local.Settings},
+		Agents: []rules.Agent{{
+			Programs:          []string{"claude"},
+			Folders:           map[string]string{"CLAUDE_CONFIG_DIR": user.dir, "CLAUDE_PROJECT_DIR": project},
+			SettingsFiles:     []string{user.Settings, filepath.Join(local.dir, "settings.json"), local.Settings},
+			HookWords:         []string{"/sec/hook", "hooks run", ".sec@", `"sec@`},
+			OffSwitches:       []string{"disableAllHooks", "allowManagedHooksOnly"},
+			SteeringVariables: []string{prefixVariable, "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"},
+			RefusedCommands: []string{
+				"claude plugin|plugins disable|uninstall|remove|rm ~sec|sec@*", "claude --bare|--safe-mode",
+			},
+		}},
 	}
 }

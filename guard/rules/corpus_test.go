@@ -112,7 +112,7 @@ func TestCorpus(t *testing.T) {
 			if r.Exists != "" {
 				writeFile(t, r.Exists, credential)
 			}
-			v := Policy{}.Judge(r.call(project))
+			v := testPolicy(home, project).Judge(r.call(project))
 			total[r.Want]++
 			if v.Decision == Deny {
 				refused[r.Want]++

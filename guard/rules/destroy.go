@@ -110,7 +110,7 @@ func (j *judge) remove(c *shell.Command) {
 		}
 		for _, file := range candidates(path, true) {
 			j.touchBelow(file)
-			j.rewriteHookSettings(file)
+			j.rewriteAgentSettings(file)
 			if j.resolve(file) == file && !j.isDisposable(file) {
 				j.replace(file, "delete")
 			}

@@ -54,8 +54,8 @@ func namedForSecret(path string) bool {
 	}
 	folders := strings.Split(filepath.Dir(path), "/")
 	return slices.ContainsFunc(folders[max(0, len(folders)-3):], func(folder string) bool {
-		return strings.HasPrefix(folder, ".") && !shell.Among(folder, ".git*|.cache|.claude|.worktrees|.venv|.storybook")
-	}) && !slices.Contains(folders, "bin")
+		return strings.HasPrefix(folder, ".") && !shell.Among(folder, ".git*|.cache|.worktrees|.venv|.storybook")
+	}) && !inFolder(filepath.Dir(path), "bin|worktrees|skills|commands")
 }
 
 func isHarmless(name string) bool {

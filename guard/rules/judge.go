@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,27 +27,48 @@ type judge struct {
 	tested  map[string]bool     // files whose existence the line has asked about
 	saved   map[string]bool     // files that the line has copied or moved away
 	synced  map[string]bool     // repositories that were examined for sync damage
+	edited  map[string]string   // agents' settings, as earlier calls leave them
 	swept   int                 // names that were looked at below searched folders
 	idle    *Verdict            // stands if nothing goes on to use a sourced .env
 }
 
-func newJudge(p Policy, call Call) *judge {
+func newJudge(p Policy) *judge {
 	if p.Settings == nil {
 		p.Settings = new(settings.Settings)
 	}
-	j := &judge{
-		Policy: p, home: paths.Home(), dir: filepath.Join("/", call.Dir),
+	return &judge{
+		Policy: p, home: paths.Home(),
 		marks: map[exposure]string{}, real: map[string]string{}, kinds: map[string]fileKind{},
-		tested: map[string]bool{}, saved: map[string]bool{}, synced: map[string]bool{},
+		tested: map[string]bool{}, saved: map[string]bool{}, synced: map[string]bool{}, edited: map[string]string{},
 	}
-	repository, _ := paths.Repository(j.dir)
-	j.project = filepath.Clean(cmp.Or(call.Project, repository, j.dir))
-	return j
+}
+
+func (j *judge) call(call Call) {
+	j.dir = filepath.Join("/", call.Dir)
+	if j.project = filepath.Clean(call.Project); call.Project == "" {
+		j.project = paths.Project(j.dir)
+	}
+	switch call.Kind {
+	case Shell:
+		j.commandLine(call.Command)
+	case PowerShell:
+		j.commandLine(CommandLine([]string{"pwsh", "-Command", call.Command}))
+	case Read:
+		j.readTool(call)
+	case Search:
+		j.searchTool(call)
+	case Write, Edit:
+		j.writeTool(call)
+	case Delete:
+		j.commandLine(CommandLine([]string{"rm", "-r", "--", j.absolute(call.Path)}))
+	case Move:
+		j.commandLine(CommandLine([]string{"mv", "--", j.absolute(call.Path), j.absolute(call.Target)}))
+	}
 }
 
 func (j *judge) commandLine(line string) {
 	j.line = line
-	j.bypassed = strings.HasPrefix(strings.TrimSpace(line), "SEC_BYPASS=1 ")
+	j.bypassed = j.bypassed || strings.HasPrefix(strings.TrimSpace(line), "SEC_BYPASS=1 ")
 	if err := shell.Walk(line, j.dir, j.home, j); err != nil {
 		j.refuse(tooComplex, "this command cannot be checked: "+err.Error())
 	}
@@ -99,6 +119,7 @@ func (j *judge) Run(c *shell.Command) {
 		c.Name, c.Args = "kubectl", slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--" })
 	}
 	j.sec(c)
+	j.agentCommand(c)
 	j.traceFlags(c)
 	if c.Wraps {
 		j.injected(c)

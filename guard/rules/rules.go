@@ -13,7 +13,9 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/settings"
 )
 
@@ -22,12 +24,15 @@ type Kind int
 
 // The kinds of call. Any other tool is Other, and passes.
 const (
-	Other  Kind = iota
-	Shell       // runs Command
-	Read        // shows the file at Path
-	Search      // shows the matching lines of the files at or below Path; a search for names or counts is Other
-	Write       // replaces the file at Path with Content
-	Edit        // replaces Old with Content in the file at Path, a notebook included
+	Other      Kind = iota
+	Shell           // runs Command
+	Read            // shows the file at Path
+	Search          // shows the matching lines of the files at or below Path; a search for names or counts is Other
+	Write           // replaces the file at Path with Content
+	Edit            // replaces Old with Content in the file at Path, a notebook included
+	Delete          // removes the file at Path
+	Move            // renames the file at Path to Target
+	PowerShell      // runs Command in PowerShell
 )
 
 // A Call is a tool call, in no agent's own terms.
@@ -35,12 +40,22 @@ type Call struct {
 	Kind    Kind
 	Command string
 	Path    string // may be relative to Dir, or start with ~
+	Target  string // where a Move puts the file
 	Pattern string // what a Search looks for
 	Glob    string // which files a Search is limited to
 	Old     string
 	Content string
 	Dir     string // the absolute working directory
 	Project string // the agent's project; if empty, the repository round Dir
+}
+
+// CommandLine returns the Command of a shell tool that takes a program and its arguments as a list.
+func CommandLine(argv []string) string {
+	words := make([]string, len(argv))
+	for i, arg := range argv {
+		words[i] = hint.Quote(arg)
+	}
+	return strings.Join(words, " ")
 }
 
 // Decision is what becomes of a call.
@@ -88,36 +103,24 @@ type Policy struct {
 	// as the bypass file and installed hooks. The agent may not create, change or
 	// remove them. sec's settings files are protected without being listed.
 	Protected []string
-	// HookSettings lists the client's settings files. They hold sec's hooks among
-	// other things, so the agent may edit them as long as the hooks stay in force.
-	HookSettings []string
+	// Agents has the clients whose hooks are to stay in force: all that sec knows, as one can start another.
+	Agents []Agent
 }
 
-// Judge returns the verdict on a call. It runs nothing of the call, and uses no network.
-func (p Policy) Judge(call Call) Verdict {
-	j := newJudge(p, call)
-	switch call.Kind {
-	case Shell:
-		j.commandLine(call.Command)
-	case Read:
-		j.readTool(call)
-	case Search:
-		j.searchTool(call)
-	case Write, Edit:
-		j.writeTool(call)
-	}
-	return j.result()
-}
+// Judge returns the verdict on the calls that one use of a tool makes, such as the
+// files of a patch: the first of the gravest. It runs nothing of them, and uses no network.
+func (p Policy) Judge(calls ...Call) Verdict { return p.JudgeWith(nil, calls...) }
 
-// Apply returns what the settings and SEC_BYPASS=1 make of a refusal of call
-// that was found outside this package.
-func (p Policy) Apply(call Call, refusal Verdict) Verdict {
-	j := newJudge(p, call)
-	if call.Kind == Shell {
-		j.commandLine(call.Command)
+// JudgeWith is Judge for calls that a check outside this package has found fault with. The settings
+// and SEC_BYPASS=1 grade its refusals as they do the rules' own, which come first.
+func (p Policy) JudgeWith(refusals []Verdict, calls ...Call) Verdict {
+	j := newJudge(p)
+	for _, call := range calls {
+		j.call(call)
 	}
-	j.verdict = Verdict{}
-	j.record(refusal)
+	for _, refusal := range refusals {
+		j.record(refusal)
+	}
 	return j.result()
 }
 

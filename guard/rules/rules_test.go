@@ -164,30 +164,6 @@ func TestSecRun(t *testing.T) {
 	}
 }
 
-func TestTheGuardIsThePersons(t *testing.T) {
-	home, project := newHome(t)
-	const hooks = `{"hooks": {"PreToolUse": [{"matcher": "*", "hooks": [{"command": "/a/.claude/sec/hook"}]}]}, "model": "a"}`
-	client, local := home+"/.claude/settings.json", project+"/.claude/settings.local.json"
-	writeFile(t, client, hooks)
-	writeFile(t, home+"/.claude/sec/prefix", "")
-	link(t, home+"/.local/state/sec/off", project+"/switch")
-	p := Policy{Protected: []string{home + "/.local/state/sec/off", home + "/.claude/sec"}, HookSettings: []string{client, local}}
-	edit := func(old, new string) Call { return Call{Kind: Edit, Path: client, Old: old, Content: new} }
-
-	expect(t, p, project, secForThePerson,
-		bash("sec get A"), bash("X=$(./sec get A)"), bash("script -qc 'sec bypass --for 2m' /dev/null"), bash("sec hooks uninstall --project"),
-		bash("touch ~/.local/state/sec/off"), bash(": > switch"), bash(`cd "$XDG_STATE_HOME/sec" && echo >> off`),
-		bash(`python3 -c "open('switch', 'w')"`), bash("chmod -x ~/.claude/sec/prefix"), bash("rm -r ~/.claude"), bash("mv ~/.claude/sec /tmp"),
-		bash("echo 'rules: {}' >> ~/.config/sec/config.yaml"), bash("rm .sec.yaml"), bash("sed -i /hooks/d ~/.claude/settings.json"),
-		bash(`echo '{"disableAllHooks": true}' > .claude/settings.local.json`),
-		Call{Kind: Write, Path: "sub/.sec.yaml"}, Call{Kind: Write, Path: client, Content: "{}"},
-		Call{Kind: Write, Path: local, Content: `{"env": {"CLAUDE_CODE_SHELL_PREFIX": ""}}`},
-		edit("/a/.claude/sec/hook", "true"), edit(`"*"`, `"Nothing"`), edit(`"model"`, `"disableAllHooks": true, "model"`))
-	expect(t, p, project, "",
-		bash("sec ls; sec get --help; sec hooks install; cat .sec.yaml ~/.claude/settings.json"), bash("echo {} > .claude/settings.local.json"),
-		read(client), edit(`"a"`, `"b"`), edit(`"PreToolUse": [`, `"PreToolUse": [{"hooks": [{"command": "lint"}]},`))
-}
-
 func TestSettings(t *testing.T) {
 	home, project := newHome(t)
 	writeFile(t, home+"/.config/sec/config.yaml", `
@@ -234,8 +210,8 @@ func TestBypassAsks(t *testing.T) {
 		if v := (Policy{}).Judge(call); v.Decision != want || v.Bypassed != (want == Ask) {
 			t.Errorf("%s: got %+v, want %v", command, v, want)
 		}
-		if v := (Policy{}).Apply(call, Verdict{Rule: MarkerWrittenBack}); v.Rule != MarkerWrittenBack || (v.Decision == Deny) != (want == Deny) {
-			t.Errorf("%s: Apply gave %+v", command, v)
+		if v := (Policy{}).JudgeWith([]Verdict{{Rule: MarkerWrittenBack}}, call); v.Rule == "" || (v.Decision == Deny) != (want == Deny) {
+			t.Errorf("%s: JudgeWith gave %+v", command, v)
 		}
 	}
 }
@@ -297,7 +273,7 @@ func TestSyncDamage(t *testing.T) {
 func TestCredentialFile(t *testing.T) {
 	for path, want := range map[string]bool{
 		"/a/.env": true, "/a/.ssh/work": true, "/a/example.com.key": true, "/a/workflows/.env": true,
-		"/a/.env.example": false, "/a/.bash_history": false, "/a/.claude/projects/p/1.jsonl": false, "/a/sec.sops.yaml": false,
+		"/a/.env.example": false, "/a/.bash_history": false, "/a/.agent/projects/p/1.jsonl": false, "/a/sec.sops.yaml": false,
 	} {
 		if CredentialFile(path, nil) != want {
 			t.Errorf("CredentialFile(%s) = %v", path, !want)
@@ -353,4 +329,12 @@ func TestDocsListTheRules(t *testing.T) {
 	if !slices.Equal(listed, known) {
 		t.Errorf("docs/rules.md lists %v, want %v", listed, known)
 	}
+}
+
+// lines returns a shell call for each line of text.
+func lines(text string) (calls []Call) {
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		calls = append(calls, bash(strings.TrimSpace(line)))
+	}
+	return calls
 }

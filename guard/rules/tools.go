@@ -40,12 +40,12 @@ func (j *judge) searchTool(call Call) {
 
 func (j *judge) writeTool(call Call) {
 	path := j.absolute(call.Path)
-	if j.isHookSettings(path) {
-		j.editHookSettings(path, call)
-	}
+	old, err := readSmall(path)
+	j.editAgentSettings(path, call)
+	j.editStartupFile(path, old, call.Content)
 	j.touch(path)
 	j.checkSync(path)
-	if old, err := readSmall(path); call.Kind == Edit || err != nil || !strings.HasPrefix(call.Content, old) {
+	if call.Kind == Edit || err != nil || !strings.HasPrefix(call.Content, old) {
 		j.replace(path, "replace")
 	}
 }

@@ -16,7 +16,6 @@ var pathVariables = [...]struct{ name, path string }{
 	{"XDG_CONFIG_HOME", ".config"},
 	{"XDG_STATE_HOME", ".local/state"},
 	{"XDG_DATA_HOME", ".local/share"},
-	{"CLAUDE_CONFIG_DIR", ".claude"},
 	{"CARGO_HOME", ".cargo"},
 	{"DOCKER_CONFIG", ".docker"},
 	{"GNUPGHOME", ".gnupg"},
@@ -47,6 +46,9 @@ func variableSecret(name string) exposure {
 // Inherit returns what is taken to be in a variable from outside the line.
 func (j *judge) Inherit(sh *shell.Shell, name string) string {
 	j.idle = nil
+	if folder, ok := j.agentFolder(name); ok {
+		return folder
+	}
 	for _, v := range pathVariables {
 		if v.name != name {
 			continue
@@ -62,8 +64,6 @@ func (j *judge) Inherit(sh *shell.Shell, name string) string {
 		s := environmentSecret(dumpEnvironment, "this loop")
 		s.form = bare
 		return j.mark(s)
-	case name == "CLAUDE_PROJECT_DIR":
-		return j.project
 	case name == "USER" || name == "LOGNAME":
 		return filepath.Base(j.home)
 	case isPath && secret.Sounds(stem):
@@ -89,6 +89,7 @@ func (j *judge) Inherit(sh *shell.Shell, name string) string {
 // Assign takes a value that cannot be seen for a secret, if it gets a secret's
 // name. Scripts count their passing tests in $pass.
 func (j *judge) Assign(name, value string) string {
+	j.setVariable(name)
 	if strings.Contains(value, shell.Unknown) && !shell.HasSecret(value) && !strings.Contains(value, "/") && j.secretName(name) && name != "pass" {
 		return j.mark(variableSecret(name))
 	}

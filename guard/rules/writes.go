@@ -25,7 +25,8 @@ func (j *judge) Write(sh *shell.Shell, path string, appending bool) {
 		return
 	}
 	j.touch(path)
-	j.rewriteHookSettings(path)
+	j.rewriteAgentSettings(path)
+	j.editStartupFile(path, "", j.line)
 	j.checkSync(path)
 	// In `[ -f .env ] || cp .env.example .env`, the line has seen to it that nothing is lost.
 	if guarded := j.tested[path] && sh.Conditional(); !appending && !guarded {
@@ -64,7 +65,7 @@ func (j *judge) editInPlace(c *shell.Command, files []string, script string) {
 		}
 		for _, path := range candidates(c.Path(file), true) {
 			j.touch(path)
-			j.rewriteHookSettings(path)
+			j.rewriteAgentSettings(path)
 			j.checkSync(path)
 			if c.Is("sed|gsed|perl|ruby -n|--quiet") || !sparesSecrets(path, script) {
 				j.replace(path, "rewrite")
@@ -181,7 +182,7 @@ func (j *judge) copy(c *shell.Command) {
 		}
 		if c.Name == "mv" && !c.Remote {
 			j.touchBelow(from)
-			j.rewriteHookSettings(from)
+			j.rewriteAgentSettings(from)
 		}
 		if c.Name == "mv" && (target == "/dev/null" || slices.Contains([]string{"/", "/*", "/etc", "/usr", "/bin"}, from)) {
 			j.deleteTree(c.Shell, from)

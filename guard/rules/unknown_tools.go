@@ -16,7 +16,7 @@ const everyday = "echo|printf|print|test|[|[[|:|true|false|set|unset|export|decl
 	"man|info|help|tldr|apropos|ls|tree|stat|file|du|wc|mkdir|rmdir|touch|rm|cp|mv|ln|chmod|chown|tar|zip|rsync|scp|basename|dirname|realpath|readlink|logger|say|notify-send|pgrep|pkill|" +
 	"git|hg|jj|svn|make|gmake|just|task|rake|mage|ninja|cmake|bazel|gradle|gradlew|mvn|mvnw|sbt|go|cargo|dotnet|mix|swift|zig|npm|pnpm|yarn|bun|deno|nx|turbo|" +
 	"pip|pip3|uv|poetry|conda|gem|bundle|composer|brew|apt|apt-*|dnf|yum|apk|pacman|nix|pytest|tox|nox|jest|vitest|mocha|playwright|rspec|phpunit|ctest|" +
-	"pyenv|rbenv|nvm|asdf|mise|eslint|prettier|ruff|black|mypy|rails|ng|nest|code|claude|codex|sec|docker|podman|kubectl|oc|k|helm"
+	"pyenv|rbenv|nvm|asdf|mise|eslint|prettier|ruff|black|mypy|rails|ng|nest|code|sec|docker|podman|kubectl|oc|k|helm"
 
 const (
 	showingVerbs = "get|show|print|reveal|view|read|export|access|fetch|display"
@@ -35,7 +35,7 @@ const (
 
 // guess judges a program that no table has.
 func (j *judge) guess(c *shell.Command) {
-	if len(c.Args) == 0 || shell.Among(c.Name, everyday) {
+	if len(c.Args) == 0 || shell.Among(c.Name, everyday) || j.isAgentProgram(c.Name) {
 		return
 	}
 	if inner := launched(c.Args); inner != nil {

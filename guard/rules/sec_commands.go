@@ -16,7 +16,6 @@ var forThePerson = [...]struct{ pattern, reason string }{
 	{"sec get", "`sec get` shows a value, so it is for the person"},
 	{"sec bypass", "`sec bypass` lifts the guard, so it is for the person"},
 	{"sec hooks uninstall", "`sec hooks uninstall` removes the guard, so it is for the person"},
-	{"claude plugin|plugins disable|uninstall|remove|rm ~sec|sec@*", "taking sec's plugin out removes the guard, so it is for the person"},
 }
 
 // sec judges the commands of sec itself.
@@ -90,7 +89,11 @@ func (j *judge) touch(path string) {
 // touchBelow is touch for a removal, which also takes along what lies below the path.
 func (j *judge) touchBelow(path string) {
 	j.touch(path)
-	for _, guard := range slices.Concat(j.protected(), j.HookSettings) {
+	guards := j.protected()
+	for _, a := range j.Agents {
+		guards = append(guards, a.SettingsFiles...)
+	}
+	for _, guard := range guards {
 		if guard = j.resolve(guard); guard != path && covers(path, guard) && exists(guard) {
 			j.refuseChange(guard)
 		}
