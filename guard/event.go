@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 
 	"github.com/sec/sec/guard/rules"
+	"github.com/sec/sec/mask/jsonmask"
 )
 
 // Kind says where in an agent's work an event falls.
@@ -48,6 +49,8 @@ type Event struct {
 
 	// Content is JSON: a tool's result, a prompt, or other text on its way to the model.
 	Content []byte
+	// JSON is how the client lays out Content.
+	JSON jsonmask.Options
 	// Cut says that the client has shortened Content, so that it may end inside a value.
 	Cut bool
 	// KnownOnly keeps detection by shape off Content that quotes the model's own words.

@@ -11,6 +11,7 @@ import (
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/scrub"
 	"github.com/sec/sec/mask"
+	"github.com/sec/sec/mask/jsonmask"
 	"github.com/sec/sec/mask/shape"
 	"github.com/sec/sec/store"
 )
@@ -49,12 +50,12 @@ func markerRefusal(e *Event, secrets *Secrets) (refusal rules.Verdict, refused b
 func externalWrite(input []byte) (call rules.Call, target string) {
 	var content []byte
 	var targets []string
-	eachLiteral(input, func(l literal) {
-		content = append(append(content, l.text...), '\n')
-		if slices.Contains([]string{"path", "file_path", "filePath"}, string(l.key)) {
-			targets = append(targets, string(l.text))
+	for key, text := range jsonmask.Strings(input) {
+		content = append(append(content, text...), '\n')
+		if slices.Contains([]string{"path", "file_path", "filePath"}, string(key)) {
+			targets = append(targets, string(text))
 		}
-	})
+	}
 	// A relative path is the other program's to resolve, maybe on another machine.
 	if len(targets) == 1 && filepath.IsAbs(targets[0]) {
 		target = targets[0]

@@ -13,6 +13,7 @@ import (
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/scrub"
 	"github.com/sec/sec/mask"
+	"github.com/sec/sec/mask/jsonmask"
 )
 
 // These stand for the rule where a refusal takes the place of masking.
@@ -104,8 +105,19 @@ func (s *Secrets) matcher(knownOnly bool) *mask.Matcher {
 }
 
 func maskContent(e *Event, secrets *Secrets) Reply {
-	masked := maskValidJSON(e.Content, secrets.matcher(e.KnownOnly), e.Cut)
-	return Reply{Content: masked.JSON, Names: masked.Names, Outcome: masked.Outcome}
+	options := e.JSON
+	options.Cut = e.Cut
+	masked := jsonmask.MaskChecked(e.Content, secrets.matcher(e.KnownOnly), options)
+	reply := Reply{Content: masked.JSON, Names: masked.Names, Outcome: Empty}
+	switch {
+	case masked.JSON != nil:
+		reply.Outcome = Found
+	case masked.SkippedMedia:
+		reply.Outcome = Unscanned
+	case masked.HasText:
+		reply.Outcome = Clean
+	}
+	return reply
 }
 
 // refuseSecret stands in for masking, so a timed bypass does not lift it.

@@ -76,6 +76,7 @@ func newEvent(input []byte, fields object) *guard.Event {
 	if e.Name == "" {
 		return nil
 	}
+	e.JSON = jsonOptions()
 	if !filepath.IsAbs(e.Dir) {
 		e.Dir = workingDir()
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/sec/sec/broker/proc"
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/mask"
+	"github.com/sec/sec/mask/jsonmask"
 )
 
 // RunServer runs a stdio MCP server with known values masked in all that it
@@ -108,7 +109,7 @@ func (f *messageFilter) mask(line []byte) []byte {
 		f.loadedAt = time.Now()
 	}
 	matcher := f.secrets.KnownOnly()
-	masked, err := guard.MaskJSON(line, matcher, false)
+	masked, err := jsonmask.Mask(line, matcher, jsonOptions())
 	if err != nil || bytes.IndexByte(line, '{') < 0 {
 		// Not a message, but the client logs it.
 		return mask.Replace(line, matcher.Find(line))

@@ -4,7 +4,19 @@ import (
 	"bytes"
 
 	"github.com/sec/sec/guard"
+	"github.com/sec/sec/mask/jsonmask"
 )
+
+// jsonOptions says how the client lays out results.
+func jsonOptions() jsonmask.Options {
+	return jsonmask.Options{
+		OutputKeys:    []string{"stdout"},
+		Notices:       []jsonmask.Notice{{Open: "[", Word: "truncated", Close: "]"}, {Open: "[", Word: "TRUNCATED", Close: "]"}},
+		MediaTypeKeys: []string{"type", "media_type", "mediaType", "mimeType"},
+		MediaDataKeys: []string{"data", "base64", "blob", "image_data"},
+		TagKeys:       []string{"type", "kind", "status", "mode", "operation"},
+	}
+}
 
 // A form is the smallest result that the client accepts from a tool, with TEXT
 // where the model reads. The client ignores a result in any other form, and
@@ -37,7 +49,7 @@ func (Client) Withheld(e *guard.Event, text string) []byte {
 		}
 	}
 	if !isMCP(e.Tool) {
-		if blank, err := guard.Blank(e.Content, text); err == nil && len(blank) > 0 {
+		if blank, err := jsonmask.Blank(e.Content, text, jsonOptions()); err == nil && len(blank) > 0 {
 			return blank
 		}
 	}

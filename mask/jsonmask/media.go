@@ -1,15 +1,14 @@
-package guard
+package jsonmask
 
 import "bytes"
 
 // declaresMedia reports whether l says that its object is an image or a PDF.
-func declaresMedia(l literal) bool {
-	switch string(l.key) {
-	case "type", "media_type", "mediaType", "mimeType":
-		return isMediaType(l.text)
-	}
-	return false
+func (o *Options) declaresMedia(l member) bool {
+	return l.hasKeyIn(o.MediaTypeKeys) && isMediaType(l.text)
 }
+
+// holdsMedia reports whether c, or the object round it, has said that it is an image or a PDF.
+func (c *container) holdsMedia() bool { return c.isMedia || c.parent != nil && c.parent.isMedia }
 
 // isMediaType leaves out SVG, which is text.
 func isMediaType(name []byte) bool {
@@ -21,18 +20,12 @@ func isMediaType(name []byte) bool {
 }
 
 // mayBeMedia reports whether l is base64, in a place where an image or a PDF keeps its data.
-func mayBeMedia(l literal) bool {
-	switch string(l.key) {
-	case "data", "base64", "blob", "image_data":
-		return isBase64(l.text)
-	}
-	return false
-}
+func (o *Options) mayBeMedia(l member) bool { return l.hasKeyIn(o.MediaDataKeys) && isBase64(l.text) }
 
-// isImageURL reports whether all of a command's output is a data URL, which the client shows as an image.
-func isImageURL(l literal) bool {
+// isImageURL reports whether all of l is an image or a PDF as a data URL, in a place where it is shown as one.
+func (o *Options) isImageURL(l member) bool {
 	url, ok := bytes.CutPrefix(l.text, []byte("data:"))
-	if !ok || string(l.key) != "stdout" {
+	if !ok || !l.hasKeyIn(o.OutputKeys) && !l.hasKeyIn(o.MediaDataKeys) {
 		return false
 	}
 	kind, data, _ := bytes.Cut(url, []byte(";base64,"))
