@@ -11,6 +11,7 @@ import (
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/store"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // A Request is a command and the values that it asks for.
@@ -69,7 +70,7 @@ func (k *Known) Grant(r Request) (*Grant, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !store.IsVariableName(variable) {
+		if !syntax.ValidName(variable) {
 			return nil, hint.With(fmt.Errorf("%s needs a variable's name of letters, digits and _", hint.Printable(name)), "give it one, as in -s DB_PASSWORD=%s", hint.Printable(name))
 		}
 		isFile := i >= len(r.Variables)
@@ -116,7 +117,7 @@ func (g *Grant) addAll(entries []store.Entry, boundTo map[string]string) {
 		data := entry.Value
 		err := fitsVariable(entry.Name, data)
 		switch {
-		case !store.IsVariableName(entry.Name):
+		case !syntax.ValidName(entry.Name):
 			err = errors.New("it is no variable's name")
 		case steers(entry.Name):
 			err = errors.New("it steers what programs run or trust")

@@ -13,7 +13,7 @@ import (
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/jsonmask"
 	"github.com/sec/sec/mask/shape"
-	"github.com/sec/sec/store"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // markerRefusal stops a call that takes a marker for the value. Written back
@@ -79,7 +79,7 @@ func (s *Secrets) howToUse(name string) (advice, instead string) {
 	if !slices.Contains(s.Usable(), name) {
 		advice, name = "To use the value, have the command read it from where it lies, or ask the person to store it (`sec put NAME`) and run:", "NAME"
 	}
-	if !store.IsVariableName(name) {
+	if !syntax.ValidName(name) {
 		return advice, fmt.Sprintf(`sec run -s %s -- sh -c 'COMMAND "$VALUE"'`, ShellQuote("VALUE="+name))
 	}
 	return advice, fmt.Sprintf(`sec run -s %s -- sh -c 'COMMAND "$%s"'`, name, name)

@@ -88,8 +88,10 @@ func TestRemovedRecipientIsNewAgain(t *testing.T) {
 	u, leaver := m.first, m.second.initStore()
 	_, other := u.addOutsider()
 	u.must("", "sec", "recipients", "rm", leaver)
-	u.write(storeFile, strings.Replace(u.read(storeFile), "    age:\n", "    age:\n        - enc: x\n          recipient: "+leaver+"\n", 1))
-	if r := u.run("", "sec", "recipients", "rm", other); r.status == 0 || !strings.Contains(r.stderr, leaver+"  (new to this machine)") {
+	u.write(storeFile, strings.Replace(u.read(storeFile), "    age:\n",
+		"    age:\n        - enc: x\n          recipient: "+leaver+"\n", 1))
+	if r := u.run("", "sec", "recipients", "rm", other); r.status == 0 ||
+		!strings.Contains(r.stderr, leaver+"  (new to this machine)") {
 		t.Errorf("got %+v", r)
 	}
 }

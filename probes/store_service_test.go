@@ -24,7 +24,8 @@ func startVault(t *testing.T, token string) (key string, requests *atomic.Int32)
 	}
 	address := &url.URL{Scheme: "http", Host: listener.Addr().String()}
 	listener.Close()
-	server := newUser(t).command("vault", "server", "-dev", "-dev-no-store-token", "-dev-root-token-id="+token, "-dev-listen-address="+address.Host)
+	server := newUser(t).command("vault", "server", "-dev", "-dev-no-store-token", "-dev-root-token-id="+token,
+		"-dev-listen-address="+address.Host)
 	server.Env = append(server.Env, "DBUS_SESSION_BUS_ADDRESS=/dev/null") // keeps it off the desktop's bus
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
@@ -100,7 +101,8 @@ func TestVaultKey(t *testing.T) {
 	_, public := u.addOutsider()
 	mate.dir = u.dir
 	mate.must("by age", "sec", "put", "MORE")
-	if r := mate.run("", "sec", "recipients", "rm", public, "--yes"); r.status == 0 || !strings.Contains(r.stderr, "nothing was changed") {
+	if r := mate.run("", "sec", "recipients", "rm", public, "--yes"); r.status == 0 ||
+		!strings.Contains(r.stderr, "nothing was changed") {
 		t.Errorf("a rotation without Vault: %+v", r)
 	}
 	u.wantStore("TOKEN", secret, "MORE", "by age")

@@ -24,14 +24,16 @@ func (u *user) sopsValue(file, name string) string {
 // handsOver reports whether sec gives a command exactly want under name.
 func (u *user) handsOver(name, want string, options ...string) bool {
 	u.t.Helper()
-	argv := slices.Concat([]string{"sec", "run"}, options, []string{"-s", "GOT=" + name, "--", "sh", "-c", `[ "$GOT" = "$1" ]`, "sh", want})
+	argv := slices.Concat([]string{"sec", "run"}, options,
+		[]string{"-s", "GOT=" + name, "--", "sh", "-c", `[ "$GOT" = "$1" ]`, "sh", want})
 	return u.run("", argv...).status == 0
 }
 
 // linesOnlyIn returns the lines of text that other lacks.
 func linesOnlyIn(text, other string) []string {
 	others := slices.Collect(strings.Lines(other))
-	return slices.DeleteFunc(slices.Collect(strings.Lines(text)), func(line string) bool { return slices.Contains(others, line) })
+	shared := func(line string) bool { return slices.Contains(others, line) }
+	return slices.DeleteFunc(slices.Collect(strings.Lines(text)), shared)
 }
 
 func TestSOPSReadsWhatSecWrites(t *testing.T) {
@@ -96,6 +98,9 @@ notes_unencrypted:
 # last
 `
 
+const richJSON = `{"db": {"password": "SECRET", "n": [1, 2.5, true, null, {}, []]},
+"a_unencrypted": ["<é>", 1e21, 0.1, 7]}`
+
 func TestSecKeepsWhatSOPSWrote(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
@@ -106,7 +111,7 @@ func TestSecKeepsWhatSOPSWrote(t *testing.T) {
 		{"narrow.yaml", richYAML, "db.password", []string{"--indent", "2"}},
 		{"partial.yaml", richYAML, "db.password", []string{"--encrypted-regex", "^(password|NEW)$"}},
 		{"two.yaml", "a: b\n---\nc:\n    - d: SECRET\n", "c.0.d", nil},
-		{"rich.json", `{"db": {"password": "SECRET", "n": [1, 2.5, true, null, {}, []]}, "a_unencrypted": ["<é>", 1e21, 0.1, 7]}`, "db.password", nil},
+		{"rich.json", richJSON, "db.password", nil},
 		{"app.env", "# comment\nPASSWORD=SECRET\nLINES=a\\nb\nHOST_unencrypted=a=b\nBLANK=\n", "PASSWORD", nil},
 	} {
 		t.Run(c.file, func(t *testing.T) {
@@ -124,7 +129,8 @@ func TestSecKeepsWhatSOPSWrote(t *testing.T) {
 			if got := u.sopsValue(c.file, "NEW"); got != "added" {
 				t.Errorf("got %q", got)
 			}
-			changed := slices.DeleteFunc(linesOnlyIn(u.read(c.file), before), func(line string) bool { return strings.Contains(line, "lastmodified") })
+			isDate := func(line string) bool { return strings.Contains(line, "lastmodified") }
+			changed := slices.DeleteFunc(linesOnlyIn(u.read(c.file), before), isDate)
 			// Each YAML document has its own copy of the MAC.
 			if len(slices.Compact(changed)) != 2 {
 				t.Errorf("beside the date, a put changed %q", changed)
@@ -150,7 +156,8 @@ func TestStoreWithCRLFStaysSo(t *testing.T) {
 	before := strings.ReplaceAll(u.read("sec.sops.yaml"), "\n", "\r\n")
 	u.write("sec.sops.yaml", before)
 	u.must("second", "sec", "put", "B")
-	if changed := linesOnlyIn(u.read("sec.sops.yaml"), before); len(changed) > 3 || u.sopsValue("sec.sops.yaml", "A") != "first" {
+	if changed := linesOnlyIn(u.read("sec.sops.yaml"), before); len(changed) > 3 ||
+		u.sopsValue("sec.sops.yaml", "A") != "first" {
 		t.Errorf("a put changed %q", changed)
 	}
 }
@@ -159,8 +166,8 @@ func TestKeyGroups(t *testing.T) {
 	t.Parallel()
 	u, second, third, secret := newUser(t), newUser(t), newUser(t), canary()
 	spare := newUser(t).initStore()
-	u.write(".sops.yaml", fmt.Sprintf("creation_rules:\n- shamir_threshold: 2\n  key_groups:\n  - age: [%s]\n  - age: [%s]\n  - age: [%s, %s]\n",
-		u.initStore("--user"), second.initStore(), third.initStore(), spare))
+	const rules = "creation_rules: [{shamir_threshold: 2, key_groups: [{age: [%s]}, {age: [%s]}, {age: [%s, %s]}]}]"
+	u.write(".sops.yaml", fmt.Sprintf(rules, u.initStore("--user"), second.initStore(), third.initStore(), spare))
 	u.write("sec.sops.yaml", "TOKEN: "+secret+"\n")
 	u.must("", sopsPath(t), "encrypt", "-i", "sec.sops.yaml")
 	if r := u.run("more", "sec", "put", "MORE"); !strings.Contains(r.stderr, "2 groups") {

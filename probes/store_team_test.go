@@ -127,7 +127,8 @@ func TestBranchesMerge(t *testing.T) {
 			default:
 				m.second.dropDriver()
 				m.second.pullIntoConflict()
-				if got := m.second.must(ours+" "+theirs+" "+m.shared, "sec", "mask").stdout; got != "«OURS» «THEIRS» «SHARED»" {
+				if got := m.second.must(ours+" "+theirs+" "+m.shared, "sec",
+					"mask").stdout; got != "«OURS» «THEIRS» «SHARED»" {
 					t.Errorf("during the conflict: %s", got)
 				}
 				m.second.must("", "sec", "merge")
@@ -182,7 +183,8 @@ func TestTrueConflict(t *testing.T) {
 			if unstaged := u.git("diff", "--name-only"); unstaged != "" {
 				t.Errorf("the choice is not staged: %s", unstaged)
 			}
-			if shown += r.stdout + r.stderr; !strings.Contains(r.stderr, "TOKEN") || strings.Contains(shown, ours) || strings.Contains(shown, theirs) {
+			if shown += r.stdout + r.stderr; !strings.Contains(r.stderr, "TOKEN") || strings.Contains(shown, ours) ||
+				strings.Contains(shown, theirs) {
 				t.Errorf("shown: %s", shown)
 			}
 		})
@@ -266,10 +268,12 @@ func TestRemovingARecipient(t *testing.T) {
 	m := newTeam(t)
 	u, public := m.first, m.second.initStore()
 	old := u.read(storeFile)
-	if r := u.must("", "sec", "recipients", "rm", public); r.stdout != "SHARED\n" || !strings.Contains(r.stderr, "(you)") {
+	if r := u.must("", "sec", "recipients", "rm", public); r.stdout != "SHARED\n" ||
+		!strings.Contains(r.stderr, "(you)") {
 		t.Errorf("got %+v", r)
 	}
-	if r := u.run("", "sec", "recipients", "rm", u.initStore()); r.status == 0 || !strings.Contains(r.stderr, "last key") {
+	if r := u.run("", "sec", "recipients", "rm", u.initStore()); r.status == 0 ||
+		!strings.Contains(r.stderr, "last key") {
 		t.Errorf("got %+v", r)
 	}
 
@@ -290,7 +294,8 @@ func TestRotationAsksAboutAHandWrittenRecipient(t *testing.T) {
 	t.Parallel()
 	m, stranger := newTeam(t), newUser(t)
 	u, public := m.first, stranger.initStore("--user")
-	u.write(storeFile, strings.Replace(u.read(storeFile), "    age:\n", "    age:\n        - enc: x\n          recipient: "+public+"\n", 1))
+	u.write(storeFile, strings.Replace(u.read(storeFile), "    age:\n",
+		"    age:\n        - enc: x\n          recipient: "+public+"\n", 1))
 	u.must(canary(), "sec", "put", "LATER")
 	before := u.read(storeFile)
 	r := u.run("", "sec", "recipients", "rm", m.second.initStore())
@@ -322,7 +327,8 @@ func TestSSHRecipientAndCI(t *testing.T) {
 			t.Errorf("%s: no access", kind)
 		}
 		// Unquoted, as people paste it.
-		owner.must("", append([]string{"sec", "recipients", "rm"}, strings.Fields(u.read("../.ssh/id_"+kind+".pub"))...)...)
+		owner.must("",
+			append([]string{"sec", "recipients", "rm"}, strings.Fields(u.read("../.ssh/id_"+kind+".pub"))...)...)
 		if u.canOpen(owner) {
 			t.Errorf("%s: still has access", kind)
 		}

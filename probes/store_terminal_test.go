@@ -48,7 +48,8 @@ func TestHiddenPrompt(t *testing.T) {
 	if shown := u.typeAtPrompt("! sec put OTHER", secret+"\x1b[D\r"); !strings.Contains(shown, "nothing was stored") {
 		t.Errorf("after an arrow key: %s", shown)
 	}
-	if shown := u.typeAtPrompt("sec put OTHER; stty -a; sec ls", secret+"\x03"); !strings.Contains(shown, " echo ") || strings.Count(shown, "OTHER") != 1 {
+	if shown := u.typeAtPrompt("sec put OTHER; stty -a; sec ls", secret+"\x03"); !strings.Contains(shown, " echo ") ||
+		strings.Count(shown, "OTHER") != 1 {
 		t.Errorf("after Ctrl-C: %s", shown)
 	}
 }
@@ -62,7 +63,8 @@ func TestGetOnATerminal(t *testing.T) {
 	if shown := u.typeAtPrompt("sec get TOKEN", ""); shown != secret+"\r\n" {
 		t.Errorf("got %q", shown)
 	}
-	if shown := u.typeAtPrompt("sec get TOKEN | cat; sec get ESCAPES", ""); strings.Contains(shown, secret) || !strings.Contains(shown, `"a\x1b]0;title\a"`) {
+	if shown := u.typeAtPrompt("sec get TOKEN | cat; sec get ESCAPES", ""); strings.Contains(shown, secret) ||
+		!strings.Contains(shown, `"a\x1b]0;title\a"`) {
 		t.Errorf("got %q", shown)
 	}
 }

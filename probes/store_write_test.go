@@ -39,7 +39,8 @@ func TestPutsAtOnceThroughALink(t *testing.T) {
 	}
 	u.wantStore(pairs...)
 	u.wantOnlyFiles("real", storeFile)
-	if info, err := os.Stat(filepath.Join(u.dir, "real/store.yaml")); err != nil || info.Mode() != 0o640 || u.read("real/store.yaml") != u.read(storeFile) {
+	if info, err := os.Stat(filepath.Join(u.dir, "real/store.yaml")); err != nil || info.Mode() != 0o640 ||
+		u.read("real/store.yaml") != u.read(storeFile) {
 		t.Errorf("the link or the mode is lost: %v", err)
 	}
 }
@@ -91,7 +92,8 @@ func TestFailedWriteLeavesTheOld(t *testing.T) {
 		cmp sec.sops.yaml ../before && ls -A`
 	for name, argv := range map[string][]string{
 		"file too large": {"sh", "-c", "ulimit -f 64" + script},
-		"no space left":  {"bwrap", "--dev-bind", "/", "/", "--size", "65536", "--tmpfs", "SMALL", "sh", "-c", "cp sec.sops.yaml ../small; cd ../small" + script},
+		"no space left": {"bwrap", "--dev-bind", "/", "/", "--size", "65536", "--tmpfs", "SMALL", "sh", "-c",
+			"cp sec.sops.yaml ../small; cd ../small" + script},
 	} {
 		t.Run(name, func(t *testing.T) {
 			needProgram(t, argv[0])

@@ -1,11 +1,10 @@
 package store
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -60,10 +59,12 @@ func (k *Keys) cipherFor(path string, d *document) (*valueCipher, error) {
 	case len(problems) > 0:
 		return nil, k.noKey(path, d, fmt.Sprintf(" (%v)", problems[0]))
 	case needed > 1:
-		return nil, k.noKey(path, d, fmt.Sprintf(" (it takes keys from %d groups, and you have %d)", needed, len(shares)))
+		detail := fmt.Sprintf(" (it takes keys from %d groups, and you have %d)", needed, len(shares))
+		return nil, k.noKey(path, d, detail)
 	}
-	if i := slices.IndexFunc(d.recipients(), func(key masterKey) bool { return !isAge(key) }); i >= 0 {
-		return nil, k.noKey(path, d, fmt.Sprintf(" (its %s key is tried only when you ask for a value)", d.recipients()[i].TypeToIdentifier()))
+	if others := slices.DeleteFunc(d.recipients(), isAge); len(others) > 0 {
+		detail := fmt.Sprintf(" (its %s key is tried only when you ask for a value)", others[0].TypeToIdentifier())
+		return nil, k.noKey(path, d, detail)
 	}
 	return nil, k.noKey(path, d, "")
 }
@@ -126,7 +127,8 @@ func unwrapAge(key masterKey, id identity) []byte {
 func (k *Keys) unwrapWithSOPS(group sops.KeyGroup) (share []byte, problem error) {
 	group = slices.Clone(group)
 	rank := func(key masterKey) int {
-		return slices.Index(append(slices.Clip(sops.DefaultDecryptionOrder), key.TypeToIdentifier()), key.TypeToIdentifier())
+		kind := key.TypeToIdentifier()
+		return slices.Index(append(slices.Clip(sops.DefaultDecryptionOrder), kind), kind) // any other kind comes last
 	}
 	slices.SortStableFunc(group, func(a, b masterKey) int { return rank(a) - rank(b) })
 	for _, key := range group {
@@ -150,43 +152,35 @@ func (k *Keys) unwrapWithSOPS(group sops.KeyGroup) (share []byte, problem error)
 
 // oneLine shortens what a key service said. It has seen no value.
 func oneLine(err error) string {
+	const longest = 300
 	text := strings.Join(strings.Fields(err.Error()), " ")
-	return hint.Printable(text[:min(len(text), 300)])
+	return hint.Printable(text[:min(len(text), longest)])
 }
 
-// noKey tells a newcomer how to get in.
-func (k *Keys) noKey(path string, d *document, detail string) error {
-	err := fail(ErrNoKey, "you have no key for %s%s", hint.Printable(path), detail)
-	public := k.Public()
-	for _, key := range d.recipients() {
-		if len(d.meta.KeyGroups) == 1 && slices.Contains(public, recipientID(key)) {
-			return hint.With(err, "your key is listed but locked: use it in a terminal, or have an age key from `sec init` added")
+// newDataKey gives all of d's recipients a fresh data key.
+func (d *document) newDataKey() (*valueCipher, error) {
+	key := make([]byte, dataKeySize)
+	rand.Read(key)
+	d.written = nil
+	if len(d.meta.KeyGroups) > 1 {
+		if err := contained(func() error { return errors.Join(d.meta.UpdateMasterKeys(key)...) }); err != nil {
+			return nil, fmt.Errorf("cannot give the new data key to every key group: %s", oneLine(err))
+		}
+		return newCipher(key)
+	}
+	for _, recipient := range d.meta.KeyGroups[0] {
+		if err := wrap(recipient, key); err != nil {
+			return nil, err
 		}
 	}
-	switch file, unreadable := os.Getenv(sopsage.SopsAgeKeyFileEnv), unreadableKeyFile(); {
-	case unreadable != nil:
-		return hint.With(err, "%v; %s", unreadable, hint.Of(unreadable))
-	case file != "" && !exists(file) && len(public) == 0:
-		return hint.With(err, "%s names no file; for the key itself use %s, or make one with `sec init`", sopsage.SopsAgeKeyFileEnv, KeyVariable)
-	case os.Getenv(KeyVariable) != "" && len(k.age()) == 0:
-		return hint.With(err, "%s is set, but holds no age private key (AGE-SECRET-KEY-1...)", KeyVariable)
-	case isUserStore(path):
-		return hint.With(err, "restore your age key to %s from your backup", hint.Printable(KeyPath()))
-	case len(public) == 0:
-		return hint.With(err, "run `sec init` to make a key and see how to get access; in CI, set %s", KeyVariable)
-	}
-	return hint.With(err, "ask a teammate to run this and push: sec recipients add %s%s", hint.Quote(public[0]), teammateOption(path))
+	return newCipher(key)
 }
 
-// teammateOption is Option for someone whose clone lies elsewhere.
-func teammateOption(path string) string {
-	if filepath.Base(path) == FileName {
-		return ""
+// wrap encrypts the data key for one recipient.
+func wrap(recipient masterKey, dataKey []byte) error {
+	if err := contained(func() error { return recipient.Encrypt(dataKey) }); err != nil {
+		return fmt.Errorf("cannot give the data key to %s, so nothing was changed: %s",
+			hint.Printable(recipient.ToString()), oneLine(err))
 	}
-	if dir, err := os.Getwd(); err == nil {
-		if relative, err := filepath.Rel(dir, path); err == nil {
-			path = relative
-		}
-	}
-	return " --store " + hint.Quote(path)
+	return nil
 }

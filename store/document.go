@@ -17,8 +17,10 @@ import (
 const (
 	maxItems      = 500_000
 	maxRecipients = 1000
-	maxRuleLength = 4096
-	maxRuleWork   = 500_000_000 // bytes matched times the size of the rule: a few seconds
+	// maxMetadataLines is for the dotenv format, which gives each field of a recipient a line.
+	maxMetadataLines = 10 * maxRecipients
+	maxRuleLength    = 4096
+	maxRuleWork      = 500_000_000 // bytes matched times the size of the rule: a few seconds
 )
 
 var (
@@ -36,45 +38,6 @@ type document struct {
 	written sops.TreeBranch
 	// ruleSize measures the regular expression that says what is encrypted.
 	ruleSize int
-}
-
-// A format maps text to sops's tree and back. sops has its own, but they link
-// in the S3 and GCS clients, whose start-up every hook would pay for.
-type format interface {
-	parse(text string) (sops.TreeBranches, error)
-	emit(branches sops.TreeBranches) (string, error)
-}
-
-type layout struct {
-	format
-	crlf bool
-}
-
-// cleanText takes off what editors and git add to a file.
-func cleanText(text string) (clean string, crlf bool) {
-	text = strings.TrimPrefix(text, "\uFEFF")
-	clean = strings.ReplaceAll(text, "\r\n", "\n")
-	return clean, len(clean) < len(text)
-}
-
-// formatOf goes by content: git hands over files without their names.
-func formatOf(text string) format {
-	switch {
-	case strings.HasPrefix(strings.TrimSpace(text), "{"):
-		return jsonFormat{indentAfter(text, "{\n")}
-	case strings.Contains(text, "\nsops_mac="):
-		return dotenvFormat{}
-	}
-	return yamlFormat{len(indentAfter(text, "sops:\n"))}
-}
-
-// indentAfter returns the indentation of the line after the first line that is exactly line.
-func indentAfter(text, line string) string {
-	rest, ok := strings.CutPrefix(text, line)
-	if !ok {
-		_, rest, _ = strings.Cut(text, "\n"+line)
-	}
-	return rest[:min(8, len(rest)-len(strings.TrimLeft(rest, " \t")))]
 }
 
 // parseDocument's errors complete the sentence "the file is damaged: ...".
@@ -101,7 +64,8 @@ func parseDocument(text string) (*document, error) {
 	})
 	// The advice for a damaged store, to check it out again, would destroy the changes in any other file.
 	if err != nil && !strings.Contains(text, ciphertextPrefix) {
-		err = hint.With(errNotSOPS, "restore it with git if it was one; `sec import FILE` moves the values of a plain file into a store")
+		err = hint.With(errNotSOPS,
+			"restore it with git if it was one; `sec import FILE` moves the values of a plain file into a store")
 	}
 	return d, err
 }
@@ -129,7 +93,7 @@ func (d *document) readMetadata() (err error) {
 	if len(d.written) == 0 {
 		return errors.New("its sops section is missing")
 	}
-	if len(d.written) > 10*maxRecipients {
+	if len(d.written) > maxMetadataLines {
 		return errTooComplex
 	}
 	_, d.meta, err = stores.ExtractMetadata(sops.TreeBranches{slices.Clone(d.written)}, d.metadataOptions())
@@ -139,8 +103,8 @@ func (d *document) readMetadata() (err error) {
 	if d.meta.MasterKeyCount() > maxRecipients || len(d.meta.KeyGroups) > maxRecipients {
 		return fmt.Errorf("it has more than %d recipients", maxRecipients)
 	}
-	// At most one is set.
-	rule := d.meta.EncryptedRegex + d.meta.UnencryptedRegex + d.meta.EncryptedCommentRegex + d.meta.UnencryptedCommentRegex
+	m := d.meta
+	rule := m.EncryptedRegex + m.UnencryptedRegex + m.EncryptedCommentRegex + m.UnencryptedCommentRegex // at most one
 	if len(rule) > maxRuleLength {
 		return errTooComplex
 	}
@@ -166,7 +130,8 @@ func (d *document) tree() sops.Tree {
 func (d *document) text() (text string, err error) {
 	err = contained(func() error {
 		if d.written == nil {
-			section, err := stores.SerializeMetadata(sops.Tree{Metadata: d.meta, Branches: sops.TreeBranches{nil}}, d.metadataOptions())
+			bare := sops.Tree{Metadata: d.meta, Branches: sops.TreeBranches{nil}}
+			section, err := stores.SerializeMetadata(bare, d.metadataOptions())
 			if err != nil {
 				return err
 			}

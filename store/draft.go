@@ -35,7 +35,7 @@ func newDraft(d *document, o *outline) *Draft {
 // value returns the slot of the value called name, or nil.
 func (d *Draft) value(name string) *any {
 	slot := d.slots[name]
-	if slot == nil || *slot == nil || stores.IsComplexValue(*slot) || *slot == (removed{}) {
+	if slot == nil || !isScalar(*slot) || *slot == (removed{}) {
 		return nil
 	}
 	return slot
@@ -61,7 +61,8 @@ func (d *Draft) Set(name string, value Value) error {
 	}
 	switch text := value.Reveal(); {
 	case stores.IsComplexValue(*slot):
-		return hint.With(fmt.Errorf("%s holds other values", hint.Printable(name)), "name one of them by its path, as `sec ls` shows it")
+		return hint.With(fmt.Errorf("%s holds other values", hint.Printable(name)),
+			"name one of them by its path, as `sec ls` shows it")
 	case text == "":
 		return fmt.Errorf("the value for %s is empty", hint.Printable(name))
 	case len(text) > MaxValueSize:
@@ -80,11 +81,12 @@ func (d *Draft) add(name string) (*any, error) {
 			parent, key = d.slots[name[:dot]], name[dot+1:]
 		}
 	}
-	if err := CheckName(key); err != nil {
+	if err := checkName(key); err != nil {
 		return nil, err
 	}
 	if d.document.isReserved(name) {
-		return nil, hint.With(errors.New("SOPS keeps that name for itself"), "choose another, such as %s", strings.ToUpper(name))
+		return nil, hint.With(errors.New("SOPS keeps that name for itself"), "choose another, such as %s",
+			strings.ToUpper(name))
 	}
 	item := &sops.TreeItem{Key: key, Value: removed{}}
 	d.added[parent] = append(d.added[parent], item)

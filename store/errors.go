@@ -4,10 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
+	sopsage "github.com/getsops/sops/v3/age"
 	"github.com/getsops/sops/v3/logging"
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
 )
@@ -45,17 +49,19 @@ func damaged(path string, why error) error {
 	if mend := hint.Of(why); mend != "" {
 		return hint.With(err, "%s", mend)
 	}
-	if isUserStore(path) && exists(PreviousPath()) {
+	if isUserStore(path) && files.Exists(PreviousPath()) {
 		return hint.With(err, "go back to its previous version: cp %s %s", hint.Quote(PreviousPath()), hint.Quote(path))
 	}
 	if _, ok := paths.Repository(filepath.Dir(path)); !ok {
 		return hint.With(err, "restore it from a backup, or move it aside and run `sec init`")
 	}
-	return hint.With(err, "during a merge, run `sec merge`; otherwise go back to a good version: git checkout HEAD -- %s", hint.Quote(path))
+	return hint.With(err, "during a merge, run `sec merge`; otherwise go back to a good version: "+
+		"git checkout HEAD -- %s", hint.Quote(path))
 }
 
 func inConflict(path string) error {
-	return hint.With(fail(ErrConflict, "%s has a git conflict in it", hint.Printable(path)), "settle it with: sec merge%s", Option(path))
+	return hint.With(fail(ErrConflict, "%s has a git conflict in it", hint.Printable(path)),
+		"settle it with: sec merge%s", Option(path))
 }
 
 var silenceOnce sync.Once
@@ -71,4 +77,44 @@ func contained(call func() error) (err error) {
 		}
 	}()
 	return call()
+}
+
+// noKey tells a newcomer how to get in.
+func (k *Keys) noKey(path string, d *document, detail string) error {
+	err := fail(ErrNoKey, "you have no key for %s%s", hint.Printable(path), detail)
+	public := k.Public()
+	for _, key := range d.recipients() {
+		if len(d.meta.KeyGroups) == 1 && slices.Contains(public, recipientID(key)) {
+			return hint.With(err,
+				"your key is listed but locked: use it in a terminal, or have an age key from `sec init` added")
+		}
+	}
+	switch file, unreadable := os.Getenv(sopsage.SopsAgeKeyFileEnv), unreadableKeyFile(); {
+	case unreadable != nil:
+		return hint.With(err, "%v; %s", unreadable, hint.Of(unreadable))
+	case file != "" && !files.Exists(file) && len(public) == 0:
+		return hint.With(err, "%s names no file; for the key itself use %s, or make one with `sec init`",
+			sopsage.SopsAgeKeyFileEnv, KeyVariable)
+	case os.Getenv(KeyVariable) != "" && len(k.age()) == 0:
+		return hint.With(err, "%s is set, but holds no age private key (AGE-SECRET-KEY-1...)", KeyVariable)
+	case isUserStore(path):
+		return hint.With(err, "restore your age key to %s from your backup", hint.Printable(KeyPath()))
+	case len(public) == 0:
+		return hint.With(err, "run `sec init` to make a key and see how to get access; in CI, set %s", KeyVariable)
+	}
+	return hint.With(err, "ask a teammate to run this and push: sec recipients add %s%s", hint.Quote(public[0]),
+		teammateOption(path))
+}
+
+// teammateOption is Option for someone whose clone lies elsewhere.
+func teammateOption(path string) string {
+	if filepath.Base(path) == FileName {
+		return ""
+	}
+	if dir, err := os.Getwd(); err == nil {
+		if relative, err := filepath.Rel(dir, path); err == nil {
+			path = relative
+		}
+	}
+	return " --store " + hint.Quote(path)
 }

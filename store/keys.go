@@ -13,6 +13,7 @@ import (
 	"filippo.io/age"
 	"filippo.io/age/agessh"
 	sopsage "github.com/getsops/sops/v3/age"
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
 	"golang.org/x/crypto/ssh"
@@ -74,14 +75,16 @@ func AgeKeyFiles() []string { return withVariable(sopsage.SopsAgeKeyFileEnv, Key
 // SSHKeyFiles returns the same for SSH private keys.
 func SSHKeyFiles() []string {
 	dir := filepath.Join(paths.Home(), ".ssh")
-	return withVariable(sopsage.SopsAgeSshPrivateKeyFileEnv, filepath.Join(dir, "id_ed25519"), filepath.Join(dir, "id_rsa"))
+	ed25519, rsa := filepath.Join(dir, "id_ed25519"), filepath.Join(dir, "id_rsa")
+	return withVariable(sopsage.SopsAgeSshPrivateKeyFileEnv, ed25519, rsa)
 }
 
-func withVariable(variable string, files ...string) []string {
-	if file := os.Getenv(variable); file != "" && !slices.Contains(files, file) {
-		return append([]string{file}, files...)
+// withVariable puts the file that a variable names, if any, before the usual ones.
+func withVariable(variable string, usual ...string) []string {
+	if file := os.Getenv(variable); file != "" && !slices.Contains(usual, file) {
+		return append([]string{file}, usual...)
 	}
-	return files
+	return usual
 }
 
 // Private returns the user's age private keys, which are to be masked like any value.
@@ -129,14 +132,14 @@ func (k *Keys) readKeyFile(path string) string {
 		content, _ := os.ReadFile(path)
 		return string(content)
 	}
-	text, _ := readRegular(path)
+	text, _ := readText(path)
 	return text
 }
 
 // unreadableKeyFile explains an age key file that this user may not read, or returns nil.
 func unreadableKeyFile() error {
 	for _, file := range AgeKeyFiles() {
-		if err := unix.Access(file, unix.R_OK); errors.Is(err, os.ErrPermission) && exists(file) {
+		if err := unix.Access(file, unix.R_OK); errors.Is(err, os.ErrPermission) && files.Exists(file) {
 			return hint.With(fmt.Errorf("cannot read your key file %s: %w", hint.Printable(file), err),
 				"make it yours, with mode 600: ls -l %s", hint.Quote(file))
 		}

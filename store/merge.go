@@ -57,7 +57,8 @@ func (m *merger) mergeValues(choose func(name string) Side) ([]any, []Dispute, e
 	t := treeMerge{choose: choose}
 	roots, ok := t.mergeLists(base, m.ours.roots, m.theirs.roots, func(int) string { return "" })
 	if !ok {
-		return nil, nil, hint.With(errors.New("one side added or removed a YAML document, so the names cannot be paired"), mergeByHand)
+		err := errors.New("one side added or removed a YAML document, so the names cannot be paired")
+		return nil, nil, hint.With(err, mergeByHand)
 	}
 	return roots.([]any), t.disputes, nil
 }
@@ -69,7 +70,7 @@ func MergeFiles(path, base, ours, theirs string, keys *Keys) error {
 	var v versions
 	for file, text := range map[string]*string{base: &v.base, ours: &v.ours, theirs: &v.theirs} {
 		var err error
-		if *text, err = readRegular(file); err != nil {
+		if *text, err = readText(file); err != nil {
 			return fmt.Errorf("cannot merge %s: %w", hint.Printable(path), hint.Cause(err))
 		}
 	}
@@ -91,7 +92,9 @@ func mergeTexts(path string, v versions, keys *Keys) (string, error) {
 	settle := hint.Of(inConflict(path))
 	d, c, err := m.mergeKeys(func(recipients []Recipient) error {
 		if i := slices.IndexFunc(recipients, func(r Recipient) bool { return !r.Seen }); i >= 0 {
-			return hint.With(fmt.Errorf("this merge would give a rotated data key to %s, whom this machine has not seen in %s", recipients[i].Key, hint.Printable(path)), "%s", settle)
+			err := fmt.Errorf("this merge would give a rotated data key to %s, whom this machine has not seen in %s",
+				recipients[i].Key, hint.Printable(path))
+			return hint.With(err, "%s", settle)
 		}
 		return nil
 	})

@@ -12,11 +12,7 @@ import (
 // mergeKeys returns the metadata and the data key of a merge. A recipient whom
 // either side removed is out, and never holds the data key that is chosen.
 func (m *merger) mergeKeys(approve Approver) (*document, *valueCipher, error) {
-	// The lead is the side that rotated, or else that changed the recipients.
-	lead, other := m.ours, m.theirs
-	if m.rotated(other) && !m.rotated(lead) || !m.rotated(lead) && sameRecipients(m.base.document, lead.document) && !sameRecipients(lead.document, other.document) {
-		lead, other = other, lead
-	}
+	lead, other := m.leadFirst()
 	d, c := *lead.document, lead.cipher
 	sameKey := bytes.Equal(c.key, other.cipher.key)
 	if sameKey {
@@ -60,6 +56,21 @@ func (m *merger) mergeKeys(approve Approver) (*document, *valueCipher, error) {
 	return &d, c, nil
 }
 
+// leadFirst orders the sides. The lead is the one whose data key and sops section the merge starts from.
+func (m *merger) leadFirst() (lead, other *plain) {
+	switch {
+	case m.rotated(m.ours):
+		return m.ours, m.theirs
+	case m.rotated(m.theirs):
+		// Whoever they removed still holds our data key.
+		return m.theirs, m.ours
+	case sameRecipients(m.base.document, m.ours.document) && !sameRecipients(m.ours.document, m.theirs.document):
+		// Only they changed the recipients, so their section serves as it is.
+		return m.theirs, m.ours
+	}
+	return m.ours, m.theirs
+}
+
 // grant asks whether group may be given a data key, and remembers the answer.
 func (m *merger) grant(group sops.KeyGroup, approve Approver) error {
 	if err := approve(describe(m.path, group, m.keys)); err != nil {
@@ -75,12 +86,14 @@ func (m *merger) rotated(side *plain) bool {
 }
 
 func (d *document) lists(key masterKey) bool {
-	return slices.ContainsFunc(d.meta.KeyGroups, func(group sops.KeyGroup) bool { return indexOf(group, recipientID(key)) >= 0 })
+	return indexOf(d.recipients(), recipientID(key)) >= 0
 }
 
 func sameRecipients(a, b *document) bool {
-	return a != nil && b != nil && a.meta.ShamirThreshold == b.meta.ShamirThreshold &&
-		slices.EqualFunc(a.meta.KeyGroups, b.meta.KeyGroups, func(a, b sops.KeyGroup) bool {
-			return slices.EqualFunc(a, b, func(a, b masterKey) bool { return recipientID(a) == recipientID(b) })
-		})
+	if a == nil || b == nil || a.meta.ShamirThreshold != b.meta.ShamirThreshold {
+		return false
+	}
+	return slices.EqualFunc(a.meta.KeyGroups, b.meta.KeyGroups, func(a, b sops.KeyGroup) bool {
+		return slices.EqualFunc(a, b, func(a, b masterKey) bool { return recipientID(a) == recipientID(b) })
+	})
 }

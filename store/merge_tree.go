@@ -120,7 +120,8 @@ func (m *treeMerge) mergeMaps(baseMap, ourMap, theirMap sops.TreeBranch, prefix 
 	_, base := fieldsOf(baseMap)
 	order, ours := fieldsOf(ourMap)
 	theirOrder, theirs := fieldsOf(theirMap)
-	order = append(order, slices.DeleteFunc(theirOrder, func(key fieldKey) bool { return ours.value(key) != removed{} })...)
+	onlyTheirs := slices.DeleteFunc(theirOrder, func(key fieldKey) bool { return ours.value(key) != removed{} })
+	order = append(order, onlyTheirs...)
 	comments := func(key fieldKey) sops.TreeBranch {
 		return mergeComments(base[key].comments, ours[key].comments, theirs[key].comments)
 	}
@@ -167,5 +168,6 @@ func mergeComments(base, ours, theirs sops.TreeBranch) sops.TreeBranch {
 	for _, comment := range slices.Concat(base, ours) {
 		known[comment.Key] = true
 	}
-	return slices.Concat(ours, slices.DeleteFunc(slices.Clone(theirs), func(comment sops.TreeItem) bool { return known[comment.Key] }))
+	added := slices.DeleteFunc(slices.Clone(theirs), func(comment sops.TreeItem) bool { return known[comment.Key] })
+	return slices.Concat(ours, added)
 }

@@ -7,16 +7,18 @@ import (
 
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/secret"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // maxNameLength leaves room for a suffix within the longest name of a marker.
 const maxNameLength = 240
 
-// CheckName reports why name cannot be given to a new value. The error does not
+// checkName reports why name cannot be given to a new value. The error does not
 // repeat the name, which may be a value typed in the wrong place.
-func CheckName(name string) error {
-	if !IsVariableName(name) {
-		return hint.With(errors.New("that is not a valid name"), "use letters, digits and _, and no digit first, as in API_TOKEN")
+func checkName(name string) error {
+	if !syntax.ValidName(name) {
+		return hint.With(errors.New("that is not a valid name"),
+			"use letters, digits and _, and no digit first, as in API_TOKEN")
 	}
 	if len(name) > maxNameLength {
 		return fmt.Errorf("a name can have at most %d characters", maxNameLength)
@@ -24,24 +26,12 @@ func CheckName(name string) error {
 	return nil
 }
 
-// IsVariableName reports whether a shell takes name as that of a variable.
-func IsVariableName(name string) bool {
-	for i := range len(name) {
-		if !isWordByte(name[i]) {
-			return false
-		}
-	}
-	return name != "" && (name[0] < '0' || name[0] > '9')
-}
-
-func isWordByte(c byte) bool {
-	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_'
-}
-
 // SafeName turns a path from a file, or any other text, into a name that can stand in a terminal or a marker.
 func SafeName(path string) string {
 	name := strings.Map(func(r rune) rune {
-		if r < 0x80 && isWordByte(byte(r)) || r == '.' || r == '-' {
+		switch {
+		case 'a' <= r && r <= 'z', 'A' <= r && r <= 'Z',
+			'0' <= r && r <= '9', r == '.', r == '-':
 			return r
 		}
 		return '_'

@@ -16,7 +16,7 @@ import (
 func parsePublicKeys(arguments []string) (sops.KeyGroup, error) {
 	var text strings.Builder
 	for _, argument := range arguments {
-		if content, err := readRegular(argument); err == nil {
+		if content, err := readText(argument); err == nil {
 			argument, _ = cleanText(content)
 			argument = "\n" + argument + "\n"
 		} else if startsKey(argument) {
@@ -47,7 +47,8 @@ func parsePublicKeys(arguments []string) (sops.KeyGroup, error) {
 }
 
 func startsKey(word string) bool {
-	return slices.ContainsFunc([]string{"age1", "ssh-", "ecdsa-", "sk-"}, func(prefix string) bool { return strings.HasPrefix(word, prefix) })
+	prefixes := []string{"age1", "ssh-", "ecdsa-", "sk-"}
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) })
 }
 
 func errNoPublicKey() error {

@@ -106,7 +106,8 @@ func (s *Store) Get(name string) (Entry, error) {
 }
 
 func (s *Store) notFound(name string) error {
-	return NotFound(name, s.Names(), slices.ContainsFunc(s.Entries, func(e Entry) bool { return !e.Clear && e.Value.Reveal() == name }))
+	isValue := slices.ContainsFunc(s.Entries, func(e Entry) bool { return !e.Clear && e.Value.Reveal() == name })
+	return NotFound(name, s.Names(), isValue)
 }
 
 // Has reports whether there is an entry called name.

@@ -57,7 +57,8 @@ func AddRecipients(path string, keys *Keys, words []string) (added []string, err
 	}
 	err = rewrite(path, keys, func(p *plain) (string, error) {
 		if len(p.meta.KeyGroups) > 1 {
-			return "", hint.With(errors.New("this store splits its key among key groups, and sec cannot tell which group is meant"),
+			err := errors.New("this store splits its key among key groups, and sec cannot tell which group is meant")
+			return "", hint.With(err,
 				"add the key to its group in .sops.yaml, then run: sops updatekeys %s", hint.Quote(path))
 		}
 		meet(path, p.document)
@@ -144,7 +145,8 @@ func RemoveRecipients(path string, keys *Keys, words []string, approve Approver)
 func (d *document) dropRecipients(words []string) error {
 	var ids, others []string
 	for _, word := range words {
-		if i := slices.IndexFunc(d.recipients(), func(key masterKey) bool { return hint.Printable(key.ToString()) == word }); i >= 0 {
+		isListedAs := func(key masterKey) bool { return hint.Printable(key.ToString()) == word }
+		if i := slices.IndexFunc(d.recipients(), isListedAs); i >= 0 {
 			ids = append(ids, recipientID(d.recipients()[i]))
 		} else {
 			others = append(others, word)
@@ -157,15 +159,18 @@ func (d *document) dropRecipients(words []string) error {
 		}
 		for _, key := range parsed {
 			if indexOf(d.recipients(), recipientID(key)) < 0 {
-				return hint.With(fmt.Errorf("%s is not a recipient", hint.Printable(recipientID(key))), "`sec recipients ls` lists them")
+				return hint.With(fmt.Errorf("%s is not a recipient", hint.Printable(recipientID(key))),
+					"`sec recipients ls` lists them")
 			}
 			ids = append(ids, recipientID(key))
 		}
 	}
+	leaves := func(key masterKey) bool { return slices.Contains(ids, recipientID(key)) }
 	for i, group := range d.meta.KeyGroups {
-		d.meta.KeyGroups[i] = slices.DeleteFunc(group, func(key masterKey) bool { return slices.Contains(ids, recipientID(key)) })
+		d.meta.KeyGroups[i] = slices.DeleteFunc(group, leaves)
 		if len(d.meta.KeyGroups) > 1 && len(d.meta.KeyGroups[i]) == 0 {
-			return hint.With(errors.New("that would leave a key group empty"), "change the groups in .sops.yaml, then run `sops updatekeys` and `sops rotate -i`")
+			return hint.With(errors.New("that would leave a key group empty"),
+				"change the groups in .sops.yaml, then run `sops updatekeys` and `sops rotate -i`")
 		}
 	}
 	return nil

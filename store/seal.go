@@ -27,6 +27,31 @@ func open(path, text string, keys *Keys) (*plain, error) {
 	return d.unseal(path, keys)
 }
 
+// readSettled parses the store at path, which must have no conflict in it.
+func readSettled(path string) (*document, error) {
+	text, err := readStore(path)
+	if err != nil {
+		return nil, err
+	}
+	return parseSettled(path, text)
+}
+
+// parseSettled returns the document of a text that has no conflict in it.
+func parseSettled(path, text string) (*document, error) {
+	sides, err := splitConflict(text)
+	if sides != nil {
+		return nil, inConflict(path)
+	}
+	var d *document
+	if err == nil {
+		d, err = parseDocument(text)
+	}
+	if err != nil {
+		return nil, damaged(path, err)
+	}
+	return d, nil
+}
+
 // unseal decrypts d in place with whichever of keys fits.
 func (d *document) unseal(path string, keys *Keys) (*plain, error) {
 	c, err := keys.cipherFor(path, d)
@@ -104,7 +129,8 @@ func (d *document) seal(roots []any, c *valueCipher) (string, error) {
 		_, err = written.decrypt(c.fresh())
 	}
 	if err != nil {
-		return "", hint.With(errors.New("the changed store would not read back, so it was not written"), "make this change with `sops edit`")
+		return "", hint.With(errors.New("the changed store would not read back, so it was not written"),
+			"make this change with `sops edit`")
 	}
 	return text, nil
 }
@@ -126,7 +152,8 @@ func (d *document) encrypt(c sops.Cipher) (sum string, err error) {
 	}
 	for i, n := range o.values {
 		if text, ok := (*n.slot).(string); secrets[i] != nil && (!ok || secrets[i] == text) {
-			return "", hint.With(fmt.Errorf("SOPS would store %s in clear", n.name), "choose a name that this file's rule encrypts (%s)", hint.Printable(d.rule()))
+			return "", hint.With(fmt.Errorf("SOPS would store %s in clear", n.name),
+				"choose a name that this file's rule encrypts (%s)", hint.Printable(d.rule()))
 		}
 	}
 	return sum, nil

@@ -11,12 +11,13 @@ import (
 	"testing"
 
 	"github.com/getsops/sops/v3"
+	"github.com/sec/sec/internal/paths"
 )
 
 // newHome gives the test a home of its own with an age key in it, and returns the public key.
 func newHome(t testing.TB) string {
 	t.Helper()
-	t.Setenv("HOME", resolved(t.TempDir()))
+	t.Setenv("HOME", paths.Resolved(t.TempDir()))
 	for _, variable := range []string{
 		"XDG_CONFIG_HOME", "XDG_STATE_HOME", "SOPS_AGE_KEY", "SOPS_AGE_KEY_FILE", "SOPS_AGE_KEY_CMD",
 		"SOPS_AGE_SSH_PRIVATE_KEY_FILE", "SOPS_AGE_SSH_PRIVATE_KEY_CMD",
@@ -113,12 +114,14 @@ func TestAnyBytesSurviveInEveryFormat(t *testing.T) {
 	for _, file := range []string{FileName, "s.json", "s.env"} {
 		path, want := newStore(t, file), map[string]string{}
 		random := rand.NewChaCha8([32]byte{1})
-		for i, name := range []string{"true", "null", "y", "No", "_", "_1", "E1", "mac", "lastmodified", strings.Repeat("N", maxNameLength)} {
+		for i, name := range []string{"true", "null", "y", "No", "_", "_1", "E1", "mac", "lastmodified",
+			strings.Repeat("N", maxNameLength)} {
 			data := make([]byte, 1+i*300)
 			_, _ = random.Read(data)
 			want[name] = string(data)
 		}
-		for i, value := range []string{"007", "1e3", "2027-01-02", "true", "\n", "a\r\nb", `\n`, "\x00", "ENC[AES256_GCM,data:x,type:comment]", strings.Repeat("x", MaxValueSize)} {
+		for i, value := range []string{"007", "1e3", "2027-01-02", "true", "\n", "a\r\nb", `\n`, "\x00",
+			"ENC[AES256_GCM,data:x,type:comment]", strings.Repeat("x", MaxValueSize)} {
 			want[fmt.Sprint("V", i)] = value
 		}
 		for name, value := range want {
@@ -145,7 +148,8 @@ func TestUpdateIsAllOrNothing(t *testing.T) {
 	for i := range 25 {
 		tooMuch = append(tooMuch, fmt.Sprint("BIG", i), strings.Repeat("x", MaxValueSize))
 	}
-	if err := put(path, tooMuch...); err == nil || !strings.Contains(err.Error(), "32 MB") || fileText(t, path) != before {
+	if err := put(path, tooMuch...); err == nil || !strings.Contains(err.Error(), "32 MB") ||
+		fileText(t, path) != before {
 		t.Errorf("a store past the limit: %v", err)
 	}
 }
@@ -153,13 +157,15 @@ func TestUpdateIsAllOrNothing(t *testing.T) {
 func TestNestedEdits(t *testing.T) {
 	path := newStore(t, FileName)
 	plant(t, path, sops.TreeBranch{
-		{Key: "db", Value: sops.TreeBranch{{Key: "password", Value: sealable{"old"}}, {Key: "port", Value: sealable{5432}}}},
+		{Key: "db",
+			Value: sops.TreeBranch{{Key: "password", Value: sealable{"old"}}, {Key: "port", Value: sealable{5432}}}},
 		{Key: "hosts", Value: []any{sops.Comment{Value: " first"}, sealable{"a"}, sealable{"b"}}},
 		{Key: "unset", Value: nil},
 	})
 	must(t, put(path, "db.password", "new", "db.user", "app", "hosts.1", "c", "unset", "set", "TOP", "top"))
 	must(t, Update(path, LocalKeys(), func(d *Draft) error { return d.Remove("hosts.0") }))
-	want := map[string]string{"db.password": "new", "db.port": "5432", "db.user": "app", "hosts.0": "c", "unset": "set", "TOP": "top"}
+	want := map[string]string{"db.password": "new", "db.port": "5432", "db.user": "app", "hosts.0": "c", "unset": "set",
+		"TOP": "top"}
 	if got := content(t, path); !maps.Equal(got, want) || strings.Count(fileText(t, path), "unset:") != 1 {
 		t.Errorf("got %q", got)
 	}
@@ -172,7 +178,8 @@ func TestRemovalDoesNotExposeTheNextValue(t *testing.T) {
 	path := newStore(t, FileName)
 	must(t, rewrite(path, LocalKeys(), func(p *plain) (string, error) {
 		p.meta.UnencryptedSuffix, p.meta.UnencryptedCommentRegex, p.written = "", "sops:dec", nil
-		return p.seal([]any{sops.TreeBranch{{Key: sops.Comment{Value: " sops:dec"}}, {Key: "HOST", Value: "h"}, {Key: "TOKEN", Value: sealable{"t"}}}}, p.cipher)
+		return p.seal([]any{sops.TreeBranch{{Key: sops.Comment{Value: " sops:dec"}}, {Key: "HOST", Value: "h"},
+			{Key: "TOKEN", Value: sealable{"t"}}}}, p.cipher)
 	}))
 	err := Update(path, LocalKeys(), func(d *Draft) error { return d.Remove("HOST") })
 	if err == nil || !strings.Contains(err.Error(), "TOKEN in clear") {
@@ -188,7 +195,8 @@ func TestValueDoesNotPrint(t *testing.T) {
 	}{Entry{Value: value}, value}
 	encoded, err := json.Marshal(holder)
 	must(t, err)
-	if text := fmt.Sprintf("%v %s %q %x %+v %#v %s", value, value, value, value, holder, holder, encoded); strings.Contains(text, "hunter2") {
+	if text := fmt.Sprintf("%v %s %q %x %+v %#v %s", value, value, value, value, holder, holder,
+		encoded); strings.Contains(text, "hunter2") {
 		t.Error(text)
 	}
 }
@@ -196,7 +204,8 @@ func TestValueDoesNotPrint(t *testing.T) {
 func TestKeyFileAsPeopleSaveIt(t *testing.T) {
 	path := newStore(t, FileName, "A", "one")
 	clean := fileText(t, KeyPath())
-	for _, text := range []string{"\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", " \n  "), "AGE-SECRET-KEY-1BROKEN\n" + clean} {
+	for _, text := range []string{"\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		strings.ReplaceAll(clean, "\n", " \n  "), "AGE-SECRET-KEY-1BROKEN\n" + clean} {
 		must(t, os.WriteFile(KeyPath(), []byte(text), 0o600))
 		if content(t, path)["A"] != "one" {
 			t.Error("the value changed")

@@ -36,10 +36,13 @@ type outline struct {
 // stepCost is the work of compiling a rule, in bytes of text that it could have matched instead.
 const stepCost = 50
 
+// leastRuleSize stands for a file that has only a suffix to compare.
+const leastRuleSize = 8
+
 func (d *document) outline() (*outline, error) {
 	o := &outline{
 		values:      make([]node, 0, len(d.roots[0].(sops.TreeBranch))),
-		budget:      maxRuleWork / max(8, d.ruleSize),
+		budget:      maxRuleWork / max(leastRuleSize, d.ruleSize),
 		commentRule: d.meta.EncryptedCommentRegex+d.meta.UnencryptedCommentRegex != "",
 	}
 	for i := range d.roots {
@@ -56,7 +59,7 @@ func (o *outline) add(slot *any, path string, cost int) error {
 	if o.budget -= cost; o.budget < 0 || len(o.values) > maxItems {
 		return errTooComplex
 	}
-	if *slot != nil && !stores.IsComplexValue(*slot) {
+	if isScalar(*slot) {
 		o.values = append(o.values, node{SafeName(path), path, slot})
 		return nil
 	}
@@ -120,6 +123,8 @@ func (o *outline) nameValues() {
 		}
 	}
 }
+
+func isScalar(value any) bool { return value != nil && !stores.IsComplexValue(value) }
 
 // isComment knows a comment in a list too, which sops encrypts into an element.
 func isComment(element any) bool {

@@ -44,7 +44,8 @@ func TestCipherAgreesWithSOPS(t *testing.T) {
 }
 
 func TestFlatYAMLAgreesWithTheLibrary(t *testing.T) {
-	key := rapid.OneOf(rapid.StringMatching(`"?[A-Za-z_0-9]{1,4}"?`), rapid.SampledFrom([]string{"null", "No", "_1", "a b", " a", "- a", "? a", "#a"}))
+	key := rapid.OneOf(rapid.StringMatching(`"?[A-Za-z_0-9]{1,4}"?`),
+		rapid.SampledFrom([]string{"null", "No", "_1", "a b", " a", "- a", "? a", "#a"}))
 	value := rapid.StringMatching(`ENC\[AES256_GCM,data:([A-Z+/=,:]{0,9}|[ -~]{0,3})\]`)
 	line := rapid.Custom(func(t *rapid.T) string {
 		if rapid.IntRange(0, 4).Draw(t, "kind") == 0 {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/getsops/sops/v3"
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/hint"
 )
 
@@ -53,7 +54,8 @@ func TestDamageIsRefusedAndQuotesNothing(t *testing.T) {
 		"deeper JSON":       `{"a":` + strings.Repeat("[", 1<<20),
 		"wide":              "a: [" + strings.Repeat("1,", 4<<20) + "]\n" + good,
 		"long paths":        "? " + strings.Repeat("k", 1<<20) + "\n: [" + strings.Repeat("1,", 1000) + "]\n" + good,
-		"costly rule":       strings.Repeat("# c\n", 50000) + swap("unencrypted_suffix: _unencrypted", "encrypted_comment_regex: x"),
+		"costly rule": strings.Repeat("# c\n", 50000) + swap("unencrypted_suffix: _unencrypted",
+			"encrypted_comment_regex: x"),
 		"too large":         good + strings.Repeat("#", MaxStoreSize),
 		"opening marker":    "<<<<<<< HEAD\n" + good,
 		"middle marker":     first + "\n=======\n" + rest,
@@ -66,7 +68,8 @@ func TestDamageIsRefusedAndQuotesNothing(t *testing.T) {
 		_, err := Read(path, LocalKeys())
 		if !errors.Is(err, ErrDamaged) {
 			t.Errorf("%s: got %v", name, err)
-		} else if message := hint.Text(err); strings.Contains(message, canary) || !strings.Contains(message, path) || strings.Count(message, "\n") != 1 {
+		} else if message := hint.Text(err); strings.Contains(message, canary) || !strings.Contains(message, path) ||
+			strings.Count(message, "\n") != 1 {
 			t.Errorf("%s: %s", name, message)
 		}
 		if put(path, "C", "three") == nil || fileText(t, path) != text {
@@ -122,10 +125,10 @@ func TestLocalKeysRunNothing(t *testing.T) {
 	home := os.Getenv("HOME")
 	must(t, os.Rename(KeyPath(), filepath.Join(home, "key")))
 	t.Setenv("SOPS_AGE_KEY_CMD", fmt.Sprintf("sh -c 'touch %s/ran; cat %[1]s/key'", home))
-	if _, err := Read(path, LocalKeys()); !errors.Is(err, ErrNoKey) || exists(filepath.Join(home, "ran")) {
+	if _, err := Read(path, LocalKeys()); !errors.Is(err, ErrNoKey) || files.Exists(filepath.Join(home, "ran")) {
 		t.Errorf("with local keys: %v", err)
 	}
-	if _, err := Read(path, AllKeys()); err != nil || !exists(filepath.Join(home, "ran")) {
+	if _, err := Read(path, AllKeys()); err != nil || !files.Exists(filepath.Join(home, "ran")) {
 		t.Errorf("with all keys: %v", err)
 	}
 }
@@ -148,7 +151,8 @@ func FuzzRead(f *testing.F) {
 		if err != nil && !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrNoKey) {
 			t.Errorf("an error of no kind: %v", err)
 		}
-		if shown := fmt.Sprint(err, Summary(path, keys)); strings.Contains(shown, canary) && !strings.Contains(text, canary) {
+		if shown := fmt.Sprint(err, Summary(path, keys)); strings.Contains(shown, canary) &&
+			!strings.Contains(text, canary) {
 			t.Error(shown)
 		}
 	})

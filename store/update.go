@@ -1,6 +1,9 @@
 package store
 
-import "github.com/getsops/sops/v3"
+import (
+	"github.com/getsops/sops/v3"
+	"github.com/sec/sec/internal/files"
+)
 
 // Update calls edit on the content of the store at path, under a lock, and writes
 // the result. If edit fails, or any part of its work is refused, nothing is written.
@@ -18,11 +21,11 @@ func Update(path string, keys *Keys, edit func(*Draft) error) error {
 
 // rewrite replaces the store at path with the text that change returns, unless that is empty.
 func rewrite(path string, keys *Keys, change func(*plain) (string, error)) error {
-	file, old, err := lockStore(path)
+	old, unlock, err := lockStore(path)
 	if err != nil {
 		return err
 	}
-	defer file.unlock()
+	defer unlock()
 	p, err := open(path, old, keys)
 	if err != nil {
 		return err
@@ -31,31 +34,33 @@ func rewrite(path string, keys *Keys, change func(*plain) (string, error)) error
 	if err != nil || text == "" {
 		return err
 	}
-	return writeStore(file, old, text)
+	return writeStore(path, old, text)
 }
 
-func lockStore(path string) (file *lockedFile, text string, err error) {
-	if !exists(path) {
+// lockStore returns the text of the store at path, which stays as it is until unlock.
+func lockStore(path string) (text string, unlock func(), err error) {
+	if !files.Exists(path) {
 		_, err := readStore(path)
-		return nil, "", err
+		return "", nil, err
 	}
-	if file, err = lock(path); err != nil {
-		return nil, "", err
+	if unlock, err = lock(path); err != nil {
+		return "", nil, err
 	}
 	if text, err = readStore(path); err != nil {
-		file.unlock()
-		return nil, "", err
+		unlock()
+		return "", nil, err
 	}
-	return file, text, nil
+	return text, unlock, nil
 }
 
-func writeStore(file *lockedFile, old, text string) error {
-	if isUserStore(file.path) {
-		if err := replace(PreviousPath(), old, 0o600); err != nil {
+// writeStore replaces the text old. The user's store, which has no git history, keeps that beside it.
+func writeStore(path, old, text string) error {
+	if isUserStore(path) {
+		if err := write(PreviousPath(), old, 0o600); err != nil {
 			return err
 		}
 	}
-	return file.write(text, 0o600)
+	return write(path, text, 0o600)
 }
 
 // CanHold reports why the store at path would refuse any value for name. It needs

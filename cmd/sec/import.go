@@ -62,7 +62,8 @@ func importFile(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	file, count := hint.Printable(request.File), fmt.Sprintf("%d of %d entries", len(report.Taken), len(report.Taken)+len(report.Left))
+	file, count := hint.Printable(request.File), fmt.Sprintf("%d of %d entries", len(report.Taken),
+		len(report.Taken)+len(report.Left))
 	switch {
 	case len(report.Taken) == 0:
 		say("Nothing was taken. To take an entry that does not look secret, name it, or use --all.")
@@ -71,7 +72,8 @@ func importFile(c *cli.Context) error {
 	case request.File == "-":
 		say("Copied %s to %s.", count, hint.Printable(request.Store))
 	default:
-		say("Copied %s to %s. They are still in %s: --move removes them there.", count, hint.Printable(request.Store), file)
+		say("Copied %s to %s. They are still in %s: --move removes them there.", count, hint.Printable(request.Store),
+			file)
 	}
 	return nil
 }

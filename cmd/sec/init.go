@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/sec/sec/internal/git"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/store"
 	"github.com/urfave/cli/v2"
@@ -39,7 +40,8 @@ func initStore(c *cli.Context) error {
 		return err
 	}
 	if keyFile != "" {
-		say("Made an age key in %s.\nBack up that file: without it, nothing that you store can be read.", hint.Printable(keyFile))
+		say("Made an age key in %s.", hint.Printable(keyFile))
+		say("Back up that file: without it, nothing that you store can be read.")
 	}
 	created, err := store.Create(path, public)
 	if err != nil {
@@ -75,12 +77,11 @@ func setUpGit(path string) {
 	if err := store.SetUpGit(path); err != nil {
 		say("note: git's merge driver is not set up (%v). `sec merge` works without it.", err)
 	}
-	git := store.GitStatus(path)
-	if git.Driver {
+	if store.HasDriver(path) {
 		say("In this clone, git merges the store name by name, and its diffs show which names changed.")
 	}
-	if git.IgnoredBy != "" {
-		say("warning: git ignores the store (%s), so it would never be committed.\nhint: add this line at the end of .gitignore: !%s",
-			git.IgnoredBy, hint.Printable(filepath.Base(path)))
+	if rule := git.IgnoredBy(path); rule != "" {
+		say("warning: git ignores the store (%s), so it would never be committed.", hint.Printable(rule))
+		say("hint: add this line at the end of .gitignore: !%s", hint.Printable(filepath.Base(path)))
 	}
 }

@@ -76,11 +76,13 @@ func reportSettlement(path string, s *store.Settlement) {
 		case d.Kept == store.Theirs:
 			say("%s: kept theirs.", d.Name)
 		case d.Beside == "":
-			say("%s: one side removed it and the other changed it. Kept the changed value; drop it with: sec rm %[1]s%s", d.Name, store.Option(path))
+			say("%s: one side removed it and the other changed it. Kept the changed value; drop it with: "+
+				"sec rm %[1]s%s", d.Name, store.Option(path))
 		case d.Beside != d.Name+store.TheirsSuffix:
 			say("%s: both sides changed it. Ours is %[1]s and theirs is %s.", d.Name, d.Beside)
 		default:
-			say("%s: both sides changed it. Ours is %[1]s and theirs is %s. Keep one with: sec merge --ours %[1]s%[3]s, or --theirs %[1]s", d.Name, d.Beside, store.Option(path))
+			say("%s: both sides changed it. Ours is %[1]s and theirs is %s. Keep one with: "+
+				"sec merge --ours %[1]s%[3]s, or --theirs %[1]s", d.Name, d.Beside, store.Option(path))
 		}
 	}
 	switch {
@@ -94,6 +96,7 @@ func reportSettlement(path string, s *store.Settlement) {
 		say("%s has no conflict.", hint.Printable(path))
 	}
 	if s.NoBase {
-		say("note: git no longer had this merge, so the sides came from the markers. A name or a recipient that one side removed may be back: check `sec ls` and `sec recipients ls`.")
+		say("note: git no longer had this merge, so the sides came from the markers. " +
+			"A name or a recipient that one side removed may be back: check `sec ls` and `sec recipients ls`.")
 	}
 }

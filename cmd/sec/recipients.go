@@ -171,7 +171,7 @@ func approver(c *cli.Context) store.Approver {
 			prompt.Confirm("Anyone who can push can add a recipient's line. Do you know those that are new?") {
 			return nil
 		}
-		return hint.With(errors.New("a recipient that is new to this machine was not confirmed, so nothing was changed"),
-			"see who added it with `git log -p`; then remove it too, or confirm it with --yes")
+		err := errors.New("a recipient that is new to this machine was not confirmed, so nothing was changed")
+		return hint.With(err, "see who added it with `git log -p`; then remove it too, or confirm it with --yes")
 	}
 }

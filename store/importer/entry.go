@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/internal/hint"
-	"github.com/sec/sec/store"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // An entry is one value of a source.
@@ -24,9 +24,11 @@ type entry struct {
 // A span is a run of bytes in a source's text.
 type span struct{ start, end int }
 
+const longestLabel = 200
+
 // label names an entry in messages. A file can have a secret where a name belongs.
 func (e entry) label() string {
-	if looksSecret(e.path[strings.LastIndexByte(e.path, '.')+1:]) || len(e.path) > 200 {
+	if looksSecret(e.path[strings.LastIndexByte(e.path, '.')+1:]) || len(e.path) > longestLabel {
 		return fmt.Sprintf("the entry on line %d", e.line)
 	}
 	return hint.Printable(e.path)
@@ -34,16 +36,16 @@ func (e entry) label() string {
 
 // storeName turns a path that is no variable's name into one: db.password becomes DB_PASSWORD.
 func storeName(path string) string {
-	if store.IsVariableName(path) {
+	if syntax.ValidName(path) {
 		return path
 	}
 	name := strings.Map(func(r rune) rune {
-		if store.IsVariableName("_" + string(r)) {
+		if syntax.ValidName("_" + string(r)) {
 			return r
 		}
 		return '_'
 	}, strings.ToUpper(path))
-	if !store.IsVariableName(name) {
+	if !syntax.ValidName(name) {
 		return "_" + name
 	}
 	return name
@@ -73,7 +75,7 @@ func referenceIn(text string) error {
 		if at < 0 || at > end {
 			return nil
 		}
-		if text, end = text[at+2:], end-at-2; store.IsVariableName(text[:1]) || text[0] == '{' {
+		if text, end = text[at+2:], end-at-2; syntax.ValidName(text[:1]) || text[0] == '{' {
 			return errReference()
 		}
 	}

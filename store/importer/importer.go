@@ -123,7 +123,8 @@ func add(d *store.Draft, src *source, chosen []choice, r Request) (taken []Taken
 		taken = append(taken, t)
 	}
 	if len(different) > 0 && !r.Replace {
-		return nil, hint.With(fmt.Errorf("the store has a different value for %s, so nothing was imported", hint.List(different, mostListed)),
+		return nil, hint.With(fmt.Errorf("the store has a different value for %s, so nothing was imported",
+			hint.List(different, mostListed)),
 			"keep both with NEW=NAME or another --store, or add --replace to overwrite the stored value")
 	}
 	return taken, nil

@@ -104,15 +104,24 @@ func TestMoveRemovesJustWhatWasTaken(t *testing.T) {
 		}
 	}
 	for _, c := range []struct{ file, before, after, stored string }{
-		{".env", "TOKEN=t # a\n# é\nPORT=1\nexport SECRET=\"a\nb\"\n\nURL=${HOST}\nTOKEN=t", "# é\nPORT=1\n\nURL=${HOST}\n", "TOKEN=t SECRET=a\nb"},
-		{"f.json", "{\n  \"token\": \"t\",\n  \"port\": 1,\n  \"db\": {\n    \"host\": \"h\",\n    \"password\": \"p\"\n  }\n}\n", "{\n  \"port\": 1,\n  \"db\": {\n    \"host\": \"h\"\n  }\n}\n", "token=t DB_PASSWORD=p"},
-		{"no-ending", `{"a":{"token":"t","secret":"s"},"password":"p","b":[]}`, `{"a":{},"b":[]}`, "A_TOKEN=t A_SECRET=s password=p"},
-		{"f.yml", "# top\ndb:\n  password: |\n    a\n\n    # b\n\n  # host\n  host: h\nusers:\n- name: n\n  token:\n    t\nsecret: s # old\n", "# top\ndb:\n\n  # host\n  host: h\nusers:\n- name: n\n", "DB_PASSWORD=a\n\n# b\n USERS_0_TOKEN=t secret=s"},
+		{".env", "TOKEN=t # a\n# é\nPORT=1\nexport SECRET=\"a\nb\"\n\nURL=${HOST}\nTOKEN=t",
+			"# é\nPORT=1\n\nURL=${HOST}\n", "TOKEN=t SECRET=a\nb"},
+		{"f.json",
+			"{\n  \"token\": \"t\",\n  \"port\": 1,\n" +
+				"  \"db\": {\n    \"host\": \"h\",\n    \"password\": \"p\"\n  }\n}\n",
+			"{\n  \"port\": 1,\n  \"db\": {\n    \"host\": \"h\"\n  }\n}\n", "token=t DB_PASSWORD=p"},
+		{"no-ending", `{"a":{"token":"t","secret":"s"},"password":"p","b":[]}`, `{"a":{},"b":[]}`,
+			"A_TOKEN=t A_SECRET=s password=p"},
+		{"f.yml", "# top\ndb:\n  password: |\n    a\n\n    # b\n\n  # host\n  host: h\n" +
+			"users:\n- name: n\n  token:\n    t\nsecret: s # old\n",
+			"# top\ndb:\n\n  # host\n  host: h\nusers:\n- name: n\n",
+			"DB_PASSWORD=a\n\n# b\n USERS_0_TOKEN=t secret=s"},
 		{"no-ending", "mail:\n  password: p\nport: 1\n", "mail:\nport: 1\n", "MAIL_PASSWORD=p"},
 	} {
 		for saved, save := range map[string]func(string) string{
 			"as is": same, "CRLF": crlf, "BOM": func(s string) string { return byteOrderMark + s },
-			"UTF-16LE": utf16(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE": utf16(unicode.BigEndian, unicode.UseBOM),
+			"UTF-16LE": utf16(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE": utf16(unicode.BigEndian,
+				unicode.UseBOM),
 			"UTF-16 with no BOM": utf16(unicode.LittleEndian, unicode.IgnoreBOM),
 		} {
 			f := newFixture(t, c.file, save(c.before))
@@ -126,7 +135,8 @@ func TestMoveRemovesJustWhatWasTaken(t *testing.T) {
 }
 
 func TestMoveIsRefusedIfItWouldTakeMoreAway(t *testing.T) {
-	for _, text := range []string{"db: {password: p, host: h}\n", "users:\n  - token: t\n    name: n\n", "token: &t abc\nother: *t\n"} {
+	for _, text := range []string{"db: {password: p, host: h}\n", "users:\n  - token: t\n    name: n\n",
+		"token: &t abc\nother: *t\n"} {
 		f := newFixture(t, "f.yaml", text)
 		if _, err := f.run(Request{Move: true}); err == nil {
 			t.Errorf("%q was moved", text)

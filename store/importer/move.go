@@ -30,8 +30,8 @@ func (s *source) prepareRemoval(chosen []choice, keys *store.Keys) (remove func(
 		return func() error { return store.Update(s.path, keys, s.removeFromDraft(gone)) }, nil
 	}
 	cuts, err := s.format.cuts(s.text, s.entries, gone)
-	if syntax, ok := errors.AsType[syntaxError](err); ok {
-		return nil, fmt.Errorf("%s: %w", s.place(syntax.line), err)
+	if fault, ok := errors.AsType[syntaxError](err); ok {
+		return nil, fmt.Errorf("%s: %w", s.place(fault.line), err)
 	} else if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,8 @@ func (s *source) prepareRemoval(chosen []choice, keys *store.Keys) (remove func(
 	return func() error { return s.replace(content) }, err
 }
 
-// valuesOf goes by values alone: a list's later items change their paths, and a map that is emptied becomes an empty value.
+// valuesOf goes by values alone: a list's later items change their paths, and a map that is emptied
+// becomes an empty value.
 func valuesOf(entries []entry, except map[string]bool) (values []string) {
 	for _, e := range entries {
 		if e.value != "" && !except[e.path] {
@@ -89,7 +90,8 @@ func (s *source) replace(content string) error {
 	if now, err := os.ReadFile(path); err != nil || !bytes.Equal(now, s.raw) {
 		return errChanged
 	}
-	return renameio.WriteFile(path, []byte(content), s.info.Mode().Perm(), renameio.IgnoreUmask(), renameio.WithTempDir(filepath.Dir(path)))
+	return renameio.WriteFile(path, []byte(content), s.info.Mode().Perm(), renameio.IgnoreUmask(),
+		renameio.WithTempDir(filepath.Dir(path)))
 }
 
 // byLines gives cuts to the formats in which an entry has lines of its own.
@@ -101,7 +103,8 @@ func (byLines) cuts(_ string, entries []entry, gone map[string]bool) (cuts []spa
 			continue
 		}
 		if e.text == (span{}) {
-			return nil, syntaxError{e.line, doubt(e.label()+" shares its line, so it cannot be removed alone", moveByHand)}
+			return nil, syntaxError{e.line,
+				doubt(e.label()+" shares its line, so it cannot be removed alone", moveByHand)}
 		}
 		cuts = append(cuts, e.text)
 	}

@@ -43,7 +43,8 @@ func TestDotenvValues(t *testing.T) {
 		"P='a\n  b\n' # end":           "a\n  b\n",
 	} {
 		entries, err := dotenvFormat{}.parse(text)
-		if err != nil || len(entries) != 1 || entries[0].path != "P" || entries[0].value != want || entries[0].doubt != nil {
+		if err != nil || len(entries) != 1 || entries[0].path != "P" || entries[0].value != want ||
+			entries[0].doubt != nil {
 			t.Errorf("%q: got %+v, %v; want %q", text, entries, err, want)
 		}
 	}
@@ -54,9 +55,12 @@ func TestNestedValues(t *testing.T) {
 		format     format
 		text, want string
 	}{
-		{jsonFormat{}, `{"db": {"pin": 1e3, "on": true, "no": null}, "keys": ["a\u00e9\n", {"k": "$x"}]}`, "db.pin=1e3 db.on=true db.no= keys.0=aé\n keys.1.k=$x"},
-		{yamlFormat{}, "db:\n  pin: 007\n  day: 2027-01-02\n  on: yes\n  no: ~\n  pw: a#b # c\n", "db.pin=007 db.day=2027-01-02 db.on=yes db.no= db.pw=a#b"},
-		{yamlFormat{}, "a: &x 'it''s ${X}'\nb: *x\nc: |\n  one\n  two\nd: !!binary AP8=\n", "a=it's ${X} b=it's ${X} c=one\ntwo\n d=\x00\xff"},
+		{jsonFormat{}, `{"db": {"pin": 1e3, "on": true, "no": null}, "keys": ["a\u00e9\n", {"k": "$x"}]}`,
+			"db.pin=1e3 db.on=true db.no= keys.0=aé\n keys.1.k=$x"},
+		{yamlFormat{}, "db:\n  pin: 007\n  day: 2027-01-02\n  on: yes\n  no: ~\n  pw: a#b # c\n",
+			"db.pin=007 db.day=2027-01-02 db.on=yes db.no= db.pw=a#b"},
+		{yamlFormat{}, "a: &x 'it''s ${X}'\nb: *x\nc: |\n  one\n  two\nd: !!binary AP8=\n",
+			"a=it's ${X} b=it's ${X} c=one\ntwo\n d=\x00\xff"},
 		{yamlFormat{}, "base: &b {k: v}\ndev:\n  <<: *b\n---\n---\nz: [1]\n", "base.k=v z.0=1"},
 	} {
 		entries, err := c.format.parse(c.text)
@@ -110,7 +114,8 @@ func TestWhatIsAmbiguousIsRefusedByLine(t *testing.T) {
 			t.Errorf("%q was imported", c.text)
 			continue
 		}
-		if message := err.Error(); !strings.Contains(message, ", line 2: ") || !strings.Contains(message, c.want) || strings.Contains(message, "hush") {
+		if message := err.Error(); !strings.Contains(message, ", line 2: ") || !strings.Contains(message, c.want) ||
+			strings.Contains(message, "hush") {
 			t.Errorf("%q: got %q, want line 2 and %q, and no value", c.text, message, c.want)
 		}
 		f.assertUntouched()
@@ -121,7 +126,8 @@ func TestAnyTextSurvivesQuoting(t *testing.T) {
 	double := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`)
 	rapid.Check(t, func(t *rapid.T) {
 		value := rapid.StringOf(rapid.RuneFrom([]rune("ab =#$'\"\\{}()`\n\té;"))).Draw(t, "value")
-		for _, text := range []string{"'" + strings.ReplaceAll(value, "'", `'\''`) + "'", `"` + double.Replace(value) + `"`} {
+		for _, text := range []string{"'" + strings.ReplaceAll(value, "'", `'\''`) + "'",
+			`"` + double.Replace(value) + `"`} {
 			entries, err := dotenvFormat{}.parse("P=" + text + " # it's\nQ=q\n")
 			if err != nil || len(entries) != 2 || entries[0].value != value || entries[0].doubt != nil {
 				t.Fatalf("%q: got %+v, %v", text, entries, err)
@@ -132,7 +138,8 @@ func TestAnyTextSurvivesQuoting(t *testing.T) {
 
 // FuzzParse checks that no text crashes a parser or gives cuts outside itself.
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"A=\"b\nc\" # d\nexport E='f'", `{"a":[1,{"b":null}],"c":"${d}"}`, "a:\n  - &b c\n  - d: |\n      e\nf: *b\n"} {
+	for _, seed := range []string{"A=\"b\nc\" # d\nexport E='f'", `{"a":[1,{"b":null}],"c":"${d}"}`,
+		"a:\n  - &b c\n  - d: |\n      e\nf: *b\n"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

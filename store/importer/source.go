@@ -60,8 +60,8 @@ func readSource(path string, keys *store.Keys) (*source, error) {
 		s.entries, err = s.format.parse(s.text)
 	}
 	if err != nil {
-		syntax, _ := errors.AsType[syntaxError](err)
-		return nil, fmt.Errorf("%s: %w", s.place(syntax.line), err)
+		fault, _ := errors.AsType[syntaxError](err)
+		return nil, fmt.Errorf("%s: %w", s.place(fault.line), err)
 	}
 	return s, nil
 }
@@ -115,7 +115,8 @@ func (s *source) decode() error {
 	text, err := s.encoding.NewDecoder().String(string(s.raw))
 	again, _ := s.encoding.NewEncoder().String(text)
 	if err != nil || again != string(s.raw) || strings.Contains(text, "\x00") {
-		return doubt("this is not text in UTF-8 or UTF-16", "to store a whole file as one value: sec put NAME --file FILE")
+		return doubt("this is not text in UTF-8 or UTF-16",
+			"to store a whole file as one value: sec put NAME --file FILE")
 	}
 	s.text = strings.TrimLeft(text, byteOrderMark)
 	s.bom = text[:len(text)-len(s.text)]
@@ -135,10 +136,11 @@ func formatOf(path, text string) format {
 			continue
 		}
 		key, rest, hasColon := strings.Cut(line, ":")
+		startsWithKey := hasColon && !strings.ContainsAny(key, "= ")
 		switch {
 		case line[0] == '{':
 			return jsonFormat{}
-		case line == "---", hasColon && !strings.ContainsAny(key, "= ") && (rest == "" || rest[0] == ' '):
+		case line == "---", startsWithKey && (rest == "" || rest[0] == ' '):
 			return yamlFormat{}
 		}
 		break

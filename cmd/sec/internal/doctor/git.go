@@ -45,10 +45,10 @@ func (e *exam) checkGit(path string) {
 
 // checkSharing is for a project's store, which belongs in git.
 func (e *exam) checkSharing(path string) {
-	status := store.GitStatus(path)
-	if status.IgnoredBy != "" {
-		e.add("git", Note, "to share it, add !"+hint.Printable(filepath.Base(path))+" to .gitignore", "git ignores the store %s (%s)", hint.Printable(path), status.IgnoredBy)
-	} else if status.InRepository && !status.Driver {
+	_, inRepository := paths.Repository(filepath.Dir(path))
+	if rule := git.IgnoredBy(path); rule != "" {
+		e.add("git", Note, "to share it, add !"+hint.Printable(filepath.Base(path))+" to .gitignore", "git ignores the store %s (%s)", hint.Printable(path), hint.Printable(rule))
+	} else if inRepository && !store.HasDriver(path) {
 		e.add("git", Note, "sec init", "this clone does not merge %s through sec, so two branches that change it will conflict", hint.Printable(path))
 	}
 }

@@ -56,59 +56,73 @@ func (d *Draft) keepOne(name string, side Side) error {
 }
 
 func notDisputed(name string) error {
-	return hint.With(fmt.Errorf("%s is not in dispute, so nothing was changed", Mention(name, "a name that you gave")), "`sec merge` with no option names those that are")
+	return hint.With(fmt.Errorf("%s is not in dispute, so nothing was changed", Mention(name, "a name that you gave")),
+		"`sec merge` with no option names those that are")
 }
 
 func settleConflict(path string, keys *Keys, choices map[string]Side, approve Approver) (*Settlement, error) {
-	file, old, err := lockStore(path)
+	old, unlock, err := lockStore(path)
 	if err != nil {
 		return nil, err
 	}
-	defer file.unlock()
+	defer unlock()
 	s := &Settlement{}
-	var m *merger
-	t, inGit := track(path)
-	_, err = open(path, old, keys)
-	var v versions
-	if inGit {
-		v = t.stages()
-	}
-	if inGit && err != nil && v == (versions{}) {
-		v = t.undone(old)
-	}
-	switch {
-	case v.ours != "" && v.theirs != "":
-		if clean, _ := cleanText(old); err == nil && clean != v.theirs {
-			v.ours = old // it may hold a value that was put since git stopped
-		}
-		m, err = newMerger(path, v, keys)
-	case v != versions{}:
-		return nil, hint.With(fmt.Errorf("one side of the merge has no %s", hint.Printable(path)), "keep it with `git add`, or drop it with `git rm`")
-	case errors.Is(err, ErrConflict):
-		s.NoBase = true
-		m, err = mergerFromMarkers(path, old, keys)
-	case err == nil:
-		return s, nil
-	}
-	if err != nil {
-		return nil, err
+	m, err := s.findMerge(path, old, keys)
+	if err != nil || m == nil {
+		return s, err
 	}
 	text, err := m.settle(s, choices, approve)
 	if err != nil {
 		return nil, err
 	}
-	if err := writeStore(file, old, text); err != nil {
+	if err := writeStore(path, old, text); err != nil {
 		return nil, err
 	}
+	t, _ := track(path)
 	s.Merged, s.Staged = true, !s.NoBase && t.stage()
 	return s, nil
+}
+
+// findMerge returns the merge that left text at path, from git or else from its markers. With none it returns nil.
+func (s *Settlement) findMerge(path, text string, keys *Keys) (*merger, error) {
+	_, unreadable := open(path, text, keys)
+	t, inGit := track(path)
+	var v versions
+	if inGit {
+		v = t.stages()
+	}
+	if inGit && unreadable != nil && v == (versions{}) {
+		v = t.undone(text)
+	}
+	switch {
+	case v.ours != "" && v.theirs != "":
+		if unreadable == nil && !sameText(text, v.theirs) {
+			v.ours = text // it may hold a value that was put since git stopped
+		}
+		return newMerger(path, v, keys)
+	case v != versions{}:
+		err := fmt.Errorf("one side of the merge has no %s", hint.Printable(path))
+		return nil, hint.With(err, "keep it with `git add`, or drop it with `git rm`")
+	case errors.Is(unreadable, ErrConflict):
+		s.NoBase = true
+		return mergerFromMarkers(path, text, keys)
+	}
+	return nil, unreadable
+}
+
+// sameText compares a file with a version of it in git, which may have converted the ends of its lines.
+func sameText(a, b string) bool {
+	a, _ = cleanText(a)
+	b, _ = cleanText(b)
+	return a == b
 }
 
 func mergerFromMarkers(path, text string, keys *Keys) (*merger, error) {
 	texts, _ := splitConflict(text)
 	sides, err := openSides(path, texts, keys)
 	if err != nil {
-		return nil, hint.With(err, "go back to before the merge (`git merge --abort`, or `git reset`), run `sec init`, and merge again")
+		return nil, hint.With(err,
+			"go back to before the merge (`git merge --abort`, or `git reset`), run `sec init`, and merge again")
 	}
 	for _, side := range sides {
 		if side.cipher == nil {
@@ -135,7 +149,8 @@ func (m *merger) settle(s *Settlement, choices map[string]Side, approve Approver
 	}
 	text, err := d.seal(roots, c)
 	if err != nil && len(disputes) > len(choices) {
-		return "", hint.With(err, "choose a side for each of %v with --ours NAME or --theirs NAME", disputedNames(disputes))
+		return "", hint.With(err, "choose a side for each of %v with --ours NAME or --theirs NAME",
+			disputedNames(disputes))
 	}
 	return text, err
 }

@@ -36,7 +36,8 @@ type jsonWalk struct {
 
 func walkJSON(text string, gone map[string]bool) (*jsonWalk, error) {
 	// A name with two values is reported later, as in the other formats.
-	w := &jsonWalk{text: text, decoder: jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true)), gone: gone, line: 1}
+	decoder := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true))
+	w := &jsonWalk{text: text, decoder: decoder, gone: gone, line: 1}
 	if strings.TrimSpace(text) == "" {
 		return w, nil
 	}
@@ -57,7 +58,8 @@ func walkJSON(text string, gone map[string]bool) (*jsonWalk, error) {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		offset = min(int(syntax.ByteOffset), len(text))
 	}
-	return w, syntaxError{1 + strings.Count(text[:offset], "\n"), doubt("this is not valid JSON", "look for a comment or other text round the data, a comma too many, or a quote or backslash that is not escaped")}
+	return w, syntaxError{1 + strings.Count(text[:offset], "\n"), doubt("this is not valid JSON",
+		"look for comments or text round the data, a comma too many, or a quote or backslash that is not escaped")}
 }
 
 func (w *jsonWalk) offset() int { return int(w.decoder.InputOffset()) }
@@ -86,7 +88,8 @@ func (w *jsonWalk) value(path string) (goes bool, err error) {
 		e.value = token.String() // a number keeps its spelling
 	}
 	if strings.HasPrefix(e.value, "${") && strings.HasSuffix(e.value, "}") && referenceIn(e.value) != nil {
-		e.doubt = doubt("the value refers to another variable, which sec does not expand", "write the value out, or if it is meant as it stands, store it with `sec put NAME`")
+		e.doubt = doubt("the value refers to another variable, which sec does not expand",
+			"write the value out, or if it is meant as it stands, store it with `sec put NAME`")
 	}
 	w.entries = append(w.entries, e)
 	return w.gone[path], nil

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/paths"
 )
 
@@ -19,7 +20,7 @@ import (
 // A record that cannot be read or written only means that sec asks.
 
 func seenPath(path string) string {
-	return filepath.Join(paths.State(), "recipients", digest(resolved(path)))
+	return filepath.Join(paths.State(), "recipients", digest(paths.Resolved(path)))
 }
 
 func digest(text string) string {
@@ -31,7 +32,7 @@ func digest(text string) string {
 type seenSet map[string]bool
 
 func seenIn(path string) seenSet {
-	text, _ := readRegular(seenPath(path))
+	text, _ := readText(seenPath(path))
 	seen := seenSet{}
 	for line := range strings.FieldsSeq(text) {
 		seen[line] = true
@@ -56,15 +57,12 @@ func (s seenSet) without(recipients ...masterKey) seenSet {
 }
 
 func (s seenSet) save(path string) {
-	if file, err := lockNew(seenPath(path), 0o700); err == nil {
-		defer file.unlock()
-		_ = file.write(strings.Join(slices.Sorted(maps.Keys(s)), "\n")+"\n", 0o600)
-	}
+	_ = files.WritePrivate(seenPath(path), []byte(strings.Join(slices.Sorted(maps.Keys(s)), "\n")+"\n"))
 }
 
 // meet records the recipients of a store that this machine has no record of.
 func meet(path string, d *document) {
-	if !exists(seenPath(path)) {
+	if !files.Exists(seenPath(path)) {
 		seenSet{}.with(d.recipients()...).save(path)
 	}
 }

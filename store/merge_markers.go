@@ -41,7 +41,7 @@ func splitConflict(text string) (sides []string, err error) {
 	for line := range strings.Lines(text) {
 		number++
 		if marker := conflictMarker(line); marker != 0 {
-			if !slices.Contains([]string{"><", "<|", "<=", "|=", "=>"}, string([]byte{section, marker})) {
+			if !mayFollow(section, marker) {
 				return nil, strayMarker(number)
 			}
 			section, opened = marker, number
@@ -58,6 +58,11 @@ func splitConflict(text string) (sides []string, err error) {
 		return nil, strayMarker(opened)
 	}
 	return []string{ours.String(), theirs.String()}, nil
+}
+
+// mayFollow knows the order of a conflict's markers: <, perhaps | for the base, = and >.
+func mayFollow(last, marker byte) bool {
+	return slices.Contains([]string{"><", "<|", "<=", "|=", "=>"}, string([]byte{last, marker}))
 }
 
 func strayMarker(line int) error {
@@ -106,28 +111,4 @@ func parseAll(texts []string) ([]*document, error) {
 		}
 	}
 	return documents, nil
-}
-
-func readSettled(path string) (*document, error) {
-	text, err := readStore(path)
-	if err != nil {
-		return nil, err
-	}
-	return parseSettled(path, text)
-}
-
-// parseSettled returns the document of a text that has no conflict in it.
-func parseSettled(path, text string) (*document, error) {
-	sides, err := splitConflict(text)
-	if sides != nil {
-		return nil, inConflict(path)
-	}
-	var d *document
-	if err == nil {
-		d, err = parseDocument(text)
-	}
-	if err != nil {
-		return nil, damaged(path, err)
-	}
-	return d, nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -56,7 +57,8 @@ func yamlSyntaxError(err error, text string) error {
 	} else {
 		_, _ = fmt.Sscanf(err.Error(), "yaml: line %d:", &line)
 	}
-	return syntaxError{line, doubt("this is not valid YAML in UTF-8 or UTF-16", "look for a tab or a no-break space, text round the data, a quote that is not closed, or a value that needs single quotes")}
+	return syntaxError{line, doubt("this is not valid YAML in UTF-8 or UTF-16",
+		"look for a tab or a no-break space, text round the data, an open quote, or a value that needs single quotes")}
 }
 
 func (w *yamlWalk) members(path string, parent *yaml.Node) error {
@@ -105,12 +107,17 @@ func scalarValue(node *yaml.Node) (value string, doubtful error) {
 			return "", errors.New("the value is not base64, as !!binary needs")
 		}
 		return value, nil
-	case tag == "!!null", node.Style&yaml.TaggedStyle != 0 && tag != "!!str" && tag != "!!int" && tag != "!!float" && tag != "!!bool":
-		return node.Value, doubt("the value starts with a YAML tag or anchor", "put it in single quotes if the ! or & is part of it")
+	case tag == "!!null", node.Style&yaml.TaggedStyle != 0 && !isScalarTag(tag):
+		return node.Value, doubt("the value starts with a YAML tag or anchor",
+			"put it in single quotes if the ! or & is part of it")
 	case node.Style&(yaml.SingleQuotedStyle|yaml.LiteralStyle|yaml.FoldedStyle) != 0:
 		return node.Value, nil
 	}
 	return node.Value, referenceIn(node.Value)
+}
+
+func isScalarTag(tag string) bool {
+	return slices.Contains([]string{"!!str", "!!int", "!!float", "!!bool"}, tag)
 }
 
 // linesOf returns the line that an entry starts on and those indented below it,
@@ -123,7 +130,10 @@ func (w *yamlWalk) linesOf(line int, parent, value *yaml.Node) span {
 	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 	first := w.lines[line-1]
 	depth := indent(first)
-	if rest, isItem := strings.CutPrefix(first[depth:], "- "); isItem != (parent.Kind == yaml.SequenceNode) || isItem && strings.HasPrefix(rest, "- ") {
+	rest, isItem := strings.CutPrefix(first[depth:], "- ")
+	opensItsMap := isItem != (parent.Kind == yaml.SequenceNode)
+	opensItsList := isItem && strings.HasPrefix(rest, "- ")
+	if opensItsMap || opensItsList {
 		return span{}
 	}
 	end := line

@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"github.com/sec/sec/internal/secret"
-	"github.com/sec/sec/store"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // dotenvFormat reads NAME=VALUE lines. The libraries for that expand $ and cut at #, which breaks passwords.
@@ -46,7 +46,8 @@ func (dotenvFormat) parse(text string) (entries []entry, err error) {
 		e := entry{line: r.number}
 		name, rest, ok := cutAssignment(line)
 		if !ok {
-			return nil, syntaxError{e.line, doubt("this is not NAME=VALUE", "put quotes round a value that spans lines, and # before a comment")}
+			return nil, syntaxError{e.line,
+				doubt("this is not NAME=VALUE", "put quotes round a value that spans lines, and # before a comment")}
 		}
 		value := strings.TrimLeftFunc(rest, unicode.IsSpace)
 		if value != "" && (value[0] == '"' || value[0] == '\'') {
@@ -56,7 +57,8 @@ func (dotenvFormat) parse(text string) (entries []entry, err error) {
 		} else {
 			e.readUnquoted(rest)
 			if strings.Fields(line)[0] == "export" && assignsMore(e.value) {
-				e.doubt = doubt("the line seems to set more than one name", "give each a line of its own, or put quotes round the value")
+				e.doubt = doubt("the line seems to set more than one name",
+					"give each a line of its own, or put quotes round the value")
 			}
 		}
 		if strings.HasPrefix(strings.TrimPrefix(value, `"`), "$") {
@@ -80,13 +82,18 @@ func setsNoValue(line string) bool {
 		return false
 	}
 	words := strings.Fields(line)
-	return len(words) > 1 && (words[0] == "export" || words[0] == "set" && strings.ContainsAny(words[1][:1], "+-"))
+	if len(words) < 2 {
+		return false
+	}
+	return words[0] == "export" || words[0] == "set" && strings.ContainsAny(words[1][:1], "+-")
 }
 
 // assignsMore reports whether an unquoted value goes on as in `export A=1 B=2`.
 func assignsMore(value string) bool {
 	for i, word := range strings.Fields(value) {
-		if name, _, ok := strings.Cut(word, "="); i > 0 && ok && store.IsVariableName(name) && name == strings.ToUpper(name) {
+		name, _, assigns := strings.Cut(word, "=")
+		isVariable := syntax.ValidName(name) && name == strings.ToUpper(name)
+		if i > 0 && assigns && isVariable {
 			return true
 		}
 	}
@@ -129,7 +136,8 @@ func (e *entry) readUnquoted(rest string) {
 	case within("$(", ")"):
 		e.doubt = errReference()
 	case within("`", "`"), within("“", "”"), within("‘", "’"), within("$'", "'"):
-		e.doubt = doubt("the value has quotes of an unusual kind round it", "use plain single quotes, and keep the others inside them only if they are part of the value")
+		e.doubt = doubt("the value has quotes of an unusual kind round it",
+			"use plain single quotes, and keep the others inside them only if they are part of the value")
 	default:
 		e.doubt = referenceIn(e.value)
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/getsops/sops/v3"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // Most stores are a run of "NAME: ENC[...]" lines above the sops section. Those
@@ -22,7 +23,7 @@ func parseFlatYAML(text string) (flat sops.TreeBranch, rest string) {
 			key = key[1 : len(key)-1]
 		}
 		switch {
-		case IsVariableName(key) && len(key) <= maxNameLength && isPlainCiphertext(value):
+		case syntax.ValidName(key) && len(key) <= maxNameLength && isPlainCiphertext(value):
 			flat = append(flat, sops.TreeItem{Key: key, Value: value})
 		case strings.HasPrefix(line, "#") && isPlainCiphertext(line[1:]):
 			flat = append(flat, sops.TreeItem{Key: sops.Comment{Value: line[1:]}})
@@ -57,7 +58,7 @@ func isPlainKey(key string) bool {
 			return false
 		}
 	}
-	return len(key) <= longestSimpleKey && IsVariableName(key) && !strings.HasPrefix(key, "_")
+	return len(key) <= longestSimpleKey && syntax.ValidName(key) && !strings.HasPrefix(key, "_")
 }
 
 // isPlainCiphertext reports whether text is an encrypted value with nothing in it that YAML would interpret.

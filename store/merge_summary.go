@@ -17,7 +17,7 @@ import (
 // A fingerprint is keyed by the user's age key, so it says nothing of the value
 // and stays the same through a rotation. Without access it is of the ciphertext.
 func Summary(path string, keys *Keys) string {
-	text, _ := readRegular(path)
+	text, _ := readText(path)
 	documents, err := parseSides(text)
 	if err != nil {
 		return fmt.Sprintf("not a valid store (%s)\n", digest(text)[:8])

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/sec/sec/store"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // readQuoted reads the value that starts with the quote at rest[0], and as many further lines as it spans.
@@ -24,14 +24,17 @@ func (e *entry) readQuoted(rest string, r *lineReader) error {
 	clean := trailer == "" || trailer[0] == '#' && trailer != after
 	// Text after a quote on a later line means that the quote opens that line's own value.
 	if !closed || !clean && r.number > e.line {
-		return syntaxError{e.line, doubt("the quote that opens this value is not closed", "close it; if it is part of the value, put the other kind of quotes round the whole")}
+		return syntaxError{e.line, doubt("the quote that opens this value is not closed",
+			"close it; if it is part of the value, put the other kind of quotes round the whole")}
 	}
 	e.value = q.value.String()
 	switch {
 	case !clean:
-		e.doubt = doubt("there is more after the quote that closes the value", "if the value has quotes in it, put the other kind round the whole")
+		e.doubt = doubt("there is more after the quote that closes the value",
+			"if the value has quotes in it, put the other kind round the whole")
 	case q.escapes && q.strayBackslash:
-		e.doubt = doubt("some backslashes in the value could be escapes and others cannot", `put it in single quotes to keep them all, or write \\ for each one to keep`)
+		e.doubt = doubt("some backslashes in the value could be escapes and others cannot",
+			`put it in single quotes to keep them all, or write \\ for each one to keep`)
 	case q.refers:
 		e.doubt = errReference()
 	}
@@ -64,7 +67,7 @@ func (q *quoted) read(line string) (after string, closed bool) {
 				q.strayBackslash = true
 			}
 		case c == '$' && next == "{" && i+2 < lastBrace:
-			q.refers = q.refers || store.IsVariableName(line[i+2:i+3])
+			q.refers = q.refers || syntax.ValidName(line[i+2:i+3])
 		case c == '$' && next == "(" && q.value.Len() == 0:
 			q.refers = strings.Contains(line, `)"`)
 		}

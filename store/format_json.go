@@ -66,7 +66,9 @@ func fromJSON(decoder *jsontext.Decoder) (any, error) {
 
 func (f jsonFormat) emit(branches sops.TreeBranches) (string, error) {
 	var text strings.Builder
-	err := toJSON(jsontext.NewEncoder(&text, jsontext.WithIndent(f.indent), jsontext.AllowDuplicateNames(true), jsontext.EscapeForHTML(true)), branches[0])
+	encoder := jsontext.NewEncoder(&text,
+		jsontext.WithIndent(f.indent), jsontext.AllowDuplicateNames(true), jsontext.EscapeForHTML(true))
+	err := toJSON(encoder, branches[0])
 	return text.String(), err
 }
 
