@@ -36,20 +36,23 @@ const steering = `
 	GTK_MODULES GTK3_MODULES GIO_* QT_QPA_* DBUS_* SYSTEMD_* KRB5_CONFIG
 	OPENSSL_* SSL_CERT_* SSLKEYLOGFILE *CA_BUNDLE CURL_HOME WGETRC HTTP_PROXY HTTPS_PROXY FTP_PROXY ALL_PROXY NO_PROXY
 	KUBECONFIG DOCKER_HOST DOCKER_CONFIG AWS_CONFIG_FILE AWS_ENDPOINT_URL* TF_CLI_* ANSIBLE_CONFIG CLOUDSDK_PYTHON*
-	SOPS_* SEC_STORE SEC_BYPASS CLAUDE_CODE_SHELL* CLAUDE_CONFIG_DIR CLAUDE_ENV_FILE
+	SOPS_* SEC_* CLAUDE_CODE_SHELL* CLAUDE_CONFIG_DIR CLAUDE_ENV_FILE
 `
 
 // Most of those families have credentials in them too, such as GIT_TOKEN and UV_PUBLISH_TOKEN. The loaders' have none.
 const (
 	credentials = "*TOKEN *PASSWORD *SECRET *_KEY *_USERNAME *_USER"
-	loaders     = "LD_* DYLD_* BASH* SOPS_*"
+	loaders     = "LD_* DYLD_* BASH* SOPS_* SEC_*"
 )
 
 // steers reports whether setting a variable could take a command over. Anyone
 // with the public keys can write a valid store, so --all never sets one.
-func steers(name string) bool {
+func steers(name string, further []string) bool {
 	name = strings.ToUpper(name)
-	return matchesAny(loaders, name) || !matchesAny(credentials, name) && matchesAny(steering, name)
+	if matchesAny(loaders, name) {
+		return true
+	}
+	return !matchesAny(credentials, name) && (matchesAny(steering, name) || matchesAny(strings.Join(further, " "), name))
 }
 
 func matchesAny(patterns, name string) bool {

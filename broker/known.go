@@ -1,13 +1,17 @@
 package broker
 
 import (
-	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/sec/sec/broker/memory"
+	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/internal/settings"
 	"github.com/sec/sec/mask"
@@ -17,130 +21,175 @@ import (
 // AgeKeyName is the name under which the user's age private keys are masked.
 const AgeKeyName = "AGE_PRIVATE_KEY"
 
-// A Scope says where to look for values.
-type Scope struct {
-	// Dirs are the absolute folders that count as "here". Empty ones are skipped,
-	// and with none it is the working directory.
-	Dirs []string
-	// Store replaces the project's store, and must exist. If it is empty, SEC_STORE is tried.
-	Store string
-	// Environment adds the values of this process's secret-named variables.
-	Environment bool
-	// Settings name further secret variables. If nil they are loaded when needed.
-	Settings *settings.Settings
-	// Keys open the stores. If nil they are the local ones, which is right for all work that runs unasked.
-	Keys *store.Keys
-}
+// maxStores bounds what a clone can make every hook read.
+const maxStores = 512
 
 // Known is what the mask looks for in a Scope.
 type Known struct {
 	// Values has every value, weak ones too: [mask.New] leaves those out.
 	Values []mask.Value
-	// Stores are the stores that were read, nearest first and the user's last.
+	// Stores are the stores that were read: first those that hand values over, in that order.
 	Stores []*store.Store
 	// Skipped are the stores that this user has no key for.
 	Skipped []Skipped
+	// Settings are those of the Scope.
+	Settings *settings.Settings
+	// KnownOnly returns the matcher of the values. It is built on first use.
+	KnownOnly func() *mask.Matcher
 
-	// searched are the paths of the stores in which a name is looked up, in order.
-	searched []string
+	scope     Scope
+	territory territory
+	// handing are the stores in which a name is looked up, and noneHanding says why there is none.
+	handing     []string
+	noneHanding error
+	shapes      *Shapes
+
+	mu     sync.Mutex // guards what follows
+	memory *memory.Memory
+	faults []error
 }
 
 // Skipped is a store that could not be opened. Err says how to get access.
 type Skipped struct {
 	Path string
 	Err  error
+	// Handing says that names are looked up in it.
+	Handing bool
 }
 
-// Load reads every store from each folder up to its repository's root, and the
-// user's. Having no store is no error. A damaged store is one, since its values would go unmasked.
+// Load gathers the known values, and brings the memory up to date with the stores. Having no
+// store is no error. A damaged store on the way from here to the root is one, since its
+// values would go unmasked. Any other fault is left to [Known.Faults].
 func Load(scope Scope) (*Known, error) {
-	dirs := slices.DeleteFunc(slices.Clone(scope.Dirs), func(dir string) bool { return dir == "" })
-	if len(dirs) == 0 {
-		// In a folder that has been removed, the user's store still applies.
-		if dir, err := os.Getwd(); err == nil {
-			dirs = []string{dir}
-		}
+	scope.Dirs = scope.dirs()
+	if scope.Keys == nil {
+		scope.Keys = store.LocalKeys()
 	}
-	keys := scope.Keys
-	if keys == nil {
-		keys = store.LocalKeys()
+	if scope.Settings == nil {
+		projectFirst := slices.Clone(scope.Dirs)
+		slices.Reverse(projectFirst)
+		scope.Settings = settings.Load(projectFirst...)
 	}
-	k := &Known{}
-	paths, err := k.findStores(dirs, scope.Store)
-	if err != nil {
+	k := &Known{scope: scope, territory: territoryOf(scope.Dirs), Settings: scope.Settings}
+	k.KnownOnly = sync.OnceValue(func() *mask.Matcher { return mask.New(k.Values) })
+	if scope.Shapes {
+		k.shapes = NewShapes(ShapeOptions(scope.Settings.Shapes))
+	}
+	// A slip in a variable stops only what needs a value. A slip in an option stops everything.
+	if k.handing, k.noneHanding = scope.Stores(); k.noneHanding != nil && scope.Env != "" {
+		return nil, k.noneHanding
+	}
+	var fault error
+	k.memory, fault = scope.openMemory()
+	k.note(fault)
+	if err := k.readStores(); err != nil {
 		return nil, err
 	}
-	for i, path := range paths {
-		s, err := store.Read(path, keys)
-		switch {
-		case err == nil:
-			k.addStore(s)
-		case errors.Is(err, store.ErrNoKey):
-			k.Skipped = append(k.Skipped, Skipped{path, err})
-		case !errors.Is(err, store.ErrNoStore), i == 0 && scope.Store != "":
-			return nil, err
+	k.remember()
+
+	for _, s := range k.Stores {
+		for _, entry := range s.Entries {
+			if !entry.Clear {
+				k.add(entry.Name, entry.Value)
+			}
 		}
 	}
-	for _, key := range keys.Private() {
-		k.Values = append(k.Values, mask.Value{Name: AgeKeyName, Data: key.Bytes()})
+	for _, key := range scope.Keys.Private() {
+		k.add(AgeKeyName, key)
 	}
-	if scope.Environment {
-		if scope.Settings == nil {
-			scope.Settings = settings.Load(dirs...)
-		}
-		k.addEnvironment(scope.Settings)
-	}
+	k.addInherited()
+	k.addRemembered()
 	return k, nil
 }
 
-// findStores returns the paths of all stores, of which some may not exist.
-func (k *Known) findStores(dirs []string, chosen string) (paths []string, err error) {
-	if chosen != "" {
-		if chosen, err = filepath.Abs(chosen); err != nil {
-			return nil, err
+func (k *Known) readStores() error {
+	others, fault := k.territory.stores(k.memory.Places())
+	k.note(fault)
+	if len(others) > maxStores {
+		others = others[:maxStores]
+		k.note(fmt.Errorf("this project has more than %d stores, and only the nearest are masked", maxStores))
+	}
+	for _, path := range distinct(slices.Concat(k.handing, others, []string{store.UserPath()})) {
+		keys, handing := k.scope.Keys, slices.Contains(k.handing, path)
+		if !handing {
+			keys = keys.Unasked()
+		}
+		switch s, err := store.Read(path, keys); {
+		case err == nil:
+			k.Stores = append(k.Stores, s)
+		case errors.Is(err, store.ErrNoKey):
+			k.Skipped = append(k.Skipped, Skipped{path, err, handing})
+		case errors.Is(err, store.ErrNoStore):
+			if handing && k.scope.Store != "" {
+				return err
+			}
+		case handing || k.isOnTheWay(path):
+			return err
+		default:
+			k.note(hint.With(fmt.Errorf("%w; the values that this machine has seen in it are still masked", err),
+				"%s", hint.Of(err)))
 		}
 	}
-	chosen = cmp.Or(chosen, os.Getenv("SEC_STORE"))
-	if filepath.IsAbs(chosen) {
-		k.searched = []string{chosen}
-	}
-	var found []string
-	for _, dir := range dirs {
-		above := store.Find(dir)
-		switch {
-		case chosen == "" && len(above) > 0:
-			k.searched = append(k.searched, above[0])
-		case chosen != "" && !filepath.IsAbs(chosen):
-			k.searched = append(k.searched, filepath.Join(dir, chosen))
-		}
-		found = append(found, above...)
-	}
-	paths = distinct(slices.Concat(k.searched, found, []string{store.UserPath()}))
-	k.searched = distinct(append(k.searched, store.UserPath()))
-	return paths, nil
+	return nil
 }
 
-func (k *Known) addStore(s *store.Store) {
-	k.Stores = append(k.Stores, s)
-	for _, entry := range s.Entries {
-		if !entry.Clear {
-			k.Values = append(k.Values, mask.Value{Name: entry.Name, Data: entry.Value.Bytes()})
-		}
+// isOnTheWay reports whether a store lies between here and the root, or is the user's. One that
+// another user could have planted outside any repository, as in /tmp, must not stop all work.
+func (k *Known) isOnTheWay(path string) bool {
+	if path == store.UserPath() {
+		return true
 	}
+	_, inRepository := paths.Repository(filepath.Dir(path))
+	mayBePlanted := !inRepository && store.AnyoneCanWrite(filepath.Dir(path))
+	return !mayBePlanted && slices.Contains(k.territory.onTheWay(), path)
 }
 
-func (k *Known) addEnvironment(s *settings.Settings) {
+func (k *Known) add(name string, value store.Value) {
+	k.Values = append(k.Values, mask.Value{Name: name, Data: value.Bytes()})
+}
+
+// addInherited adds what CI or another secret manager has put in the environment.
+func (k *Known) addInherited() {
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
 		// The age keys are known already, without the comments round them.
-		if name != store.KeyVariable && value != "" && (secret.Variable(name, value) || s.SecretVariable(name)) {
+		if name == store.KeyVariable || value == "" {
+			continue
+		}
+		if secret.Variable(name, value) || k.Settings.SecretVariable(name) {
 			k.Values = append(k.Values, mask.Value{Name: store.SafeName(name), Data: []byte(value)})
 		}
 	}
 }
 
-// Matcher returns a new matcher for the values. Its first use takes milliseconds with many of them, so keep it.
-func (k *Known) Matcher() *mask.Matcher { return mask.New(k.Values) }
+func (k *Known) note(fault error) {
+	if fault != nil {
+		k.faults = append(k.faults, fault)
+	}
+}
+
+// Faults lists what was amiss and did not stop the mask: a damaged store elsewhere, the memory,
+// the machine key. Ask after masking, since that key is not read until something is found.
+func (k *Known) Faults() []error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	faults := slices.Clone(k.faults)
+	if k.shapes != nil && k.shapes.Degraded() != nil {
+		faults = append(faults, k.shapes.Degraded())
+	}
+	return faults
+}
+
+// Matcher returns the matcher of the values, and of shapes if the Scope asks for them.
+func (k *Known) Matcher() *mask.Matcher {
+	if k.shapes == nil {
+		return k.KnownOnly()
+	}
+	return k.KnownOnly().With(k.shapes)
+}
+
+// Mask is Matcher for a command.
+func (k *Known) Mask() Mask { return Mask{Values: k.Values, Shapes: k.shapes} }
 
 // Names returns, sorted, every name that a marker of a known value can have.
 func (k *Known) Names() []string {
@@ -152,16 +201,41 @@ func (k *Known) Names() []string {
 	return slices.Compact(names)
 }
 
-// Usable returns, sorted, the names that `sec run -s` would find.
+// Usable returns, sorted, the stored names that `sec run -s` would find.
 func (k *Known) Usable() []string {
 	var names []string
-	for _, path := range k.searched {
+	for _, path := range k.handing {
 		if s := k.opened(path); s != nil {
 			names = append(names, s.Names()...)
 		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// An Offer is a store whose names are used from another folder, or in another environment.
+type Offer struct {
+	// Dir is relative to here, and empty if the store applies here.
+	Dir, Env string
+	Names    []string
+}
+
+// Elsewhere returns the project's stores that this user can open, and that names are not looked up in as things stand.
+func (k *Known) Elsewhere() (offers []Offer) {
+	onTheWay := k.territory.onTheWay()
+	for _, s := range k.Stores {
+		env, ok := store.EnvironmentOf(s.Path)
+		isOffered := ok && !store.IsUserStore(s.Path) && !slices.Contains(k.handing, s.Path)
+		if !isOffered || len(s.Entries) == 0 {
+			continue
+		}
+		offer := Offer{Env: env, Names: s.Names()}
+		if !slices.Contains(onTheWay, s.Path) {
+			offer.Dir = k.scope.Relative(filepath.Dir(s.Path))
+		}
+		offers = append(offers, offer)
+	}
+	return offers
 }
 
 func (k *Known) opened(path string) *store.Store {
@@ -177,14 +251,4 @@ func (k *Known) locked(path string) error {
 		return k.Skipped[i].Err
 	}
 	return nil
-}
-
-// distinct keeps the first of equal paths.
-func distinct(paths []string) (kept []string) {
-	for _, path := range paths {
-		if !slices.Contains(kept, path) {
-			kept = append(kept, path)
-		}
-	}
-	return kept
 }

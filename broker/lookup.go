@@ -1,14 +1,30 @@
 package broker
 
-import "github.com/sec/sec/store"
+import (
+	"errors"
+	"fmt"
+	"slices"
 
-// lookup returns the entry called name from the project's store, or else the user's.
-func (k *Known) lookup(name string) (store.Entry, error) {
+	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/mask"
+	"github.com/sec/sec/store"
+)
+
+// Found is an entry, and where it was found.
+type Found struct {
+	store.Entry
+	// Store is nil for a value that detection by shape has caught.
+	Store *store.Store
+	// Note, unless empty, tells the user that the value is not from the store that they may expect.
+	Note string
+}
+
+// Lookup returns the entry called name from the first store that has one. A marker's name finds a caught value.
+func (k *Known) Lookup(name string) (Found, error) {
 	var names []string
-	for _, path := range k.searched {
+	for _, path := range k.handing {
 		s, noKey := k.opened(path), k.locked(path)
 		if noKey != nil {
-			// If it has the name, the user's value of that name is not the one meant.
 			s, _ = store.List(path)
 		}
 		switch {
@@ -16,47 +32,72 @@ func (k *Known) lookup(name string) (store.Entry, error) {
 		case !s.Has(name):
 			names = append(names, s.Names()...)
 		case noKey != nil:
-			return store.Entry{}, noKey
+			return k.standIn(name, path, noKey)
 		default:
-			return s.Get(name)
+			entry, err := s.Get(name)
+			return Found{entry, s, k.passedOver(name, path)}, err
 		}
 	}
-	if err := k.needStore(); err != nil {
-		return store.Entry{}, err
+	marker, _ := mask.ParseMarker(name, nil)
+	if value, ok := k.Caught(marker); ok {
+		return Found{Entry: store.Entry{Name: marker, Value: value}}, nil
 	}
-	return store.Entry{}, store.NotFound(name, names, len(k.Matcher().Find([]byte(name))) > 0)
+	return Found{}, k.notFound(name, names)
 }
 
-// everything returns the entries that lookup can find.
-func (k *Known) everything() (entries []store.Entry, err error) {
-	seen := map[string]bool{}
-	for _, path := range k.searched {
-		if err := k.locked(path); err != nil {
-			return nil, err
-		}
-		s := k.opened(path)
-		if s == nil {
-			continue
-		}
-		for _, entry := range s.Entries {
-			if seen[entry.Name] {
-				continue
-			}
-			if entry.Disputed {
-				_, err := s.Get(entry.Name)
-				return nil, err
-			}
-			seen[entry.Name] = true
-			entries = append(entries, entry)
-		}
+// Ask is Lookup for a value that the user is about to get, and so is masked outside its project too.
+func (k *Known) Ask(name string) (Found, error) {
+	found, err := k.Lookup(name)
+	if err == nil {
+		k.noteAsked(found)
 	}
-	return entries, k.needStore()
+	return found, err
 }
 
-func (k *Known) needStore() error {
-	if len(k.Stores)+len(k.Skipped) > 0 {
-		return nil
+// standIn returns the user's own value for a name in a store that is not meant for them.
+// No other store stands in: a value from further up is not the one that this folder uses.
+func (k *Known) standIn(name, locked string, noKey error) (Found, error) {
+	own := k.opened(store.UserPath())
+	mayStandIn := slices.Contains(k.handing, store.UserPath()) && store.Excludes(locked, k.scope.Keys)
+	if own == nil || !own.Has(name) || !mayStandIn {
+		return Found{}, noKey
 	}
-	_, err := store.Search("")
+	entry, err := own.Get(name)
+	note := fmt.Sprintf("using your own %s, as you have no key for %s", entry.Name, hint.Printable(locked))
+	return Found{entry, own, note}, err
+}
+
+// passedOver says so if a store that is nearer than the one used has the name too, and is not trusted.
+func (k *Known) passedOver(name, used string) string {
+	for _, s := range k.Stores {
+		isNearer := len(s.Path) > len(used) || used == store.UserPath()
+		if isNearer && s.Has(name) && slices.Contains(k.scope.Chosen().untrusted(), s.Path) {
+			return fmt.Sprintf("not using the %s in %s, since any user can write to its folder", name, hint.Printable(s.Path))
+		}
+	}
+	return ""
+}
+
+func (k *Known) notFound(name string, names []string) error {
+	if _, isMarker := mask.ParseMarker(name, nil); isMarker {
+		return hint.With(errors.New("no value is remembered for that marker: a random one is kept for a day, a worded one never"),
+			"have the command read the value from where it lies, or get a new one")
+	}
+	chosen := k.scope.Chosen()
+	if _, err := chosen.Target(); k.noneHanding != nil || err != nil && len(chosen.untrusted()) > 0 {
+		return err
+	}
+	err := store.NotFound(name, names, len(k.KnownOnly().Find([]byte(name))) > 0)
+	for _, offer := range k.Elsewhere() {
+		switch {
+		case !slices.Contains(offer.Names, name):
+		case offer.Dir != "" && offer.Env == chosen.Env:
+			return hint.With(err, "it is used from another folder: cd %s", hint.Quote(offer.Dir))
+		case offer.Dir == "" && offer.Env != "" && chosen.Env == "":
+			return hint.With(err, "the environment %s has it: add --env %[1]s", hint.Quote(offer.Env))
+		case offer.Dir == "" && chosen.Env != "":
+			return hint.With(err, "one environment never falls back to another: sec put --env %s %s", chosen.Env, name)
+		}
+	}
 	return err
 }

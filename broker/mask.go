@@ -11,14 +11,14 @@ import (
 type Mask struct {
 	Values []mask.Value
 	// Shapes, unless nil, turns on detection by shape.
-	Shapes *shape.Options
+	Shapes *Shapes
 }
 
 // Matcher returns a new matcher for the mask.
 func (m Mask) Matcher() *mask.Matcher {
 	matcher := mask.New(m.Values)
 	if m.Shapes != nil {
-		return matcher.With(NewShapes(*m.Shapes))
+		return matcher.With(m.Shapes)
 	}
 	return matcher
 }
@@ -37,7 +37,10 @@ type travellingValue struct {
 
 // MarshalBinary reveals the values. It is for [DecodeMask] in another process of sec's.
 func (m Mask) MarshalBinary() ([]byte, error) {
-	t := travellingMask{Shapes: m.Shapes}
+	var t travellingMask
+	if m.Shapes != nil {
+		t.Shapes = &m.Shapes.options
+	}
 	for _, v := range m.Values {
 		t.Values = append(t.Values, travellingValue{v.Name, v.Data, v.Named})
 	}
@@ -48,7 +51,10 @@ func (m Mask) MarshalBinary() ([]byte, error) {
 func DecodeMask(encoded []byte) (*mask.Matcher, error) {
 	var t travellingMask
 	err := json.Unmarshal(encoded, &t)
-	m := Mask{Shapes: t.Shapes}
+	var m Mask
+	if t.Shapes != nil {
+		m.Shapes = NewShapes(*t.Shapes)
+	}
 	for _, v := range t.Values {
 		m.Values = append(m.Values, mask.Value{Name: v.Name, Data: v.Data, Named: v.Named})
 	}

@@ -50,7 +50,9 @@ func Protect(ctx context.Context, e *Event, policy rules.Policy) (reply Reply, e
 			reply.Notices = append(reply.Notices, "sec: ignored in the settings: "+problem.Error())
 		}
 	}
-	reply.Degrade(secrets.shapes.Degraded())
+	for _, fault := range secrets.Faults() {
+		reply.Degrade(fault)
+	}
 	return reply, nil
 }
 

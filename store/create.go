@@ -60,7 +60,7 @@ func NewKey() (file Value, public string, err error) {
 // is there. As with sops, the ending .json or .env chooses that format over YAML.
 func Create(path, public string) (created bool, err error) {
 	dirPerm, perm := fs.FileMode(0o755), fs.FileMode(0o644)
-	if isUserStore(path) {
+	if IsUserStore(path) {
 		dirPerm, perm = 0o700, 0o600
 	}
 	unlock, err := lockNew(path, dirPerm)

@@ -8,11 +8,15 @@ import (
 
 	"github.com/getsops/sops/v3"
 	"github.com/getsops/sops/v3/stores"
+
 	"github.com/sec/sec/internal/hint"
 )
 
 // A Draft is the content of a store during an Update.
 type Draft struct {
+	// Before is the store as it was.
+	Before *Store
+
 	document *document
 	outline  *outline
 	slots    map[string]*any

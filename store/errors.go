@@ -49,7 +49,7 @@ func damaged(path string, why error) error {
 	if mend := hint.Of(why); mend != "" {
 		return hint.With(err, "%s", mend)
 	}
-	if isUserStore(path) && files.Exists(PreviousPath()) {
+	if IsUserStore(path) && files.Exists(PreviousPath()) {
 		return hint.With(err, "go back to its previous version: cp %s %s", hint.Quote(PreviousPath()), hint.Quote(path))
 	}
 	if _, ok := paths.Repository(filepath.Dir(path)); !ok {
@@ -97,7 +97,7 @@ func (k *Keys) noKey(path string, d *document, detail string) error {
 			sopsage.SopsAgeKeyFileEnv, KeyVariable)
 	case os.Getenv(KeyVariable) != "" && len(k.age()) == 0:
 		return hint.With(err, "%s is set, but holds no age private key (AGE-SECRET-KEY-1...)", KeyVariable)
-	case isUserStore(path):
+	case IsUserStore(path):
 		return hint.With(err, "restore your age key to %s from your backup", hint.Printable(KeyPath()))
 	case len(public) == 0:
 		return hint.With(err, "run `sec init` to make a key and see how to get access; in CI, set %s", KeyVariable)

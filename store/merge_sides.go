@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/getsops/sops/v3"
+
 	"github.com/sec/sec/internal/hint"
 )
 
@@ -24,7 +25,7 @@ func readConflict(path, text string, keys *Keys) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{Path: path, Conflicted: true}
+	s := &Store{Path: path, Conflicted: true, Version: digest(text), opened: sides[0]}
 	first := map[string]int{}
 	for _, side := range sides {
 		for _, n := range side.values {

@@ -28,6 +28,10 @@ type Store struct {
 	// Conflicted says that the file has git's conflict markers in it. Entries then
 	// has the values of both sides, each authenticated alone: the MAC cannot be checked.
 	Conflicted bool
+	// Version changes whenever the file does.
+	Version string
+
+	opened *plain // nil for a store that was only listed
 }
 
 // Read decrypts the store at path. It writes nothing and takes no lock.
@@ -37,6 +41,11 @@ func Read(path string, keys *Keys) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Parse(path, text, keys)
+}
+
+// Parse is Read for a text that is, or was, at path.
+func Parse(path, text string, keys *Keys) (*Store, error) {
 	p, err := open(path, text, keys)
 	if errors.Is(err, ErrConflict) {
 		return readConflict(path, text, keys)
@@ -44,7 +53,11 @@ func Read(path string, keys *Keys) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{Path: path, Entries: p.entries()}, nil
+	return p.store(path), nil
+}
+
+func (p *plain) store(path string) *Store {
+	return &Store{Path: path, Entries: p.entries(), Version: p.meta.MessageAuthenticationCode, opened: p}
 }
 
 func (o *outline) entries() []Entry {
@@ -115,26 +128,6 @@ func (s *Store) Has(name string) bool { return s.index(name) >= 0 }
 
 func (s *Store) index(name string) int {
 	return slices.IndexFunc(s.Entries, func(e Entry) bool { return e.Name == name || e.path == name })
-}
-
-// Lookup returns the entry called name from the first of the stores at paths that
-// has one. It needs a key for that store only.
-func Lookup(paths []string, name string, keys *Keys) (Entry, error) {
-	var names []string
-	for _, path := range paths {
-		s, err := List(path)
-		if err != nil {
-			return Entry{}, err
-		}
-		if s.Has(name) {
-			if s, err = Read(path, keys); err != nil {
-				return Entry{}, err
-			}
-			return s.Get(name)
-		}
-		names = append(names, s.Names()...)
-	}
-	return Entry{}, NotFound(name, names, false)
 }
 
 // IsSOPS reports whether content is a SOPS file that this package can parse.

@@ -12,6 +12,7 @@ func Update(path string, keys *Keys, edit func(*Draft) error) error {
 	return rewrite(path, keys, func(p *plain) (string, error) {
 		meet(path, p.document)
 		draft := newDraft(p.document, p.outline)
+		draft.Before = p.store(path)
 		if err := edit(draft); err != nil || !draft.changed {
 			return "", err
 		}
@@ -55,7 +56,7 @@ func lockStore(path string) (text string, unlock func(), err error) {
 
 // writeStore replaces the text old. The user's store, which has no git history, keeps that beside it.
 func writeStore(path, old, text string) error {
-	if isUserStore(path) {
+	if IsUserStore(path) {
 		if err := write(PreviousPath(), old, 0o600); err != nil {
 			return err
 		}

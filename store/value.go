@@ -47,3 +47,12 @@ func (v Value) Equal(other Value) bool { return v.Reveal() == other.Reveal() }
 
 // Format keeps the value out of logs and errors.
 func (Value) Format(f fmt.State, _ rune) { fmt.Fprint(f, "(secret)") }
+
+// GobEncode reveals the value, for a file that is encrypted as a whole.
+func (v Value) GobEncode() ([]byte, error) { return v.Bytes(), nil }
+
+// GobDecode undoes GobEncode.
+func (v *Value) GobDecode(data []byte) error {
+	*v = NewValue(data)
+	return nil
+}

@@ -3,10 +3,10 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/sec/sec/cmd/sec/internal/doctor"
-	"github.com/urfave/cli/v2"
 )
 
 func doctorCommand() *cli.Command {
@@ -19,7 +19,7 @@ It exits 0 if there is no problem, 1 if there is one and 2 if it could not look.
 Examples:
    sec doctor
    sec doctor --json | jq '.checks[] | select(.status == "problem")'`,
-		Flags:        []cli.Flag{jsonFlag(), storeFlag()},
+		Flags:        withScopeFlags(jsonFlag()),
 		OnUsageError: couldNotLook,
 		Action:       looking(runDoctor),
 	}
@@ -29,15 +29,16 @@ func runDoctor(c *cli.Context) (found, incomplete bool, err error) {
 	if _, err := exactly(c, 0); err != nil {
 		return false, true, err
 	}
-	dir, err := os.Getwd()
-	chosen := c.String("store")
-	if err == nil && chosen != "" {
-		chosen, err = filepath.Abs(chosen)
-	}
+	scope, err := scopeOf(c)
 	if err != nil {
 		return false, true, err
 	}
-	results := doctor.Examine(c.Context, dir, chosen)
+	dir, err := os.Getwd()
+	if err != nil {
+		return false, true, err
+	}
+	scope.Dirs = []string{dir}
+	results := doctor.Examine(c.Context, scope)
 	count := map[doctor.Status]int{}
 	for _, r := range results {
 		count[r.Status]++

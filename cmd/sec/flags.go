@@ -1,15 +1,75 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
 
-func storeFlag() cli.Flag {
-	return &cli.StringFlag{Name: "store", Usage: "use the SOPS file at `PATH` as the project's store", EnvVars: []string{"SEC_STORE"}, TakesFile: true}
+	"github.com/urfave/cli/v2"
+
+	"github.com/sec/sec/broker"
+	"github.com/sec/sec/internal/hint"
+)
+
+// withScopeFlags adds the options that choose a store to a command's own.
+func withScopeFlags(own ...cli.Flag) []cli.Flag {
+	return append(own,
+		&cli.StringFlag{Name: "env", Usage: "use the environment `NAME`, which is sec.NAME.sops.yaml [$SEC_ENV]"},
+		&cli.StringFlag{Name: "store", Usage: "use the SOPS file at `PATH` [$SEC_STORE]", TakesFile: true},
+		&cli.BoolFlag{Name: "user", Usage: "use your own store, which every project sees"})
 }
 
-func userFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "user", Usage: "use your own store, which every project sees"}
+// scopeOf returns what those options say, before or after a subcommand's name. Call it after operands.
+func scopeOf(c *cli.Context) (scope broker.Scope, err error) {
+	for _, level := range slices.Backward(c.Lineage()) {
+		if level.Command == nil {
+			continue
+		}
+		if level.IsSet("env") && level.String("env") == "" {
+			// As from --env "$STAGE" with none set. The default environment would be a guess.
+			return scope, hint.With(errors.New("--env is empty"), "name an environment, or leave the option out")
+		}
+		scope.Env = cmp.Or(level.String("env"), scope.Env)
+		scope.Store = cmp.Or(level.String("store"), scope.Store)
+		scope.User = scope.User || level.Bool("user")
+	}
+	return scope.Chosen(), nil
 }
 
-func jsonFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "json", Usage: "print JSON"}
+// targetOf returns the store that a command changes.
+func targetOf(c *cli.Context) (string, error) {
+	scope, err := scopeOf(c)
+	if err != nil {
+		return "", err
+	}
+	return scope.Target()
+}
+
+// editorOf returns an editor for that store, which it makes if it is the user's.
+func editorOf(c *cli.Context) (*broker.Editor, error) {
+	scope, err := scopeOf(c)
+	if err != nil {
+		return nil, err
+	}
+	path, err := scope.Writable()
+	if err != nil {
+		return nil, err
+	}
+	editor := scope.Edit(path)
+	editor.Force = c.Bool("force")
+	return editor, nil
+}
+
+func forceFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "force", Usage: "drop a value that was never committed, even if sec restore could not bring it back"}
+}
+
+func jsonFlag() cli.Flag { return &cli.BoolFlag{Name: "json", Usage: "print JSON"} }
+
+func sayFaults(known *broker.Known) {
+	for _, fault := range known.Faults() {
+		fmt.Fprintln(os.Stderr, hint.Text(fault))
+	}
 }

@@ -7,10 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sec/sec/internal/hint"
-	"github.com/sec/sec/store"
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
+
+	"github.com/sec/sec/broker"
+	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/store"
 )
 
 func getCommand() *cli.Command {
@@ -23,7 +25,7 @@ Programs get their values from "sec run".
 
 Example:
    sec get ADMIN_PASSWORD`,
-		Flags:  []cli.Flag{userFlag(), storeFlag()},
+		Flags:  withScopeFlags(),
 		Action: get,
 	}
 }
@@ -34,13 +36,10 @@ func get(c *cli.Context) error {
 		return err
 	}
 	if !term.IsTerminal(int(os.Stdout.Fd())) {
-		return hint.With(errors.New("get shows a value only on a terminal"), "hand it to a command with: sec run -s %s -- COMMAND", store.Mention(args[0], "NAME"))
+		return hint.With(errors.New("get shows a value only on a terminal"),
+			"hand it to a command with: sec run -s %s -- COMMAND", store.Mention(args[0], "NAME"))
 	}
-	paths, err := searched(c)
-	if err != nil {
-		return err
-	}
-	entry, err := store.Lookup(paths, args[0], store.AllKeys())
+	entry, err := lookUp(c, args[0])
 	if err != nil {
 		return err
 	}
@@ -51,4 +50,22 @@ func get(c *cli.Context) error {
 	}
 	_, err = fmt.Println(strings.TrimSuffix(text, "\n"))
 	return err
+}
+
+// lookUp finds one value, with every key that sops can use.
+func lookUp(c *cli.Context, name string) (broker.Found, error) {
+	scope, err := scopeOf(c)
+	if err != nil {
+		return broker.Found{}, err
+	}
+	scope.Keys = store.AllKeys()
+	known, err := broker.Load(scope)
+	if err != nil {
+		return broker.Found{}, err
+	}
+	found, err := known.Ask(name)
+	if found.Note != "" {
+		say("sec: %s", found.Note)
+	}
+	return found, err
 }

@@ -21,7 +21,9 @@ func TestEveryCommandHasAnExampleAndItsOptionsInTheManual(t *testing.T) {
 		_, row, listed := strings.Cut(string(manual), "| `"+path)
 		row, _, _ = strings.Cut(row, "\n")
 		for _, flag := range command.VisibleFlags() {
-			if name := flag.Names()[0]; len(command.Subcommands) == 0 && name != "store" && !strings.Contains(row, "-"+name) {
+			name := flag.Names()[0]
+			choosesStore := name == "store" || name == "env" || name == "user"
+			if len(command.Subcommands) == 0 && !choosesStore && !strings.Contains(row, "-"+name) {
 				t.Errorf("docs/commands.md lacks %s --%s", path, name)
 			}
 		}

@@ -7,12 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/settings"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/store"
 	"github.com/sec/sec/store/importer"
-	"github.com/urfave/cli/v2"
 )
 
 func importCommand() *cli.Command {
@@ -28,12 +29,11 @@ Examples:
    sec import .env STRIPE_KEY SENTRY_DSN
    sec import config.yaml PGPASSWORD=db.password
    sec import old.sops.json --all`,
-		Flags: []cli.Flag{
+		Flags: withScopeFlags(
 			&cli.BoolFlag{Name: "all", Usage: "take every entry that has a value"},
 			&cli.BoolFlag{Name: "move", Usage: "then remove what was taken from FILE"},
 			&cli.BoolFlag{Name: "replace", Usage: "replace stored values that differ"},
-			userFlag(), storeFlag(),
-		},
+		),
 		Action: importFile,
 	}
 }
@@ -52,9 +52,11 @@ func importFile(c *cli.Context) error {
 		All: c.Bool("all"), Move: c.Bool("move"), Replace: c.Bool("replace"),
 		SecretName: settings.Load(dir).SecretVariable, Check: refuseMarkers,
 	}
-	if request.Store, err = store.Writable(c.String("store"), c.Bool("user"), request.Keys); err != nil {
+	editor, err := editorOf(c)
+	if err != nil {
 		return err
 	}
+	request.Store = editor.Path
 	report, err := importer.Import(request)
 	if report != nil {
 		printImport(report)

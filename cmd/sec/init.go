@@ -7,9 +7,10 @@ import (
 	"path/filepath"
 
 	"github.com/sec/sec/internal/git"
+	"github.com/urfave/cli/v2"
+
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/store"
-	"github.com/urfave/cli/v2"
 )
 
 func initCommand() *cli.Command {
@@ -21,8 +22,9 @@ filter in this clone. It prints your public key, and is safe to run again.
 
 Examples:
    sec init
+   sec init --env prod
    sec init --user`,
-		Flags:  []cli.Flag{userFlag(), storeFlag()},
+		Flags:  withScopeFlags(),
 		Action: initStore,
 	}
 }
@@ -31,7 +33,11 @@ func initStore(c *cli.Context) error {
 	if _, err := exactly(c, 0); err != nil {
 		return err
 	}
-	path, err := store.InitPath(c.String("store"), c.Bool("user"))
+	scope, err := scopeOf(c)
+	if err != nil {
+		return err
+	}
+	path, err := scope.InitPath()
 	if err != nil {
 		return err
 	}
@@ -60,6 +66,7 @@ func initStore(c *cli.Context) error {
 		say("It uses the age key that you have. Back up that key: without it, nothing that you store can be read.")
 	}
 	if path != store.UserPath() {
+		scope.Edit(path).Introduce()
 		setUpGit(path)
 	}
 	say("Your public key:")

@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/sec/sec/broker"
 	"github.com/sec/sec/broker/proc"
 	"github.com/sec/sec/internal/hint"
-	"github.com/urfave/cli/v2"
 )
 
 func main() {
@@ -31,7 +32,7 @@ func newApp() *cli.App {
    sec run -s API_TOKEN -- ./deploy.sh
    sec hooks install`,
 		Commands: []*cli.Command{
-			demoCommand(), initCommand(), putCommand(), lsCommand(), rmCommand(), getCommand(),
+			demoCommand(), initCommand(), putCommand(), lsCommand(), rmCommand(), restoreCommand(), getCommand(),
 			importCommand(), recipientsCommand(), mergeCommand(),
 			runCommand(), maskCommand(),
 			hooksCommand(), checkCommand(), auditCommand(), bypassCommand(),

@@ -1,14 +1,11 @@
 package main
 
 import (
-	"fmt"
-	"os"
+	"github.com/urfave/cli/v2"
 
 	"github.com/sec/sec/broker"
 	"github.com/sec/sec/broker/proc"
 	"github.com/sec/sec/internal/hint"
-	"github.com/sec/sec/internal/settings"
-	"github.com/urfave/cli/v2"
 )
 
 func maskCommand() *cli.Command {
@@ -18,10 +15,9 @@ func maskCommand() *cli.Command {
 		Description: `Examples:
    kubectl logs api | sec mask
    sec mask --shapes < build.log > build.shareable.log`,
-		Flags: []cli.Flag{
+		Flags: withScopeFlags(
 			&cli.BoolFlag{Name: "shapes", Usage: "also mask what looks like a secret, though no store holds it"},
-			storeFlag(),
-		},
+		),
 		Action: maskStdin,
 	}
 }
@@ -30,28 +26,26 @@ func maskStdin(c *cli.Context) error {
 	if c.Args().Present() {
 		return usageError(c, "this command reads standard input: sec mask < FILE")
 	}
-	known, err := broker.Load(broker.Scope{Store: c.String("store")})
+	scope, err := scopeOf(c)
 	if err != nil {
 		return err
 	}
-	for _, skipped := range known.Skipped {
-		say("sec: the values in %s are not masked, as you have no key for it", hint.Printable(skipped.Path))
+	scope.Shapes = c.Bool("shapes")
+	known, err := broker.Load(scope)
+	if err != nil {
+		return err
 	}
-	matcher := known.Matcher()
-	if c.Bool("shapes") {
-		dir, _ := os.Getwd() // without one, the user's settings still apply
-		applied := settings.Load(dir)
-		for _, problem := range applied.Problems {
+	defer sayFaults(known)
+	for _, skipped := range known.Skipped {
+		if skipped.Handing {
+			say("sec: the values in %s are not masked, as you have no key for it", hint.Printable(skipped.Path))
+		}
+	}
+	if scope.Shapes {
+		for _, problem := range known.Settings.Problems {
 			say("sec: %v", problem)
 		}
-		shapes := broker.NewShapes(broker.ShapeOptions(applied.Shapes))
-		defer func() {
-			if err := shapes.Degraded(); err != nil {
-				fmt.Fprintln(os.Stderr, hint.Text(err))
-			}
-		}()
-		matcher = matcher.With(shapes)
 	}
-	status, err := proc.MaskStdin(matcher)
+	status, err := proc.MaskStdin(known.Matcher())
 	return exitError{status, err}
 }

@@ -20,14 +20,14 @@ just one, then or later. In a rebase, as git has it, "theirs" is your own commit
 Examples:
    sec merge
    sec merge --theirs API_TOKEN`,
-		Flags: []cli.Flag{
+		Flags: withScopeFlags(
 			&cli.StringSliceFlag{Name: "ours", Usage: "keep only our value of `NAME`"},
 			&cli.StringSliceFlag{Name: "theirs", Usage: "keep only their value of `NAME`"},
-			yesFlag(), userFlag(), storeFlag(),
+			yesFlag(),
 			// What git runs, once `sec init` has set it up.
 			&cli.BoolFlag{Name: "driver", Hidden: true},
 			&cli.BoolFlag{Name: "textconv", Hidden: true},
-		},
+		),
 		Action: merge,
 	}
 }

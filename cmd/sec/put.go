@@ -8,14 +8,16 @@ import (
 	"os"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+
+	"github.com/sec/sec/broker"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/prompt"
 	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/shape"
 	"github.com/sec/sec/store"
-	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 )
 
 func putCommand() *cli.Command {
@@ -29,13 +31,15 @@ Examples:
    sec put API_TOKEN
    gh auth token | sec put GITHUB_TOKEN --user
    sec put KUBECONFIG_PROD --file prod.kubeconfig
-   sec put SESSION_SECRET --generate`,
-		Flags: []cli.Flag{
+   sec put SESSION_SECRET --generate --env prod
+   sec put DEPLOY_TOKEN --from github-token:500b7179`,
+		Flags: withScopeFlags(
 			&cli.StringFlag{Name: "file", Usage: "take the value from the file at `PATH`, byte for byte", TakesFile: true},
 			&cli.BoolFlag{Name: "generate", Usage: "store a fresh random value, unless the name has one"},
-			&cli.BoolFlag{Name: "raw", Usage: "keep a trailing newline"},
-			userFlag(), storeFlag(),
-		},
+			&cli.StringFlag{Name: "from", Usage: "keep the value that a `MARKER` such as jwt:500b7179 stands for"},
+			&cli.BoolFlag{Name: "raw", Usage: "keep the newline after a value of one line"},
+			forceFlag(),
+		),
 		Action: put,
 	}
 }
@@ -53,20 +57,20 @@ func put(c *cli.Context) error {
 	case isToken(args[0]):
 		return hint.With(errors.New("that name looks like a secret itself, and names are stored in clear; nothing was stored"),
 			"give a name such as API_TOKEN, and paste the value at the prompt")
-	case c.IsSet("file") && c.Bool("generate"):
-		return usageError(c, "--file and --generate cannot go together")
+	case len(sourcesGiven(c)) > 1:
+		return usageError(c, strings.Join(sourcesGiven(c), " and ")+" cannot go together")
 	}
-	name, keys := args[0], store.AllKeys()
-	path, err := store.Writable(c.String("store"), c.Bool("user"), keys)
+	editor, err := editorOf(c)
 	if err != nil {
 		return err
 	}
+	name, path := args[0], editor.Path
 	if err := store.CanHold(path, name); err != nil {
 		return err
 	}
 	if prompts(c) {
 		// Nobody should fetch and paste a value only to hear that they have no key.
-		if _, err := store.Read(path, keys); err != nil {
+		if _, err := editor.Read(); err != nil {
 			return err
 		}
 	}
@@ -76,9 +80,10 @@ func put(c *cli.Context) error {
 	}
 	var old store.Value
 	var replaced bool
-	err = store.Update(path, keys, func(d *store.Draft) error {
+	err = editor.Update(func(d *store.Draft) error {
 		if old, replaced = d.Get(name); replaced && c.Bool("generate") {
-			return hint.With(fmt.Errorf("%s has a value, and --generate never replaces one", name), "to replace it, first run: sec rm %s%s", name, store.Option(path))
+			return hint.With(fmt.Errorf("%s has a value, and --generate never replaces one", name),
+				"to replace it, first run: sec rm %s%s", name, store.Option(path))
 		}
 		if err := refuseMarkers(value, d); err != nil {
 			return err
@@ -106,8 +111,44 @@ func isToken(name string) bool {
 	return isCredential || secret.Random(name) && !strings.Contains(name, "_")
 }
 
+// sourcesGiven returns the options that each say where the value comes from.
+func sourcesGiven(c *cli.Context) (given []string) {
+	for _, option := range []string{"file", "generate", "from"} {
+		if c.IsSet(option) && c.Value(option) != false {
+			given = append(given, "--"+option)
+		}
+	}
+	return given
+}
+
+// withoutNewline drops the newline that echo or Enter leaves after a value of one line.
+// A value of several lines keeps it: OpenSSH does not load a key without one.
+func withoutNewline(data []byte) []byte {
+	line, ok := bytes.CutSuffix(data, []byte("\n"))
+	if !ok || bytes.Contains(bytes.TrimRight(line, "\r\n"), []byte("\n")) {
+		return data
+	}
+	return bytes.TrimSuffix(line, []byte("\r"))
+}
+
+func caughtValue(marker string) (store.Value, error) {
+	name, ok := mask.ParseMarker(marker, nil)
+	if !ok {
+		return store.Value{}, hint.With(errors.New("--from takes the name in a marker, such as jwt:500b7179"),
+			copyHint)
+	}
+	known, err := broker.Load(broker.Scope{})
+	if err != nil {
+		return store.Value{}, err
+	}
+	found, err := known.Lookup(name)
+	return found.Value, err
+}
+
+const copyHint = `to copy a stored value: sec run -s OLD -- sh -c 'printf %%s "$OLD" | sec put --raw NEW'`
+
 func prompts(c *cli.Context) bool {
-	return !c.Bool("generate") && !c.IsSet("file") && term.IsTerminal(int(os.Stdin.Fd()))
+	return len(sourcesGiven(c)) == 0 && term.IsTerminal(int(os.Stdin.Fd()))
 }
 
 func valueToPut(c *cli.Context, name string) (store.Value, error) {
@@ -117,6 +158,8 @@ func valueToPut(c *cli.Context, name string) (store.Value, error) {
 	switch {
 	case c.Bool("generate"):
 		return store.Generate(), nil
+	case c.IsSet("from"):
+		return caughtValue(c.String("from"))
 	case c.IsSet("file"):
 		var f *os.File
 		if f, err = os.Open(c.String("file")); err == nil {
@@ -135,8 +178,8 @@ func valueToPut(c *cli.Context, name string) (store.Value, error) {
 	if err != nil {
 		return store.Value{}, fmt.Errorf("nothing was stored: %w", err)
 	}
-	if line, ok := bytes.CutSuffix(data, []byte("\n")); ok && !c.IsSet("file") && !c.Bool("raw") {
-		data = bytes.TrimSuffix(line, []byte("\r"))
+	if !c.IsSet("file") && !c.Bool("raw") {
+		data = withoutNewline(data)
 	}
 	if len(data) == 0 {
 		return store.Value{}, hint.With(errors.New("the value is empty, and nothing was stored"), "if it comes from a command, check that the command works")
@@ -153,7 +196,7 @@ func refuseMarkers(value store.Value, d *store.Draft) error {
 		prose := marker.Name != strings.ToUpper(marker.Name) && !strings.ContainsAny(marker.Name, "_:.0123456789")
 		if stored || !prose || marker.End-marker.Start == len(data) {
 			return hint.With(errors.New("the value holds a marker, so it is masked output and not the secret itself; nothing was stored"),
-				"to copy a stored value: sec run -s OLD -- sh -c 'printf %%s \"$OLD\" | sec put --raw NEW'")
+				copyHint)
 		}
 	}
 	return nil

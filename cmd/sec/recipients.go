@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/prompt"
 	"github.com/sec/sec/store"
-	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 )
 
 func recipientsCommand() *cli.Command {
@@ -21,7 +22,7 @@ func recipientsCommand() *cli.Command {
 		ArgsUsage: "[ls | add KEY... | rm KEY...]",
 		Description: `Example:
    sec recipients add ~/Downloads/id_ed25519.pub`,
-		Flags:  []cli.Flag{jsonFlag(), userFlag(), storeFlag()},
+		Flags:  withScopeFlags(jsonFlag()),
 		Action: listRecipients,
 		Subcommands: []*cli.Command{{
 			Name:  "ls",
@@ -30,7 +31,7 @@ func recipientsCommand() *cli.Command {
 
 Example:
    sec recipients ls`,
-			Flags:  []cli.Flag{jsonFlag(), userFlag(), storeFlag()},
+			Flags:  withScopeFlags(jsonFlag()),
 			Action: listRecipients,
 		}, {
 			Name:      "add",
@@ -41,7 +42,7 @@ Example:
 Examples:
    sec recipients add age1...
    sec recipients add teammate.pub`,
-			Flags:  []cli.Flag{userFlag(), storeFlag()},
+			Flags:  withScopeFlags(),
 			Action: addRecipients,
 		}, {
 			Name:      "rm",
@@ -51,7 +52,7 @@ Examples:
 
 Example:
    sec recipients rm age1...`,
-			Flags:  []cli.Flag{yesFlag(), userFlag(), storeFlag()},
+			Flags:  withScopeFlags(yesFlag()),
 			Action: removeRecipients,
 		}},
 	}
@@ -59,21 +60,6 @@ Example:
 
 func yesFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "yes", Usage: "give a new data key even to recipients that this machine has not seen"}
-}
-
-// targetOf returns the store that the options mean, before or after a subcommand's name.
-func targetOf(c *cli.Context) (string, error) {
-	chosen, user := "", false
-	for _, level := range slices.Backward(c.Lineage()) {
-		if level.Command == nil {
-			continue
-		}
-		user = user || level.Bool("user")
-		if path := level.String("store"); path != "" && (chosen == "" || path != os.Getenv("SEC_STORE")) {
-			chosen = path
-		}
-	}
-	return store.Target(chosen, user)
 }
 
 func listRecipients(c *cli.Context) error {

@@ -1,13 +1,13 @@
 package main
 
 import (
-	"errors"
 	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/store"
-	"github.com/urfave/cli/v2"
 )
 
 func rmCommand() *cli.Command {
@@ -15,11 +15,15 @@ func rmCommand() *cli.Command {
 		Name:      "rm",
 		Usage:     "remove values",
 		ArgsUsage: "NAME...",
-		Description: `Removes all of the names, or none if one is unknown. A removed value is no longer masked.
+		Description: `Removes all of the names, or none if one is unknown. This machine remembers a removed
+value for 90 days: it is still masked, and "sec restore" brings it back.
 
-Example:
-   sec rm OLD_TOKEN OLD_PASSWORD`,
-		Flags:  []cli.Flag{userFlag(), storeFlag()},
+Examples:
+   sec rm OLD_TOKEN OLD_PASSWORD
+   sec rm --forget NOT_A_SECRET`,
+		Flags: withScopeFlags(
+			&cli.BoolFlag{Name: "forget", Usage: "also drop every value that the names have had from this machine's memory"},
+			forceFlag()),
 		Action: rm,
 	}
 }
@@ -34,27 +38,50 @@ func rm(c *cli.Context) error {
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)
-	path, err := store.Target(c.String("store"), c.Bool("user"))
+	editor, err := editorOf(c)
 	if err != nil {
 		return err
 	}
-	err = store.Update(path, store.AllKeys(), func(d *store.Draft) error {
+	forget := c.Bool("forget")
+	editor.Force = editor.Force || forget
+	var removed []string
+	err = editor.Update(func(d *store.Draft) error {
 		for _, name := range names {
-			if err := d.Remove(name); err != nil {
-				return orInUserStore(err, name)
+			if err := d.Remove(name); err == nil {
+				removed = append(removed, name)
+			} else if !forget || !editor.Remembers(name) {
+				return orInAnotherStore(c, err, name)
 			}
 		}
 		return nil
 	})
-	if err == nil {
-		say("Removed %s from %s.", hint.Printable(strings.Join(names, ", ")), hint.Printable(path))
+	if err != nil {
+		return err
+	}
+	if len(removed) > 0 {
+		say("Removed %s from %s.", hint.Printable(strings.Join(removed, ", ")), hint.Printable(editor.Path))
+	}
+	if forget {
+		if err = editor.Forget(names...); err == nil {
+			say("This machine no longer remembers or masks %s.", hint.Printable(strings.Join(names, ", ")))
+		}
 	}
 	return err
 }
 
-func orInUserStore(err error, name string) error {
-	if own, listErr := store.List(store.UserPath()); errors.Is(err, store.ErrNotFound) && listErr == nil && own.Has(name) {
-		return hint.With(err, "it is in your own store: sec rm --user %s", hint.Printable(name))
+// orInAnotherStore says how to remove a name that `sec ls` shows, and that the nearest store lacks.
+func orInAnotherStore(c *cli.Context, err error, name string) error {
+	scope, _ := scopeOf(c)
+	searched, _ := scope.Stores()
+	for _, path := range searched {
+		if s, unlisted := store.List(path); unlisted != nil || !s.Has(name) {
+			continue
+		}
+		where := hint.Printable(path)
+		if path == store.UserPath() {
+			where = "your own store"
+		}
+		return hint.With(err, "it is in %s: sec rm%s %s", where, store.Option(path), hint.Printable(name))
 	}
 	return err
 }

@@ -2,15 +2,14 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"os"
 	"strings"
 	"syscall"
+
+	"github.com/urfave/cli/v2"
 
 	"github.com/sec/sec/broker"
 	"github.com/sec/sec/broker/proc"
 	"github.com/sec/sec/internal/hint"
-	"github.com/urfave/cli/v2"
 )
 
 func runCommand() *cli.Command {
@@ -23,19 +22,19 @@ Your own shell would expand $API_TOKEN too early, so leave that to an inner one.
 
 Examples:
    sec run -s API_TOKEN -- sh -c 'curl -H "Authorization: Bearer $API_TOKEN" "$URL"'
+   sec run --env prod --all -- ./deploy.sh
    sec run -s PGPASSWORD=db.password -- psql
    sec run --file KUBECONFIG=PROD_KUBECONFIG -- kubectl get pods
    sec run --stdin REGISTRY_TOKEN -- docker login -u ci --password-stdin
 
 The exit status is the command's, or 125 if sec failed, 126 if the command
 could not be run and 127 if it was not found.`,
-		Flags: []cli.Flag{
+		Flags: withScopeFlags(
 			&cli.StringSliceFlag{Name: "s", Usage: "put the value `NAME` in the environment; ENV=NAME gives it another name"},
-			&cli.BoolFlag{Name: "all", Usage: "put every value in the environment, except PATH, LD_PRELOAD and their like"},
+			&cli.BoolFlag{Name: "all", Usage: "set each of the project's values that is not set already, but for PATH and its like"},
 			&cli.StringSliceFlag{Name: "file", Usage: "with `ENV=NAME`, set ENV to the path of a file that holds the value until the command ends"},
 			&cli.StringSliceFlag{Name: "stdin", Usage: "feed the value `NAME` to the command's stdin"},
-			storeFlag(),
-		},
+		),
 		OnUsageError: func(c *cli.Context, err error, sub bool) error {
 			return exitError{proc.StatusFailed, hint.With(badOption(c, err, sub), "sec's flags come first, then --, then the command: sec run -s NAME -- COMMAND")}
 		},
@@ -48,8 +47,8 @@ func run(c *cli.Context) error {
 	if err != nil {
 		return exitError{proc.StatusFailed, err}
 	}
-	for _, w := range grant.Withheld {
-		fmt.Fprintf(os.Stderr, "sec: --all leaves out %s: %s\n", w.Name, w.Reason)
+	for _, note := range grant.Notes {
+		say("sec: %s", note)
 	}
 	result, err := grant.Command.Run()
 	if len(result.Masked) > 0 {
@@ -75,9 +74,15 @@ func requestedGrant(c *cli.Context) (*broker.Grant, error) {
 	} else if len(names) == 1 {
 		request.Stdin = names[0]
 	}
-	known, err := broker.Load(broker.Scope{Store: c.String("store"), Keys: request.Keys()})
+	scope, err := scopeOf(c)
 	if err != nil {
 		return nil, err
 	}
+	scope.Keys = request.Keys()
+	known, err := broker.Load(scope)
+	if err != nil {
+		return nil, err
+	}
+	defer sayFaults(known)
 	return known.Grant(request)
 }

@@ -9,6 +9,9 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
+
 	"github.com/sec/sec/broker"
 	"github.com/sec/sec/guard/claude"
 	"github.com/sec/sec/guard/rules"
@@ -18,8 +21,6 @@ import (
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/store"
 	"github.com/sec/sec/sweep"
-	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 )
 
 func sweepCommand() *cli.Command {
@@ -35,12 +36,12 @@ Examples:
    sec sweep --fix
    sec sweep --shapes build.log artifacts/
    sec sweep --staged`,
-		Flags: []cli.Flag{
+		Flags: withScopeFlags(
 			&cli.BoolFlag{Name: "shapes", Usage: "also find credentials that are in no store, by their shape"},
 			&cli.BoolFlag{Name: "fix", Usage: "replace findings with markers, in agents' files and in files named outright"},
 			&cli.BoolFlag{Name: "staged", Usage: "check what git is about to commit"},
-			jsonFlag(), storeFlag(),
-		},
+			jsonFlag(),
+		),
 		OnUsageError: couldNotLook,
 		Action: looking(func(c *cli.Context) (found, incomplete bool, err error) {
 			report, err := runSweep(c)
@@ -104,11 +105,19 @@ func runSweep(c *cli.Context) (report *sweep.Report, err error) {
 }
 
 func valuesToSweep(c *cli.Context, config *settings.Settings) (*broker.Known, error) {
-	scope := broker.Scope{Store: c.String("store"), Environment: true, Settings: config}
+	scope, err := scopeOf(c)
+	if err != nil {
+		return nil, err
+	}
+	scope.Settings = config
 	// A store that was only found may be a stranger's, and must not make sec call a server.
-	if scope.Store != "" {
+	if scope.Store != "" || scope.Env != "" {
 		scope.Keys = store.AllKeys()
-		if _, err := store.Read(scope.Store, scope.Keys); err != nil {
+		path, err := scope.Target()
+		if err == nil {
+			_, err = store.Read(path, scope.Keys)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -116,6 +125,7 @@ func valuesToSweep(c *cli.Context, config *settings.Settings) (*broker.Known, er
 	if err != nil {
 		return nil, err
 	}
+	sayFaults(known)
 	for _, skipped := range known.Skipped {
 		say("%s", hint.Text(hint.With(
 			fmt.Errorf("not looking for the values in %s: no local key opens it", hint.Printable(skipped.Path)),
@@ -165,8 +175,10 @@ func fixCommand(c *cli.Context) string {
 	if c.Bool("shapes") {
 		command += " --shapes"
 	}
-	if chosen := c.String("store"); chosen != "" {
-		command += " --store " + hint.Quote(chosen)
+	for _, option := range []string{"store", "env"} {
+		if chosen := c.String(option); chosen != "" {
+			command += " --" + option + " " + hint.Quote(chosen)
+		}
 	}
 	return command
 }

@@ -4,12 +4,13 @@ package completion
 
 import (
 	"embed"
-	"os"
 	"slices"
 	"strings"
 
-	"github.com/sec/sec/store"
 	"github.com/urfave/cli/v2"
+
+	"github.com/sec/sec/broker"
+	"github.com/sec/sec/store"
 )
 
 //go:embed sec.bash sec.zsh sec.fish
@@ -38,6 +39,8 @@ func Candidates(commands []*cli.Command, words []string) []string {
 		for _, name := range storedNames(before) {
 			choices = append(choices, variable+name)
 		}
+	case option == "env":
+		choices = plain(broker.Scope{}.Environments())
 	case option != "":
 	case strings.HasPrefix(current, "-"):
 		for _, flag := range command.VisibleFlags() {
@@ -69,30 +72,43 @@ func optionAwaitingValue(command *cli.Command, before []string) string {
 // takesName reports whether an option of a command, or with "" its argument, is a stored name.
 func takesName(command, option string) bool {
 	switch command + " " + option {
-	case "get ", "put ", "rm ", "run s", "run file", "run stdin", "merge ours", "merge theirs":
+	case "get ", "put ", "rm ", "restore ", "run s", "run file", "run stdin", "merge ours", "merge theirs":
 		return true
 	}
 	return false
 }
 
-// storedNames needs no key. A cloned store is untrusted, so a name that a shell would not take as plain text is left out.
+// storedNames needs no key.
 func storedNames(before []string) (names []string) {
-	chosen := os.Getenv("SEC_STORE")
-	if i := slices.Index(before, "--store"); i >= 0 && i+1 < len(before) {
-		chosen = before[i+1]
-	}
-	paths, _ := store.Search(chosen) // a prompt is no place for an error
+	paths, _ := scopeOf(before).Stores() // a prompt is no place for an error
 	for _, path := range paths {
 		listed, err := store.List(path)
 		if err != nil {
 			continue
 		}
-		for _, entry := range listed.Entries {
-			if strings.Trim(entry.Name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-") == "" {
-				names = append(names, entry.Name)
-			}
+		names = append(names, listed.Names()...)
+	}
+	return plain(names)
+}
+
+func scopeOf(before []string) (scope broker.Scope) {
+	options := map[string]*string{"--store": &scope.Store, "--env": &scope.Env}
+	for i, word := range before {
+		option, value, joined := strings.Cut(word, "=")
+		if !joined && i+1 < len(before) {
+			value = before[i+1]
+		}
+		if into := options[option]; into != nil {
+			*into = value
 		}
 	}
+	scope.User = slices.Contains(before, "--user")
+	return scope
+}
+
+// plain sorts names. A clone is untrusted, so one that a shell would not take as plain text is left out.
+func plain(names []string) []string {
+	names = slices.DeleteFunc(names, func(name string) bool { return store.SafeName(name) != name })
 	slices.Sort(names)
 	return slices.Compact(names)
 }

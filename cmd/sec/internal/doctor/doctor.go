@@ -51,11 +51,12 @@ type exam struct {
 	results []Result
 }
 
-// Examine runs every check for the absolute folder dir. chosen, if set, replaces the project's store.
-func Examine(ctx context.Context, dir, chosen string) []Result {
-	e := &exam{dir: dir, settings: settings.Load(dir), keys: store.LocalKeys()}
+// Examine runs every check in a scope, whose first folder is the working directory.
+func Examine(ctx context.Context, scope broker.Scope) []Result {
+	e := &exam{dir: scope.Dirs[0], settings: settings.Load(scope.Dirs[0]), keys: store.LocalKeys()}
+	scope.Settings, scope.Keys = e.settings, e.keys
 	e.checkKey()
-	e.checkStores(chosen)
+	e.checkStores(scope)
 	e.matcher = mask.New(e.stored)
 	e.checkModes()
 	e.checkSettings()
@@ -65,7 +66,7 @@ func Examine(ctx context.Context, dir, chosen string) []Result {
 
 	// A file's name, or another hook's command, could hold a value.
 	last := e.matcher
-	if known, err := broker.Load(broker.Scope{Dirs: []string{dir}, Store: chosen, Environment: true, Settings: e.settings, Keys: e.keys}); err == nil {
+	if known, err := broker.Load(scope); err == nil {
 		last = known.Matcher()
 	}
 	for i := range e.results {

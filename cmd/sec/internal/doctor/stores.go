@@ -3,33 +3,43 @@ package doctor
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
+	"github.com/sec/sec/broker"
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/store"
 )
 
-func (e *exam) checkStores(chosen string) {
-	found := store.Find(e.dir)
-	if chosen != "" && !slices.Contains(found, chosen) {
-		found = slices.Insert(found, 0, chosen)
+// checkStores examines every store of the project, whatever its folder or environment, and the user's.
+func (e *exam) checkStores(scope broker.Scope) {
+	handing, unchosen := scope.Stores()
+	found := slices.Clone(handing)
+	for _, path := range append(scope.ProjectStores(), store.UserPath()) {
+		if files.Exists(path) && !slices.Contains(found, path) {
+			found = append(found, path)
+		}
 	}
-	e.hasStore = len(found) > 0
-	if _, err := os.Lstat(store.UserPath()); err == nil && chosen != store.UserPath() {
-		found = append(found, store.UserPath())
-	}
-	if len(found) == 0 {
+	e.hasStore = slices.ContainsFunc(found, func(path string) bool { return path != store.UserPath() })
+	switch {
+	case len(found) == 0:
 		e.add("store", Problem, "sec init, or for one that every project sees, sec init --user", "there is no store here")
+	case unchosen != nil && (scope.Env != "" || !errors.Is(unchosen, store.ErrNoStore)):
+		e.addError("store", Problem, unchosen, "")
+	case unchosen != nil:
+		e.addError("store", Note, unchosen, "")
+	}
+	if err := scope.CheckMemory(); err != nil {
+		e.addError("memory", Problem, err, "")
 	}
 	for _, path := range found {
 		switch s, err := store.Read(path, e.keys); {
 		case err == nil:
 			e.checkValues(s)
 		case errors.Is(err, store.ErrNoKey):
-			e.reportLocked(path)
+			e.reportLocked(path, slices.Contains(handing, path))
 		case errors.Is(err, store.ErrNoStore):
 			e.addError("store", Unchecked, err, "correct --store or SEC_STORE")
 		default:
@@ -42,7 +52,8 @@ func (e *exam) checkStores(chosen string) {
 }
 
 // reportLocked names the values that the hooks, with local keys alone, cannot decrypt.
-func (e *exam) reportLocked(path string) {
+// That is as it should be for an environment or an app that this user has no part in.
+func (e *exam) reportLocked(path string, inUse bool) {
 	var names []string
 	if s, err := store.List(path); err == nil {
 		for _, entry := range s.Entries {
@@ -59,7 +70,11 @@ func (e *exam) reportLocked(path string) {
 	if len(names) > 0 {
 		detail += ", so they do not mask " + hint.List(names, shown)
 	}
-	e.add("locked", Problem, fix, "%s", detail)
+	status := Problem
+	if !inUse && store.Excludes(path, e.keys) {
+		status = Note
+	}
+	e.add("locked", status, fix, "%s", detail)
 }
 
 func (e *exam) checkValues(s *store.Store) {

@@ -1,0 +1,63 @@
+package memory
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/sec/sec/store"
+)
+
+func records(home string, count, size int, like Record) (made []Record) {
+	for i := range count {
+		like.Home, like.Store, like.Name = home, home+"/store", fmt.Sprint(like.Seen, "_", i)
+		like.Value = store.NewValue(make([]byte, size))
+		made = append(made, like)
+	}
+	return made
+}
+
+func (c Contents) count(home string) (n int) {
+	for _, r := range c.Records {
+		if r.Home == home {
+			n++
+		}
+	}
+	return n
+}
+
+func TestClonesPushNothingOut(t *testing.T) {
+	c := Contents{Records: records("mine", 100, 40, Record{Seen: 1})}
+	for clone := range 6 {
+		c.Add(records(fmt.Sprint("clone", clone), 20_000, 40, Record{Seen: 2, Asked: true})...)
+		c.bound(nil)
+	}
+	total := 0
+	for _, r := range c.Records {
+		total += r.weight()
+	}
+	if c.count("mine") != 100 || c.count("clone5") == 0 || total > maxWeight {
+		t.Errorf("kept %d of mine and %d of a clone's, weighing %d", c.count("mine"), c.count("clone5"), total)
+	}
+}
+
+func TestUncommittedValuesGoLast(t *testing.T) {
+	const size = 1 << 20
+	c := Contents{Records: records("only copies", 14, size, Record{Seen: 1, Uncommitted: true})}
+	c.Add(records("since committed", 4, size, Record{Seen: 2, Uncommitted: true})...)
+	c.Add(records("cloned", 3, size, Record{Seen: 3})...)
+	c.bound(func(r Record) bool { return r.Home == "since committed" })
+	if c.count("only copies") != 14 || len(c.Records) != 15 {
+		t.Errorf("kept %d only copies among %d", c.count("only copies"), len(c.Records))
+	}
+}
+
+func TestLifetimes(t *testing.T) {
+	seen := Now()
+	for days, want := range map[time.Duration]int{0: 2, 2: 1, 89: 1, 91: 0} {
+		c := Contents{Records: []Record{{Store: "/a", Seen: seen}, {Seen: seen}}}
+		if c.expire(seen.Time().Add(days * 24 * time.Hour)); len(c.Records) != want {
+			t.Errorf("after %d days there are %d records", days, len(c.Records))
+		}
+	}
+}

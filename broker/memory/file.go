@@ -1,0 +1,168 @@
+package memory
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/sec/sec/internal/files"
+	"github.com/sec/sec/internal/hint"
+)
+
+const (
+	// fileSuffix carries the version of the format: Contents as gob, encrypted.
+	fileSuffix    = ".v1"
+	damagedSuffix = ".damaged"
+	maxFileSize   = 2 * maxWeight
+	// maxLeftFiles bounds what piles up in a temporary folder that no hook empties.
+	maxLeftFiles = 64
+)
+
+var errDamaged = errors.New("it does not decrypt")
+
+func fileOf(key Key) string { return filepath.Join(Dir(), key.ID()+fileSuffix) }
+
+func belongsTo(key Key, path string) bool {
+	return strings.HasPrefix(filepath.Base(path), key.ID()+".")
+}
+
+// filesIn lists the memory's files in dir.
+func filesIn(dir string) (found []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), fileSuffix) {
+			found = append(found, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return found
+}
+
+func readFile(path string, key Key) (c Contents, err error) {
+	sealed, err := files.Read(path, maxFileSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return c, nil
+	}
+	if err == nil {
+		// The libraries' errors are dropped, as they may quote plaintext.
+		if plain, undecrypted := key.Open(sealed); undecrypted == nil && gob.NewDecoder(plain).Decode(&c) == nil {
+			return c, nil
+		}
+		err = errDamaged
+	}
+	err = fmt.Errorf("the memory in %s cannot be read, so only the stores' present values are masked: %w",
+		hint.Printable(path), hint.Cause(err))
+	return Contents{}, hint.With(err, "to begin a new one: rm -r %s", hint.Quote(path))
+}
+
+func writeFile(path string, key Key, c Contents) error {
+	var plain bytes.Buffer
+	if err := gob.NewEncoder(&plain).Encode(c); err != nil {
+		return err
+	}
+	sealed, err := key.Seal(plain.Bytes())
+	if err != nil {
+		return err
+	}
+	return files.WritePrivate(path, sealed)
+}
+
+// setAsideIfDamaged makes way for a new file. One that merely cannot be read just now is never replaced.
+func setAsideIfDamaged(key Key) error {
+	_, err := readFile(fileOf(key), key)
+	if errors.Is(err, errDamaged) {
+		return os.Rename(fileOf(key), fileOf(key)+damagedSuffix)
+	}
+	return err
+}
+
+// removeStaleFiles removes the files of keys that have not been used for a lifetime, and what a killed write left.
+func removeStaleFiles() {
+	entries, _ := os.ReadDir(Dir())
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if strings.HasPrefix(entry.Name(), ".") || err == nil && time.Since(info.ModTime()) > Lifetime {
+			os.Remove(filepath.Join(Dir(), entry.Name()))
+		}
+	}
+}
+
+func unwritable(err error) error {
+	return hint.With(fmt.Errorf("the memory cannot be written: %w", err),
+		"make %s a folder that you can write to", hint.Quote(Dir()))
+}
+
+// lock gives up after patience, so that a process which was stopped while it held the lock stops no other.
+func lock(patience time.Duration) (unlock func(), err error) {
+	const retryEvery = 2 * time.Millisecond
+	if err := os.MkdirAll(Dir(), 0o700); err != nil {
+		return nil, err
+	}
+	for deadline := time.Now().Add(patience); ; time.Sleep(retryEvery) {
+		unlock, err = files.TryLock(Dir())
+		if !errors.Is(err, files.ErrLocked) || time.Now().After(deadline) {
+			return unlock, err
+		}
+	}
+}
+
+// Leave puts records in the temporary folder, encrypted, where Change cannot be used. They count from then on.
+func (m *Memory) Leave(records ...Record) error {
+	dir := leftDir(os.TempDir())
+	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	if !isPrivate(dir) {
+		return fmt.Errorf("%s is not a private folder", hint.Printable(dir))
+	}
+	// Past the bound, the files that were read give way to one that has all of theirs.
+	var joined Contents
+	var replaced []string
+	if len(m.left) >= maxLeftFiles {
+		joined.Add(m.pending.Records...)
+		replaced, m.left = m.left, nil
+	}
+	joined.Add(records...)
+	joined.bound(nil)
+	path := filepath.Join(dir, m.key.ID()+"."+rand.Text()+fileSuffix)
+	if err := writeFile(path, m.key, joined); err != nil {
+		return err
+	}
+	for _, path := range replaced {
+		os.Remove(path)
+	}
+	m.pending.Add(records...)
+	m.left = append(m.left, path)
+	return nil
+}
+
+func leftDir(temp string) string {
+	return filepath.Join(temp, fmt.Sprintf("sec-memory-%d", os.Geteuid()))
+}
+
+func (m *Memory) leftFiles() (found []string) {
+	dirs := append([]string{os.TempDir()}, m.options.TempDirs...)
+	for _, temp := range slices.Compact(slices.Sorted(slices.Values(dirs))) {
+		if dir := leftDir(temp); isPrivate(dir) {
+			found = append(found, filesIn(dir)...)
+		}
+	}
+	return found
+}
+
+// isPrivate reports whether dir is a folder that only this user can have written to. Anyone can encrypt to a key.
+func isPrivate(dir string) bool {
+	info, err := os.Lstat(dir)
+	if err != nil || !info.IsDir() {
+		return false
+	}
+	return info.Mode().Perm()&0o077 == 0 && int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid()
+}

@@ -1,0 +1,153 @@
+// Package memory keeps the values that have been seen on this machine, encrypted.
+//
+// It lets the mask find a value that is no longer in a store, or whose store is
+// out of sight, and it lets a value that was removed or replaced be brought back.
+//
+// Each key has a file of its own, so that a process which lacks a key never
+// overwrites what that key opens. A process reads the files of all its keys, and
+// writes to that of the first. Where it cannot write, as in an agent's sandbox, it
+// leaves its records in the temporary folder, and the next process that can takes them in.
+package memory
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/sec/sec/internal/paths"
+)
+
+// A Key encrypts a file of the memory.
+type Key interface {
+	// ID names the key's file.
+	ID() string
+	Seal(plain []byte) ([]byte, error)
+	Open(sealed []byte) (io.Reader, error)
+}
+
+// Options say how to reach the memory.
+type Options struct {
+	// Keys yields at least one key. Those after the first are asked for only if there is a file that may be theirs.
+	Keys iter.Seq[Key]
+	// TempDirs are where sandboxed processes may have left records, beside this process's own temporary folder.
+	TempDirs []string
+	// Committed reports whether git has a record's value. It is asked only when something has to be dropped.
+	Committed func(Record) bool
+}
+
+// A Memory is what the machine remembered when it was last read. It is not safe for concurrent use.
+type Memory struct {
+	options Options
+	key     Key
+	// own is the content of key's file, and others that of the other keys'.
+	own, others Contents
+	// pending is what sandboxed processes have left, in the files called left.
+	pending Contents
+	left    []string
+}
+
+// Dir returns the memory's folder.
+func Dir() string { return filepath.Join(paths.State(), "memory") }
+
+// Open reads the memory. With an error it still returns all that could be read.
+func Open(options Options) (*Memory, error) {
+	m := &Memory{options: options}
+	return m, m.read()
+}
+
+func (m *Memory) read() (err error) {
+	*m = Memory{options: m.options}
+	unread := append(filesIn(Dir()), m.leftFiles()...)
+	for key := range m.options.Keys {
+		into := &m.others
+		if m.key == nil {
+			m.key, into = key, &m.own
+		}
+		unread = slices.DeleteFunc(unread, func(path string) bool {
+			if !belongsTo(key, path) {
+				return false
+			}
+			contents, fault := readFile(path, key)
+			if filepath.Dir(path) == Dir() {
+				into.Records = append(into.Records, contents.Records...)
+				into.Places = append(into.Places, contents.Places...)
+				err = errors.Join(err, fault)
+			} else {
+				m.pending.Add(contents.Records...)
+				m.left = append(m.left, path)
+			}
+			return true
+		})
+		if len(unread) == 0 {
+			break
+		}
+	}
+	now := time.Now()
+	m.own.expire(now)
+	m.others.expire(now)
+	m.pending.expire(now)
+	return err
+}
+
+// Records returns every record.
+func (m *Memory) Records() []Record {
+	return slices.Concat(m.own.Records, m.others.Records, m.pending.Records)
+}
+
+// Saved returns those that do not lie in a temporary folder.
+func (m *Memory) Saved() []Record { return slices.Concat(m.own.Records, m.others.Records) }
+
+// Places returns every store that is remembered.
+func (m *Memory) Places() []Place { return slices.Concat(m.own.Places, m.others.Places) }
+
+// Unsaved reports whether sandboxed processes have left records that the next Change will take in.
+func (m *Memory) Unsaved() bool { return len(m.left) > 0 }
+
+// Change edits the memory as it is now, under its lock, and saves what fits. It waits for the
+// lock no longer than patience. A file that does not decrypt is set aside, and a new one begun.
+func (m *Memory) Change(patience time.Duration, edit func(*Contents)) error {
+	unlock, err := lock(patience)
+	if err != nil {
+		return unwritable(err)
+	}
+	defer unlock()
+	if m.read() != nil {
+		if err := setAsideIfDamaged(m.key); err != nil {
+			return err
+		}
+	}
+	edited := Contents{slices.Clone(m.own.Records), slices.Clone(m.own.Places)}
+	edited.Add(m.pending.Records...)
+	edit(&edited)
+	edited.bound(m.options.Committed)
+	if err := writeFile(fileOf(m.key), m.key, edited); err != nil {
+		return unwritable(err)
+	}
+	for _, path := range m.left {
+		os.Remove(path)
+	}
+	m.own, m.pending, m.left = edited, Contents{}, nil
+	removeStaleFiles()
+	return nil
+}
+
+// Forget drops the records that match, from the file of every key at hand.
+func (m *Memory) Forget(patience time.Duration, match func(Record) bool) (err error) {
+	drop := func(c *Contents) { c.Records = slices.DeleteFunc(c.Records, match) }
+	if err := m.Change(patience, drop); err != nil || !slices.ContainsFunc(m.others.Records, match) {
+		return err
+	}
+	for key := range m.options.Keys {
+		if _, err := os.Lstat(fileOf(key)); errors.Is(err, fs.ErrNotExist) || key.ID() == m.key.ID() {
+			continue
+		}
+		other := Memory{options: Options{Keys: slices.Values([]Key{key}), Committed: m.options.Committed}}
+		err = errors.Join(err, other.Change(patience, drop))
+	}
+	return errors.Join(err, m.read())
+}

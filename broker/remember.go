@@ -1,0 +1,241 @@
+package broker
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/sec/sec/broker/memory"
+	"github.com/sec/sec/internal/git"
+	"github.com/sec/sec/internal/paths"
+	"github.com/sec/sec/internal/secret"
+	"github.com/sec/sec/store"
+)
+
+const (
+	// How long to wait for the memory's lock: briefly in passing, and longer where a value could be lost.
+	briefly   = 250 * time.Millisecond
+	patiently = 10 * time.Second
+	// refreshEvery is how often an unchanged store's values have their lifetime renewed.
+	refreshEvery = 24 * time.Hour
+)
+
+// openMemory returns a usable memory even with an error.
+func (s Scope) openMemory() (*memory.Memory, error) {
+	keys := s.Keys
+	if keys == nil {
+		keys = store.LocalKeys()
+	}
+	return memory.Open(memory.Options{
+		Keys: func(yield func(memory.Key) bool) {
+			for key := range keys.Local() {
+				if !yield(key) {
+					return
+				}
+			}
+			yield(machineMemoryKey{})
+		},
+		TempDirs:  s.TempDirs,
+		Committed: committedUnder(keys.Unasked()),
+	})
+}
+
+// CheckMemory reports why the machine's memory cannot be read or written.
+func (s Scope) CheckMemory() error {
+	m, err := s.openMemory()
+	if err != nil {
+		return err
+	}
+	return m.Change(patiently, func(*memory.Contents) {})
+}
+
+// committedUnder returns a function that reports whether HEAD's version of a record's store holds its value.
+func committedUnder(keys *store.Keys) func(memory.Record) bool {
+	heads := map[string]map[string]bool{}
+	return func(r memory.Record) bool {
+		if heads[r.Store] == nil {
+			heads[r.Store] = map[string]bool{}
+			if s, err := store.Parse(r.Store, git.Committed(r.Store), keys); err == nil {
+				for _, entry := range s.Entries {
+					heads[r.Store][entry.Value.Reveal()] = true
+				}
+			}
+		}
+		return heads[r.Store][r.Value.Reveal()]
+	}
+}
+
+// recordsOf returns entries of s as the memory may hold them: in envelopes, unless a local key opens s.
+func (s Scope) recordsOf(from *store.Store, entries []store.Entry, now memory.Time) (records []memory.Record) {
+	path, home := paths.Resolved(from.Path), ""
+	if !store.IsUserStore(path) {
+		home = homeOf(filepath.Dir(path))
+	}
+	local := from.OpensLocally(s.Keys)
+	for _, entry := range entries {
+		r := memory.Record{Store: path, Name: entry.Name, Home: home, Value: entry.Value, Clear: entry.Clear, Seen: now}
+		var err error
+		if !local {
+			r.Value, r.Digest, err = from.Envelope(entry.Value)
+		}
+		if err == nil && entry.Value.Reveal() != "" {
+			records = append(records, r)
+		}
+	}
+	return records
+}
+
+// placeOf returns a store as the memory lists it. One that was chosen belongs to the project in which that was done.
+func (s Scope) placeOf(from *store.Store, now memory.Time) memory.Place {
+	place := memory.Place{Path: paths.Resolved(from.Path), Version: from.Version, Seen: now}
+	dir, chosen := filepath.Dir(place.Path), s.Chosen()
+	if chosen.Store != "" || chosen.Env != "" {
+		place.Named = slices.Contains(chosen.projectStores(), from.Path)
+	}
+	if dirs := s.dirs(); place.Named && len(dirs) > 0 && !paths.Within(paths.Project(dirs[0]), place.Path) {
+		dir = dirs[0]
+	}
+	if !store.IsUserStore(place.Path) {
+		place.Home = homeOf(dir)
+	}
+	return place
+}
+
+// observe tells the memory what a store holds now.
+func (s Scope) observe(c *memory.Contents, from *store.Store, now memory.Time) {
+	c.Observe(s.placeOf(from, now), s.recordsOf(from, from.Entries, now))
+}
+
+// remember tells the memory of each store that has changed since it was last seen. Most calls write nothing.
+func (k *Known) remember() {
+	now, places := memory.Now(), k.memory.Places()
+	changed := slices.DeleteFunc(slices.Clone(k.Stores), func(s *store.Store) bool {
+		path, chosen := paths.Resolved(s.Path), k.scope.Chosen().Store != "" && slices.Contains(k.handing, s.Path)
+		return slices.ContainsFunc(places, func(p memory.Place) bool {
+			current := p.Path == path && p.Version == s.Version && time.Duration(now-p.Seen) < refreshEvery
+			return current && (!chosen || store.IsUserStore(path) || p.Named && k.territory.has(p))
+		})
+	})
+	if len(changed) == 0 && !k.memory.Unsaved() {
+		return
+	}
+	err := k.memory.Change(briefly, func(c *memory.Contents) {
+		for _, s := range changed {
+			k.scope.observe(c, s, now)
+		}
+	})
+	if !isReadOnly(err) && len(k.faults) == 0 {
+		k.note(err)
+	}
+}
+
+// isReadOnly reports whether err is what an agent's sandbox or a read-only home gives, which is no fault.
+func isReadOnly(err error) bool {
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+}
+
+// keep adds records to the memory, or where that cannot be written, leaves them for a process that can.
+func keep(m *memory.Memory, records []memory.Record) error {
+	err := m.Change(briefly, func(c *memory.Contents) { c.Add(records...) })
+	if err != nil && m.Leave(records...) == nil {
+		return nil
+	}
+	return err
+}
+
+// keepAsked adds those of records that the memory does not hold as asked for.
+func (k *Known) keepAsked(records []memory.Record, renewAfter time.Duration) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	held, now := map[memory.Identity]bool{}, memory.Now()
+	for _, r := range k.memory.Records() {
+		held[r.Identity()] = held[r.Identity()] || r.Asked && time.Duration(now-r.Seen) < renewAfter
+	}
+	records = slices.DeleteFunc(records, func(r memory.Record) bool { return held[r.Identity()] })
+	for i := range records {
+		records[i].Asked = true
+	}
+	if len(records) == 0 {
+		return
+	}
+	if err := keep(k.memory, records); !isReadOnly(err) && len(k.faults) == 0 {
+		k.note(err)
+	}
+}
+
+// A Catch is a random value that detection by shape has found, under its marker's name.
+type Catch struct {
+	Name  string
+	Value store.Value
+}
+
+// Remember keeps caught values for a day, in which they are known, and can be asked for by name.
+// It is safe for concurrent use. A failure is left to [Known.Faults].
+func (k *Known) Remember(caught ...Catch) {
+	const renewAfter = time.Hour
+	home := "/"
+	if len(k.scope.Dirs) > 0 {
+		home = homeOf(k.scope.Dirs[0])
+	}
+	records := make([]memory.Record, len(caught))
+	for i, c := range caught {
+		records[i] = memory.Record{Name: c.Name, Home: home, Value: c.Value, Seen: memory.Now()}
+	}
+	k.keepAsked(records, renewAfter)
+}
+
+// Caught returns the value that a marker such as jwt:500b7179 stands for, if it is remembered.
+func (k *Known) Caught(name string) (value store.Value, ok bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, r := range k.memory.Records() {
+		if r.Caught() && r.Name == name {
+			return r.Value, true
+		}
+	}
+	return value, false
+}
+
+// addRemembered adds the values that only the memory has. A clone is untrusted, and a word that is secret in one
+// project is code in another. So outside its own, a value counts only if it is random and was asked for here.
+func (k *Known) addRemembered() {
+	present := map[string]bool{}
+	for _, s := range k.Stores {
+		for _, entry := range s.Entries {
+			present[entry.Value.Reveal()] = true
+		}
+	}
+	named := map[string]bool{}
+	for _, place := range k.memory.Places() {
+		named[place.Path] = named[place.Path] || place.Named && k.territory.has(place)
+	}
+	for _, r := range k.memory.Records() {
+		if r.Digest != "" || r.Clear || present[r.Value.Reveal()] {
+			continue
+		}
+		isOwn := r.Caught() || named[r.Store] || k.territory.owns(r.Home)
+		if isOwn || r.Asked && secret.Random(r.Value.Reveal()) {
+			k.add(r.Name, r.Value)
+		}
+	}
+}
+
+// noteAsked has the memory mask the given values outside their project too.
+func (k *Known) noteAsked(given ...Found) {
+	entries := map[*store.Store][]store.Entry{}
+	for _, found := range given {
+		if found.Store != nil {
+			entries[found.Store] = append(entries[found.Store], found.Entry)
+		}
+	}
+	var records []memory.Record
+	for s, asked := range entries {
+		if s.OpensLocally(k.scope.Keys) {
+			records = append(records, k.scope.recordsOf(s, asked, memory.Now())...)
+		}
+	}
+	k.keepAsked(records, memory.Lifetime)
+}

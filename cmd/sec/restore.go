@@ -1,0 +1,45 @@
+package main
+
+import (
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/sec/sec/internal/hint"
+)
+
+func restoreCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "restore",
+		Usage:     "bring back the value that the last rm, put or git restore took",
+		ArgsUsage: "NAME",
+		Description: `This machine remembers each value for 90 days. Run it again to go further back: the value
+that it replaces is kept too, and comes round last.
+
+Example:
+   sec restore API_TOKEN`,
+		Flags:  withScopeFlags(forceFlag()),
+		Action: restore,
+	}
+}
+
+func restore(c *cli.Context) error {
+	args, err := exactly(c, 1)
+	if err != nil {
+		return err
+	}
+	editor, err := editorOf(c)
+	if err != nil {
+		return err
+	}
+	restored, err := editor.Restore(args[0])
+	if err != nil {
+		return err
+	}
+	say("Restored %s in %s to the value that it had until %s.",
+		hint.Printable(args[0]), hint.Printable(editor.Path), restored.Taken.Format(time.DateTime))
+	if restored.Others > 0 {
+		say("This machine remembers %s for it; restore again for the next.", counted(restored.Others, "other value"))
+	}
+	return nil
+}

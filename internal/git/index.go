@@ -1,0 +1,148 @@
+package git
+
+import (
+	"bytes"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/sec/sec/internal/files"
+	"github.com/sec/sec/internal/paths"
+)
+
+// The index's layout, from gitformat-index(5).
+const (
+	indexHeaderSize  = 12
+	entryStatSize    = 40
+	entryModeOffset  = 24
+	extendedFlag     = 0x4000
+	submoduleMode    = 0o160000
+	firstPackedIndex = 4 // from this version on, a path gives only what differs from the one before
+)
+
+const maxPointerSize = 1 << 20 // of .git as a file, commondir and config
+
+var errIndex = errors.New("git's index cannot be read")
+
+// gitDir returns the folder that holds the index of the work tree at root.
+func gitDir(root string) string {
+	dir := filepath.Join(root, ".git")
+	if pointer, err := files.Read(dir, maxPointerSize); err == nil {
+		return pointedAt(root, strings.TrimPrefix(string(pointer), "gitdir:"))
+	}
+	return dir
+}
+
+// CommonDir returns the git folder that the work tree at root shares with the other work trees of its clone.
+func CommonDir(root string) string {
+	dir := gitDir(root)
+	if pointer, err := files.Read(filepath.Join(dir, "commondir"), maxPointerSize); err == nil {
+		return pointedAt(dir, string(pointer))
+	}
+	return dir
+}
+
+func pointedAt(from, pointer string) string {
+	if pointer = strings.TrimSpace(pointer); !filepath.IsAbs(pointer) {
+		pointer = filepath.Join(from, pointer)
+	}
+	return paths.Resolved(pointer)
+}
+
+// EachTracked visits the path of each file and submodule in the index of the work tree at root. The path is
+// relative, and valid only during the call. It reads the index itself: every hook asks, and git takes
+// milliseconds to start, may be missing, and refuses a clone that another user owns, as in a container.
+func EachTracked(root string, visit func(path []byte, submodule bool)) error {
+	dir := gitDir(root)
+	index, err := files.Read(filepath.Join(dir, "index"), maxOutput)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	hashSize := objectNameSize(root)
+	extensions, err := eachEntry(index, hashSize, visit)
+	if err != nil || !bytes.HasPrefix(extensions, []byte("link")) && !bytes.HasPrefix(extensions, []byte("IEOT")) {
+		return err
+	}
+	// A split index leaves most of its entries to a shared one.
+	shared, _ := fs.Glob(os.DirFS(dir), "sharedindex.*")
+	for _, name := range shared {
+		if index, err := files.Read(filepath.Join(dir, name), maxOutput); err == nil {
+			_, _ = eachEntry(index, hashSize, visit)
+		}
+	}
+	return nil
+}
+
+func objectNameSize(root string) int {
+	config, _ := files.Read(filepath.Join(CommonDir(root), "config"), maxPointerSize)
+	if bytes.Contains(bytes.ToLower(config), []byte("objectformat = sha256")) {
+		return sha256.Size
+	}
+	return sha1.Size
+}
+
+// eachEntry visits the entries of one index file, and returns what follows them.
+func eachEntry(index []byte, hashSize int, visit func(path []byte, submodule bool)) (rest []byte, err error) {
+	if len(index) < indexHeaderSize || !bytes.HasPrefix(index, []byte("DIRC")) {
+		return nil, errIndex
+	}
+	version, count := binary.BigEndian.Uint32(index[4:]), binary.BigEndian.Uint32(index[8:])
+	rest = index[indexHeaderSize:]
+	var path []byte
+	for range count {
+		pathAt := entryStatSize + hashSize + 2
+		if len(rest) < pathAt+2 {
+			return nil, errIndex
+		}
+		if binary.BigEndian.Uint16(rest[pathAt-2:])&extendedFlag != 0 {
+			pathAt += 2
+		}
+		kept := 0
+		if version >= firstPackedIndex {
+			dropped, size := offsetNumber(rest[pathAt:])
+			kept, pathAt = len(path)-dropped, pathAt+size
+		}
+		length := bytes.IndexByte(rest[pathAt:], 0)
+		if length < 0 || kept < 0 {
+			return nil, errIndex
+		}
+		end := pathAt + length + 1
+		path = append(path[:kept], rest[pathAt:end-1]...)
+		visit(path, binary.BigEndian.Uint32(rest[entryModeOffset:]) == submoduleMode)
+		if version < firstPackedIndex {
+			end = (end + 7) &^ 7
+		}
+		rest = rest[min(end, len(rest)):]
+	}
+	return rest, nil
+}
+
+// offsetNumber reads git's own form of a number of variable size.
+func offsetNumber(data []byte) (n, size int) {
+	const longest = 4 // enough for any path
+	for size < min(len(data), longest) {
+		c := data[size]
+		n, size = n<<7|int(c&0x7f), size+1
+		if c&0x80 == 0 {
+			break
+		}
+		n++
+	}
+	return n, size
+}
+
+// Committed returns what HEAD holds at the absolute path, or nothing.
+func Committed(path string) string {
+	text, err := Output(filepath.Dir(path), "cat-file", "blob", "HEAD:./"+filepath.Base(path))
+	if err != nil {
+		return ""
+	}
+	return text
+}
