@@ -12,7 +12,6 @@ import (
 	"github.com/sec/sec/internal/scrub"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/jsonmask"
-	"github.com/sec/sec/mask/shape"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -67,7 +66,8 @@ func externalWrite(input []byte) (call rules.Call, target string) {
 // there. Other words in guillemets are French or Russian prose.
 func (s *Secrets) liveMarkers(text []byte) (names []string) {
 	for _, marker := range mask.Markers(text) {
-		if _, known := slices.BinarySearch(s.names(), marker.Name); known || shape.IsMarker(marker.Name) {
+		isKnown := func(name string) bool { return slices.Contains(s.names(), name) }
+		if _, ours := mask.ParseMarker(marker.Name, isKnown); ours {
 			names = append(names, marker.Name)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/sec/sec/internal/secret"
 	"github.com/tidwall/gjson"
 )
 
@@ -43,7 +44,7 @@ func (p *parts) addValue(value []byte, nesting int) {
 	if utf8.Valid(value) {
 		value = bytes.TrimSpace(value)
 	}
-	if weakAnywhere(value) || nesting > maxNesting {
+	if secret.Weak(value) || nesting > maxNesting {
 		return
 	}
 	whole := len(*p)

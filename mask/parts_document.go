@@ -89,7 +89,7 @@ func isPublicLine(line []byte) bool {
 	for _, run := range readableRuns(line) {
 		readable += run.end - run.start
 	}
-	return 2*readable > len(line) || isSetting(line)
+	return 2*readable > len(line) || secret.ReadsAsSetting(line)
 }
 
 // addKeyBody adds consecutive lines of a key, and its numbers as `openssl -text` prints them.
@@ -105,7 +105,7 @@ func (p *parts) addKeyBody(body []byte, inPEM bool) {
 func (p *parts) addLine(line []byte) {
 	runs := randomRuns(line)
 	covered := len(line) >= minFragment && len(runs) == 1 && len(runs[0]) == len(line)
-	if !covered && len(runs) > 0 && !weakAnywhere(line) && containsAny(line, alnums) {
+	if !covered && len(runs) > 0 && !secret.Weak(line) && containsAny(line, alnums) {
 		*p = append(*p, part{data: line, secret: len(line) < minFragment})
 	}
 }

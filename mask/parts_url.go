@@ -2,7 +2,6 @@ package mask
 
 import (
 	"bytes"
-	"net/url"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -13,49 +12,19 @@ import (
 // addCredentials adds the passwords in a URL, a connection string or user:password.
 // It reports whether text is a URL or a connection string, and so mostly public.
 func (p *parts) addCredentials(text []byte) (structured bool) {
-	if !bytes.ContainsAny(text, ":=") {
-		return false
-	}
-	_, authority, isURL := bytes.Cut(text, []byte("://"))
-	if !isURL {
-		authority = text
-	}
-	userinfo := authority
-	if at := bytes.LastIndexByte(authority, '@'); at >= 0 {
-		userinfo = authority[:at]
-	} else if isURL {
-		userinfo = nil
-	}
-	if user, password, ok := bytes.Cut(userinfo, []byte(":")); ok {
-		if readableUser, _ := readable(user); isURL || readableUser && len(password) >= minEncoded && !isSmallNumber(password) {
-			p.addPassword(password)
+	for _, password := range secret.Passwords(string(text)) {
+		structured = structured || !password.Guessed
+		if password.GivenAway {
+			continue
 		}
-	}
-	assignments, secrets := 0, 0
-	for field := range bytes.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(";&? ", r) }) {
-		if name, value, ok := bytes.Cut(field, []byte("=")); ok {
-			assignments++
-			if secret.Sounds(string(name)) || bytes.EqualFold(name, []byte("pwd")) || string(name) == "sig" || string(name) == "key" {
-				secrets++
-				p.addPassword(bytes.Trim(value, `"'`))
+		for _, reading := range password.Readings() {
+			if data := []byte(reading); !secret.Weak(data) {
+				*p = append(*p, part{data: data, secret: true})
+				p.addOpaque(len(*p) - 1)
 			}
 		}
 	}
-	return isURL || assignments > 1 && secrets > 0
-}
-
-// addPassword adds a password as it is written, and as a client would decode it.
-func (p *parts) addPassword(written []byte) {
-	passwords := [][]byte{written}
-	if decoded, err := url.PathUnescape(string(written)); err == nil && decoded != string(written) {
-		passwords = append(passwords, []byte(decoded))
-	}
-	for _, password := range passwords {
-		if !weakAnywhere(password) {
-			*p = append(*p, part{data: password, secret: true})
-			p.addOpaque(len(*p) - 1)
-		}
-	}
+	return structured || bytes.Contains(text, []byte("://"))
 }
 
 // addTokens adds the long random-looking words of a text that is otherwise public,
@@ -68,7 +37,7 @@ func (p *parts) addTokens(text []byte) {
 	}
 	inToken := func(r rune) bool { return r < utf8.RuneSelf && base64Digit(byte(r)) >= 0 }
 	for token := range bytes.FieldsFuncSeq(text, func(r rune) bool { return !inToken(r) }) {
-		if token = bytes.TrimLeft(token, "/"); len(token) >= minFragment && !isSetting(append([]byte("/"), token...)) {
+		if token = bytes.TrimLeft(token, "/"); len(token) >= minFragment && !secret.ReadsAsSetting(append([]byte("/"), token...)) {
 			p.addRandom(randomRuns(token))
 		}
 	}

@@ -16,7 +16,6 @@ import (
 
 	"github.com/sec/sec/internal/scrub"
 	"github.com/sec/sec/mask"
-	"github.com/sec/sec/mask/shape"
 )
 
 // A Sweep says what to look for, and what to do with it. Only Matcher is required.
@@ -106,7 +105,10 @@ func (r *run) sweep(f file) {
 	default:
 		if !f.named && r.places.keeps(f.real) {
 			// An agent's own login always has the shape of a credential.
-			found.drop(shape.IsMarker)
+			found.drop(func(name string) bool {
+				_, isShape := mask.ParseMarker(name, nil)
+				return isShape
+			})
 		}
 		found.kept = r.whyKeep(f, found)
 		if r.Fix && found.kept == "" && len(found.hits) > 0 {

@@ -155,7 +155,7 @@ func (c Command) notStarted(err error) (Result, error) {
 	// A slip in quoting can put a value where the program's name belongs, and so can `-- TOKEN=value COMMAND`.
 	typed := []byte(c.Argv[0])
 	name := string(mask.Replace(typed, c.Mask.Matcher().Find(typed)))
-	if secret.Random(name) && !strings.HasPrefix(name, "/") || shape.Holds([]byte(name)) {
+	if secret.IsValue(name, shape.Holds) {
 		name = "..."
 	} else if variable, _, assigns := strings.Cut(name, "="); assigns {
 		name = variable + "=..."

@@ -54,7 +54,7 @@ func put(c *cli.Context) error {
 	case len(args) > 1 || strings.Contains(args[0], "="):
 		return hint.With(errors.New("a value is never taken from the command line, and nothing was stored"),
 			"run `sec put NAME` and paste it at the prompt, or pipe it in; this one may be in your shell's history now")
-	case isToken(args[0]):
+	case secret.IsValue(args[0], shape.Holds):
 		return hint.With(errors.New("that name looks like a secret itself, and names are stored in clear; nothing was stored"),
 			"give a name such as API_TOKEN, and paste the value at the prompt")
 	case len(sourcesGiven(c)) > 1:
@@ -103,12 +103,6 @@ func put(c *cli.Context) error {
 	}
 	noteLimits(name, value.Bytes())
 	return nil
-}
-
-// isToken catches `sec put "$TOKEN"`. A name with a random ending, such as KEY_3f9a, is none.
-func isToken(name string) bool {
-	_, isCredential := shape.Credential([]byte(name))
-	return isCredential || secret.Random(name) && !strings.Contains(name, "_")
 }
 
 // sourcesGiven returns the options that each say where the value comes from.

@@ -5,11 +5,10 @@ import (
 	"io/fs"
 	"os"
 	"strings"
-	"unicode"
 
-	"github.com/sec/sec/guard/shell"
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/sec/sec/internal/secret"
-	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/shape"
 )
 
@@ -65,17 +64,25 @@ func looksSecret(text string) bool {
 	if strings.Contains(text, "ENC[AES256_GCM,") && strings.Contains(text, "lastmodified") { // a SOPS file
 		return false
 	}
-	if strings.Contains(text, "\x00") || shape.Holds([]byte(text)) { // binary and UTF-16 cannot be cleared
+	if strings.Contains(text, "\x00") { // binary and UTF-16 cannot be cleared
 		return true
 	}
-	armoured := false // within a certificate or a public key, whose lines look random
+	var unjudged []byte // the text less the values that have been cleared
+	armoured := false   // within a certificate or a public key, whose lines look random
 	for line := range strings.Lines(text) {
-		if strings.Contains(line, "PRIVATE KEY") && strings.Contains(line, "-----") || !armoured && secretSetting(splitSetting(line)) {
+		name, value := splitSetting(line)
+		class := secret.Entry(name, value, shape.Holds)
+		if strings.Contains(line, "PRIVATE KEY") && strings.Contains(line, "-----") || !armoured && class.Secret() {
 			return true
+		}
+		if class != secret.Setting && syntax.ValidName(name) && !strings.Contains(value, "-----") {
+			unjudged = append(unjudged, strings.Replace(line, value, "", 1)...)
+		} else {
+			unjudged = append(unjudged, line...)
 		}
 		armoured = (armoured || strings.Contains(line, "-----BEGIN")) && !strings.Contains(line, "-----END")
 	}
-	return false
+	return shape.Holds(unjudged)
 }
 
 // splitSetting reads NAME=value or name: value, with what people put round them.
@@ -90,32 +97,6 @@ func splitSetting(line string) (name, value string) {
 	name = strings.TrimPrefix(strings.Trim(line[:at], "\ufeff \t\"'#-"), "export ")
 	value, _, _ = strings.Cut(line[at+1:], " #")
 	return name, strings.Trim(value, " \t\r\n\"',")
-}
-
-const placeholders = "$*|<*>|{{*|your*|*_here|*-here|xxx*|changeme|change-me|change_me|changethis|replace*me|todo|placeholder|enc[*|op://*|encrypted:*|«*»"
-
-func secretSetting(name, value string) bool {
-	if shell.Among(strings.ToLower(value), placeholders) {
-		return false
-	}
-	return looksRandom(value) && !shell.Among(strings.ToLower(name), "*public*|*sha*|*hash*|*_id|*commit*") ||
-		secret.Variable(name, value) && !mask.Weak(name, []byte(value))
-}
-
-// looksRandom reports whether value is a long run in which letters and digits keep changing places.
-func looksRandom(value string) bool {
-	changes := 0
-	for i, r := range value {
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("+/=_-", r) {
-			return false
-		}
-		if i > 0 && unicode.IsDigit(r) != unicode.IsDigit(rune(value[i-1])) {
-			changes++
-		}
-	}
-	// Resource ids and UUIDs are in one case, and short or full of dashes.
-	oneCase := value == strings.ToLower(value) || value == strings.ToUpper(value)
-	return len(value) >= 20 && changes >= 6 && (!oneCase || len(value) >= 32 && !strings.Contains(value, "-"))
 }
 
 // setsSecret reports whether sourcing the file at path may put a secret into the named variable.

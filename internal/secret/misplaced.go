@@ -3,6 +3,8 @@ package secret
 import (
 	"regexp"
 	"strings"
+
+	"github.com/sec/sec/internal/chars"
 )
 
 // MayBeValue reports whether what was typed in a name's place could be a value, as
@@ -12,35 +14,11 @@ func MayBeValue(typed string) bool {
 	return !regexp.MustCompile(`^_*` + word + `([_.]+` + word + `){0,7}$`).MatchString(typed)
 }
 
-// Random reports whether text is one long word that a generator made. Names
-// that people make up change between capitals, small letters and digits far less often.
-func Random(text string) bool {
-	const (
-		shortest                   = 20
-		small, capital, digit byte = 1, 2, 4
-	)
-	var previous, seen byte
-	changes := 0
-	for i := range len(text) {
-		var class byte
-		switch c := text[i]; {
-		case c >= 'a' && c <= 'z':
-			class = small
-		case c >= 'A' && c <= 'Z':
-			class = capital
-		case c >= '0' && c <= '9':
-			class = digit
-		case strings.IndexByte("+/=_-", c) >= 0:
-			previous = 0
-			continue
-		default:
-			return false
-		}
-		if previous != 0 && class != previous && (previous != capital || class != small) {
-			changes++
-		}
-		previous, seen = class, seen|class
-	}
-	isUUID := len(text) == 36 && strings.Count(text, "-") == 4
-	return len(text) >= shortest && seen&digit != 0 && changes*4 > len(text) && !isUUID
+// IsValue reports whether what stands in a name's place is surely a value, as after
+// `sec put "$TOKEN"`. A name with a random ending, such as KEY_3f9a, is none.
+func IsValue(typed string, shaped Shaped) bool {
+	const shortestLabel = 3
+	label, _, _ := strings.Cut(typed, "_")
+	isLabelled := len(label) >= shortestLabel && label != typed && chars.Upper.Spans([]byte(label))
+	return shaped([]byte(typed)) || isToken(typed) && !isLabelled && !isPath(typed)
 }

@@ -1,14 +1,13 @@
-// Package secret decides whether a name sounds as if its value were a secret.
-//
-// A name is read as words, and its last word that means something decides:
-// GITHUB_TOKEN is a token, TOKEN_URL is a URL. Words that programs also use for
-// harmless things (key, token, API) are judged with the word before them.
 package secret
 
 import "bytes"
 
 // Sounds reports whether name, in any common spelling (API_KEY, apiKey,
 // x-api-key, db.password), is one that people give to a secret. It does not allocate.
+//
+// A name is read as words, and its last word that means something decides:
+// GITHUB_TOKEN is a token, TOKEN_URL is a URL. Words that programs also use for
+// harmless things (key, token, API) are judged with the word before them.
 func Sounds[Text ~string | ~[]byte](name Text) bool {
 	var w words
 	split(&w, name)

@@ -2,16 +2,25 @@ package secret
 
 import (
 	"path"
+	"slices"
 	"strings"
+
+	"github.com/sec/sec/internal/chars"
 )
 
-// Variable reports whether an environment variable holds a secret, judged by
-// its name and its value. A path or a plain address is none under any name, and
-// a URL or connection string that carries a password is one under any name.
+// Variable reports whether an inherited variable is secret-named. It is the half
+// of [Entry] that goes by names, since an environment is full of commit and session
+// ids that look random. A path or a plain address is no secret under any name,
+// and a URL or connection string that carries a password is one under any name.
 func Variable(name, value string) bool {
-	if carriesPassword(value) {
-		return true
-	}
+	return carriesPassword(value) || isNamedSecret(name, value)
+}
+
+func carriesPassword(value string) bool {
+	return slices.ContainsFunc(Passwords(value), func(p Password) bool { return !p.Guessed })
+}
+
+func isNamedSecret(name, value string) bool {
 	if value == "" || isPath(value) || !Sounds(name) {
 		return false
 	}
@@ -50,31 +59,6 @@ func isDataStore(word []byte) bool {
 	return false
 }
 
-// carriesPassword recognises scheme://user:password@host, and a secret-named
-// field of a URL's query or of a connection string.
-func carriesPassword(value string) bool {
-	_, rest, isURL := strings.Cut(value, "://")
-	if isURL {
-		// Passwords are often pasted in unescaped, slashes and all, so only a port rules one out.
-		userinfo, _, hasUser := strings.Cut(rest, "@")
-		user, password, _ := strings.Cut(userinfo, ":")
-		port, _, hasPath := strings.Cut(password, "/")
-		isPort := hasPath && strings.Trim(port, "0123456789") == ""
-		if hasUser && password != "" && !isPort && !strings.ContainsAny(user, "/ ") && !strings.Contains(password, " ") {
-			return true
-		}
-	} else if !strings.Contains(value, ";") {
-		return false
-	}
-	for field := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ';' || r == '&' || r == '?' }) {
-		name, content, _ := strings.Cut(field, "=")
-		if content != "" && len(name) < 32 && (Sounds(name) || strings.EqualFold(name, "pwd")) {
-			return true
-		}
-	}
-	return false
-}
-
 // isPath is strict, because one base64 value in 64 starts with a slash.
 func isPath(value string) bool {
 	if strings.Contains(value, "\n") {
@@ -86,25 +70,28 @@ func isPath(value string) bool {
 	}
 	first, rest, hasSlash := strings.Cut(value, "/")
 	if first != "" || !hasSlash {
-		return hasSlash && (first == "~" || first == "." || first == ".." || first == "$HOME")
+		return hasSlash && slices.Contains([]string{"~", ".", "..", "$HOME"}, first)
 	}
 	switch top, _, _ := strings.Cut(rest, "/"); top {
 	case "Users", "Volumes", "Library", "Applications", "System":
 		return true
 	default:
-		return len(top) > 2 && strings.Trim(top, "abcdefghijklmnopqrstuvwxyz._-") == "" || len(value) < 16
+		const shortestBase64 = 16
+		isSmallWord := len(top) > 2 && (chars.Lower | chars.Dot | chars.Underscore | chars.Dash).Spans([]byte(top))
+		return isSmallWord || len(value) < shortestBase64 && top != rest
 	}
 }
 
 // isPlainAddress reports whether value is a URL with no room for a token in it.
 func isPlainAddress(value string) bool {
+	const shortestToken = 16
 	scheme, rest, _ := strings.Cut(value, "://")
 	if scheme != "http" && scheme != "https" || strings.ContainsAny(rest, "@?#") {
 		return false
 	}
 	_, below, _ := strings.Cut(rest, "/")
 	for segment := range strings.SplitSeq(below, "/") {
-		if len(segment) >= 16 {
+		if len(segment) >= shortestToken {
 			return false
 		}
 	}

@@ -1,43 +1,37 @@
 package shape
 
 import (
-	"slices"
-	"unicode/utf8"
+	"strings"
+
+	"github.com/sec/sec/internal/chars"
 )
 
-// An alphabet is a set of ASCII characters, as a union of classes.
-type alphabet uint16
-
-// The classes. No character is in two.
+// The sets that the rules and the table of vendors are written in.
 const (
-	digit alphabet = 1 << iota
-	lowerHex
-	lowerRest
-	upperHex
-	upperRest
-	dash
-	underscore
-	dot
-	plus
-	slash
-	equals
-	tilde
-	percent
-	dollar
-	blank
-)
+	digit      = chars.Digit
+	lowerHex   = chars.LowerHex
+	upperHex   = chars.UpperHex
+	dash       = chars.Dash
+	underscore = chars.Underscore
+	dot        = chars.Dot
+	plus       = chars.Plus
+	slash      = chars.Slash
+	equals     = chars.Equals
+	tilde      = chars.Tilde
+	percent    = chars.Percent
+	dollar     = chars.Dollar
+	blank      = chars.Blank
+	lower      = chars.Lower
+	upper      = chars.Upper
+	letter     = chars.Letter
+	hex        = chars.Hex
+	lower36    = chars.Lower36
+	upper36    = chars.Upper36
+	base62     = chars.Base62
+	base64     = chars.Base64
+	base64URL  = chars.Base64URL
+	anyBase64  = chars.AnyBase64
 
-const (
-	lower     = lowerHex | lowerRest
-	upper     = upperHex | upperRest
-	letter    = lower | upper
-	hex       = digit | lowerHex | upperHex
-	lower36   = digit | lower
-	upper36   = digit | upper
-	base62    = digit | letter
-	base64    = base62 | plus | slash | equals
-	base64URL = base62 | dash | underscore
-	anyBase64 = base64 | base64URL
 	padded    = base64URL | equals
 	dotted    = base64URL | dot
 	urlPath   = base64URL | slash
@@ -45,59 +39,4 @@ const (
 	dollars   = base62 | dollar
 )
 
-var classes = [256]alphabet{
-	'0': digit, digit, digit, digit, digit, digit, digit, digit, digit, digit,
-	'a': lowerHex, lowerHex, lowerHex, lowerHex, lowerHex, lowerHex,
-	'g': lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest,
-	'q': lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest, lowerRest,
-	'A': upperHex, upperHex, upperHex, upperHex, upperHex, upperHex,
-	'G': upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest,
-	'Q': upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest, upperRest,
-	'-': dash, '_': underscore, '.': dot, '+': plus, '/': slash, '=': equals, '~': tilde, '%': percent, '$': dollar,
-	' ': blank, '\t': blank,
-}
-
-func (a alphabet) has(c byte) bool { return classes[c]&a != 0 }
-
-// span returns how many of text's first bytes are in a.
-func (a alphabet) span(text []byte) int {
-	for i, c := range text {
-		if !a.has(c) {
-			return i
-		}
-	}
-	return len(text)
-}
-
-// spans reports whether all of text is in a.
-func (a alphabet) spans(text []byte) bool { return a.span(text) == len(text) }
-
-// count returns how many of text's bytes are in a.
-func (a alphabet) count(text []byte) (n int) {
-	for _, c := range text {
-		if a.has(c) {
-			n++
-		}
-	}
-	return n
-}
-
-// filter returns the bytes of text that are in a.
-func (a alphabet) filter(text []byte) []byte {
-	return slices.DeleteFunc(slices.Clone(text), func(c byte) bool { return !a.has(c) })
-}
-
-// hasRune is has for a decoded character.
-func (a alphabet) hasRune(r rune) bool { return uint32(r) < utf8.RuneSelf && a.has(byte(r)) }
-
-// alphabetOf returns the classes that occur in text.
-func alphabetOf(text []byte) alphabet {
-	var a alphabet
-	for _, c := range text {
-		a |= classes[c]
-	}
-	return a
-}
-
-// mixesCases reports whether a has both small and capital letters.
-func (a alphabet) mixesCases() bool { return a&lower != 0 && a&upper != 0 }
+func containsByte(set string, c byte) bool { return strings.IndexByte(set, c) >= 0 }

@@ -26,7 +26,7 @@ type buckets [8][]anchor
 // secret.Sounds accepts has one of the stems in it: TestEverySecretNameHasAStem sees to that.
 func literalAnchors() *buckets {
 	rule := func(text string, rule func(*scan, int)) anchor { return anchor{text, false, rule} }
-	stem := func(text string) anchor { return anchor{text, lower.has(text[1]), (*scan).assignment} }
+	stem := func(text string) anchor { return anchor{text, lower.Has(text[1]), (*scan).assignment} }
 	short := func(text string) anchor { return anchor{text, true, (*scan).shortStem} }
 	colour := func(text string) anchor { return anchor{text, true, nil} }
 	infix := func(c *compound) anchor { return rule(c.parts[0].text, c.match) }

@@ -1,14 +1,18 @@
 package shape
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/sec/sec/internal/chars"
+)
 
 // shortStem is assignment for PAT and SK, which are far more often the start of a longer word.
 func (s *scan) shortStem(stem int) {
 	end := stem + len("sk")
-	if toLower(s.text[stem]) == 'p' {
+	if chars.ToLower(s.text[stem]) == 'p' {
 		end++
 	}
-	if !lower.has(s.at(end)) {
+	if !lower.Has(s.at(end)) {
 		s.assignment(stem)
 	}
 }

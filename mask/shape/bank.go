@@ -80,7 +80,7 @@ const ibanLengths = "AD24 AE23 AL28 AT20 AZ28 BA20 BE16 BG22 BH22 BI27 BR29 BY28
 
 // iban is the rule for an IBAN, in one piece or in groups of four.
 func (s *scan) iban(start int) {
-	if !upper.has(s.at(start+1)) || s.skip(start+2, digit, 2) < start+4 || !s.startsWord(start) {
+	if !upper.Has(s.at(start+1)) || s.skip(start+2, digit, 2) < start+4 || !s.startsWord(start) {
 		return
 	}
 	country := strings.Index(ibanLengths, string(s.text[start:start+2]))
@@ -93,7 +93,7 @@ func (s *scan) iban(start int) {
 		if len(account)%4 == 0 && s.at(end) == ' ' {
 			end++
 		}
-		if !upper36.has(s.at(end)) {
+		if !upper36.Has(s.at(end)) {
 			return
 		}
 		account, end = append(account, s.text[end]), end+1
@@ -101,7 +101,7 @@ func (s *scan) iban(start int) {
 			s.likely = start
 		}
 	}
-	if !(base62 | plus).has(s.at(end)) && passesMod97(account) && !isExampleIBAN(account) {
+	if !(base62 | plus).Has(s.at(end)) && passesMod97(account) && !isExampleIBAN(account) {
 		s.report(kindIBAN, extent{start, end})
 	}
 }
@@ -109,7 +109,7 @@ func (s *scan) iban(start int) {
 func passesMod97(account []byte) bool {
 	rest := 0
 	for i := range account {
-		if c := account[(i+4)%len(account)]; digit.has(c) {
+		if c := account[(i+4)%len(account)]; digit.Has(c) {
 			rest = (10*rest + int(c-'0')) % 97
 		} else {
 			rest = (100*rest + int(c-'A') + 10) % 97

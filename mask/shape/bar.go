@@ -3,6 +3,7 @@ package shape
 import (
 	"bytes"
 
+	"github.com/sec/sec/internal/chars"
 	"github.com/sec/sec/internal/secret"
 )
 
@@ -20,16 +21,16 @@ const (
 func (s *scan) barFor(at extent, how link, v value) (needs bar, ok bool) {
 	name, text := s.text[at.start:at.end], s.text[v.start:v.end]
 	var (
-		isVariable = alphabetOf(name)&lower == 0
-		isPassword = containsFold(name, "pass") || containsFold(name, "pw") || containsFold(name, "secret")
+		isVariable = chars.Of(name)&lower == 0
+		isPassword = chars.ContainsFold(name, "pass") || chars.ContainsFold(name, "pw") || chars.ContainsFold(name, "secret")
 	)
 	switch {
 	case v.spaced:
 		// Only a variable's value is sure to be no message or label.
-		return barWords, how == linkTight && isVariable && (isPassword || containsFold(name, "mnemonic") || containsFold(name, "phrase"))
-	case (len(text) == 40 || len(text) == 16) && (digit | upperHex).spans(text) && s.follows(at.end, "GPG", "gpg", "PGP", "pgp", "signingkey"):
+		return barWords, how == linkTight && isVariable && (isPassword || chars.ContainsFold(name, "mnemonic") || chars.ContainsFold(name, "phrase"))
+	case (len(text) == 40 || len(text) == 16) && (digit | upperHex).Spans(text) && s.follows(at.end, "GPG", "gpg", "PGP", "pgp", "signingkey"):
 		return 0, false // a fingerprint, as in many images' environment and in git's settings
-	case s.at(at.start-1) == '/' && hex.spans(text) && s.follows(at.start, "checksum"):
+	case s.at(at.start-1) == '/' && hex.Spans(text) && s.follows(at.start, "checksum"):
 		return 0, false // Helm's digest of a secret
 	case s.at(at.start-1) == ':' && s.follows(at.end, "arn:"), how == linkTag && s.char(v.after).r != '<':
 		return 0, false
@@ -39,15 +40,15 @@ func (s *scan) barFor(at extent, how link, v value) (needs bar, ok bool) {
 		return s.barForNeighbour(at, how, text, isPassword), true
 	case how == linkTight && isVariable && (v.quoted || v.end == v.after) && !echoesName(text):
 		return barForVariable(text, isPassword), true
-	case (v.quoted || isPassword || how == linkTag || s.endsLine(v)) && isScrambled(text):
+	case (v.quoted || isPassword || how == linkTag || s.endsLine(v)) && secret.Scrambled(text):
 		return barChosen, true
 	case !isPassword || echoesName(text):
 		return barGenerated, true
-	case !v.quoted && how == linkLoose && !s.endsLine(v), how == linkTight && !v.quoted && isIdentifier(text) && containsByte(",)", s.at(v.end)):
+	case !v.quoted && how == linkLoose && !s.endsLine(v), how == linkTight && !v.quoted && secret.Identifier(text) && containsByte(",)", s.at(v.end)):
 		return barGenerated, true // code goes on after it
-	case !containsFold(name, "pass") || containsFold(text, "pass"):
+	case !chars.ContainsFold(name, "pass") || chars.ContainsFold(text, "pass"):
 		return barChosen, true
-	case isPhrase(text), isVariable && !v.quoted && s.at(at.end) == ':' && lower.spans(text):
+	case isPhrase(text), isVariable && !v.quoted && s.at(at.end) == ':' && lower.Spans(text):
 		return barWords, true
 	}
 	return barChosen, true
@@ -57,17 +58,17 @@ func (s *scan) barFor(at extent, how link, v value) (needs bar, ok bool) {
 func (s *scan) barForNeighbour(at extent, how link, text []byte, isPassword bool) bar {
 	name := s.text[at.start:at.end]
 	isFlag := how == linkSpace && s.isFlag(at)
-	isVariable := alphabetOf(name)&lower == 0 && len(name) > len("SECRET") // and no shouted word
+	isVariable := chars.Of(name)&lower == 0 && len(name) > len("SECRET") // and no shouted word
 	switch {
 	case isPassword && (isFlag || how == linkSpace && s.followsLogin(at.start)):
 		return barChosen
-	case containsFold(name, "pass") && isMadeUp(text) && !echoesName(text) && (isVariable || s.has(at.end, " is ") || s.at(at.end) == ':'):
+	case chars.ContainsFold(name, "pass") && isMadeUp(text) && !echoesName(text) && (isVariable || s.has(at.end, " is ") || s.at(at.end) == ':'):
 		return barChosen
 	case !isFlag && !isVariable:
 		return barLong
-	case isScrambled(text):
+	case secret.Scrambled(text):
 		return barChosen
-	case !isFlag && alphabetOf(text)&(underscore|dot) != 0:
+	case !isFlag && chars.Of(text)&(underscore|dot) != 0:
 		return barLong
 	}
 	return barGenerated
@@ -75,10 +76,10 @@ func (s *scan) barForNeighbour(at extent, how link, text []byte, isPassword bool
 
 // barForVariable is for NAME=value, which is no code. A key or a token can still be given by a label, as in SSH_KEY=id_ed25519.
 func barForVariable(text []byte, isPassword bool) bar {
-	switch has := alphabetOf(text); {
+	switch has := chars.Of(text); {
 	case isPassword, len(text) >= 16 && has&(underscore|dot) == 0:
 		return barWords
-	case has&(underscore|dot|dash) != 0 && (len(text) < 16 || wordShare(text) >= 70):
+	case has&(underscore|dot|dash) != 0 && (len(text) < 16 || secret.WordShare(text) >= 70):
 		return barGenerated
 	}
 	return barChosen
@@ -86,13 +87,13 @@ func barForVariable(text []byte, isPassword bool) bar {
 
 // isMadeUp reports whether text has what password rules ask for, and prose and constants lack.
 func isMadeUp(text []byte) bool {
-	has := alphabetOf(text)
-	return has.mixesCases() && has&digit != 0
+	has := chars.Of(text)
+	return has.MixesCases() && has&digit != 0
 }
 
 // isPhrase reports whether text is three or more words joined by dashes, as password managers make them.
 func isPhrase(text []byte) bool {
-	return len(text) >= 16 && bytes.Count(text, []byte("-")) >= 2 && (base62 | dash).spans(text)
+	return len(text) >= 16 && bytes.Count(text, []byte("-")) >= 2 && (base62 | dash).Spans(text)
 }
 
 // followsLogin reports whether a name at i is in a .netrc entry or a Dockerfile's ENV.
@@ -103,14 +104,10 @@ func (s *scan) followsLogin(i int) bool {
 
 // echoesName reports whether a value is itself the name of a secret, as in password = new_password2.
 func echoesName(text []byte) bool {
-	if text = bytes.TrimLeft(text, "@&*:"); !isIdentifier(text) || wordShare(text) < 40 {
+	if text = bytes.TrimLeft(text, "@&*:"); !secret.Identifier(text) || secret.WordShare(text) < 40 {
 		return false
 	}
 	// SuperSecret123 is a password; superSecret and SUPER_SECRET are variables.
-	isTitle := upper.has(text[0]) && alphabetOf(text)&lower != 0 && digit.has(text[len(text)-1])
-	return !isTitle && secret.Sounds(text) && (alphabetOf(text).mixesCases() || alphabetOf(text)&(underscore|dot) != 0)
-}
-
-func isIdentifier(text []byte) bool {
-	return len(text) > 0 && !digit.has(text[0]) && (base62 | underscore | dot).spans(text)
+	isTitle := upper.Has(text[0]) && chars.Of(text)&lower != 0 && digit.Has(text[len(text)-1])
+	return !isTitle && secret.Sounds(text) && (chars.Of(text).MixesCases() || chars.Of(text)&(underscore|dot) != 0)
 }

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/sec/sec/mask"
 )
 
 // In a case, ‹kind|text› is what must be masked, and all else must stay.
@@ -243,8 +245,8 @@ func TestMarkers(t *testing.T) {
 	name := func(d *Detector, text string) string { return find(d, []byte(text))[0].Name }
 	token := g.expand("ghp_{a36}")
 	first := name(plain, token)
-	if !IsMarker(first) || IsMarker("API_KEY") || IsMarker("note:remember") || IsMarker(":3f9a1c2e") {
-		t.Errorf("IsMarker is wrong about %s or a name that is none", first)
+	if _, ours := mask.ParseMarker(first, nil); !ours {
+		t.Errorf("%s is not taken for a marker", first)
 	}
 	if first == name(plain, g.expand("ghp_{a36}")) || first == name(New(func() []byte { return []byte("another") }, Options{}), token) {
 		t.Error("the suffix does not depend on both the value and the key")

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"sort"
+
+	"github.com/sec/sec/internal/chars"
 )
 
 // Colour codes can come between any two bytes: grep puts them round whatever it
@@ -30,10 +32,10 @@ func colourLength(text []byte) (length int, cut bool) {
 	if text[0] == '\\' {
 		i, rest = len(text)-len(bytes.TrimLeft(text, `\`)), "u001b["
 	}
-	for ; rest != "" && i < len(text) && toLower(text[i]) == rest[0]; rest = rest[1:] {
+	for ; rest != "" && i < len(text) && chars.ToLower(text[i]) == rest[0]; rest = rest[1:] {
 		i++
 	}
-	for rest == "" && i < len(text) && (digit.has(text[i]) || text[i] == ';' || text[i] == ':') {
+	for rest == "" && i < len(text) && (digit.Has(text[i]) || text[i] == ';' || text[i] == ':') {
 		i++
 	}
 	if i == len(text) {

@@ -1,5 +1,7 @@
 package shape
 
+import "github.com/sec/sec/internal/chars"
+
 // A compound is a format of several parts. Where it has no prefix, a lead comes
 // before its first fixed text.
 type compound struct {
@@ -11,7 +13,7 @@ type compound struct {
 // A part is fixed text, then between min and max characters of an alphabet.
 type part struct {
 	text     string
-	body     alphabet
+	body     chars.Set
 	min, max int
 }
 
@@ -58,7 +60,7 @@ func (c *compound) match(s *scan, anchor int) {
 			return
 		}
 	}
-	if !base62.has(s.at(end)) && !s.isSample(extent{start, end}) {
+	if !base62.Has(s.at(end)) && !s.isSample(extent{start, end}) {
 		s.report(c.kind, extent{start, end})
 	}
 }
@@ -66,9 +68,9 @@ func (c *compound) match(s *scan, anchor int) {
 // figure is the rule for the places that the sieve picks by their grouping.
 func (s *scan) figure(i int) {
 	switch c := s.text[i]; {
-	case digit.has(c):
+	case digit.Has(c):
 		s.number(i)
-	case upper.has(c):
+	case upper.Has(c):
 		s.iban(i)
 	case c == '.':
 		// The token starts with the bot's number in base64.

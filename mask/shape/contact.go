@@ -17,7 +17,7 @@ func (s *scan) emails() {
 
 func (s *scan) email(at int) {
 	start := s.wordStart(at, dotted|plus|percent, 64)
-	for start < at && !base62.has(s.text[start]) {
+	for start < at && !base62.Has(s.text[start]) {
 		start++
 	}
 	end := s.skip(at+1, base62|dash|dot, 253)
@@ -26,7 +26,7 @@ func (s *scan) email(at int) {
 	}
 	domain := bytes.TrimRight(s.text[at+1:end], ".-")
 	top := domain[bytes.LastIndexByte(domain, '.')+1:]
-	if len(top) == len(domain) || len(top) < 2 || !letter.spans(top) || string(s.text[start:at]) == "git" || isNoMailDomain(domain, top) {
+	if len(top) == len(domain) || len(top) < 2 || !letter.Spans(top) || string(s.text[start:at]) == "git" || isNoMailDomain(domain, top) {
 		return
 	}
 	s.likely = start
@@ -45,7 +45,7 @@ func isNoMailDomain(domain, top []byte) bool {
 
 func (s *scan) phones() {
 	for i, c := range s.text {
-		if c == '+' || c == '(' || digit.has(c) && !digit.has(s.at(i-1)) {
+		if c == '+' || c == '(' || digit.Has(c) && !digit.Has(s.at(i-1)) {
 			s.try(i, (*scan).phone)
 		}
 	}
@@ -73,10 +73,10 @@ func (s *scan) phone(start int) {
 		}
 		if c := s.at(i); c == ' ' || c == '-' || c == '.' {
 			i++
-			spaces = spaces && (c == ' ' || !digit.has(s.at(i)))
+			spaces = spaces && (c == ' ' || !digit.Has(s.at(i)))
 		}
 	}
-	if count < 9 || count > 15 || base62.has(s.at(end)) || s.at(end) == ':' {
+	if count < 9 || count > 15 || base62.Has(s.at(end)) || s.at(end) == ':' {
 		return
 	}
 	isGrouped := layout == 3_03_04 || layout == 1_03_03_04 || s.at(start) == '0' && (layout == 3_04_04 || layout == 2_04_04 || layout == 2_03_04)

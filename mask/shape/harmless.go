@@ -1,6 +1,11 @@
 package shape
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/sec/sec/internal/chars"
+	"github.com/sec/sec/internal/secret"
+)
 
 // What follows a secret's name is more often one of these than a secret.
 
@@ -8,15 +13,15 @@ import "bytes"
 func isReference(text []byte) bool {
 	first, last := text[0], text[len(text)-1]
 	switch {
-	case first == '$' && (base64URL | dot | slash | dollar).spans(bytes.ReplaceAll(text, []byte(":"), nil)):
+	case first == '$' && (base64URL | dot | slash | dollar).Spans(bytes.ReplaceAll(text, []byte(":"), nil)):
 		// Also a crypt hash, $2b$12$…, but no password that starts with the sign by chance.
-		return len(text) < 12 || !base62.spans(text[1:]) || !alphabetOf(text).mixesCases() || wordShare(text) >= 35
+		return len(text) < 12 || !base62.Spans(text[1:]) || !chars.Of(text).MixesCases() || secret.WordShare(text) >= 35
 	case first == '<' && last == '>', first == '{' && last == '}', first == '[' && last == ']', first == '(' && last == ')',
-		first == last && containsByte("%@", first) && isIdentifier(text[1:len(text)-1]),
-		first == text[1] && containsByte("-_", first) && (len(text) < 20 || wordShare(text) >= 35):
+		first == last && containsByte("%@", first) && secret.Identifier(text[1:len(text)-1]),
+		first == text[1] && containsByte("-_", first) && (len(text) < 20 || secret.WordShare(text) >= 35):
 		return true
 	}
-	if (anyBase64 | dot).spans(text) {
+	if (anyBase64 | dot).Spans(text) {
 		return false
 	}
 	for i, c := range text[:len(text)-1] {
@@ -24,12 +29,12 @@ func isReference(text []byte) bool {
 		switch {
 		case c == '{' && (next == '{' || i == 0 || containsByte("$#%", text[i-1])), c == '<' && next == '%', c == '$' && next == '(':
 			// A generated password has such a pair by chance, but no word after it.
-			if i <= 1 || wordShare(text[i:]) >= 50 {
+			if i <= 1 || secret.WordShare(text[i:]) >= 50 {
 				return true
 			}
-		case c == '$' && upper.span(text[i+1:]) >= 3 && wordShare(text[i:]) >= 60:
+		case c == '$' && upper.Span(text[i+1:]) >= 3 && secret.WordShare(text[i:]) >= 60:
 			return true
-		case c == '%' && containsByte("svdq(", next) && (i == 0 || i+2 == len(text)) && (len(text) < 12 || wordShare(text) >= 50):
+		case c == '%' && containsByte("svdq(", next) && (i == 0 || i+2 == len(text)) && (len(text) < 12 || secret.WordShare(text) >= 50):
 			return true
 		}
 	}
@@ -43,7 +48,7 @@ func isLocation(text []byte) bool {
 			return true
 		}
 	}
-	if bytes.Contains(text, []byte("://")) || letter.has(text[0]) && text[1] == ':' && text[2] == '\\' {
+	if bytes.Contains(text, []byte("://")) || letter.Has(text[0]) && text[1] == ':' && text[2] == '\\' {
 		return true
 	}
 	switch string(text[bytes.LastIndexByte(text, '.')+1:]) {
@@ -51,32 +56,11 @@ func isLocation(text []byte) bool {
 		return true
 	}
 	// One base64 value in 64 starts with a slash, but not with a small word after it.
-	if top := 1 + (lower | dot | dash | underscore).span(text[1:]); text[0] == '/' && top > 3 && top < len(text) && text[top] == '/' {
+	if top := 1 + (lower | dot | dash | underscore).Span(text[1:]); text[0] == '/' && top > 3 && top < len(text) && text[top] == '/' {
 		return true
 	}
 	slashes := bytes.Count(text, []byte("/"))
-	return (slashes > 1 || slashes == 1 && (urlPath|dot).spans(text)) && wordShare(text) >= 60
-}
-
-// isPublicData reports whether text is ciphertext, a digest that says so, a public key or address, a version or a time.
-func isPublicData(text []byte) bool {
-	for _, start := range [...]string{"ENC[", "ENC(", "encrypted:", "sha1-", "sha256-", "sha384-", "sha512-", "sha256:", "sha512:",
-		"SHA256:", "h1:", "$argon2", "pbkdf2", "{SHA}", "{SSHA}", "age1", "ssh-rsa", "ssh-ed25519", "pk_live_", "pk_test_",
-		"MFkwEw", "MCowBQ", "MIGfMA0G", "MIIBIjAN", "MIICIjAN", "AAAAB3Nza", "AAAAC3Nza", "AAAAE2Vj"} {
-		if bytes.HasPrefix(text, []byte(start)) {
-			return true
-		}
-	}
-	if address, ok := bytes.CutPrefix(text, []byte("0x")); ok && len(address) == 40 && hex.spans(address) {
-		return true // an Ethereum account
-	}
-	number := bytes.TrimLeft(text, "^~>=<v")
-	n := digit.span(number)
-	if n == 0 || n > 4 || n+2 >= len(number) || !digit.has(number[n+1]) {
-		return false
-	}
-	rest := number[n+1+digit.span(number[n+1:]):]
-	return (number[n] == '.' || number[n] == '-' && n == 4) && (len(rest) == 0 || rest[0] == number[n])
+	return (slashes > 1 || slashes == 1 && (urlPath|dot).Spans(text)) && secret.WordShare(text) >= 60
 }
 
 // isCode reports whether text is an expression: a call, an index or a chain of fields.
@@ -87,20 +71,20 @@ func isCode(text []byte) bool {
 	if bytes.Contains(text, []byte("[^")) || bytes.Contains(text, []byte(`[\`)) || bytes.Count(text, []byte(`\x`)) > 1 {
 		return true // a regular expression, or binary data in a string
 	}
-	if rule, _, ok := bytes.Cut(text, []byte("|")); ok && len(rule) > 5 && lower.spans(rule) && isWord(rule) {
+	if rule, _, ok := bytes.Cut(text, []byte("|")); ok && len(rule) > 5 && lower.Spans(rule) && secret.Word(rule) {
 		return true // a list of checks, as in required|min:8
 	}
 	name := bytes.TrimLeft(text, "&*!(@:-+[]")
-	n := (base62 | underscore | dollar).span(name)
+	n := (base62 | underscore | dollar).Span(name)
 	if n == len(name) {
-		return len(name) < len(text) && wordShare(name) >= 70 && !digit.has(name[n-1])
+		return len(name) < len(text) && secret.WordShare(name) >= 70 && !digit.Has(name[n-1])
 	}
 	rest := name[n:]
 	if !startsWithOperator(rest) {
 		return false
 	}
 	// A generated password has brackets too, along with symbols that code does not.
-	return wordShare(text) >= 40 || !bytes.ContainsAny(text, "@#^~%") && !alphabetOf(text).mixesCases()
+	return secret.WordShare(text) >= 40 || !bytes.ContainsAny(text, "@#^~%") && !chars.Of(text).MixesCases()
 }
 
 func startsWithOperator(text []byte) bool {
@@ -108,6 +92,6 @@ func startsWithOperator(text []byte) bool {
 	case "->", "::", "?.", "&.":
 		return true
 	default:
-		return containsByte("([{}<", text[0]) || text[0] == '.' && !digit.has(pair[len(pair)-1])
+		return containsByte("([{}<", text[0]) || text[0] == '.' && !digit.Has(pair[len(pair)-1])
 	}
 }

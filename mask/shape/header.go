@@ -3,6 +3,9 @@ package shape
 import (
 	"bytes"
 	b64 "encoding/base64"
+
+	"github.com/sec/sec/internal/chars"
+	"github.com/sec/sec/internal/secret"
 )
 
 // scheme reads the word that starts an Authorization header's value, and the space after it.
@@ -24,7 +27,7 @@ func (s *scan) schemeOf(name extent, how link, i int) (after int, ok bool) {
 		return after, ok
 	}
 	end := s.skip(i, letter|dash, 20)
-	return end + 1, end > i && s.at(end) == ' ' && base62.has(s.at(end+1))
+	return end + 1, end > i && s.at(end) == ' ' && base62.Has(s.at(end+1))
 }
 
 // credentials judges what follows a scheme.
@@ -34,13 +37,13 @@ func (s *scan) credentials(i int) {
 	_, password, _ := bytes.Cut(login, []byte(":"))
 	if err != nil || len(password) == 0 || bytes.ContainsFunc(login, func(r rune) bool { return r < ' ' || r > '~' }) {
 		needs := barGenerated
-		if isScrambled(s.sampleOf(v.extent)) {
+		if secret.Scrambled(s.sampleOf(v.extent)) {
 			needs = barChosen
 		}
 		s.judge(v, needs)
 		return
 	}
-	if s.likely = v.start; !isPlaceholder(password) {
+	if s.likely = v.start; !isStandIn(password) {
 		s.report(kindSecret, v.extent)
 	}
 }
@@ -56,7 +59,7 @@ func (s *scan) cookies(anchor, i int) {
 			return
 		}
 		name, v := s.text[i:end], s.word(end+1)
-		if containsFold(name, "sess") || containsFold(name, "sid") {
+		if chars.ContainsFold(name, "sess") || chars.ContainsFold(name, "sid") {
 			s.judge(v, barGenerated)
 		}
 		i = s.skipBlanks(v.after)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sec/sec/internal/chars"
 	"github.com/sec/sec/mask"
 )
 
@@ -63,10 +64,10 @@ func (g generator) bytes(n int) []byte {
 	return data
 }
 
-func (g generator) text(a alphabet, n int) string {
+func (g generator) text(a chars.Set, n int) string {
 	var text []byte
 	for len(text) < n {
-		if c := byte(g.IntN(128)); a.has(c) {
+		if c := byte(g.IntN(128)); a.Has(c) {
 			text = append(text, c)
 		}
 	}
@@ -90,6 +91,6 @@ func (g generator) expand(template string) string {
 			}
 			return string(password)
 		}
-		return g.text(map[byte]alphabet{'a': base62, 'd': digit, 'h': digit | lowerHex, 'l': lower36, 's': base62 | plus | slash, 'u': base64URL, 'H': digit | upperHex, 'U': upper36}[field[1]], n)
+		return g.text(map[byte]chars.Set{'a': base62, 'd': digit, 'h': digit | lowerHex, 'l': lower36, 's': base62 | plus | slash, 'u': base64URL, 'H': digit | upperHex, 'U': upper36}[field[1]], n)
 	})
 }

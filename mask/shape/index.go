@@ -42,7 +42,7 @@ func (x *index) fill(buckets *buckets) {
 		e := indexEntry{rule: a.rule}
 		for k := range min(len(a.text), gramSize) {
 			bits := uint32(0xff)
-			if a.anyCase && letter.has(a.text[k]) {
+			if a.anyCase && letter.Has(a.text[k]) {
 				bits = 0xdf
 			}
 			e.gram |= uint32(a.text[k]) & bits << (8 * k)

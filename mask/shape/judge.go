@@ -3,6 +3,8 @@ package shape
 import (
 	"bytes"
 
+	"github.com/sec/sec/internal/chars"
+	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/mask"
 )
 
@@ -16,7 +18,7 @@ const minSecret = 6
 // judge reports a value if it clears the bar, and waits for one that the text ends in.
 func (s *scan) judge(v value, needs bar) {
 	text := s.sampleOf(v.extent)
-	if s.flow == mask.Idle && !v.spaced && alphabetOf(text)&base62 != 0 && (needs < barLong || len(text) >= 8 && wordShare(text) < 50) {
+	if s.flow == mask.Idle && !v.spaced && chars.Of(text)&base62 != 0 && (needs < barLong || len(text) >= 8 && secret.WordShare(text) < 50) {
 		s.likely = v.start
 	}
 	if len(text) >= minSecret && s.char(v.end).r != '»' && clears(text, needs) {
@@ -25,30 +27,23 @@ func (s *scan) judge(v value, needs bar) {
 }
 
 func clears(text []byte, needs bar) bool {
-	if isReference(text) || isLocation(text) || isPublicData(text) {
+	if isReference(text) || isLocation(text) || secret.PublicData(text) {
 		return false
 	}
 	switch {
-	case isGenerated(text):
-		return (needs < barLong || len(text) >= 20) && !isPlaceholder(text)
+	case secret.Generated(text):
+		return (needs < barLong || len(text) >= 20) && !isStandIn(text)
 	case needs >= barGenerated, isCode(text), needs == barChosen && !isChosen(text):
 		return false
 	}
-	return !isPlaceholder(text) && !mask.Weak("PASSWORD", text)
+	return !isStandIn(text) && !secret.Weak(text)
 }
 
 // isChosen reports whether text mixes letters with digits or symbols, as passwords are made to.
 func isChosen(text []byte) bool {
-	has := alphabetOf(text)
-	return len(text) >= 7 && has&letter != 0 && has&blank == 0 && (has&digit != 0 || bytes.ContainsAny(text, "!@#$%^&*+?")) && !isTechnical(text)
+	has := chars.Of(text)
+	return len(text) >= 7 && has&letter != 0 && has&blank == 0 && (has&digit != 0 || bytes.ContainsAny(text, "!@#$%^&*+?")) && !secret.Technical(text)
 }
 
-// isTechnical reports whether text is an identifier that owes its digits to a type or an algorithm.
-func isTechnical(text []byte) bool {
-	for _, term := range [...]string{"int8", "int16", "int32", "int64", "base64", "utf8", "sha1", "sha256", "sha512", "md5", "x509", "oauth2"} {
-		if containsFold(text, term) {
-			return isIdentifier(text)
-		}
-	}
-	return false
-}
+// isStandIn reports whether text only stands for a secret, as in documentation and tests.
+func isStandIn(text []byte) bool { return secret.Placeholder(text) || secret.Stock(text) }

@@ -118,7 +118,7 @@ func (s *scan) afterSpace(at int, quoted bool) (int, link) {
 			return at + len(filler), linkSpace
 		}
 	}
-	if s.has(at, "is: ") || digit.has(s.at(at)) && s.has(at+1, ": ") { // Unseal Key 1: …
+	if s.has(at, "is: ") || digit.Has(s.at(at)) && s.has(at+1, ": ") { // Unseal Key 1: …
 		return s.skipBlanks(s.skip(at, base62, 2) + 1), linkLoose
 	}
 	return at, linkSpace

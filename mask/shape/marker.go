@@ -7,18 +7,11 @@ import (
 	hexadecimal "encoding/hex"
 	"hash"
 	"net/url"
-	"strings"
 	"unicode/utf8"
 )
 
 // suffixLength is the number of hex digits that end a marker's name.
 const suffixLength = 8
-
-// IsMarker reports whether name, the text between « and », is that of a shape's marker.
-func IsMarker(name string) bool {
-	kind, suffix, _ := strings.Cut(name, ":")
-	return kind != "" && len(suffix) == suffixLength && (digit | lowerHex).spans([]byte(suffix))
-}
 
 // A namer makes markers' names. It asks for the key when it first needs it.
 type namer struct {
@@ -55,7 +48,7 @@ func (s *scan) identity(f finding) []byte {
 func canonical(kind string, value []byte) []byte {
 	switch {
 	case isPersonal(kind) && kind != kindEmail:
-		return base62.filter(value)
+		return base62.Filter(value)
 	case kind == kindSecret && bytes.IndexByte(value, '%') >= 0:
 		if unescaped, err := url.PathUnescape(string(value)); err == nil {
 			return []byte(unescaped)

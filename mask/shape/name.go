@@ -3,6 +3,7 @@ package shape
 import (
 	"bytes"
 
+	"github.com/sec/sec/internal/chars"
 	"github.com/sec/sec/internal/secret"
 )
 
@@ -23,13 +24,13 @@ func (s *scan) namesSecret(e extent) bool {
 // or with API in front (KEY_2, TOKEN_BILLING). Source code has many such names, so they are in doubt.
 func (s *scan) mayNameSecret(e extent) bool {
 	name, variable := s.text[e.start:e.end], append(s.sample[:0], "API"...)
-	for word := range words(bytes.TrimPrefix(name, []byte("MY_"))) {
+	for word := range secret.Words(bytes.TrimPrefix(name, []byte("MY_"))) {
 		variable = append(variable, '_')
 		for _, c := range word {
 			variable = append(variable, c&^0x20)
 		}
 	}
-	isKeyOrVariable := string(variable) == "API_KEY" || alphabetOf(name)&lower == 0 && !containsFold(name, "addr")
+	isKeyOrVariable := string(variable) == "API_KEY" || chars.Of(name)&lower == 0 && !chars.ContainsFold(name, "addr")
 	return secret.Sounds(variable[len("API"):]) || isKeyOrVariable && secret.Sounds(variable)
 }
 
@@ -37,15 +38,15 @@ func (s *scan) mayNameSecret(e extent) bool {
 func (s *scan) settlesDoubt(at extent, how link, v value) bool {
 	name, text := s.text[at.start:at.end], s.sampleOf(v.extent)
 	switch {
-	case alphabetOf(name)&lower != 0 && (containsFold(name, "pass") || containsFold(name, "pw")):
+	case chars.Of(name)&lower != 0 && (chars.ContainsFold(name, "pass") || chars.ContainsFold(name, "pw")):
 		return true
 	case len(text) < 20:
 		return false
-	case how == linkTight && (alphabetOf(name)&lower == 0 || s.inQuery(at.start)):
+	case how == linkTight && (chars.Of(name)&lower == 0 || s.inQuery(at.start)):
 		return true
 	}
 	// Elsewhere hashes and ids lie under such names, and they have letters of one case.
-	return 8*min(upper.count(text), lower.count(text)) >= len(text) && digit.count(text) > 0 && wordShare(text) < 35
+	return 8*min(upper.Count(text), lower.Count(text)) >= len(text) && digit.Count(text) > 0 && secret.WordShare(text) < 35
 }
 
 // isFlag reports whether a name is a command's option.

@@ -1,5 +1,7 @@
 package shape
 
+import "github.com/sec/sec/internal/secret"
+
 // isSSN reports whether nine digits are a US social security number that can have been issued.
 func isSSN(digits []byte) bool {
 	switch string(digits) {
@@ -7,7 +9,7 @@ func isSSN(digits []byte) bool {
 		return false
 	}
 	area, group, serial := string(digits[:3]), string(digits[3:5]), string(digits[5:])
-	return area != "000" && area != "666" && area[0] != '9' && group != "00" && serial != "0000" && !isFiller(digits)
+	return area != "000" && area != "666" && area[0] != '9' && group != "00" && serial != "0000" && !secret.Filler(digits)
 }
 
 // isRRN reports whether 13 digits are a Korean resident registration number: a

@@ -1,5 +1,7 @@
 package shape
 
+import "github.com/sec/sec/internal/chars"
+
 // A numeral is a number as it is written: groups of digits with one kind of separator.
 type numeral struct {
 	digits    [maxCardDigits]byte
@@ -71,9 +73,9 @@ func (s *scan) identify(f *numeral, start int) (kind string) {
 func (s *scan) continuesNumber(i int) bool {
 	switch s.at(i - 1) {
 	case '.':
-		return digit.has(s.at(i - 2))
+		return digit.Has(s.at(i - 2))
 	case '-', '_':
-		return base62.has(s.at(i-2)) && !s.escapeEndsAt(i-1) && hex.spans(s.text[max(0, i-5):i-1])
+		return base62.Has(s.at(i-2)) && !s.escapeEndsAt(i-1) && hex.Spans(s.text[max(0, i-5):i-1])
 	}
 	return false
 }
@@ -81,18 +83,18 @@ func (s *scan) continuesNumber(i int) bool {
 func (s *scan) endsNumber(end int) bool {
 	switch next := s.at(end); next {
 	case '.':
-		return !digit.has(s.at(end + 1))
+		return !digit.Has(s.at(end + 1))
 	case '-':
-		return !base62.has(s.at(end + 1))
+		return !base62.Has(s.at(end + 1))
 	default:
-		return !(base62 | underscore).has(next)
+		return !(base62 | underscore).Has(next)
 	}
 }
 
 // inRow reports whether a group like a number's own stands next to it, as in a hex dump or a table of code points.
 func (s *scan) inRow(e extent) bool {
 	isGroup := func(start, end int) bool {
-		return end-start >= 4 && end-start <= 5 && alphabetOf(s.text[start:end])&digit != 0
+		return end-start >= 4 && end-start <= 5 && chars.Of(s.text[start:end])&digit != 0
 	}
 	return s.at(e.start-1) == ' ' && isGroup(s.skipBack(e.start-1, hex, 6), e.start-1) ||
 		s.at(e.end) == ' ' && isGroup(e.end+1, s.skip(e.end+1, hex, 6))

@@ -1,5 +1,10 @@
 package shape
 
+import (
+	"github.com/sec/sec/internal/chars"
+	"github.com/sec/sec/internal/secret"
+)
+
 // The kinds of personal identifiers.
 const (
 	kindCard  = "card-number"
@@ -33,16 +38,16 @@ func (s *scan) isAnnounced(i int, kind string) bool {
 		inside, whole = []string{"phone", "mobile", "전화"}, []string{"tel", "cell", "fax"}
 	}
 	for _, part := range inside {
-		if containsFold(before, part) {
+		if chars.ContainsFold(before, part) {
 			return true
 		}
 	}
 	for _, name := range whole {
-		if !containsFold(before, name) {
+		if !chars.ContainsFold(before, name) {
 			continue
 		}
-		for word := range words(s.decode(nil, extent{i - len(before), i})) {
-			if len(word) == len(name) && containsFold(word, name) {
+		for word := range secret.Words(s.decode(nil, extent{i - len(before), i})) {
+			if len(word) == len(name) && chars.ContainsFold(word, name) {
 				return true
 			}
 		}

@@ -1,6 +1,10 @@
 package shape
 
-import "github.com/sec/sec/mask"
+import (
+	"github.com/sec/sec/internal/chars"
+	"github.com/sec/sec/internal/secret"
+	"github.com/sec/sec/mask"
+)
 
 const (
 	kindPrivateKey = "private-key"
@@ -21,7 +25,7 @@ func (s *scan) armouredKey(at int) {
 		return
 	}
 	end := s.skip(at+1, upper36|blank, 48)
-	if !containsFold(s.text[at:end], "private key") || !s.has(end, "----") {
+	if !chars.ContainsFold(s.text[at:end], "private key") || !s.has(end, "----") {
 		return
 	}
 	inDiff := s.at(s.skipBack(at, dash, 8)-1) == '+'
@@ -51,7 +55,7 @@ func (s *scan) keyBody(anchor, i int, inDiff bool) {
 		if c.r == noChar || c.r == '«' {
 			break
 		}
-		if !base64.hasRune(c.r) || c.r == '+' && inDiff && gap.breaks > 0 && !gap.worded && s.startsLine(i) {
+		if !base64.HasRune(c.r) || c.r == '+' && inDiff && gap.breaks > 0 && !gap.worded && s.startsLine(i) {
 			gap.quoted = gap.quoted || isQuote(c.r)
 			if c.r == '\n' {
 				gap.breaks++
@@ -63,7 +67,7 @@ func (s *scan) keyBody(anchor, i int, inDiff bool) {
 		line := keyLine{extent{i, end}, gap.quoted && lines != nil}
 		full, short := s.classifyKeyLine(line.extent)
 		if i = end; gap.breaks == 0 && gap.worded || !full && (!short || lines == nil) {
-			gap.worded = gap.worded || alphabetOf(s.text[line.start:end])&letter != 0
+			gap.worded = gap.worded || chars.Of(s.text[line.start:end])&letter != 0
 			if lines == nil && end == len(s.text) && gap.breaks > 0 {
 				s.likely = line.start
 			}
@@ -98,13 +102,13 @@ func (s *scan) classifyKeyLine(e extent) (full, short bool) {
 		return false, false // part of a margin, such as a path before a colon
 	}
 	text := s.sampleOf(e)
-	has := alphabetOf(text)
+	has := chars.Of(text)
 	switch {
 	case text[0] == '=':
 		return false, false // PGP's checksum
-	case len(text) >= 60 && !hex.spans(text), len(text) >= 20 && has.mixesCases():
-		return wordShare(text) < 60, false
+	case len(text) >= 60 && !hex.Spans(text), len(text) >= 20 && has.MixesCases():
+		return secret.WordShare(text) < 60, false
 	}
 	last := next.r != ' ' && next.r != '\t' || s.has(next.next, "--")
-	return false, last && len(text) >= 3 && (has&equals != 0 || has.mixesCases() && wordShare(text) < 100)
+	return false, last && len(text) >= 3 && (has&equals != 0 || has.MixesCases() && secret.WordShare(text) < 100)
 }

@@ -1,6 +1,10 @@
 package shape
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/sec/sec/internal/chars"
+)
 
 // Rules read ahead only through the methods here, which notice the end of the text.
 
@@ -26,7 +30,7 @@ func (s *scan) has(i int, literal string) bool {
 // hasFold is has in either case, for a literal in small letters.
 func (s *scan) hasFold(i int, literal string) bool {
 	for k := range len(literal) {
-		if toLower(s.at(i+k)) != literal[k] {
+		if chars.ToLower(s.at(i+k)) != literal[k] {
 			return false
 		}
 	}
@@ -34,16 +38,16 @@ func (s *scan) hasFold(i int, literal string) bool {
 }
 
 // skip returns the end of the run of a's bytes at i, which it reads up to limit bytes of.
-func (s *scan) skip(i int, a alphabet, limit int) int {
+func (s *scan) skip(i int, a chars.Set, limit int) int {
 	stop := min(i+limit, len(s.text))
-	end := i + a.span(s.text[min(i, stop):stop])
+	end := i + a.Span(s.text[min(i, stop):stop])
 	s.starved = s.starved || end >= len(s.text)
 	return end
 }
 
 // skipBack returns the start of the run of a's bytes that ends at i, which it reads up to limit bytes of.
-func (s *scan) skipBack(i int, a alphabet, limit int) int {
-	for stop := max(0, i-limit); i > stop && a.has(s.text[i-1]); {
+func (s *scan) skipBack(i int, a chars.Set, limit int) int {
+	for stop := max(0, i-limit); i > stop && a.Has(s.text[i-1]); {
 		i--
 	}
 	return i
@@ -51,14 +55,14 @@ func (s *scan) skipBack(i int, a alphabet, limit int) int {
 
 // skipEscaped is skip for characters that may be escaped, as JSON writers do to / + and =.
 // It also returns how many it read.
-func (s *scan) skipEscaped(i int, a alphabet, limit int) (end, count int) {
+func (s *scan) skipEscaped(i int, a chars.Set, limit int) (end, count int) {
 	for start := i; ; count++ {
 		end = s.skip(i, a, min(limit-count, start+maxValue-i))
 		if count += end - i; count >= limit || end-start >= maxValue || s.at(end) != '\\' {
 			return end, count
 		}
 		c := s.char(end)
-		if !a.hasRune(c.r) {
+		if !a.HasRune(c.r) {
 			return end, count
 		}
 		if i = c.next; i-start >= maxValue {
@@ -76,7 +80,7 @@ func (s *scan) skipBlanks(i int) int {
 
 // startsWord reports whether no letter or digit is before i, but for one that ends an escape.
 func (s *scan) startsWord(i int) bool {
-	if !base62.has(s.at(i - 1)) {
+	if !base62.Has(s.at(i - 1)) {
 		// The n of \n starts nothing.
 		return s.at(i-1) != '\\' || s.char(i-1).next == i
 	}
@@ -94,14 +98,14 @@ func (s *scan) escapeEndsAt(i int) bool {
 	case s.at(i-2) == '\\':
 		return last == 'n' || last == 'r' || last == 't'
 	case s.at(i-3) == '%':
-		return hex.spans(s.text[i-2 : i])
+		return hex.Spans(s.text[i-2 : i])
 	}
-	return s.at(i-6) == '\\' && s.at(i-5) == 'u' && hex.spans(s.text[i-4:i])
+	return s.at(i-6) == '\\' && s.at(i-5) == 'u' && hex.Spans(s.text[i-4:i])
 }
 
 // wordStart returns where the run of a's bytes that ends at i starts, less what
 // belongs to an escape. A run longer than limit is reported as somewhat longer.
-func (s *scan) wordStart(i int, a alphabet, limit int) int {
+func (s *scan) wordStart(i int, a chars.Set, limit int) int {
 	start := s.skipBack(i, a, limit+len(`\u003d`))
 	if s.at(start-1) == 'u' && s.at(start-2) == '\\' {
 		start--
@@ -109,7 +113,7 @@ func (s *scan) wordStart(i int, a alphabet, limit int) int {
 	switch before := s.at(start - 1); {
 	case before == '\\':
 		return min(i, s.char(start-1).next)
-	case before == '%' && start+2 <= i && hex.spans(s.text[start:start+2]):
+	case before == '%' && start+2 <= i && hex.Spans(s.text[start:start+2]):
 		return start + 2
 	}
 	return start
@@ -126,11 +130,4 @@ func (s *scan) follows(i int, words ...string) bool {
 		}
 	}
 	return false
-}
-
-func toLower(c byte) byte {
-	if upper.has(c) {
-		return c | 0x20
-	}
-	return c
 }

@@ -49,7 +49,7 @@ func (t *gramTest) fill(buckets *buckets) {
 					for half := range byte(16) {
 						t[k].admit(bucket, half<<4|half) // any byte at all
 					}
-				case a.anyCase && letter.has(a.text[k]):
+				case a.anyCase && letter.Has(a.text[k]):
 					t[k].admit(bucket, a.text[k]^0x20)
 					fallthrough
 				default:

@@ -22,7 +22,7 @@ func (s *scan) sift() {
 func (s *scan) tryEverywhere(t *tables, from, to int) int {
 	for i := from; i < to; i++ {
 		s.tryAnchors(&t.literals, i)
-		if base62.has(s.text[i]) && s.startsWord(i) {
+		if base62.Has(s.text[i]) && s.startsWord(i) {
 			s.tryAnchors(&t.prefixes, i)
 			s.try(i, (*scan).figure)
 		} else if s.text[i] == '.' {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/sec/sec/internal/chars"
+	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/mask"
 )
 
@@ -37,7 +39,7 @@ func (s *scan) awsSecret(idEnd int) {
 	if c.r != ',' && c.r != ':' && c.r != ' ' && c.r != '\t' && c.r != '\n' {
 		return
 	}
-	if end, n := s.skipEscaped(c.next, base64&^equals, length+1); n == length && alphabetOf(s.text[c.next:end]).mixesCases() {
+	if end, n := s.skipEscaped(c.next, base64&^equals, length+1); n == length && chars.Of(s.text[c.next:end]).MixesCases() {
 		s.judge(value{extent: extent{c.next, end}}, barLong)
 	}
 }
@@ -50,7 +52,7 @@ func (s *scan) literal(i int, text string) (end int, ok bool) {
 			continue
 		}
 		c := s.char(i)
-		if c.r != rune(text[k]) || base62.has(text[k]) {
+		if c.r != rune(text[k]) || base62.Has(text[k]) {
 			return 0, false
 		}
 		i = c.next
@@ -61,7 +63,7 @@ func (s *scan) literal(i int, text string) (end int, ok bool) {
 // startsToken reports whether a prefix at i starts a token, and is not a chance
 // run of letters deep in encoded data. Text that is all prefixes is therefore
 // read once and not once for each.
-func (s *scan) startsToken(i int, prefix string, body alphabet) bool {
+func (s *scan) startsToken(i int, prefix string, body chars.Set) bool {
 	const deep = 48
 	if !s.startsWord(i) {
 		return false
@@ -74,13 +76,13 @@ func (s *scan) startsToken(i int, prefix string, body alphabet) bool {
 		body |= anyBase64 &^ equals
 	}
 	from := s.skipBack(i, body, deep)
-	for from > i-deep && s.at(from-1) == '\\' && body.hasRune(s.char(from-1).r) {
+	for from > i-deep && s.at(from-1) == '\\' && body.HasRune(s.char(from-1).r) {
 		from = s.skipBack(from-1-escapeDepth(s.text[:from-1]), body, deep)
 	}
-	if before := s.text[from:i]; isFaint(prefix) && len(before) >= deep/4 && s.at(i-1) != '/' && alphabetOf(before).mixesCases() && !s.escapeEndsAt(i) {
-		return len(before) < deep && wordShare(before) >= 40
+	if before := s.text[from:i]; isFaint(prefix) && len(before) >= deep/4 && s.at(i-1) != '/' && chars.Of(before).MixesCases() && !s.escapeEndsAt(i) {
+		return len(before) < deep && secret.WordShare(before) >= 40
 	}
-	return from > i-deep || mayEndPath && wordShare(s.text[from:i]) >= 40
+	return from > i-deep || mayEndPath && secret.WordShare(s.text[from:i]) >= 40
 }
 
 // continuesBlock reports whether i starts a line of wrapped base64: one as wide as the line above, which is no token of its kind.
@@ -98,11 +100,11 @@ func (s *scan) continuesBlock(i int, prefix string) bool {
 // endsToken reports whether a token can end at i. After the faintest prefixes, no more base64 may follow.
 func (s *scan) endsToken(i int, prefix string) bool {
 	next := s.at(i)
-	isAllLetters := base62.spans([]byte(prefix))
+	isAllLetters := base62.Spans([]byte(prefix))
 	if !isFaint(prefix) || len(prefix) == 4 && !isAllLetters {
 		return true
 	}
-	return !(base64URL | plus | equals).has(next) && (next != '/' || !isAllLetters || s.skip(i+1, base62, 8) < i+9)
+	return !(base64URL | plus | equals).Has(next) && (next != '/' || !isAllLetters || s.skip(i+1, base62, 8) < i+9)
 }
 
 // isFaint reports whether a prefix is short enough to turn up by chance in base64.
@@ -115,7 +117,7 @@ func (s *scan) expectToken(start int, prefix string, body extent) {
 	needs := 0
 	if len(prefix) < 3 {
 		needs = 10
-	} else if base62.has(prefix[len(prefix)-1]) {
+	} else if base62.Has(prefix[len(prefix)-1]) {
 		needs = 1
 	}
 	if length := body.end - body.start; s.flow == mask.Idle && length >= needs && (s.starved || length >= 8) && (length < 6 || !s.isSample(body)) {
@@ -126,5 +128,5 @@ func (s *scan) expectToken(start int, prefix string, body extent) {
 // isSample reports whether a token's body is one from documentation: words, or a filler such as xxxx.
 func (s *scan) isSample(body extent) bool {
 	text := s.text[body.start:min(body.end, body.start+maxSample)]
-	return isFiller(text) || bytes.HasSuffix(text, []byte("EXAMPLE")) || wordShare(text) >= 70 && !isSequence(text)
+	return secret.Filler(text) || bytes.HasSuffix(text, []byte("EXAMPLE")) || secret.WordShare(text) >= 70 && !secret.Sequence(text)
 }

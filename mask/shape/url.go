@@ -44,7 +44,7 @@ func (s *scan) passwordBeforeHost(start int) (password extent, ok bool) {
 		if c.r <= ' ' || isQuote(c.r) || c.r == '«' || endsHost || startsNextURL {
 			break
 		}
-		if host := s.at(c.next); c.r == '@' && (base62.has(host) || containsByte("$[{/", host)) {
+		if host := s.at(c.next); c.r == '@' && (base62.Has(host) || containsByte("$[{/", host)) {
 			password, ok = extent{start, i}, true
 		}
 		if i > start {
@@ -52,7 +52,7 @@ func (s *scan) passwordBeforeHost(start int) (password extent, ok bool) {
 		}
 		i = c.next
 	}
-	if s.starved && base62.has(s.at(start)) {
+	if s.starved && base62.Has(s.at(start)) {
 		s.likely = start
 	}
 	return password, ok

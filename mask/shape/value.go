@@ -1,6 +1,10 @@
 package shape
 
-import "unicode/utf8"
+import (
+	"unicode/utf8"
+
+	"github.com/sec/sec/internal/secret"
+)
 
 // maxSample is how much of a value is judged. Only encoded data goes on past it.
 const maxSample = 256
@@ -77,14 +81,14 @@ func (s *scan) endsWord(c char, noisy bool) bool {
 	case '"', '«', '»', 0x7f, 0xa0:
 		return true
 	case '\'', '`':
-		return !base62.has(s.at(c.next))
+		return !base62.Has(s.at(c.next))
 	case '<':
 		return s.char(c.next).r == '/'
 	case ',', ';', '&':
 		// The next field of a query, a connection string or an object.
 		name := s.skip(c.next, dotted, 32)
 		follower := s.char(name).r
-		if field := s.text[c.next:name]; noisy && len(field) > 1 && wordShare(field) < 50 && (len(field) > 2 || !lower.spans(field)) {
+		if field := s.text[c.next:name]; noisy && len(field) > 1 && secret.WordShare(field) < 50 && (len(field) > 2 || !lower.Spans(field)) {
 			return false
 		}
 		return name-c.next > 1 && (follower == '=' || follower == ':' || follower == ';' && c.r == '&') || name == c.next && follower == c.r && c.r != '&'

@@ -1,12 +1,14 @@
 package shape
 
+import "github.com/sec/sec/internal/chars"
+
 // A format describes one vendor's credential: a fixed prefix, then between min
 // and max characters of an alphabet. Lengths are generous wherever the prefix
 // is distinctive, because vendors lengthen their tokens without notice.
 type format struct {
 	kind     string
 	prefix   string
-	body     alphabet
+	body     chars.Set
 	min, max int
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/secret"
+	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/shape"
 	"github.com/sec/sec/store"
 )
@@ -21,7 +22,7 @@ type choice struct {
 
 // choose divides a source's entries, one for each path, into those to take and those to leave.
 func choose(src *source, r Request) (chosen []choice, left []Left, err error) {
-	entries, secret := fold(src.entries, r.SecretName)
+	entries, isSecret := fold(src.entries, r.SecretName)
 	named, err := resolveNames(src, entries, r.Names)
 	if err != nil {
 		return nil, nil, err
@@ -29,7 +30,7 @@ func choose(src *source, r Request) (chosen []choice, left []Left, err error) {
 	taken := map[string]entry{}
 	for _, e := range entries {
 		names, isNamed := named[e.path]
-		wanted := isNamed || r.All || len(r.Names) == 0 && secret[e.path]
+		wanted := isNamed || r.All || len(r.Names) == 0 && isSecret[e.path]
 		switch {
 		case wanted && e.doubt != nil:
 			return nil, nil, fmt.Errorf("%s: %s: %w", src.place(e.line), e.label(), e.doubt)
@@ -49,7 +50,7 @@ func choose(src *source, r Request) (chosen []choice, left []Left, err error) {
 		}
 		for _, name := range names {
 			// Names are stored in clear.
-			if looksSecret(name) || name == storeName(e.path) && e.label() != hint.Printable(e.path) {
+			if secret.IsValue(name, shape.Holds) || name == storeName(e.path) && e.label() != hint.Printable(e.path) {
 				return nil, nil, hint.With(fmt.Errorf("%s: the name looks like a secret itself", src.place(e.line)), "name the other entries, and store this one with `sec put NAME`")
 			}
 			if other, ok := taken[name]; !ok {
@@ -118,31 +119,8 @@ func resolveNames(src *source, entries []entry, wanted []string) (map[string][]s
 }
 
 func (e entry) isSecret() bool {
-	// A password may start with a slash, which would pass for a path.
-	if secret.Variable(e.path, e.value) || strings.LastIndexByte(e.value, '/') == 0 && secret.Variable(e.path, e.value[1:]) {
-		return true
-	}
-	if secret.Sounds(e.path) && e.doubt != nil {
-		return true
-	}
-	if _, ok := shape.Credential([]byte(e.value)); ok || shape.Holds([]byte(e.value)) {
-		return true
-	}
-	return secret.Random(e.value) && !namesIdentifier(e.path)
-}
-
-func looksSecret(text string) bool {
-	_, isCredential := shape.Credential([]byte(text))
-	return isCredential || secret.Random(text)
-}
-
-// namesIdentifier reports whether a name says that its random-looking value is public.
-func namesIdentifier(path string) bool {
-	name := strings.ToLower(path)
-	for _, ending := range []string{"id", "sha", "sha1", "sha256", "commit", "revision", "version", "checksum", "digest", "fingerprint", "integrity", "tag"} {
-		if strings.HasSuffix(name, ending) {
-			return true
-		}
-	}
-	return strings.Contains(name, "public") || strings.Contains(name, "publishable")
+	class := secret.Entry(e.path, e.value, shape.Holds)
+	// What is unreadable or masked under a secret's name stops the import, and is not passed over in silence.
+	isSpoilt := e.doubt != nil && class != secret.Reference || len(mask.Markers([]byte(e.value))) > 0
+	return class.Secret() || isSpoilt && secret.Sounds(e.path)
 }

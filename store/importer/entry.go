@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/secret"
+	"github.com/sec/sec/mask/shape"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -28,7 +30,7 @@ const longestLabel = 200
 
 // label names an entry in messages. A file can have a secret where a name belongs.
 func (e entry) label() string {
-	if looksSecret(e.path[strings.LastIndexByte(e.path, '.')+1:]) || len(e.path) > longestLabel {
+	if secret.IsValue(e.path[strings.LastIndexByte(e.path, '.')+1:], shape.Holds) || len(e.path) > longestLabel {
 		return fmt.Sprintf("the entry on line %d", e.line)
 	}
 	return hint.Printable(e.path)

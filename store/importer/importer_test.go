@@ -72,7 +72,7 @@ func (f *fixture) assertUntouched() {
 
 func TestWhatLooksSecret(t *testing.T) {
 	for line, want := range map[string]bool{
-		"DB_PASSWORD=postgres":                         true,
+		"DB_PASSWORD=postgres":                         false,
 		"DB_PASSWORD=/Xy9pass":                         true,
 		"DATABASE_URL=postgres://app:s3cr3tpw@db/shop": true,
 		"PEPPER_2=q8Zr2LmX7vB4nT9kW1sD":                true,

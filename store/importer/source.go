@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/secret"
+	"github.com/sec/sec/mask/shape"
 	"github.com/sec/sec/store"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -46,7 +48,7 @@ func readSource(path string, keys *store.Keys) (*source, error) {
 	}
 	if err := s.read(); err != nil {
 		// As after `sec import "$(cat .env)"` or `sec import NAME=VALUE`.
-		if strings.ContainsAny(path, "=\n") || looksSecret(path) {
+		if strings.ContainsAny(path, "=\n") || secret.IsValue(path, shape.Holds) {
 			s.name = "that file, whose name is not repeated here as it may be a value"
 		}
 		return nil, fmt.Errorf("cannot read %s: %w", s.name, hint.Cause(err))

@@ -55,8 +55,10 @@ func (e *exam) isSecret(name, value string) bool {
 	if len(value) < 4 {
 		return false
 	}
-	_, shaped := shape.Credential([]byte(value))
-	return shaped || secret.Variable(name, value) || e.settings.SecretVariable(name) || len(e.matcher.Find([]byte(value))) > 0
+	// An environment is full of ids that only look random.
+	class := secret.Entry(name, value, shape.Holds)
+	return class.Secret() && class != secret.Unnamed ||
+		e.settings.SecretVariable(name) || len(e.matcher.Find([]byte(value))) > 0
 }
 
 func environmentFix(name, remove string) string {

@@ -1,0 +1,118 @@
+package secret
+
+import (
+	"bytes"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/sec/sec/internal/chars"
+)
+
+const (
+	longestWord    = 14
+	longestAcronym = 3
+	longestCount   = 5 // digits of a port, a year or a counter
+	longestSetting = 256
+	// mostSettingWords keeps a passphrase from being taken for a setting.
+	mostSettingWords = 3
+	// separators join the words of names, paths and sentences.
+	separators = " -./:,;=?_@~"
+)
+
+// runs yields the start and end of each run of letters and digits in text.
+func runs(text []byte) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		for at := 0; at < len(text); at++ {
+			start := at
+			if at += chars.Base62.Span(text[at:]); at > start && !yield(start, at) {
+				return
+			}
+		}
+	}
+}
+
+// Readable judges a run of letters and digits. It is readable if it is a small
+// number, an acronym, or words (camelCase too) with at most a small number after them.
+// sure says that it holds a word which chance would hardly have made.
+func Readable(run []byte) (ok, sure bool) {
+	letters := bytes.TrimRight(run, "0123456789")
+	if len(run)-len(letters) > longestCount || !chars.Letter.Spans(letters) {
+		return false, false
+	}
+	for len(letters) > 0 {
+		n := 1 + chars.Lower.Span(letters[1:])
+		if chars.Upper.Spans(letters) {
+			n = len(letters)
+		}
+		isLast, isWord := n == len(letters), n >= longestAcronym && isSpellable(letters[:n])
+		if !isWord && (n > longestAcronym || !isLast) {
+			return false, false
+		}
+		sure = sure || n > longestAcronym
+		letters = letters[n:]
+	}
+	return true, sure
+}
+
+// Phrases yields the start and end of each stretch of text that is readable words and the separators round them.
+func Phrases(text []byte) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		from, to, sure, previousEnd := 0, 0, false, 0
+		finish := func(next int) bool {
+			goOn := !sure || yield(from, len(text)-len(bytes.TrimLeft(text[to:], separators)))
+			from, to, sure = next, next, false
+			return goOn
+		}
+		for start, end := range runs(text) {
+			if len(bytes.TrimLeft(text[previousEnd:start], separators)) > 0 && !finish(start) {
+				return
+			}
+			previousEnd = end
+			if ok, sureWord := Readable(text[start:end]); ok {
+				to, sure = end, sure || sureWord
+			} else if !finish(end) {
+				return
+			}
+		}
+		finish(0)
+	}
+}
+
+// ReadsAsSetting reports whether value is a few words, or an address, path or
+// version with nothing random and no password in it.
+func ReadsAsSetting(value []byte) bool {
+	isForeign := func(r rune) bool { return !chars.Base62.HasRune(r) && !strings.ContainsRune(separators, r) }
+	if len(value) > longestSetting || bytes.ContainsFunc(value, isForeign) {
+		return false
+	}
+	address, words := isAddress(value), 0
+	for start, end := range runs(value) {
+		run := value[start:end]
+		ok, sure := Readable(run)
+		if address {
+			ok = ok || isAbbreviation(run)
+		} else if len(run) == len(value) {
+			// Alone, hunter22 is a password, and so is what only happens to read.
+			ok = sure && chars.Lower.Spans(run)
+		}
+		if !ok {
+			return false
+		}
+		if len(bytes.TrimRight(run, "0123456789")) > longestAcronym {
+			words++
+		}
+	}
+	isKept := func(p Password) bool { return !Weak([]byte(p.Text)) && (!p.GivenAway || !p.Local) }
+	return (address || words <= mostSettingWords) && !slices.ContainsFunc(Passwords(string(value)), isKept)
+}
+
+func isAddress(value []byte) bool {
+	return hasAnyPrefix(value, "/", "~/", "./") || bytes.Contains(value, []byte("://")) || bytes.Count(value, []byte(".")) > 1
+}
+
+// isAbbreviation reports whether run could be a part of a host name or a path, which abbreviate freely.
+func isAbbreviation(run []byte) bool {
+	const longestWithDigits = 7
+	return len(run) <= longestWithDigits && chars.Lower36.Spans(run) || len(run) <= longestWord && chars.Lower.Spans(run)
+}

@@ -1,0 +1,101 @@
+package secret
+
+import (
+	"strings"
+
+	"github.com/sec/sec/internal/chars"
+)
+
+// isManagerReference reports whether value says where another secret manager keeps the real one.
+func isManagerReference(value string) bool {
+	return hasAnyPrefix(value,
+		"op://", "ref+", "vault:", "vault://", "bw://", "doppler://", "infisical://", "keeper://", "pass://", "sm://",
+		"ssm://", "ssm:/", "secretsmanager://", "akv://", "berglas://", "gcp-secret://", "keyring://",
+		"arn:aws:secretsmanager:", "arn:aws:ssm:", "@Microsoft.KeyVault(", "{{resolve:",
+	) && !carriesPassword(value) || strings.HasPrefix(value, "projects/") && strings.Contains(value, "/secrets/")
+}
+
+func isCiphertext(value string) bool { return hasAnyPrefix(value, "ENC[", "ENC(", "encrypted:") }
+
+// withoutReferences takes ${NAME}, $NAME and $(command) out of value, and leaves the default of ${NAME:-default}.
+func withoutReferences(value string) (literal string, refers bool) {
+	var kept strings.Builder
+	for i := 0; i < len(value); {
+		length, fallback := 0, ""
+		if value[i] == '$' {
+			length, fallback = referenceAt(value, i)
+		}
+		if length == 0 {
+			kept.WriteByte(value[i])
+			i++
+			continue
+		}
+		kept.WriteString(fallback)
+		i, refers = i+length, true
+	}
+	return kept.String(), refers
+}
+
+// referenceAt returns the length of the reference that the $ at i starts, or 0 if the sign is part of a password.
+func referenceAt(value string, i int) (length int, fallback string) {
+	const nameChars = chars.Base62 | chars.Underscore
+	rest := value[i+1:]
+	if inner, braced := strings.CutPrefix(rest, "{"); braced {
+		end := closingBrace(inner)
+		name := nameChars.Span([]byte(inner[:max(end, 0)]))
+		if end <= 0 || name == 0 && inner[0] != '{' {
+			return 0, ""
+		}
+		if operation := strings.TrimPrefix(inner[name:end], ":"); hasAnyPrefix(operation, "-", "=") {
+			fallback, _ = withoutReferences(operation[1:])
+		}
+		return len("${}") + end, fallback
+	}
+	if i > 0 && chars.Base62.Has(value[i-1]) {
+		return 0, "" // as in pa$WORD
+	}
+	if end := strings.LastIndexByte(rest, ')'); strings.HasPrefix(rest, "(") && end > 0 {
+		if command := rest[1:end]; strings.Contains(command, " ") && !holdsToken(command) {
+			return len("$)") + end, ""
+		}
+	}
+	name := []byte(rest[:min(len(rest), longestSetting)])
+	name = name[:nameChars.Span(name)]
+	if has := chars.Of(name); len(name) < 2 || chars.Digit.Has(name[0]) || has.MixesCases() ||
+		has.HasAny(chars.Lower) && !has.HasAny(chars.Underscore) && !Sounds(name) {
+		return 0, ""
+	}
+	return len("$") + len(name), ""
+}
+
+// closingBrace returns where the brace that is open before text closes, or -1.
+func closingBrace(text string) int {
+	depth := 1
+	for i := range min(len(text), longestSetting) {
+		switch text[i] {
+		case '{':
+			depth++
+		case '}':
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// isGlue reports whether literal is only what people put between references, as in "Bearer ${TOKEN}".
+func isGlue(literal string) bool {
+	word := strings.ToLower(strings.Trim(literal, separators))
+	return word == "" || isListed(word, " bearer basic token bot apikey ") || Sounds(literal) && ReadsAsSetting([]byte(literal)) ||
+		strings.Contains(literal, "://") && ReadsAsSetting([]byte(literal))
+}
+
+func hasAnyPrefix[Text ~string | ~[]byte](text Text, prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix {
+			return true
+		}
+	}
+	return false
+}
