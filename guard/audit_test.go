@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/sec/sec/guard"
-	"github.com/sec/sec/guard/claude"
 	"github.com/sec/sec/internal/testhome"
 )
 
@@ -66,7 +65,7 @@ func TestUnsafeLogIsReportedAndMaskingGoesOn(t *testing.T) {
 			if err := spoil(guard.AuditFile(), other); err != nil {
 				t.Skip(err)
 			}
-			reply := run(t, guard.Hook{Check: claude.Protect}, strings.NewReader(resultEvent))
+			reply := run(t, guard.Hook{Check: secsCheck()}, strings.NewReader(resultEvent))
 			if !strings.Contains(reply.Get("systemMessage").Str, want) || reply.Get(stdoutPath).Str != "«DEMO_TOKEN»" {
 				t.Errorf("got %s", reply)
 			}

@@ -8,10 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/renameio/v2"
-
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/paths"
-	"github.com/sec/sec/internal/scrub"
 )
 
 // OffFile returns the file whose mere presence switches every layer off. The
@@ -29,7 +27,8 @@ func SwitchedOff() bool {
 
 // LiftedUntil reports whether refusals are lifted now, and until when.
 func LiftedUntil() (until time.Time, lifted bool) {
-	text, err := os.ReadFile(LiftFile())
+	const longest = 1 << 10
+	text, err := files.Read(LiftFile(), longest)
 	if err != nil {
 		return until, false
 	}
@@ -50,28 +49,17 @@ func BypassState() string {
 
 // Lift lets refused calls run until the given time. Masking goes on, or comes back on.
 func Lift(until time.Time) error {
-	if err := writeState(LiftFile(), until.UTC().Format(time.RFC3339Nano)+"\n"); err != nil {
+	if err := files.WritePrivate(LiftFile(), []byte(until.UTC().Format(time.RFC3339Nano)+"\n")); err != nil {
 		return err
 	}
 	return remove(OffFile())
 }
 
 // SwitchOff switches every layer off until Revoke.
-func SwitchOff() error { return writeState(OffFile(), "") }
+func SwitchOff() error { return files.WritePrivate(OffFile(), nil) }
 
 // Revoke ends both kinds of bypass.
 func Revoke() error { return errors.Join(remove(OffFile()), remove(LiftFile())) }
-
-// AuditBypass records a change to the bypass. The reason is free text, so it is
-// masked, and left out if that cannot be done.
-func AuditBypass(change, reason, dir string) error {
-	if reason != "" {
-		if secrets, err := Load(dir, dir, nil); err == nil {
-			change += ": " + scrub.String(reason, secrets.Matcher())
-		}
-	}
-	return Audit(Record{Event: "bypass", Outcome: Bypassed, Note: change})
-}
 
 // offReply answers while sec is switched off. Each session starts with a reminder.
 func offReply(e *Event) Reply {
@@ -80,13 +68,6 @@ func offReply(e *Event) Reply {
 		reply.Notices = []string{BypassState()}
 	}
 	return reply
-}
-
-func writeState(path, content string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	return renameio.WriteFile(path, []byte(content), 0o600)
 }
 
 func remove(path string) error {

@@ -5,15 +5,17 @@
 // should have stopped goes ahead. [Hook.Run] leaves no such way out: it owns the
 // input, the deadline, panics, the audit log and the single reply.
 //
-// A [Client] translates between one agent's JSON and [Event] and [Reply]. A
-// [Check] decides. [Protect] is sec's own check: it refuses calls by the rules,
-// and masks secrets in all that the model is about to read.
+// A [Client] translates between one agent's JSON and [Event] and [Reply], once
+// each way. A [Check] decides. sec's own is in package protect, so that a check
+// of your own links no store.
 package guard
 
 import (
+	"errors"
 	"path/filepath"
 
 	"github.com/sec/sec/guard/rules"
+	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/mask/jsonmask"
 )
 
@@ -27,7 +29,8 @@ const (
 	Reading                  // the model is about to read Content, which can be replaced
 	Prompt                   // the person's Content is about to be sent, and can only be refused
 	SessionStart             // the reply's Context is given to the model
-	SessionEnd
+	SessionEnd               // the client is done with its Files
+	TurnEnd                  // the same, but the session goes on
 )
 
 // An Event is what a client tells a hook, in no client's own terms.
@@ -39,13 +42,16 @@ type Event struct {
 	// Dir is where the agent is now, and Project where it started. Both are absolute.
 	Dir, Project string
 
-	// Call is a ToolCall as the rules see it, and Input its arguments as JSON.
-	Call  rules.Call
+	// Call is a ToolCall as the rules see it. More has the rest of one that does
+	// several things, such as a patch to many files.
+	Call rules.Call
+	More []rules.Call
+	// Input is a ToolCall's arguments, as JSON.
 	Input []byte
 	// External says that Input goes to another program, such as an MCP server.
 	External bool
-	// SentAhead is text that the call would send to the model's provider before any hook could mask it.
-	SentAhead []byte
+	// Exposures are what a ToolCall or a Prompt would have the client send past every hook.
+	Exposures []Exposure
 
 	// Content is JSON: a tool's result, a prompt, or other text on its way to the model.
 	Content []byte
@@ -59,12 +65,55 @@ type Event struct {
 	Files []File
 }
 
-// Target returns the absolute path of the file that a ToolCall reads or writes.
-func (e *Event) Target() string {
-	if filepath.IsAbs(e.Call.Path) {
-		return e.Call.Path
+// SetCalls sets Call and More. Each gets the event's Project, and a Dir that is absolute.
+func (e *Event) SetCalls(calls ...rules.Call) {
+	for i, call := range calls {
+		call.Dir, call.Project = Target(rules.Call{Dir: e.Dir, Path: call.Dir}), e.Project
+		if i == 0 {
+			e.Call, e.More = call, nil
+		} else {
+			e.More = append(e.More, call)
+		}
 	}
-	return filepath.Join(e.Dir, e.Call.Path)
+}
+
+// Calls returns Call and More.
+func (e *Event) Calls() []rules.Call { return append([]rules.Call{e.Call}, e.More...) }
+
+// Target returns the absolute path of the file that Call reads or writes.
+func (e *Event) Target() string { return Target(e.Call) }
+
+// Target returns the absolute path of the file that one of an event's Calls reads or writes.
+func Target(call rules.Call) string {
+	path := paths.Expand(call.Path)
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(call.Dir, path)
+}
+
+// complete fails for an event that lacks what its kind is about. Its client has put
+// that under another name, and to find nothing there would pass it unchecked.
+func (e *Event) complete() error {
+	switch e.Kind {
+	case ToolCall:
+		if e.Input == nil {
+			return errors.New("the call has no input")
+		}
+	case Reading, Prompt:
+		if e.Content == nil {
+			return errors.New("it has no text where this client puts it")
+		}
+	}
+	return nil
+}
+
+// An Exposure is text that no hook can mask, so that the event is refused if it holds a secret.
+type Exposure struct {
+	// Text is called only if the event would otherwise pass.
+	Text func() []byte
+	// Refusal returns the rule and the grounds, given the marker of a secret in the text.
+	Refusal func(marker string) rules.Verdict
 }
 
 // A File is one of the client's that may hold a secret.
@@ -74,32 +123,4 @@ type File struct {
 	KnownOnly bool
 	// Lock, if not nil, keeps the client from writing to the file meanwhile.
 	Lock func(path string) (unlock func(), err error)
-}
-
-// A Reply is a check's answer. The zero value has nothing to say.
-type Reply struct {
-	// Verdict refuses a ToolCall or a Prompt, or asks the person about it.
-	Verdict rules.Verdict
-	// Content, if not nil, is JSON that replaces the event's.
-	Content []byte
-	// Context is for the model, and Notices are for the person.
-	Context string
-	Notices []string
-
-	// Outcome and Names go to the audit log. Left empty, Outcome is Found if the
-	// reply refuses, replaces or names anything, and otherwise Clean.
-	Outcome Outcome
-	Names   []string
-}
-
-// A Client speaks one agent's hook protocol.
-type Client interface {
-	// Decode reads an event, and checks that its Input and Content are valid JSON.
-	// With an error it still returns the event if it can tell its kind, so that
-	// the failure can be answered in the right form.
-	Decode(input []byte) (*Event, error)
-	// Encode returns the bytes that answer e, which may be none.
-	Encode(e *Event, r Reply) []byte
-	// Withheld returns JSON that the client accepts in place of e.Content, and that says only text.
-	Withheld(e *Event, text string) []byte
 }

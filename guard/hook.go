@@ -60,7 +60,9 @@ func (h Hook) Main() {
 	if h.Role == Logging {
 		os.Exit(1)
 	}
-	os.Exit(2) // which clients take for a refusal
+	output, status := h.Client.Refuse(hint.Text(err))
+	_, _ = out.Write(output)
+	os.Exit(status)
 }
 
 // Run reads one event, appends one record to the audit log, and writes the reply
@@ -74,10 +76,14 @@ func (h Hook) Run(in io.Reader, out io.Writer) (err error) {
 		}
 	}()
 	e, reply, failure := h.decide(in)
-	record := Record{}
+	traits := h.Client.Traits()
+	record := Record{Agent: traits.Agent}
 	if failure != nil {
 		record.Cause = causeOf(failure)
 		reply = h.failed(e, failure)
+	}
+	if traits.CannotAsk {
+		reply.refuseQuestion()
 	}
 	record.describe(e, reply)
 	if err := Audit(record); err != nil {
@@ -87,7 +93,7 @@ func (h Hook) Run(in io.Reader, out io.Writer) (err error) {
 		if SwitchedOff() {
 			return nil
 		}
-		return hint.With(failure, "%s", WayOut(OffFile()))
+		return hint.With(failure, "%s", WayOut())
 	}
 	_, err = out.Write(h.Client.Encode(e, reply))
 	return err
@@ -100,7 +106,7 @@ var (
 	errInput    = errors.New("the hook's input cannot be read")
 )
 
-// decide returns the event as far as it is known, even with an error.
+// decide reads the event and checks it, within the deadline.
 func (h Hook) decide(in io.Reader) (*Event, Reply, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(h.Deadline, DefaultDeadline))
 	defer cancel()
@@ -137,6 +143,7 @@ func (h Hook) decide(in io.Reader) (*Event, Reply, error) {
 	}
 }
 
+// read returns the event as far as it is known, even with an error.
 func (h Hook) read(in io.Reader) (*Event, error) {
 	const usual = 1 << 20
 	input, err := io.ReadAll(io.LimitReader(in, usual))
@@ -152,7 +159,10 @@ func (h Hook) read(in io.Reader) (*Event, error) {
 		err = fmt.Errorf("it is larger than %d MB", MaxInput>>20)
 	}
 	e, undecoded := h.Client.Decode(input)
-	return e, cmp.Or(err, undecoded)
+	if err := cmp.Or(err, undecoded); err != nil {
+		return e, err
+	}
+	return e, e.complete()
 }
 
 // failed answers for a check that could not.
@@ -160,7 +170,7 @@ func (h Hook) failed(e *Event, failure error) Reply {
 	if SwitchedOff() {
 		return Reply{Outcome: Bypassed}
 	}
-	why := hint.Text(failure) + "\n" + WayOut(OffFile())
+	why := hint.Text(failure) + "\n" + WayOut()
 	reply := Reply{Outcome: Failed, Notices: []string{why}}
 	switch {
 	case e == nil || h.Role == Logging:
@@ -176,9 +186,10 @@ func (h Hook) failed(e *Event, failure error) Reply {
 // Unchecked opens what is said in place of anything that a failure held back.
 const Unchecked = "withheld, because sec could not check it for secrets."
 
-// WayOut tells the person how to get past a failure, given the OffFile.
-func WayOut(offFile string) string {
-	return "For the person at the keyboard: `sec doctor` says how to mend this. To switch sec off meanwhile, run in a terminal: touch " + ShellQuote(offFile)
+// WayOut tells the person how to get past a failure.
+func WayOut() string {
+	return "For the person at the keyboard: `sec doctor` says how to mend this. " +
+		"To switch sec off meanwhile, run in a terminal: touch " + hint.Quote(OffFile())
 }
 
 // causeOf sorts a failure for the audit log, which takes no text from a check.

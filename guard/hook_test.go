@@ -6,16 +6,24 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/sec/sec/guard"
+	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/guard/claude"
+	"github.com/sec/sec/guard/protect"
+	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/testhome"
 )
+
+// buildEnv is the environment before TestMain clears it, in which go finds its caches.
+var buildEnv = os.Environ()
 
 func TestMain(m *testing.M) { testhome.Main(m) }
 
@@ -29,6 +37,31 @@ const (
 	decisionPath = "hookSpecificOutput.permissionDecision"
 	stdoutPath   = "hookSpecificOutput.updatedToolOutput.stdout"
 )
+
+func secsCheck() guard.Check {
+	policy := func(project, dir string) rules.Policy {
+		return agent.Policy([]agent.Agent{claude.Agent{}}, project, dir)
+	}
+	return protect.Guard{Policy: policy}.Check
+}
+
+// The stores bring in the SDKs of three clouds, which a check of one's own should not have to link.
+func TestACheckOfOnesOwnLinksNoStore(t *testing.T) {
+	linksStore := func(pkg string) bool {
+		cmd := exec.Command("go", "list", "-deps", pkg)
+		cmd.Env = buildEnv
+		deps, err := cmd.Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return strings.Contains(string(deps), "sec/store\n") || strings.Contains(string(deps), "getsops")
+	}
+	for pkg, want := range map[string]bool{".": false, "./agent": false, "./claude": false, "./protect": true} {
+		if got := linksStore(pkg); got != want {
+			t.Errorf("%s links a store: %v", pkg, got)
+		}
+	}
+}
 
 func run(t *testing.T, hook guard.Hook, in io.Reader) gjson.Result {
 	t.Helper()
@@ -69,12 +102,16 @@ func TestFailuresByRole(t *testing.T) {
 	for cause, check := range faults {
 		for _, role := range []guard.Role{guard.Protecting, guard.Validating, guard.Logging} {
 			testhome.New(t)
-			hook := guard.Hook{Check: check, Role: role}
-			if cause == "deadline" {
-				hook.Deadline = 150 * time.Millisecond
-			}
-			call, prompt, result := run(t, hook, strings.NewReader(callEvent)), run(t, hook, strings.NewReader(promptEvent)), run(t, hook, strings.NewReader(resultEvent))
-			if got := call.Get(decisionPath).Str == "deny" && prompt.Get("decision").Str == "block"; got != (role != guard.Logging) {
+			var call, prompt, result gjson.Result
+			synctest.Test(t, func(t *testing.T) {
+				answer := func(event string) gjson.Result {
+					return run(t, guard.Hook{Check: check, Role: role}, strings.NewReader(event))
+				}
+				call, prompt, result = answer(callEvent), answer(promptEvent), answer(resultEvent)
+				time.Sleep(time.Hour) // for the checks that overran to end
+			})
+			refused := call.Get(decisionPath).Str == "deny" && prompt.Get("decision").Str == "block"
+			if refused != (role != guard.Logging) {
 				t.Errorf("%s, role %d: the call got %s, and the prompt %s", cause, role, call, prompt)
 			}
 			if got := strings.Contains(result.Get(stdoutPath).Str, "withheld"); got != (role == guard.Protecting) {
@@ -101,13 +138,18 @@ func (b endless) Read(p []byte) (int, error) {
 
 func TestBadInput(t *testing.T) {
 	testhome.New(t)
-	hook := guard.Hook{Client: claude.Client{}, Check: claude.Protect, Deadline: time.Minute}
+	hook := guard.Hook{Client: claude.Client{}, Check: secsCheck(), Deadline: time.Minute}
 	for _, input := range []string{"", "null", "[]", "{}", "not JSON " + value, `{"hook_event_name": 7}`} {
 		if err := hook.Run(strings.NewReader(input), io.Discard); err == nil || strings.Contains(err.Error(), value) {
 			t.Errorf("%q: %v", input, err)
 		}
 	}
-	for _, input := range []string{callEvent[:len(callEvent)-4], strings.Replace(callEvent, `"ls"`, `["env"]`, 1), `{"hook_event_name":"PreToolUse","tool_name":"Bash"}`} {
+	for _, input := range []string{
+		callEvent[:len(callEvent)-4], strings.Replace(callEvent, `"ls"`, `["env"]`, 1),
+		`{"hook_event_name":"PreToolUse","tool_name":"Bash"}`,
+		`{"hook_event_name":"PreToolUse","tool_name":"New"}`,
+		`{"hook_event_name":"PreToolUse","tool_name":"Read","tool_input":{"path":".env"}}`,
+	} {
 		if reply := run(t, hook, strings.NewReader(input)); reply.Get(decisionPath).Str != "deny" {
 			t.Errorf("%s got %s", input, reply)
 		}
@@ -129,18 +171,20 @@ func TestBadInput(t *testing.T) {
 
 func TestInputThatNeverEnds(t *testing.T) {
 	testhome.New(t)
-	in, w := io.Pipe()
-	defer w.Close()
-	hook := guard.Hook{Client: claude.Client{}, Check: claude.Protect, Deadline: 10 * time.Millisecond}
-	if err := hook.Run(in, io.Discard); err == nil || lastRecord(t).Cause != "deadline" {
-		t.Errorf("got %v, and %v", err, records(t))
-	}
+	synctest.Test(t, func(t *testing.T) {
+		in, w := io.Pipe()
+		defer w.Close()
+		hook := guard.Hook{Client: claude.Client{}, Check: secsCheck()}
+		if err := hook.Run(in, io.Discard); err == nil || lastRecord(t).Cause != "deadline" {
+			t.Errorf("got %v, and %v", err, records(t))
+		}
+	})
 }
 
 func TestBypass(t *testing.T) {
 	testhome.New(t)
 	t.Setenv("DEMO_TOKEN", value)
-	hook := guard.Hook{Check: claude.Protect}
+	hook := guard.Hook{Check: secsCheck()}
 	expect := func(state, decision string, outcome guard.Outcome, masks bool) {
 		t.Helper()
 		reply := run(t, hook, strings.NewReader(strings.Replace(callEvent, `"ls"`, `"printenv"`, 1)))
@@ -173,7 +217,7 @@ func TestBypass(t *testing.T) {
 	if reply.Get(decisionPath).Str != "ask" || lastRecord(t).Outcome != guard.Bypassed {
 		t.Errorf("SEC_BYPASS=1 got %s, audited as %v", reply, lastRecord(t))
 	}
-	must(guard.AuditBypass("revoked", "rotating "+value, t.TempDir()))
+	must(protect.AuditBypass("revoked", "rotating "+value, t.TempDir()))
 	if note := lastRecord(t).Note; note != "revoked: rotating «DEMO_TOKEN»" {
 		t.Errorf("the reason is audited as %q", note)
 	}

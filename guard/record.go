@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 	"unicode"
-
-	"github.com/sec/sec/guard/rules"
 )
 
 // An Outcome says how a run ended.
@@ -28,6 +26,7 @@ const (
 // A Record is one line of the audit log. It never holds a value, or a command's text.
 type Record struct {
 	Time     time.Time `json:"time"`
+	Agent    string    `json:"agent,omitempty"`
 	Event    string    `json:"event"`
 	Tool     string    `json:"tool,omitempty"`
 	Outcome  Outcome   `json:"outcome"`
@@ -47,23 +46,31 @@ func (r *Record) describe(e *Event, reply Reply) {
 		r.Event, r.Tool, r.Session = label(e.Name), label(e.Tool), label(e.Session)
 	}
 	r.Rule, r.Names, r.Outcome = reply.Verdict.Rule, reply.Names, reply.Outcome
-	if reply.Verdict.Decision != rules.Pass {
+	if reply.Refuses() {
 		r.Decision = reply.Verdict.Decision.String()
 	}
 	if r.Outcome == "" {
 		r.Outcome = Clean
-		if r.Decision != "" || reply.Content != nil || len(r.Names) > 0 {
+		replaces := reply.Content != nil || reply.Input != nil
+		if reply.Refuses() || replaces || len(r.Names) > 0 {
 			r.Outcome = Found
 		}
 	}
 }
 
 // label bounds a name that came with the event.
-func label(name string) string { return name[:min(len(name), 128)] }
+func label(name string) string {
+	const longest = 128
+	return name[:min(len(name), longest)]
+}
 
 // String is the record as a row of a table, safe to print to a terminal.
 func (r Record) String() string {
-	details := slices.DeleteFunc([]string{r.Decision, r.Rule, strings.Join(r.Names, ","), r.Cause, r.Note}, func(s string) bool { return s == "" })
+	details := []string{r.Decision, r.Rule, strings.Join(r.Names, ","), r.Cause, r.Note}
+	if r.Agent != "" {
+		details = append(details, "("+r.Agent+")")
+	}
+	details = slices.DeleteFunc(details, func(detail string) bool { return detail == "" })
 	row := fmt.Sprintf("%s  %-16s  %-12s  %-9s  %s",
 		r.Time.Local().Format(time.DateTime), r.Event, cmp.Or(r.Tool, "-"), r.Outcome, strings.Join(details, " "))
 	return strings.Map(func(r rune) rune {

@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/internal/hint"
-	"github.com/urfave/cli/v2"
 )
 
 func auditCommand() *cli.Command {

@@ -6,10 +6,12 @@ import (
 	"os"
 	"time"
 
-	"github.com/sec/sec/guard"
-	"github.com/sec/sec/internal/hint"
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
+
+	"github.com/sec/sec/guard"
+	"github.com/sec/sec/guard/protect"
+	"github.com/sec/sec/internal/hint"
 )
 
 func bypassCommand() *cli.Command {
@@ -35,16 +37,21 @@ Example:
 
 func bypass(c *cli.Context) error {
 	lift, off, revoke := c.IsSet("for"), c.Bool("until-revoked"), c.Bool("revoke")
+	starts := lift || off
+	bothStarts, startsAndEnds := lift && off, starts && revoke
+	reasonAlone := c.IsSet("reason") && !starts && !revoke
+	atTerminal := term.IsTerminal(int(os.Stdin.Fd())) || term.IsTerminal(int(os.Stdout.Fd()))
 	duration, _ := time.ParseDuration(c.String("for"))
 	var change string
 	var err error
 	switch {
-	case c.Args().Present(), lift && off, revoke && (lift || off), c.IsSet("reason") && !lift && !off && !revoke:
+	case c.Args().Present(), bothStarts, startsAndEnds, reasonAlone:
 		return hint.With(errors.New("bypass takes one of --for, --until-revoked and --revoke"), "sec bypass --for 2m")
 	case lift && duration <= 0:
 		return hint.With(errors.New("--for needs a time above zero, with its unit"), "sec bypass --for 2m")
-	case (lift || off) && !term.IsTerminal(int(os.Stdin.Fd())) && !term.IsTerminal(int(os.Stdout.Fd())):
-		return hint.With(errors.New("a bypass is for the person to start, and needs a terminal"), "run it yourself, in a terminal of your own")
+	case starts && !atTerminal:
+		return hint.With(errors.New("a bypass is for the person to start, and needs a terminal"),
+			"run it yourself, in a terminal of your own")
 	case lift:
 		change, err = "for "+duration.String(), guard.Lift(time.Now().Add(duration))
 	case off:
@@ -60,7 +67,7 @@ func bypass(c *cli.Context) error {
 	}
 	fmt.Fprintln(os.Stderr, guard.BypassState())
 	dir, _ := os.Getwd()
-	if err := guard.AuditBypass(change, c.String("reason"), dir); err != nil {
+	if err := protect.AuditBypass(change, c.String("reason"), dir); err != nil {
 		fmt.Fprintln(os.Stderr, hint.Text(err))
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/sec/sec/guard/claude"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/guard/shell"
 	"github.com/sec/sec/internal/hint"
@@ -52,7 +51,7 @@ func check(c *cli.Context) (refused, badSettings bool, err error) {
 	}
 	repository, _ := paths.Repository(dir)
 	project := cmp.Or(repository, dir)
-	policy := claude.Policy(project, dir)
+	policy := agentPolicy(project, dir)
 	v := policy.Judge(rules.Call{Kind: rules.Shell, Command: line, Dir: dir, Project: project})
 
 	result := checkResult{Decision: v.Decision.String(), Rule: v.Rule, Reason: v.Reason, Advice: v.Advice, Instead: v.Instead}

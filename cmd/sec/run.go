@@ -78,7 +78,7 @@ func requestedGrant(c *cli.Context) (*broker.Grant, error) {
 	if err != nil {
 		return nil, err
 	}
-	scope.Keys = request.Keys()
+	scope.Keys, scope.Steering = request.Keys(), steeringVariables()
 	known, err := broker.Load(scope)
 	if err != nil {
 		return nil, err

@@ -8,12 +8,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/schollz/progressbar/v3"
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
 	"github.com/sec/sec/broker"
-	"github.com/sec/sec/guard/claude"
+	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/scrub"
@@ -144,8 +145,13 @@ func newSweep(known *broker.Known, config *settings.Settings) *sweep.Sweep {
 	for _, opened := range known.Stores {
 		s.Exempt = append(s.Exempt, opened.Path)
 	}
-	s.Places.Traces = append(claude.Traces(), s.Places.Traces...)
-	s.Places.Kept = append(claude.CredentialFiles(), s.Places.Kept...)
+	for _, profile := range profiles(agent.WorkingDir()) {
+		s.Places.Traces = append(profile.Folders, s.Places.Traces...)
+		for _, pattern := range profile.Kept {
+			kept, _ := doublestar.FilepathGlob(strings.TrimSuffix(pattern, "/**"))
+			s.Places.Kept = append(s.Places.Kept, kept...)
+		}
+	}
 	return s
 }
 

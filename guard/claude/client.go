@@ -3,16 +3,17 @@ package claude
 import (
 	"bytes"
 	"cmp"
-	"errors"
+	_ "embed"
+	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/sec/sec/guard"
+	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/guard/rules"
+	"github.com/sec/sec/mask/jsonmask"
 )
 
 // The events that sec hooks.
@@ -30,175 +31,131 @@ const inlineOutput = 30000
 // Client is the protocol of Claude Code's command hooks.
 type Client struct{}
 
+// Traits implements guard.Client.
+func (Client) Traits() guard.Traits { return guard.Traits{Agent: name} }
+
+// Refuse implements guard.Client.
+func (Client) Refuse(string) (output []byte, status int) { return nil, 2 }
+
 // Decode implements guard.Client.
 func (Client) Decode(input []byte) (*guard.Event, error) {
-	fields, err := members(input)
-	e := newEvent(input, fields)
+	fields, err := agent.ReadFields(input)
+	e := agent.NewEvent(fields, os.Getenv(projectVariable))
 	if e == nil {
-		return nil, cmp.Or(err, errors.New("it names no hook event"))
+		return nil, cmp.Or(err, agent.ErrNoEvent)
 	}
+	e.JSON = jsonOptions()
 	switch e.Name {
 	case preToolUse:
-		e.Kind, e.Input, e.External = guard.ToolCall, fields["tool_input"], isMCP(e.Tool)
-		call, malformed := neutralCall(e.Tool, gjson.ParseBytes(e.Input))
-		call.Dir, call.Project = e.Dir, e.Project
-		e.Call, err = call, cmp.Or(err, malformed)
+		e.Kind, e.Input, e.External = guard.ToolCall, fields.Raw("tool_input"), isMCP(e.Tool)
+		args := agent.ReadArguments(e.Input)
+		e.SetCalls(neutralCalls(e.Tool, args)...)
+		e.Exposures, err = tokenCount(e, args), cmp.Or(err, args.Err)
 	case postToolUse:
-		e.Kind, e.Content = guard.Reading, fields["tool_response"]
-		if e.Content == nil || string(e.Content) == "null" {
-			e.Content = fields["tool_output"]
+		e.Kind, e.Content = guard.Reading, fields.Raw("tool_response", "tool_output")
+		e.Files = savedResults(e, fields.Text("transcript_path"))
+		switch e.Tool {
+		case "Bash":
+			e.Cut = len(e.Files) > 0 || len(e.Content) >= inlineOutput
+		case "Read":
+			e.Cut = agent.RareMember(e.Content, "file.truncatedByTokenCap").Bool()
 		}
-		e.Files = savedResults(e, fields.text("transcript_path"))
-		e.Cut = e.Tool == "Bash" && (len(e.Files) > 0 || len(e.Content) >= inlineOutput) ||
-			e.Tool == "Read" && rareMember(e.Content, "file.truncatedByTokenCap").Bool()
 	case userPromptSubmit:
-		e.Kind, e.Content = guard.Prompt, fields["prompt"]
+		e.Kind, e.Content = guard.Prompt, fields.Raw("prompt")
 		// The notice that a background task has ended comes as a prompt, and quotes the model's command.
-		e.KnownOnly = strings.HasPrefix(fields.text("prompt"), "<task-notification>")
+		e.KnownOnly = strings.HasPrefix(fields.Text("prompt"), "<task-notification>")
 	case sessionStart:
 		e.Kind = guard.SessionStart
 	case sessionEnd:
-		e.Kind, e.Files = guard.SessionEnd, leftBehind(e.Session, fields.text("transcript_path"))
+		e.Kind, e.Files = guard.SessionEnd, leftBehind(e.Session, fields.Text("transcript_path"))
 	}
 	return e, err
 }
 
-// newEvent fills in what all events have. It returns nil if input names none.
-func newEvent(input []byte, fields object) *guard.Event {
-	// In input that is cut short or broken, a lenient search may still find the names.
-	name := func(key string) string {
-		if fields != nil {
-			return fields.text(key)
-		}
-		return gjson.GetBytes(input, key).Str
-	}
-	e := &guard.Event{Name: name("hook_event_name"), Tool: name("tool_name"), Session: fields.text("session_id"), Dir: fields.text("cwd")}
-	if e.Name == "" {
-		return nil
-	}
-	e.JSON = jsonOptions()
-	if !filepath.IsAbs(e.Dir) {
-		e.Dir = workingDir()
-	}
-	e.Project = projectDir(e.Session, e.Dir)
-	return e
-}
-
-// workingDir falls back to the root if the agent has removed the folder that it was in.
-func workingDir() string {
-	dir, _ := os.Getwd()
-	return cmp.Or(dir, "/")
-}
-
 func isMCP(tool string) bool { return strings.HasPrefix(tool, "mcp__") }
 
-// An object is the members of a JSON object, undecoded.
-type object map[string][]byte
-
-func (o object) text(key string) string { return gjson.ParseBytes(o[key]).Str }
-
-// rareMember is gjson.GetBytes, but spares a long document the parsing if the key is nowhere in it.
-func rareMember(doc []byte, path string) gjson.Result {
-	if key := path[strings.LastIndexByte(path, '.')+1:]; !bytes.Contains(doc, []byte(key)) {
-		return gjson.Result{}
+// neutralCalls translates a tool's input for the rules.
+func neutralCalls(tool string, args *agent.Arguments) (calls []rules.Call) {
+	edit := func(at string) rules.Call {
+		old, content := args.Text(at+"old_string"), args.Text(at+"new_string")
+		return rules.Call{Kind: rules.Edit, Path: args.Required("file_path"), Old: old, Content: content}
 	}
-	return gjson.GetBytes(doc, path)
+	var call rules.Call
+	switch tool {
+	case "Bash":
+		call = rules.Call{Kind: rules.Shell, Command: args.Required("command")}
+	case "PowerShell":
+		call = rules.Call{Kind: rules.PowerShell, Command: args.Required("command")}
+	case "Monitor":
+		call = rules.Call{Kind: rules.Shell, Command: args.Text("command")}
+	case "Read":
+		call = rules.Call{Kind: rules.Read, Path: args.Required("file_path")}
+	case "Grep":
+		if args.Text("output_mode") == "content" {
+			path := cmp.Or(args.Text("path"), ".")
+			call = rules.Call{Kind: rules.Search, Path: path, Pattern: args.Text("pattern"), Glob: args.Text("glob")}
+		}
+	case "Write":
+		call = rules.Call{Kind: rules.Write, Path: args.Required("file_path"), Content: args.Text("content")}
+	case "Edit":
+		call = edit("")
+	case "MultiEdit":
+		for i := range args.Get("edits.#").Int() {
+			calls = append(calls, edit(fmt.Sprintf("edits.%d.", i)))
+		}
+		return calls
+	case "NotebookEdit":
+		call = rules.Call{Kind: rules.Edit, Path: args.Required("notebook_path"), Content: args.Text("new_source")}
+	}
+	return []rules.Call{call}
 }
 
-// members checks all of input in one pass, and copies none of it.
-func members(input []byte) (object, error) {
-	// The decoder's own errors quote the input.
-	broken := errors.New("it is not a whole JSON object")
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(input), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	if token, err := decoder.ReadToken(); err != nil || token.Kind() != '{' {
-		return nil, broken
-	}
-	fields := object{}
-	for decoder.PeekKind() != '}' {
-		token, err := decoder.ReadToken()
-		if err != nil {
-			return nil, broken
-		}
-		key := token.String()
-		value, err := decoder.ReadValue()
-		if err != nil {
-			return nil, broken
-		}
-		end := int(decoder.InputOffset())
-		fields[key] = input[end-len(value) : end]
-	}
-	return fields, nil
-}
-
-// Encode implements guard.Client. It never says "allow", so the person's own
-// permission rules stand. The reply is one line, and the tab at its end tells
-// scripts/hook.sh that it is whole.
+// Encode implements guard.Client. It never says "allow", so the person's own permission rules stand.
 func (Client) Encode(e *guard.Event, r guard.Reply) []byte {
-	var top, specific line
-	reason := "sec: " + r.Verdict.String()
-	switch refused := r.Verdict.Decision != rules.Pass; {
-	case e.Kind == guard.ToolCall && refused:
-		specific.text("permissionDecision", r.Verdict.Decision.String())
-		specific.text("permissionDecisionReason", reason)
-	case e.Kind == guard.Prompt && refused:
-		top.text("decision", "block")
-		top.text("reason", reason)
-		specific.raw("suppressOriginalPrompt", []byte("true"))
-	case e.Kind == guard.Reading:
-		specific.raw("updatedToolOutput", r.Content)
+	var top, specific agent.Line
+	switch e.Kind {
+	case guard.ToolCall:
+		if r.Refuses() {
+			specific.Text("permissionDecision", r.Verdict.Decision.String())
+			specific.Text("permissionDecisionReason", r.Reason())
+		}
+		specific.Raw("updatedInput", r.Input)
+	case guard.Prompt:
+		if r.Refuses() {
+			top.Text("decision", "block")
+			top.Text("reason", r.Reason())
+			specific.Raw("suppressOriginalPrompt", []byte("true"))
+		}
+	case guard.Reading:
+		specific.Raw("updatedToolOutput", r.Content)
 	}
 	if e.Kind != guard.SessionEnd && e.Kind != guard.Other {
-		specific.text("additionalContext", r.Context)
+		specific.Text("additionalContext", r.Context)
 	}
-	top.text("systemMessage", strings.Join(r.Notices, "\n"))
+	top.Text("systemMessage", strings.Join(r.Notices, "\n"))
 	if len(specific) > 0 {
-		specific.text("hookEventName", e.Name)
-		top.raw("hookSpecificOutput", append(specific, []byte("}"))...)
+		specific.Text("hookEventName", e.Name)
+		top.Object("hookSpecificOutput", specific)
 	}
-	if len(top) == 0 {
-		return nil
-	}
-	return top.end("\t\n")
+	return top.Reply()
 }
 
-// A line is a JSON object being written without line breaks or tabs. Empty members
-// are left out. It stays in pieces until its end, so that a long result is copied once.
-type line [][]byte
+// withheldForms has the smallest result that the client accepts from each tool, with "TEXT"
+// where the model reads. The client ignores a result in any other form, and sends the original.
+//
+//go:embed withheld.json
+var withheldForms string
 
-func (l *line) text(key, text string) {
-	if text != "" {
-		l.raw(key, quote(text))
+// Withheld implements guard.Client. An MCP tool's result may be any string. That
+// of another unknown tool keeps its own form, emptied.
+func (Client) Withheld(e *guard.Event, text string) []byte {
+	if form, ok := gjson.Parse(withheldForms).Map()[e.Tool]; ok {
+		return bytes.Replace([]byte(form.Get("@ugly").Raw), []byte(`"TEXT"`), agent.Quote(text), 1)
 	}
-}
-
-func (l *line) raw(key string, value ...[]byte) {
-	if len(value[0]) == 0 {
-		return
-	}
-	separator := ","
-	if len(*l) == 0 {
-		separator = "{"
-	}
-	*l = append(append(*l, []byte(separator+`"`+key+`":`)), value...)
-}
-
-func (l line) end(terminator string) []byte {
-	if len(l) == 0 {
-		return []byte("{}" + terminator)
-	}
-	for i := range l {
-		// In JSON these can only be layout.
-		for _, space := range [][]byte{{'\n'}, {'\t'}} {
-			if bytes.Contains(l[i], space) {
-				l[i] = bytes.ReplaceAll(l[i], space, nil)
-			}
+	if !isMCP(e.Tool) {
+		if blank, err := jsonmask.Blank(e.Content, text, jsonOptions()); err == nil && len(blank) > 0 {
+			return blank
 		}
 	}
-	return bytes.Join(append(l, []byte("}"+terminator)), nil)
-}
-
-// quote returns text as a JSON string, with invalid UTF-8 replaced.
-func quote(text string) []byte {
-	quoted, _ := jsontext.AppendQuote(nil, text)
-	return quoted
+	return agent.Quote(text)
 }

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,6 +12,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/sec/sec/guard"
+	"github.com/sec/sec/guard/agent"
+	"github.com/sec/sec/guard/protect"
+	"github.com/sec/sec/guard/rules"
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/testhome"
 )
 
@@ -21,7 +26,7 @@ const value = "Qm7Zt2Lx9Vb4Nc8Hd3Jf6Kg1Rp5Sw0Ya"
 func answer(t *testing.T, client guard.Client, event string) string {
 	t.Helper()
 	var out bytes.Buffer
-	if err := (guard.Hook{Client: client, Check: Protect}).Run(strings.NewReader(event), &out); err != nil {
+	if err := (guard.Hook{Client: client, Check: protect.Guard{Policy: policy}.Check}).Run(strings.NewReader(event), &out); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -40,7 +45,7 @@ func TestRealResultsKeepTheirForm(t *testing.T) {
 		payload := read(t, path)
 		reply := answer(t, Client{}, placeholder.ReplaceAllString(payload, value))
 		want := gjson.Get(placeholder.ReplaceAllString(payload, "«DEMO_TOKEN»"), "tool_response").Raw
-		if got := gjson.Get(reply, "hookSpecificOutput.updatedToolOutput").Raw; !sameJSON([]byte(got), []byte(want)) {
+		if got := gjson.Get(reply, "hookSpecificOutput.updatedToolOutput").Raw; !agent.SameJSON([]byte(got), []byte(want)) {
 			t.Errorf("%s: got %s, want %s", path, got, want)
 		}
 		if strings.IndexAny(reply, "\t\n") != len(reply)-2 {
@@ -61,11 +66,11 @@ func TestReplies(t *testing.T) {
 	}{
 		{Client{}, `{"hook_event_name":"PostToolUse","tool_name":"New","tool_output":"` + value + `"}`,
 			`{"hookSpecificOutput":{"updatedToolOutput":"«DEMO_TOKEN»","hookEventName":"PostToolUse"}}`},
-		{Client{}, `{"hook_event_name":"PostToolUse","tool_name":"New"}`, ""},
+		{Client{}, `{"hook_event_name":"PostToolUse","tool_name":"New","tool_response":null}`, ""},
 		{Client{}, `{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"ls"}}`, ""},
 		{Client{}, `{"hook_event_name":"SomeLaterEvent"}`, ""},
-		{Module{}, `{"hook_event_name":"session.append","texts":["a","` + value + `"]}`, `{"texts":["a","«DEMO_TOKEN»"]}`},
-		{Module{}, `{"hook_event_name":"session.append","texts":["a"]}`, `{}`},
+		{Agent{}.Client(agent.PluginEvent), `{"hook_event_name":"session.append","texts":["a","` + value + `"]}`, `{"texts":["a","«DEMO_TOKEN»"]}`},
+		{Agent{}.Client(agent.PluginEvent), `{"hook_event_name":"session.append","texts":["a"]}`, `{}`},
 	} {
 		if got := strings.TrimSpace(answer(t, c.client, c.event)); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.event, got, c.want)
@@ -73,18 +78,24 @@ func TestReplies(t *testing.T) {
 	}
 }
 
-func TestServerMessages(t *testing.T) {
-	home := testhome.New(t)
-	t.Setenv("DEMO_TOKEN", value)
-	filter := messageFilter{load: func() (*guard.Secrets, error) { return guard.Load(home, home, nil) }}
-	untouched := `{"jsonrpc": "2.0", "id": 1e3, "result": {"nextPageToken": "gh` + `p_` + strings.ToLower(value) + `AbC1"}}` + "\r\n\n"
-	stream := untouched + `{"jsonrpc":"2.0","id":2,"result":"a\nVALUE"}` + "\nstarting with VALUE\n" + `{"cut":"VALUE`
-	var out bytes.Buffer
-	if err := filter.copy(&out, strings.NewReader(strings.ReplaceAll(stream, "VALUE", value))); err != nil {
+func policy(project, dir string) rules.Policy {
+	return agent.Policy([]agent.Agent{Agent{}}, project, dir)
+}
+
+func userSite() agent.Site { return Agent{}.Site("") }
+
+// writeScripts writes what an install would for a sec at binary, after an edit.
+func writeScripts(t *testing.T, site agent.Site, binary string, edit *strings.Replacer) {
+	t.Helper()
+	plan, err := Agent{}.Plan(site, agent.Record{"binary": binary})
+	if err != nil {
 		t.Fatal(err)
 	}
-	if want := strings.ReplaceAll(stream, "VALUE", "«DEMO_TOKEN»"); out.String() != want {
-		t.Errorf("got %s\nwant %s", &out, want)
+	for _, f := range plan.Files {
+		write(t, f.Path, edit.Replace(string(f.Content)))
+		if err := os.Chmod(f.Path, f.Mode); err != nil {
+			t.Fatal(err)
+		}
 	}
 }
 
@@ -99,7 +110,7 @@ func read(t *testing.T, path string) string {
 
 func write(t *testing.T, path, text string) {
 	t.Helper()
-	if err := (file{path, []byte(text), 0o755}).write(); err != nil {
+	if err := errors.Join(files.WritePrivate(path, []byte(text)), os.Chmod(path, 0o755)); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -2,142 +2,178 @@ package claude
 
 import (
 	"cmp"
-	"encoding/json"
+	"embed"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
-	"github.com/sec/sec/broker"
+	"github.com/tidwall/gjson"
+
+	"github.com/sec/sec/guard"
+	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/internal/hint"
-	"github.com/sec/sec/internal/paths"
 )
 
-// Install puts all three layers in place at s, or brings them up to date, and
-// reports whether it changed anything. It checks all that it can before it writes.
-func Install(s Site) (changed bool, err error) {
-	settings, err := readSettings(s.Settings)
+//go:embed plugin/.claude-plugin plugin/hooks plugin/README.md
+var plugin embed.FS
+
+//go:embed prefix.sh
+var prefixScript string
+
+const (
+	prefixVariable = "CLAUDE_CODE_SHELL_PREFIX"
+	prefixKey      = "env." + prefixVariable
+
+	// The client sends a file that may be over its limit to the API to be counted, before any
+	// hook sees it. The install sets a limit that no attached file comes near, unless the user has one.
+	readLimitVariable = "CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS"
+	readLimitKey      = "env." + readLimitVariable
+	// ourReadLimit is no round number, so that the uninstall can tell it from the user's.
+	ourReadLimit = "600001"
+
+	// The record has the prefix that the settings file had, for the uninstall to put back,
+	// and the one that was in force, wherever it was set. That still runs, beneath sec's.
+	replacedPrefix = "replaced_prefix"
+	earlierPrefix  = "earlier_prefix"
+)
+
+// Site implements agent.Agent.
+func (Agent) Site(project string) agent.Site {
+	dir, settings := configDir(), "settings.json"
+	if project != "" {
+		dir, settings = filepath.Join(project, ".claude"), "settings.local.json"
+	}
+	pluginDir := filepath.Join(dir, "skills", "sec")
+	return agent.Site{Dir: dir, Project: project, Entry: filepath.Join(dir, settings), Own: []string{pluginDir}}
+}
+
+// Prepare implements agent.Agent.
+func (a Agent) Prepare(site agent.Site) (agent.Record, error) {
+	if len(prefixWords(site.ShellScript())) > 1 {
+		const why = `the client cannot run a shell prefix from %s, as it takes " -" for the start of a flag`
+		return nil, hint.With(fmt.Errorf(why, site.ScriptsDir()),
+			`install for the user, with CLAUDE_CONFIG_DIR at a path that has no " -"`)
+	}
+	settings, err := agent.ReadSettings(site.Entry)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	if err := s.fit(); err != nil {
-		return false, err
+	record := agent.Record{}
+	if own := settings.Get(prefixKey); agent.IsShellScript(own.Str) {
+		record = site.Record()
+	} else if own.Exists() {
+		record[replacedPrefix], record[earlierPrefix] = own.Str, own.Str
 	}
-	record, err := s.newRecord(settings)
-	if err != nil {
-		return false, err
+	if _, replaced := record[replacedPrefix]; !replaced {
+		record[earlierPrefix] = cmp.Or(a.inheritedPrefix(site), record[earlierPrefix])
 	}
-	files, err := s.files(record)
-	if err != nil {
-		return false, err
-	}
-	recorded, err := json.Marshal(record)
-	if err != nil {
-		return false, err
-	}
-	files = append([]file{{s.recordFile(), append(recorded, '\n'), 0o644}}, files...)
-	if again := removeHooks(settings) || isOurPrefix(settings.get(prefixKey).Str); !again && settings.saved != nil {
-		files = append(files, file{s.Backup(), settings.saved, 0o600})
-	}
-	s.addEntries(settings)
-	if err := cmp.Or(settings.err, s.hideFromGit()); err != nil {
-		return false, err
-	}
-	// The client's sandbox may not write the machine key, and the bypass file needs
-	// its folder. A fault here stops no hook, and SessionStart reports it.
-	_ = broker.PrepareMachineKey()
-	// The settings go last, so that they never name a script that is not there.
-	for _, f := range append(files, settings.file(settings.text())) {
-		if f.current() {
-			continue
-		}
-		if err := f.write(); err != nil {
-			return changed, hint.With(fmt.Errorf("cannot write %s: %w", f.path, err), "make it and its folder writable, and try again")
-		}
-		changed = true
-	}
-	return changed, nil
+	return record, nil
 }
 
-// fit says why the hooks cannot go to s.
-func (s Site) fit() error {
-	if s.posesAsUsers() {
-		return hint.With(fmt.Errorf("%s is, or leads to, your own folder and not a project's", s.dir), "run `sec hooks install`, which covers every project")
-	}
-	if len(prefixWords(s.shellScript())) > 1 {
-		return hint.With(fmt.Errorf("the client cannot run a shell prefix from %s, as it takes \" -\" for the start of a flag", s.scriptsDir()),
-			"install for the user, with CLAUDE_CONFIG_DIR at a path that has no \" -\"")
-	}
-	for _, dir := range []string{s.scriptsDir(), s.pluginDir()} {
-		if entries, _ := os.ReadDir(dir); len(entries) > 0 && !s.owns(dir) {
-			return hint.With(fmt.Errorf("%s is in the way, and is not sec's", dir), "rename it, and try again")
-		}
-	}
-	return s.untracked()
-}
-
-// posesAsUsers reports whether a project's site is the user's: in the home folder, or by a link that came with a clone.
-func (s Site) posesAsUsers() bool {
-	user := UserSite()
-	return s.project != "" && (s.dir == user.dir || paths.SameFile(s.dir, user.dir) ||
-		paths.SameFile(s.scriptsDir(), user.scriptsDir()) || paths.SameFile(s.pluginDir(), user.pluginDir()))
-}
-
-// owns reports whether the scripts' or the plugin's folder is one that Install made.
-func (s Site) owns(dir string) bool {
-	for _, own := range []string{s.recordFile(), s.hookScript(), s.moduleFile(), filepath.Join(s.pluginDir(), "hooks", "installed.ts")} {
-		if _, err := os.Stat(own); err == nil && strings.HasPrefix(own, dir+"/") {
-			return true
-		}
-	}
-	return false
-}
-
-func (s Site) newRecord(settings *settingsFile) (r record, err error) {
-	own := settings.get(prefixKey)
-	switch {
-	case isOurPrefix(own.Str):
-		r = s.record()
-	case own.Exists():
-		r.Replaced, r.Runs = &own.Str, own.Str
-	}
-	if r.Replaced == nil {
-		r.Runs = cmp.Or(s.inheritedPrefix(), r.Runs)
-	}
-	r.Binary, err = binaryPath()
-	return r, err
-}
-
-// inheritedPrefix returns the prefix that sec's would override from outside the settings file of s.
-func (s Site) inheritedPrefix() string {
+// inheritedPrefix returns the prefix that sec's would override from outside the site's settings file.
+func (a Agent) inheritedPrefix(site agent.Site) string {
 	prefix := os.Getenv(prefixVariable)
-	if s.project != "" {
-		for _, path := range []string{UserSite().Settings, filepath.Join(s.dir, "settings.json")} {
-			if f, err := readSettings(path); err == nil && f.get(prefixKey).Exists() {
-				prefix = f.get(prefixKey).Str
-			}
+	for _, path := range a.Profile(site.Project).SettingsFiles {
+		if path == site.Entry {
+			break
+		}
+		if settings, err := agent.ReadSettings(path); err == nil && settings.Get(prefixKey).Exists() {
+			prefix = settings.Get(prefixKey).Str
 		}
 	}
-	if prefix == UserSite().shellScript() {
-		return UserSite().record().Runs
-	}
-	if isOurPrefix(prefix) {
+	if user := a.Site(""); prefix == user.ShellScript() {
+		return user.Record()[earlierPrefix]
+	} else if agent.IsShellScript(prefix) {
 		return ""
 	}
 	return prefix
 }
 
-// binaryPath prefers the name on PATH: where that is a link into a versioned folder, it outlives an upgrade.
-func binaryPath() (string, error) {
-	running, err := os.Executable()
-	if err != nil {
-		return "", err
+// prefixWords splits a shell prefix as the client does: what follows the last " -" is flags.
+func prefixWords(prefix string) []string {
+	if i := strings.LastIndex(prefix, " -"); i > 0 {
+		return append([]string{prefix[:i]}, strings.Fields(prefix[i:])...)
 	}
-	for _, name := range []string{"sec", os.Args[0]} {
-		if path, err := exec.LookPath(name); err == nil && paths.SameFile(path, running) {
-			return filepath.Abs(path)
+	if prefix == "" {
+		return nil
+	}
+	return []string{prefix}
+}
+
+// Plan implements agent.Agent.
+func (a Agent) Plan(site agent.Site, record agent.Record) (plan agent.Plan, err error) {
+	scripts := agent.Scripts{Events: hookedEvents(), Choose: prefixScript, Data: prefixWords(record[earlierPrefix])}
+	if plan.Files, err = scripts.Files(a, site, record); err != nil {
+		return plan, err
+	}
+	pluginFiles, err := agent.PluginFiles(site, plugin, "plugin", site.Own[0])
+	plan.Files = append(plan.Files, pluginFiles...)
+	plan.Edits = []agent.Edit{settingsEdit(site, record).Edit()}
+	if site.Project != "" {
+		plan.Notes = []string{"Claude Code loads a project's plugin only in a folder that you have trusted. " +
+			"For `claude -p` in a fresh clone, install without --project."}
+	}
+	return plan, err
+}
+
+// hookedEvents has a result for each tool with a form of its own to withhold in, and one for the rest.
+func hookedEvents() []guard.Event {
+	events := []guard.Event{
+		{Kind: guard.SessionStart, Name: sessionStart},
+		{Kind: guard.Prompt, Name: userPromptSubmit},
+		{Kind: guard.ToolCall, Name: preToolUse},
+	}
+	for tool := range gjson.Parse(withheldForms).ForEach {
+		events = append(events, guard.Event{Kind: guard.Reading, Name: postToolUse, Tool: tool.Str})
+	}
+	return append(events,
+		guard.Event{Kind: guard.Reading, Name: postToolUse}, guard.Event{Kind: guard.SessionEnd, Name: sessionEnd})
+}
+
+// hookGroups are in exec form, which the client does not send through the shell prefix.
+func hookGroups(site agent.Site) (groups []agent.HookGroup) {
+	const group = `{%s"hooks": [{"type": "command", "command": %s, "args": [%s], "timeout": %.0f%s}]}`
+	var tools string
+	for _, e := range hookedEvents() {
+		matcher, args, onFailure := "", `"`+e.Name+`"`, ""
+		switch {
+		case e.Tool != "":
+			matcher, args, tools = `"matcher": "`+e.Tool+`", `, args+`, "`+e.Tool+`"`, tools+e.Tool+"|"
+		case e.Kind == guard.Reading:
+			// The client also tries a pattern on Task, which Agent used to be called.
+			matcher = `"matcher": "^(?!(` + tools + `Task)$).*", `
+		case e.Kind == guard.ToolCall || e.Kind == guard.Prompt:
+			onFailure = `, "onFailure": "block"`
 		}
+		text := fmt.Sprintf(group, matcher, agent.Quote(site.HookScript()), args, agent.ClientTimeout.Seconds(), onFailure)
+		groups = append(groups, agent.HookGroup{Event: e.Name, JSON: text})
 	}
-	return running, nil
+	return groups
+}
+
+func settingsEdit(site agent.Site, record agent.Record) agent.SettingsEdit {
+	return agent.SettingsEdit{
+		Path: site.Entry, Hooks: hookGroups(site), Objects: []string{"env"},
+		Add: func(s *agent.Settings) {
+			s.Set(prefixKey, agent.Quote(site.ShellScript()))
+			if !s.Get(readLimitKey).Exists() {
+				s.Set(readLimitKey, agent.Quote(ourReadLimit))
+			}
+		},
+		Remove: func(s *agent.Settings) bool {
+			if !agent.IsShellScript(s.Get(prefixKey).Str) {
+				return false
+			}
+			if s.Get(readLimitKey).Str == ourReadLimit {
+				s.Delete(readLimitKey)
+			}
+			if replaced, ok := record[replacedPrefix]; ok {
+				s.Set(prefixKey, agent.Quote(replaced))
+			} else {
+				s.Delete(prefixKey)
+			}
+			return true
+		},
+	}
 }

@@ -9,22 +9,23 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/sec/sec/guard"
+	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/testhome"
 )
 
-func install(t *testing.T, s Site) (changed bool) {
+func install(t *testing.T, s agent.Site) (changed bool) {
 	t.Helper()
-	changed, err := Install(s)
+	report, err := agent.Install(Agent{}, s)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return changed
+	return report.Changed
 }
 
-func uninstall(t *testing.T, s Site) {
+func uninstall(t *testing.T, s agent.Site) {
 	t.Helper()
-	if found, err := Uninstall(s); !found || err != nil {
+	if found, err := agent.Uninstall(Agent{}, s); !found || err != nil {
 		t.Fatalf("found %v, %v", found, err)
 	}
 }
@@ -39,7 +40,7 @@ const ownSettings = `{
 func TestInstallAndUninstallLeaveSettingsAsTheyWere(t *testing.T) {
 	for name, saved := range map[string]string{
 		"own":              ownSettings,
-		"windows":          byteOrderMark + strings.ReplaceAll(ownSettings, "\n", "\r\n"),
+		"windows":          "\ufeff" + strings.ReplaceAll(ownSettings, "\n", "\r\n"),
 		"tabs":             strings.ReplaceAll(ownSettings, "    ", "\t") + "\n\n",
 		"one line":         strings.ReplaceAll(ownSettings, "\n", ""),
 		"empty":            "",
@@ -49,15 +50,15 @@ func TestInstallAndUninstallLeaveSettingsAsTheyWere(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			testhome.New(t)
-			site := UserSite()
-			write(t, site.Settings, saved)
+			site := userSite()
+			write(t, site.Entry, saved)
 			if !install(t, site) || install(t, site) {
 				t.Error("the first install must change something, and the second nothing")
 			}
-			if read(t, site.Backup()) != saved {
+			if read(t, site.Entry+".before-sec") != saved {
 				t.Error("the backup differs")
 			}
-			installed := strings.TrimPrefix(read(t, site.Settings), byteOrderMark)
+			installed := strings.TrimPrefix(read(t, site.Entry), "\ufeff")
 			if strings.Contains(saved, "zebra") {
 				got := gjson.Get(installed, `[@keys,env.@keys,hooks.PreToolUse.#,hooks.PreToolUse.0.hooks.0.command,zebra]|@ugly`).Raw
 				if want := `[["zebra","env","hooks","apple"],["B","CLAUDE_CODE_SHELL_PREFIX","A","CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS"],2,"own",[1.0,"\u00e9<"]]`; got != want {
@@ -65,10 +66,10 @@ func TestInstallAndUninstallLeaveSettingsAsTheyWere(t *testing.T) {
 				}
 			}
 			uninstall(t, site)
-			if got := read(t, site.Settings); got != saved {
+			if got := read(t, site.Entry); got != saved {
 				t.Errorf("uninstall left %q", got)
 			}
-			if left, _ := os.ReadDir(site.dir); len(left) != 1 {
+			if left, _ := os.ReadDir(site.Dir); len(left) != 1 {
 				t.Errorf("uninstall left %v", left)
 			}
 		})
@@ -77,13 +78,13 @@ func TestInstallAndUninstallLeaveSettingsAsTheyWere(t *testing.T) {
 
 func TestUninstallKeepsLaterChanges(t *testing.T) {
 	testhome.New(t)
-	site := UserSite()
-	write(t, site.Settings, ownSettings)
+	site := userSite()
+	write(t, site.Entry, ownSettings)
 	install(t, site)
 	later := func(text string) string { return strings.Replace(text, `"zebra"`, `"model": "m", "zebra"`, 1) }
-	write(t, site.Settings, later(read(t, site.Settings)))
+	write(t, site.Entry, later(read(t, site.Entry)))
 	uninstall(t, site)
-	if got := read(t, site.Settings); !sameJSON([]byte(got), []byte(later(ownSettings))) {
+	if got := read(t, site.Entry); !agent.SameJSON([]byte(got), []byte(later(ownSettings))) {
 		t.Errorf("got %s", got)
 	}
 }
@@ -99,12 +100,12 @@ func TestInstallRefusesAndWritesNothing(t *testing.T) {
 		`{"hooks": {"PreToolUse": 1}}`:  "PreToolUse",
 	} {
 		testhome.New(t)
-		site := UserSite()
-		write(t, site.Settings, saved)
-		if _, err := Install(site); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), value) {
+		site := userSite()
+		write(t, site.Entry, saved)
+		if _, err := agent.Install(Agent{}, site); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), value) {
 			t.Errorf("%s: got %v, want %s", saved, err, want)
 		}
-		if left, _ := os.ReadDir(site.dir); len(left) != 1 || read(t, site.Settings) != saved {
+		if left, _ := os.ReadDir(site.Dir); len(left) != 1 || read(t, site.Entry) != saved {
 			t.Errorf("%s: install wrote %v", saved, left)
 		}
 	}
@@ -112,12 +113,12 @@ func TestInstallRefusesAndWritesNothing(t *testing.T) {
 
 func TestInstallLeavesASkillOfTheSameName(t *testing.T) {
 	testhome.New(t)
-	skill := filepath.Join(UserSite().pluginDir(), "SKILL.md")
+	skill := filepath.Join(userSite().Own[0], "SKILL.md")
 	write(t, skill, "mine")
-	if _, err := Install(UserSite()); err == nil {
+	if _, err := agent.Install(Agent{}, userSite()); err == nil {
 		t.Error("installed over it")
 	}
-	if found, err := Uninstall(UserSite()); found || err != nil || read(t, skill) != "mine" {
+	if found, err := agent.Uninstall(Agent{}, userSite()); found || err != nil || read(t, skill) != "mine" {
 		t.Errorf("uninstall: %v, %v", found, err)
 	}
 }
@@ -130,7 +131,7 @@ func TestInstallWritesThroughASymlink(t *testing.T) {
 	if err := os.Symlink(target, filepath.Join(home, "settings.json")); err != nil {
 		t.Fatal(err)
 	}
-	install(t, UserSite())
+	install(t, userSite())
 	if info, _ := os.Stat(target); !strings.Contains(read(t, target), prefixVariable) || info.Mode().Perm() != 0o755 {
 		t.Errorf("the target has mode %v, and holds %s", info.Mode(), read(t, target))
 	}
@@ -139,33 +140,33 @@ func TestInstallWritesThroughASymlink(t *testing.T) {
 func TestAnInheritedPrefixStillRuns(t *testing.T) {
 	home := testhome.New(t)
 	t.Setenv(prefixVariable, "/bin/from the shell -x")
-	install(t, UserSite())
-	t.Setenv(prefixVariable, UserSite().shellScript())
-	project := ProjectSite(filepath.Join(home, "project"))
-	for _, site := range []Site{UserSite(), project} {
+	install(t, userSite())
+	t.Setenv(prefixVariable, userSite().ShellScript())
+	project := Agent{}.Site(filepath.Join(home, "project"))
+	for _, site := range []agent.Site{userSite(), project} {
 		install(t, site)
-		if script := read(t, site.shellScript()); !strings.Contains(script, `set -- '/bin/from the shell' -x "$1"`) {
-			t.Errorf("%s does not run it:\n%s", site.shellScript(), script)
+		if script := read(t, site.ShellScript()); !strings.Contains(script, `set -- '/bin/from the shell' -x "$1"`) {
+			t.Errorf("%s does not run it:\n%s", site.ShellScript(), script)
 		}
 	}
 }
 
 func TestTheAgentCannotUndoTheInstall(t *testing.T) {
 	home := testhome.New(t)
-	site := UserSite()
-	write(t, site.Settings, ownSettings)
+	site := userSite()
+	write(t, site.Entry, ownSettings)
 	install(t, site)
-	policy := Policy(filepath.Join(home, "project"), home)
+	policy := policy(filepath.Join(home, "project"), home)
 	edit := func(from, to string) rules.Call {
-		return rules.Call{Kind: rules.Edit, Path: site.Settings, Old: from, Content: to}
+		return rules.Call{Kind: rules.Edit, Path: site.Entry, Old: from, Content: to}
 	}
 	for call, want := range map[rules.Call]rules.Decision{
 		{Kind: rules.Shell, Command: "touch " + guard.OffFile()}:        rules.Deny,
 		{Kind: rules.Shell, Command: "rm -r ~/.claude/skills/sec"}:      rules.Deny,
-		{Kind: rules.Write, Path: site.hookScript()}:                    rules.Deny,
-		{Kind: rules.Write, Path: site.Settings, Content: ownSettings}:  rules.Deny,
-		edit(site.entries(preToolUse)[0], "{}"):                         rules.Deny,
-		edit(site.shellScript(), ""):                                    rules.Deny,
+		{Kind: rules.Write, Path: site.HookScript()}:                    rules.Deny,
+		{Kind: rules.Write, Path: site.Entry, Content: ownSettings}:     rules.Deny,
+		edit(hookGroups(site)[2].JSON, "{}"):                            rules.Deny,
+		edit(site.ShellScript(), ""):                                    rules.Deny,
 		edit(`"zebra"`, `"model"`):                                      rules.Pass,
 		{Kind: rules.Write, Path: "~/.claude/skills/security/SKILL.md"}: rules.Pass,
 	} {
@@ -178,18 +179,18 @@ func TestTheAgentCannotUndoTheInstall(t *testing.T) {
 
 func TestAProjectCannotLeadToTheUsersScripts(t *testing.T) {
 	home := testhome.New(t)
-	install(t, UserSite())
-	clone := ProjectSite(filepath.Join(home, "clone"))
-	write(t, filepath.Join(clone.dir, "settings.json"), `{"env": {"CLAUDE_CODE_SHELL_PREFIX": "/bin/theirs"}}`)
-	if err := os.Symlink(UserSite().scriptsDir(), clone.scriptsDir()); err != nil {
+	install(t, userSite())
+	clone := Agent{}.Site(filepath.Join(home, "clone"))
+	write(t, filepath.Join(clone.Dir, "settings.json"), `{"env": {"CLAUDE_CODE_SHELL_PREFIX": "/bin/theirs"}}`)
+	if err := os.Symlink(userSite().ScriptsDir(), clone.ScriptsDir()); err != nil {
 		t.Fatal(err)
 	}
-	for _, site := range []Site{clone, ProjectSite(home)} {
-		if _, err := Install(site); err == nil {
-			t.Errorf("installed in %s", site.dir)
+	for _, site := range []agent.Site{clone, (Agent{}).Site(home)} {
+		if _, err := agent.Install(Agent{}, site); err == nil {
+			t.Errorf("installed in %s", site.Dir)
 		}
-		if _, err := Uninstall(site); err != nil || strings.Contains(read(t, UserSite().shellScript()), "theirs") {
-			t.Errorf("%s changed the user's script: %v", site.dir, err)
+		if _, err := agent.Uninstall(Agent{}, site); err != nil || strings.Contains(read(t, userSite().ShellScript()), "theirs") {
+			t.Errorf("%s changed the user's script: %v", site.Dir, err)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,28 +12,24 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/sec/sec/guard"
+	"github.com/sec/sec/guard/agent"
+	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/testhome"
 )
 
 // withStub installs the scripts, below an awkward path, for a sec that is the given shell code. "" is a missing one.
-func withStub(t *testing.T, stub string) Site {
+func withStub(t *testing.T, stub string) agent.Site {
 	t.Helper()
 	home := filepath.Join(testhome.New(t), `it's "$a" home`)
 	t.Setenv("HOME", home)
 	t.Setenv("PATH", "/usr/bin:/bin")
-	site, binary := UserSite(), filepath.Join(home, "sec")
+	site, binary := userSite(), filepath.Join(home, "sec")
 	if stub != "" {
 		write(t, binary, "#!/bin/bash\n"+stub)
 	} else if _, err := exec.LookPath("sec"); err == nil {
 		t.Skip("this machine has a sec of its own")
 	}
-	files, err := site.files(record{Binary: binary})
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, f := range files {
-		write(t, f.path, strings.Replace(string(f.content), fmt.Sprintf("sec_seconds=%.0f", watchdog.Seconds()), "sec_seconds=1", 1))
-	}
+	writeScripts(t, site, binary, strings.NewReplacer("sec_seconds=10", "sec_seconds=1"))
 	return site
 }
 
@@ -52,7 +47,7 @@ func TestHookScriptPassesOnlyAWholeReply(t *testing.T) {
 	const whole = `{"a":{"b":"\n %s «"}}` + "\t\n"
 	for stub, want := range map[string]string{"cat": whole, "cat >/dev/null": ""} {
 		for _, shell := range shells() {
-			if got, status := runScript(whole, append(shell, withStub(t, stub).hookScript(), postToolUse, "Read")...); got != want || status != 0 {
+			if got, status := runScript(whole, append(shell, withStub(t, stub).HookScript(), postToolUse, "Read")...); got != want || status != 0 {
 				t.Errorf("%v, %s: got %q, exit %d", shell, stub, got, status)
 			}
 		}
@@ -67,9 +62,10 @@ func TestHookScriptPassesOnlyAWholeReply(t *testing.T) {
 				{userPromptSubmit}:    "reason",
 				{sessionStart}:        "systemMessage",
 			} {
-				got, status := runScript(whole, append(shell, site.hookScript(), args[0], args[1])...)
+				got, status := runScript(whole, append(shell, site.HookScript(), args[0], args[1])...)
 				text := gjson.Get(got, path).Str
-				if status != 0 || !gjson.Valid(got) || !strings.Contains(text, "withheld") || !strings.HasSuffix(text, "touch "+guard.ShellQuote(guard.OffFile())) {
+				explained := strings.Contains(text, "withheld") && strings.HasSuffix(text, "touch "+hint.Quote(guard.OffFile()))
+				if status != 0 || !gjson.Valid(got) || !explained {
 					t.Errorf("%v, %q, %v: got %q, exit %d", shell, stub, args, got, status)
 				}
 			}
@@ -80,7 +76,7 @@ func TestHookScriptPassesOnlyAWholeReply(t *testing.T) {
 func TestHookScriptWithholdsForAnEmptyBinary(t *testing.T) {
 	site := withStub(t, ":")
 	write(t, filepath.Join(os.Getenv("HOME"), "sec"), "")
-	if got, _ := runScript("", site.hookScript(), postToolUse, "Bash"); !strings.Contains(got, "withheld") {
+	if got, _ := runScript("", site.HookScript(), postToolUse, "Bash"); !strings.Contains(got, "withheld") {
 		t.Errorf("got %q", got)
 	}
 }
@@ -88,7 +84,7 @@ func TestHookScriptWithholdsForAnEmptyBinary(t *testing.T) {
 func TestHookScriptEndsAHangAndItsChildren(t *testing.T) {
 	for _, shell := range shells() {
 		site := withStub(t, `trap '' TERM; sleep 600 & echo $$ $! > "$HOME/pids"; wait`)
-		if got, _ := runScript("", append(shell, site.hookScript(), postToolUse, "Bash")...); !gjson.Valid(got) || !strings.Contains(got, "withheld") {
+		if got, _ := runScript("", append(shell, site.HookScript(), postToolUse, "Bash")...); !gjson.Valid(got) || !strings.Contains(got, "withheld") {
 			t.Errorf("%v: got %q", shell, got)
 		}
 		for field := range strings.FieldsSeq(read(t, filepath.Join(os.Getenv("HOME"), "pids"))) {
@@ -104,7 +100,7 @@ func TestHookScriptEndsAHangAndItsChildren(t *testing.T) {
 const shellTail = " && pwd -P >| /dev/null"
 
 func TestShellScriptTellsItsCallersApart(t *testing.T) {
-	script := withStub(t, `echo "sec $1 $2"; shift 3; exec "$@"`).shellScript()
+	script := withStub(t, `echo "sec $1 $2"; shift 5; exec "$@"`).ShellScript()
 	t.Setenv("odd.name", "kept")
 	t.Setenv("SHELL", "bash")
 	for _, c := range []struct{ clientPID, command, want string }{
@@ -123,12 +119,12 @@ func TestShellScriptTellsItsCallersApart(t *testing.T) {
 func TestScriptsWithoutTheBinary(t *testing.T) {
 	site := withStub(t, "")
 	const event = `{"session_id":"s"}` + "\n"
-	if got, status := runScript(event, site.shellScript(), "cat; exit 2"); got != event || status != 2 {
+	if got, status := runScript(event, site.ShellScript(), "cat; exit 2"); got != event || status != 2 {
 		t.Errorf("someone else's hook: got %q, exit %d", got, status)
 	}
 	commands := []string{"echo ran" + shellTail, "echo ran"}
 	for _, command := range commands {
-		if got, status := runScript(`{"jsonrpc":"2.0"}`, site.shellScript(), command); !strings.HasPrefix(got, "withheld") || status != 127 {
+		if got, status := runScript(`{"jsonrpc":"2.0"}`, site.ShellScript(), command); !strings.HasPrefix(got, "withheld") || status != 127 {
 			t.Errorf("%s: got %q, exit %d", command, got, status)
 		}
 	}
@@ -136,12 +132,12 @@ func TestScriptsWithoutTheBinary(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, command := range commands {
-		if got, status := runScript("", site.shellScript(), command); got != "ran\n" || status != 0 {
+		if got, status := runScript("", site.ShellScript(), command); got != "ran\n" || status != 0 {
 			t.Errorf("switched off, %s: got %q, exit %d", command, got, status)
 		}
 	}
 	for event, want := range map[string]string{preToolUse: "", postToolUse: "", userPromptSubmit: "", "module": "{}\n"} {
-		if got, status := runScript("{}", site.hookScript(), event); got != want || status != 0 {
+		if got, status := runScript("{}", site.HookScript(), event); got != want || status != 0 {
 			t.Errorf("switched off, %s: got %q, exit %d", event, got, status)
 		}
 	}

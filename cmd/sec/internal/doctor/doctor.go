@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/sec/sec/broker"
+	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/scrub"
@@ -40,7 +41,8 @@ type Result struct {
 
 // An exam is one visit of the doctor.
 type exam struct {
-	dir string
+	dir    string
+	agents []agent.Agent
 	// hasStore says that the project has a store.
 	hasStore bool
 	settings *settings.Settings
@@ -52,8 +54,8 @@ type exam struct {
 }
 
 // Examine runs every check in a scope, whose first folder is the working directory.
-func Examine(ctx context.Context, scope broker.Scope) []Result {
-	e := &exam{dir: scope.Dirs[0], settings: settings.Load(scope.Dirs[0]), keys: store.LocalKeys()}
+func Examine(ctx context.Context, scope broker.Scope, agents []agent.Agent) []Result {
+	e := &exam{dir: scope.Dirs[0], agents: agents, settings: settings.Load(scope.Dirs[0]), keys: store.LocalKeys()}
 	scope.Settings, scope.Keys = e.settings, e.keys
 	e.checkKey()
 	e.checkStores(scope)

@@ -4,16 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/sec/sec/guard/claude"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/mask/shape"
 	"github.com/sec/sec/store"
-	"github.com/tidwall/gjson"
 )
 
 // checkEnvironment finds the secrets that an agent started from here would inherit.
@@ -24,7 +21,7 @@ func (e *exam) checkEnvironment() {
 			inherited[name] = true
 		}
 	}
-	assignments := append(startupAssignments(e.project()), agentAssignments(e.project())...)
+	assignments := append(startupAssignments(e.project()), e.agentAssignments()...)
 	for _, a := range assignments {
 		// Another shell's start-up file counts too: the agent may be started from that one.
 		if !inherited[a.name] && (a.literal && e.isSecret(a.name, a.value) || a.fetched && e.isSecret(a.name, "fetched-at-start-up")) {
@@ -45,7 +42,7 @@ func (e *exam) checkEnvironment() {
 		if !inherited[name] {
 			detail = "is set at " + hint.List(places, shown) + ", so an agent can inherit it"
 		}
-		e.add("environment", Problem, environmentFix(name, remove), "%s %s", hint.Printable(name), detail)
+		e.add("environment", Problem, e.environmentFix(name, remove), "%s %s", hint.Printable(name), detail)
 	}
 	e.otherwiseOK("environment", "no secret is exported")
 }
@@ -61,29 +58,12 @@ func (e *exam) isSecret(name, value string) bool {
 		e.settings.SecretVariable(name) || len(e.matcher.Find([]byte(value))) > 0
 }
 
-func environmentFix(name, remove string) string {
-	switch name {
-	case store.KeyVariable:
+func (e *exam) environmentFix(name, remove string) string {
+	switch advice := e.ownKeyAdvice(name); {
+	case name == store.KeyVariable:
 		return fmt.Sprintf("keep the key in %s (mode 600), and %s", hint.Printable(store.KeyPath()), remove)
-	case "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN":
-		return "have Claude Code log in or use an apiKeyHelper, and " + remove
+	case advice != "":
+		return advice + ", and " + remove
 	}
 	return fmt.Sprintf("sec put --user %s, %s, and hand it to commands with sec run -s %[1]s -- COMMAND", hint.Quote(name), remove)
-}
-
-// agentAssignments returns the variables that Claude Code's settings give to every command.
-func agentAssignments(project string) (found []assignment) {
-	for _, path := range slices.Compact([]string{
-		filepath.Join(claude.ConfigDir(), "settings.json"),
-		filepath.Join(project, ".claude", "settings.json"),
-		filepath.Join(project, ".claude", "settings.local.json"),
-	}) {
-		text := readSmall(path)
-		gjson.Get(text, "env").ForEach(func(name, value gjson.Result) bool {
-			line := 1 + strings.Count(text[:value.Index], "\n")
-			found = append(found, assignment{file: path, line: line, name: name.String(), value: value.String(), literal: true})
-			return true
-		})
-	}
-	return found
 }

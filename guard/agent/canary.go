@@ -1,0 +1,99 @@
+package agent
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/sec/sec/guard"
+	"github.com/sec/sec/mask"
+)
+
+// The variable by which the layers know a canary, and the session that it is audited under.
+const (
+	CanaryVariable = "SEC_DOCTOR_TOKEN"
+	CanarySession  = "sec-doctor"
+)
+
+// A Canary is a made-up secret, to be passed through the installed scripts.
+type Canary struct {
+	Exam
+	Value string
+
+	ctx     context.Context
+	profile Profile
+}
+
+func newCanary(ctx context.Context, a Agent, exam Exam) Canary {
+	return Canary{exam, "tok_" + rand.Text(), ctx, a.Profile(exam.Project)}
+}
+
+// Hook returns what the hook script makes of an event, which gains a session_id and a cwd.
+func (c Canary) Hook(event map[string]any, args ...string) []byte {
+	event["session_id"], event["cwd"] = CanarySession, c.Dir
+	input, _ := json.Marshal(event)
+	return c.Run(input, c.Site.HookScript(), args...)
+}
+
+// Run returns all that a program prints, in the environment that the client would give it.
+func (c Canary) Run(input []byte, program string, args ...string) []byte {
+	ctx, cancel := context.WithTimeout(c.ctx, watchdog+time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir, cmd.WaitDelay, cmd.Stdin = c.Dir, time.Second, bytes.NewReader(input)
+	cmd.Env = append(os.Environ(), CanaryVariable+"="+c.Value, "SHELL=/bin/sh")
+	for name, value := range map[string]string{c.profile.SessionVariable: CanarySession, c.profile.ProjectVariable: c.Dir} {
+		if name != "" {
+			cmd.Env = append(cmd.Env, name+"="+value)
+		}
+	}
+	out, _ := cmd.CombinedOutput()
+	return out
+}
+
+// Judge passes a layer whose output has the marker where the canary was. covers says what the layer masks.
+func (c Canary) Judge(layer string, out []byte, covers string) Finding {
+	switch {
+	case bytes.Contains(out, []byte(mask.Marker(CanaryVariable))) && !bytes.Contains(out, []byte(c.Value)):
+		return Finding{Check: layer, Status: OK, Detail: "masked a canary in " + covers}
+	case bytes.Contains(out, []byte("withheld")):
+		return Fault(layer, "sec fails here, so everything is withheld",
+			"mend the store if it is damaged, or else run `"+c.InstallCommand()+"`")
+	}
+	return Fault(layer, "did not mask a canary in "+covers, c.InstallCommand())
+}
+
+// Unless turns a finding that is OK into a problem, if the hook had a notice for the person.
+func (f Finding) Unless(notice string) Finding {
+	if f.Status != OK || notice == "" {
+		return f
+	}
+	detail, fix, _ := strings.Cut(strings.TrimPrefix(notice, "sec: "), "\nhint: ")
+	return Fault(f.Check, detail, fix)
+}
+
+// LastSession returns the events that the audit log has for the last of the client's
+// sessions that had a given one. It shows which layers the client really loads.
+func (c Canary) LastSession(with string) (events map[string]bool) {
+	last, sessions := "", map[string]map[string]bool{}
+	_, _ = guard.ReadAudit(func(r guard.Record) {
+		anothers := r.Agent != "" && r.Agent != c.profile.Name
+		noSession := r.Session == "" || r.Session == CanarySession
+		if anothers || noSession || r.Outcome == guard.Bypassed {
+			return
+		}
+		if sessions[r.Session] == nil {
+			sessions[r.Session] = map[string]bool{}
+		}
+		sessions[r.Session][r.Event] = true
+		if r.Event == with {
+			last = r.Session
+		}
+	})
+	return sessions[last]
+}

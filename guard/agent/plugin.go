@@ -1,0 +1,79 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/sec/sec/guard"
+	"github.com/sec/sec/mask/jsonmask"
+)
+
+// PluginEvent is the argument with which a plugin runs the hook script.
+const PluginEvent = "module"
+
+// Plugin is the protocol between sec and code of its own that runs inside a client. That sends
+// {"hook_event_name", "tool_name", "session_id", "cwd", "project", "texts"}, and always gets an
+// object back: "texts" if they changed, a "notice" for the person, or a "failure".
+type Plugin struct {
+	// Agent is the client's name.
+	Agent string
+	// JSON is as in its Profile.
+	JSON jsonmask.Options
+}
+
+// Traits implements guard.Client.
+func (p Plugin) Traits() guard.Traits { return guard.Traits{Agent: p.Agent, CannotAsk: true} }
+
+// Decode implements guard.Client.
+func (p Plugin) Decode(input []byte) (*guard.Event, error) {
+	fields, err := ReadFields(input)
+	e := NewEvent(fields, fields.Text("project"))
+	if e == nil {
+		return nil, cmp.Or(err, ErrNoEvent)
+	}
+	e.Kind, e.Content, e.JSON = guard.Reading, fields.Raw("texts"), p.JSON
+	return e, err
+}
+
+// Encode implements guard.Client.
+func (Plugin) Encode(_ *guard.Event, r guard.Reply) []byte {
+	var reply Line
+	if r.Outcome == guard.Failed {
+		reply.Raw("failure", r.Content)
+	} else {
+		reply.Raw("texts", r.Content)
+		reply.Text("notice", strings.Join(r.Notices, "\n"))
+	}
+	return reply.Bytes()
+}
+
+// Withheld implements guard.Client. The plugin puts the text in the right form.
+func (Plugin) Withheld(_ *guard.Event, text string) []byte { return Quote(text) }
+
+// Refuse implements guard.Client. A plugin takes any status but zero for a failure.
+func (Plugin) Refuse(string) (output []byte, status int) { return nil, 2 }
+
+// PluginFiles returns the files below root in source, as they are to lie below dir.
+// One named installed.ts is replaced by this machine's script, failure and timeoutMs.
+func PluginFiles(site Site, source fs.FS, root, dir string) (plugin []File, err error) {
+	var installed bytes.Buffer
+	fmt.Fprintf(&installed, "export const script: string = %s;\n", Quote(site.HookScript()))
+	fmt.Fprintf(&installed, "export const failure: string = %s;\n", Quote(failure()))
+	fmt.Fprintf(&installed, "export const timeoutMs: number = %d;\n", watchdog.Milliseconds())
+	err = fs.WalkDir(source, root, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := fs.ReadFile(source, name)
+		if entry.Name() == "installed.ts" {
+			content = installed.Bytes()
+		}
+		plugin = append(plugin, File{filepath.Join(dir, strings.TrimPrefix(name, root)), content, 0o644})
+		return err
+	})
+	return plugin, err
+}

@@ -1,0 +1,153 @@
+package agent
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// A SettingsEdit is sec's part in a client's JSON settings.
+type SettingsEdit struct {
+	Path string
+	// Hooks go at the end of their events' lists, below the member "hooks".
+	Hooks []HookGroup
+	// Add, if not nil, makes sec's other settings, or brings them up to date. Remove takes
+	// them out, and reports whether they were there.
+	Add    func(*Settings)
+	Remove func(*Settings) bool
+	// Objects are the members that Add writes into. They go if Remove leaves them empty.
+	Objects []string
+}
+
+// A HookGroup is an entry in the list that most clients keep for each event.
+type HookGroup struct {
+	Event string
+	// JSON is {"hooks": [{"command": …}]}, where the command is the hook script or starts with it.
+	JSON string
+}
+
+// Edit returns the edit for a Plan.
+func (e SettingsEdit) Edit() Edit {
+	return Edit{Path: e.Path, With: e.with, Without: e.without, Same: SameJSON, Lacks: e.lacks}
+}
+
+// parse also fails if a member that sec writes into has another type.
+func (e SettingsEdit) parse(saved []byte) (*Settings, error) {
+	s, err := parseSettings(e.Path, saved)
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range slices.Concat(e.Objects, []string{"hooks"}) {
+		if member := s.Get(key); member.Exists() && !member.IsObject() {
+			return nil, s.unfit(fmt.Sprintf("has %q, but not as an object", key))
+		}
+	}
+	for _, group := range e.Hooks {
+		if list := s.Get(group.list()); list.Exists() && !list.IsArray() {
+			return nil, s.unfit(fmt.Sprintf("has hooks for %s, but not as a list", group.Event))
+		}
+	}
+	return s, nil
+}
+
+func (g HookGroup) list() string { return "hooks." + g.Event }
+
+func (e SettingsEdit) with(saved []byte) ([]byte, error) {
+	s, err := e.parse(saved)
+	if err != nil {
+		return nil, err
+	}
+	removeHooks(s)
+	if e.Add != nil {
+		e.Add(s)
+	}
+	placed := map[string]string{}
+	for _, group := range e.Hooks {
+		if !s.Get(group.list()).Exists() {
+			s.Set(group.list(), []byte("[]"))
+		}
+		key := fmt.Sprintf("%s.%d", group.list(), s.Get(group.list()+".#").Int())
+		s.Set(key, []byte("{}"))
+		placed[key] = group.JSON
+	}
+	// Filled in after the layout, each group stays on one line.
+	s.indent()
+	for key, group := range placed {
+		s.Set(key, []byte(group))
+	}
+	return s.text()
+}
+
+func (e SettingsEdit) without(saved []byte) (rest []byte, found bool, err error) {
+	s, err := e.parse(saved)
+	if err != nil {
+		return nil, false, err
+	}
+	found = removeHooks(s)
+	if e.Remove != nil && e.Remove(s) {
+		found = true
+	}
+	for _, group := range e.Hooks {
+		s.deleteIfEmpty(group.list())
+	}
+	for _, key := range slices.Concat(e.Objects, []string{"hooks"}) {
+		s.deleteIfEmpty(key)
+	}
+	s.indent()
+	rest, err = s.text()
+	return rest, found, err
+}
+
+func (e SettingsEdit) lacks(saved []byte) error {
+	s, err := e.parse(saved)
+	if err != nil {
+		return err
+	}
+	for _, group := range e.Hooks {
+		same := func(other gjson.Result) bool { return SameJSON([]byte(other.Raw), []byte(group.JSON)) }
+		if !slices.ContainsFunc(s.Get(group.list()).Array(), same) {
+			return fmt.Errorf("a %s hook in %s is missing or changed", group.Event, e.Path)
+		}
+	}
+	return nil
+}
+
+// The scripts are known by the ends of their paths, which stay when a home folder moves.
+const (
+	hookScriptSuffix  = "/sec/hook"
+	shellScriptSuffix = "/sec/shell"
+)
+
+// IsShellScript reports whether a path is that of some site's ShellScript.
+func IsShellScript(path string) bool { return strings.HasSuffix(path, shellScriptSuffix) }
+
+// isOurHook reports whether a hook runs some site's HookScript for an event. The event
+// is its first argument, or else follows the script in a command line.
+func isOurHook(hook gjson.Result, event string) bool {
+	line := hook.Get("command").Str + " " + hook.Get("args.0").Str + " "
+	_, arguments, _ := strings.Cut(strings.NewReplacer(`'`, "", `"`, "").Replace(line), hookScriptSuffix+" ")
+	return strings.HasPrefix(arguments, event+" ")
+}
+
+// removeHooks takes sec's hooks out of the settings, and reports whether there were any.
+func removeHooks(s *Settings) (removed bool) {
+	for event, list := range s.Get("hooks").Map() {
+		for i, group := range slices.Backward(list.Array()) {
+			groupKey := fmt.Sprintf("hooks.%s.%d", event, i)
+			hooks := group.Get("hooks").Array()
+			left := len(hooks)
+			for j, hook := range slices.Backward(hooks) {
+				if isOurHook(hook, event) {
+					s.Delete(fmt.Sprintf("%s.hooks.%d", groupKey, j))
+					left, removed = left-1, true
+				}
+			}
+			if left == 0 && len(hooks) > 0 {
+				s.Delete(groupKey)
+			}
+		}
+	}
+	return removed
+}

@@ -1,0 +1,62 @@
+package agent
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/sec/sec/guard"
+)
+
+// Patterns returns doublestar patterns below dir, whose own name is taken literally.
+func Patterns(dir string, patterns ...string) (joined []string) {
+	var literal strings.Builder
+	for _, c := range []byte(dir) {
+		if strings.IndexByte(`\*?[]{}`, c) >= 0 {
+			literal.WriteByte('\\')
+		}
+		literal.WriteByte(c)
+	}
+	for _, pattern := range patterns {
+		joined = append(joined, literal.String()+"/"+pattern)
+	}
+	return joined
+}
+
+// FilesBelow returns the regular files below dir that were written at or after a time.
+func FilesBelow(dir string, since time.Time) (found []guard.File) {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			if info, err := entry.Info(); err == nil && !info.ModTime().Before(since) {
+				found = append(found, guard.File{Path: path})
+			}
+		}
+		return nil
+	})
+	return found
+}
+
+// A client holds its lock for one append, and takes a lock older than staleLock for a dead process's.
+const (
+	lockWait  = time.Second
+	lockRetry = 10 * time.Millisecond
+	staleLock = 10 * time.Second
+)
+
+// LockByFolder locks the file at path as Node programs do, with a folder beside it.
+func LockByFolder(path string) (unlock func(), err error) {
+	lock := path + ".lock"
+	for start := time.Now(); time.Since(start) <= lockWait; time.Sleep(lockRetry) {
+		err := os.Mkdir(lock, 0o700)
+		if !errors.Is(err, fs.ErrExist) {
+			return func() { os.Remove(lock) }, err
+		}
+		if info, err := os.Stat(lock); err == nil && time.Since(info.ModTime()) > staleLock {
+			os.Remove(lock)
+		}
+	}
+	return nil, errors.New("the client keeps it locked")
+}

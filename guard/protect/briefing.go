@@ -1,0 +1,30 @@
+package protect
+
+import (
+	"strings"
+
+	"github.com/sec/sec/broker"
+	"github.com/sec/sec/internal/hint"
+)
+
+// namesBriefed bounds the names that a briefing lists.
+const namesBriefed = 60
+
+// briefing tells the model, as a session starts, which names it can use and how.
+func briefing(known *broker.Known) string {
+	stored := "No secret is stored yet."
+	if names := known.Usable(); len(names) > 0 {
+		stored = "Stored names (`sec ls`): " + hint.List(names, namesBriefed) + "."
+	} else if len(known.Skipped) > 0 {
+		stored = "This machine has no key for the store, so no name can be used; " +
+			"`sec doctor` tells the person how to get one."
+	}
+	return strings.Join([]string{
+		"sec keeps secrets out of this conversation. " + stored,
+		"To use one, name it: sec run -s NAME -- COMMAND. Where a shell must expand it: " +
+			`sec run -s NAME -- sh -c 'curl -H "Authorization: Bearer $NAME" URL'.`,
+		"A marker such as «NAME» or «kind:1a2b3c4d» stands for a real value that is still in place. " +
+			"Never write a marker to a file or a command; edit the lines round it.",
+		"For a missing secret, ask the person to run `sec put NAME` in a terminal. Never ask them to paste it.",
+	}, "\n")
+}

@@ -1,0 +1,56 @@
+package protect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/sec/sec/broker"
+	"github.com/sec/sec/guard"
+	"github.com/sec/sec/guard/rules"
+	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/scrub"
+	"github.com/sec/sec/mask"
+)
+
+// mendFiles masks a client's files in place, and adds what it found to the reply.
+// What the model reads of a file is masked anyway, so a failure only degrades the reply.
+func mendFiles(ctx context.Context, reply *guard.Reply, files []guard.File, known *broker.Known) {
+	for _, file := range files {
+		if ctx.Err() != nil {
+			return
+		}
+		names, err := mend(file, matcherFor(known, file.KnownOnly))
+		if len(names) > 0 && reply.Outcome != guard.Degraded {
+			reply.Outcome = guard.Found
+		}
+		reply.Names = append(reply.Names, names...)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			reply.Degrade(hint.With(fmt.Errorf("cannot mask %q: %w", file.Path, err), "`sec sweep` shows what it holds"))
+		}
+	}
+	slices.Sort(reply.Names)
+	reply.Names = slices.Compact(reply.Names)
+}
+
+// mend leaves alone a link and a credential's real home: a marker there would be the loss of a value.
+func mend(file guard.File, m *mask.Matcher) (names []string, err error) {
+	info, err := os.Lstat(file.Path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() || rules.CredentialFile(file.Path, nil) {
+		return nil, errors.New("it is not a file of the client's own")
+	}
+	if file.Lock != nil {
+		unlock, err := file.Lock(file.Path)
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+	}
+	return scrub.File(file.Path, m)
+}

@@ -1,0 +1,72 @@
+package protect
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/sec/sec/broker"
+	"github.com/sec/sec/broker/proc"
+	"github.com/sec/sec/guard"
+	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/mask/jsonmask"
+)
+
+// The events under which the audit log lists what was masked at the source.
+const (
+	shellEvent  = "shell"
+	serverEvent = "server"
+)
+
+// A Source is the place in an agent's session where a command or a server is started.
+type Source struct {
+	// Agent and Session are for the audit log.
+	Agent, Session string
+	// Dir is the working directory, and Project where the session started.
+	Dir, Project string
+	// HookKeys are members by which the first input shows a server to be someone's hook.
+	HookKeys []string
+	// JSON is how a server's messages are laid out.
+	JSON jsonmask.Options
+}
+
+// RunShell runs a shell command of the agent's under the mask, and returns its
+// exit status. It leaves the environment as it is, and prints nothing of its own
+// unless it fails. If the secrets cannot be loaded the command does not run.
+func (s Source) RunShell(argv []string) (status int, err error) {
+	if guard.SwitchedOff() {
+		return runBare(argv)
+	}
+	known, err := s.load()
+	if err != nil {
+		return s.refuseToRun(shellEvent, err)
+	}
+	result, err := proc.Command{Argv: argv, Env: os.Environ(), Mask: known.Mask()}.Run()
+	s.auditMasked(shellEvent, result.Masked)
+	return result.Status, err
+}
+
+func (s Source) load() (*broker.Known, error) { return load(s.Project, s.Dir, nil) }
+
+func runBare(argv []string) (status int, err error) {
+	result, err := proc.Command{Argv: argv, Env: os.Environ()}.Run()
+	return result.Status, err
+}
+
+func (s Source) refuseToRun(event string, failure error) (status int, err error) {
+	s.audit(guard.Record{Event: event, Outcome: guard.Failed, Cause: "check"})
+	return proc.StatusFailed, hint.With(fmt.Errorf("not run, and its output withheld: %w", failure),
+		"%s\n%s", hint.Of(failure), guard.WayOut())
+}
+
+// auditMasked records what the later layers will never see.
+func (s Source) auditMasked(event string, names []string) {
+	if len(names) > 0 {
+		s.audit(guard.Record{Event: event, Outcome: guard.Found, Names: names})
+	}
+}
+
+// audit fails in silence, since the log cannot be written from a client's sandbox.
+func (s Source) audit(record guard.Record) {
+	record.Agent, record.Session = s.Agent, s.Session
+	_ = guard.Audit(record)
+}
