@@ -208,7 +208,8 @@ func (g *Grant) offer(found Found) error {
 		err := fmt.Errorf("%s is set already, and not to its value in %s, so nothing was run", found.Name, env)
 		return hint.With(err, "unset it, or add -s %s for the stored value", found.Name)
 	default:
-		g.Notes = append(g.Notes, fmt.Sprintf("--all leaves %s as you set it; -s %[1]s gives the stored value", found.Name))
+		note := fmt.Sprintf("--all leaves %s as you set it; -s %[1]s gives the stored value", found.Name)
+		g.Notes = append(g.Notes, note)
 	}
 	return nil
 }

@@ -44,7 +44,8 @@ func storeWith(t *testing.T, path, public string, names ...string) {
 		_, err = store.Create(path, public)
 	}
 	for _, name := range names {
-		err = errors.Join(err, store.Update(path, store.LocalKeys(), func(d *store.Draft) error { return d.Set(name, store.Generate()) }))
+		set := func(d *store.Draft) error { return d.Set(name, store.Generate()) }
+		err = errors.Join(err, store.Update(path, store.LocalKeys(), set))
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -158,11 +159,14 @@ func commit(t *testing.T, dir string) {
 
 func TestSteers(t *testing.T) {
 	for want, names := range map[bool]string{
-		true: `PATH Path LD_PRELOAD LD_AUDIT LD_ANY_KEY DYLD_INSERT_LIBRARIES BASH_ENV ENV IFS PS4 PROMPT_COMMAND ZDOTDIR SHELLOPTS CDPATH
-			NODE_OPTIONS NODE_PATH PYTHONPATH PYTHONSTARTUP PERL5OPT PERL5LIB RUBYOPT _JAVA_OPTIONS CLASSPATH GCONV_PATH HOME
+		true: `PATH Path LD_PRELOAD LD_AUDIT LD_ANY_KEY DYLD_INSERT_LIBRARIES BASH_ENV ENV IFS PS4
+			PROMPT_COMMAND ZDOTDIR SHELLOPTS CDPATH
+			NODE_OPTIONS NODE_PATH PYTHONPATH PYTHONSTARTUP PERL5OPT PERL5LIB RUBYOPT _JAVA_OPTIONS
+			CLASSPATH GCONV_PATH HOME
 			GIT_SSH_COMMAND GIT_CONFIG_KEY_0 SSH_ASKPASS npm_config_script_shell https_proxy SOPS_AGE_KEY_CMD SEC_STORE
 			SEC_ENV SEC_SERVER_TOKEN`,
-		false: `API_TOKEN DATABASE_URL NODE_ENV PORT LDAP_PASSWORD GITHUB_TOKEN GIT_TOKEN NODE_AUTH_TOKEN UV_PUBLISH_TOKEN
+		false: `API_TOKEN DATABASE_URL NODE_ENV PORT LDAP_PASSWORD GITHUB_TOKEN GIT_TOKEN
+			NODE_AUTH_TOKEN UV_PUBLISH_TOKEN
 			CARGO_REGISTRY_TOKEN SSH_PRIVATE_KEY UPLOAD_PATH CONFIG_PATH AWS_SECRET_ACCESS_KEY`,
 	} {
 		for name := range strings.FieldsSeq(names) {

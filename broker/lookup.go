@@ -72,7 +72,8 @@ func (k *Known) passedOver(name, used string) string {
 	for _, s := range k.Stores {
 		isNearer := len(s.Path) > len(used) || used == store.UserPath()
 		if isNearer && s.Has(name) && slices.Contains(k.scope.Chosen().untrusted(), s.Path) {
-			return fmt.Sprintf("not using the %s in %s, since any user can write to its folder", name, hint.Printable(s.Path))
+			return fmt.Sprintf("not using the %s in %s, since any user can write to its folder",
+				name, hint.Printable(s.Path))
 		}
 	}
 	return ""
@@ -80,8 +81,8 @@ func (k *Known) passedOver(name, used string) string {
 
 func (k *Known) notFound(name string, names []string) error {
 	if _, isMarker := mask.ParseMarker(name, nil); isMarker {
-		return hint.With(errors.New("no value is remembered for that marker: a random one is kept for a day, a worded one never"),
-			"have the command read the value from where it lies, or get a new one")
+		err := errors.New("no value is remembered for that marker: a random one is kept for a day, a worded one never")
+		return hint.With(err, "have the command read the value from where it lies, or get a new one")
 	}
 	chosen := k.scope.Chosen()
 	if _, err := chosen.Target(); k.noneHanding != nil || err != nil && len(chosen.untrusted()) > 0 {

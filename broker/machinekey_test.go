@@ -105,8 +105,11 @@ func TestMachineKeyThatCannotBeSavedIsRandom(t *testing.T) {
 }
 
 func TestShapeOptions(t *testing.T) {
-	options := ShapeOptions(settings.Shapes{Email: true, Patterns: []settings.Pattern{{Name: "badge", Expr: `B-\d{5}`}}, Allow: []string{"B-00000"}})
-	found, _ := shape.New(func() []byte { return nil }, options).Detect(nil, []byte("B-00000 B-48213 ann@corp.io"), 0, mask.Ended)
+	options := ShapeOptions(settings.Shapes{
+		Email: true, Patterns: []settings.Pattern{{Name: "badge", Expr: `B-\d{5}`}}, Allow: []string{"B-00000"},
+	})
+	detector := shape.New(func() []byte { return nil }, options)
+	found, _ := detector.Detect(nil, []byte("B-00000 B-48213 ann@corp.io"), 0, mask.Ended)
 	if len(found) != 2 || !strings.HasPrefix(found[0].Name, "badge:") || !strings.HasPrefix(found[1].Name, "email:") {
 		t.Errorf("found %v", found)
 	}

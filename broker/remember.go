@@ -111,14 +111,8 @@ func (s Scope) observe(c *memory.Contents, from *store.Store, now memory.Time) {
 
 // remember tells the memory of each store that has changed since it was last seen. Most calls write nothing.
 func (k *Known) remember() {
-	now, places := memory.Now(), k.memory.Places()
-	changed := slices.DeleteFunc(slices.Clone(k.Stores), func(s *store.Store) bool {
-		path, chosen := paths.Resolved(s.Path), k.scope.Chosen().Store != "" && slices.Contains(k.handing, s.Path)
-		return slices.ContainsFunc(places, func(p memory.Place) bool {
-			current := p.Path == path && p.Version == s.Version && time.Duration(now-p.Seen) < refreshEvery
-			return current && (!chosen || store.IsUserStore(path) || p.Named && k.territory.has(p))
-		})
-	})
+	now := memory.Now()
+	changed := slices.DeleteFunc(slices.Clone(k.Stores), func(s *store.Store) bool { return k.isUpToDate(s, now) })
 	if len(changed) == 0 && !k.memory.Unsaved() {
 		return
 	}
@@ -130,6 +124,18 @@ func (k *Known) remember() {
 	if !isReadOnly(err) && len(k.faults) == 0 {
 		k.note(err)
 	}
+}
+
+// isUpToDate reports whether the memory has a store as it is now, and knows it if the store was chosen here.
+func (k *Known) isUpToDate(s *store.Store, now memory.Time) bool {
+	path := paths.Resolved(s.Path)
+	chosen := k.scope.Chosen().Store != "" && slices.Contains(k.handing, s.Path) && !store.IsUserStore(path)
+	return slices.ContainsFunc(k.memory.Places(), func(p memory.Place) bool {
+		if p.Path != path || p.Version != s.Version || time.Duration(now-p.Seen) >= refreshEvery {
+			return false
+		}
+		return !chosen || p.Named && k.territory.has(p)
+	})
 }
 
 // isReadOnly reports whether err is what an agent's sandbox or a read-only home gives, which is no fault.

@@ -217,7 +217,8 @@ func (s Scope) untrusted() (found []string) {
 	}
 	for _, dir := range s.dirs() {
 		for _, folder := range paths.Upward(dir) {
-			if path := filepath.Join(folder, store.FileNameFor(s.Env)); files.Exists(path) && store.AnyoneCanWrite(folder) {
+			path := filepath.Join(folder, store.FileNameFor(s.Env))
+			if files.Exists(path) && store.AnyoneCanWrite(folder) {
 				found = append(found, path)
 			}
 		}

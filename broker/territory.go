@@ -128,8 +128,8 @@ func tracked(root string) (found []string, err error) {
 		}
 	})
 	if unread != nil {
-		err = hint.With(fmt.Errorf("the stores in other folders of %s cannot be listed: %w", hint.Printable(root), unread),
-			"see what git says: git status")
+		err = fmt.Errorf("the stores in other folders of %s cannot be listed: %w", hint.Printable(root), unread)
+		err = hint.With(err, "see what git says: git status")
 	}
 	for _, dir := range distinct(submodules) {
 		// A link in a submodule's place could lead back here.

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sec/sec/broker/memory"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
+	"github.com/sec/sec/mask"
 	"github.com/sec/sec/store"
 )
 
@@ -89,7 +91,7 @@ func (e *Editor) keepTaken(from *store.Store, taken []store.Entry) error {
 			continue
 		}
 		if !committed(memory.Record{Store: paths.Resolved(from.Path), Value: entry.Value}) {
-			err := fmt.Errorf("the value of %s was never committed, and would be lost for good, so nothing was changed (%w)",
+			err := fmt.Errorf("the value of %s was never committed and would be lost, so nothing was changed (%w)",
 				entry.Name, cmp.Or(unkept, errors.New("the memory is full")))
 			return hint.With(err, "commit the store first, or add --force to drop the value")
 		}
@@ -173,7 +175,8 @@ func (e *Editor) Restore(name string) (restored Restored, err error) {
 // newest returns the record of the value that left a name last, or nil.
 func newest(records []memory.Record, path, name string) (found *memory.Record) {
 	for i, r := range records {
-		if r.Store == path && r.Name == name && (found == nil || r.Left > found.Left) {
+		isLater := found == nil || r.Left > found.Left
+		if r.Store == path && r.Name == name && isLater {
 			found = &records[i]
 		}
 	}
@@ -199,14 +202,16 @@ func (e *Editor) earlierValues(name string, present store.Value) (found []memory
 				return nil, err
 			}
 		}
-		if !r.Value.Equal(present) && !slices.ContainsFunc(found, func(f memory.Record) bool { return f.Value.Equal(r.Value) }) {
+		isSame := func(f memory.Record) bool { return f.Value.Equal(r.Value) }
+		if !r.Value.Equal(present) && !slices.ContainsFunc(found, isSame) {
 			found = append(found, r)
 		}
 	}
 	if len(found) > 0 {
 		return found, nil
 	}
-	err = fmt.Errorf("this machine remembers no earlier value of %s in %s", store.Mention(name, "that name"), hint.Printable(e.Path))
+	err = fmt.Errorf("this machine remembers no earlier value of %s in %s",
+		store.Mention(name, "that name"), hint.Printable(e.Path))
 	if nearest := store.Nearest(name, names); nearest != "" && nearest != name {
 		return nil, hint.With(err, "did you mean %s?", nearest)
 	}
@@ -232,5 +237,18 @@ func (e *Editor) Forget(names ...string) error {
 	}
 	return e.memory.Forget(patiently, func(r memory.Record) bool {
 		return isNamed(r) || values[r.Value.Reveal()] && !r.Uncommitted
+	})
+}
+
+// HoldsMarker reports whether a value is masked output, which must not be stored as if it were the secret. The
+// marker may come from another machine, so any word in guillemets counts that does not read as French prose.
+func HoldsMarker(value store.Value, into *store.Store) bool {
+	data := value.Bytes()
+	return slices.ContainsFunc(mask.Markers(data), func(marker mask.Match) bool {
+		_, ours := mask.ParseMarker(marker.Name, func(name string) bool {
+			isProse := name != strings.ToUpper(name) && !strings.ContainsAny(name, "_:.0123456789")
+			return into.Has(name) || !isProse
+		})
+		return ours || marker.End-marker.Start == len(data)
 	})
 }

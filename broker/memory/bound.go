@@ -31,7 +31,9 @@ func (c *Contents) bound(committed func(Record) bool) {
 	}
 	c.Records = fitting(c.Records)
 
-	slices.SortStableFunc(c.Places, func(a, b Place) int { return cmp.Or(first(a.Named, b.Named), cmp.Compare(b.Seen, a.Seen)) })
+	slices.SortStableFunc(c.Places, func(a, b Place) int {
+		return cmp.Or(first(a.Named, b.Named), cmp.Compare(b.Seen, a.Seen))
+	})
 	c.Places = c.Places[:min(len(c.Places), maxPlaces)]
 }
 

@@ -44,7 +44,9 @@ func runDoctor(c *cli.Context) (found, incomplete bool, err error) {
 		count[r.Status]++
 	}
 	if c.Bool("json") {
-		err = printJSON(map[string]any{"checks": results, "problems": count[doctor.Problem], "unchecked": count[doctor.Unchecked]})
+		err = printJSON(map[string]any{
+			"checks": results, "problems": count[doctor.Problem], "unchecked": count[doctor.Unchecked],
+		})
 	} else {
 		printDoctor(results, count)
 	}

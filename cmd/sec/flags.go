@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -63,13 +61,7 @@ func editorOf(c *cli.Context) (*broker.Editor, error) {
 }
 
 func forceFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "force", Usage: "drop a value that was never committed, even if sec restore could not bring it back"}
+	return &cli.BoolFlag{Name: "force", Usage: "drop an uncommitted value even if it could not be restored"}
 }
 
 func jsonFlag() cli.Flag { return &cli.BoolFlag{Name: "json", Usage: "print JSON"} }
-
-func sayFaults(known *broker.Known) {
-	for _, fault := range known.Faults() {
-		fmt.Fprintln(os.Stderr, hint.Text(fault))
-	}
-}

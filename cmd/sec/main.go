@@ -3,15 +3,14 @@
 package main
 
 import (
-	"errors"
-	"fmt"
 	"os"
+	"runtime/debug"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/sec/sec/broker"
 	"github.com/sec/sec/broker/proc"
-	"github.com/sec/sec/internal/hint"
 )
 
 func main() {
@@ -38,9 +37,11 @@ func newApp() *cli.App {
 			hooksCommand(), checkCommand(), auditCommand(), bypassCommand(),
 			sweepCommand(), doctorCommand(), completionCommand(),
 		},
-		Action:          chooseCommand,
-		CommandNotFound: func(c *cli.Context, _ string) { os.Exit(exitStatus(usageError(c, "there is no such command"))) },
-		OnUsageError:    badOption,
+		Action: chooseCommand,
+		CommandNotFound: func(c *cli.Context, _ string) {
+			os.Exit(exitStatus(usageError(c, "there is no such command")))
+		},
+		OnUsageError: badOption,
 		// Names may hold commas.
 		DisableSliceFlagSeparator: true,
 		// Errors are printed in one place, below.
@@ -50,26 +51,16 @@ func newApp() *cli.App {
 	return app
 }
 
-// exitError ends sec with a chosen status, and says why if err is not nil.
-type exitError struct {
-	status int
-	err    error
-}
+// version is set by the linker in a release.
+var version string
 
-func (e exitError) Error() string { return fmt.Sprint(e.err) }
-func (e exitError) Unwrap() error { return e.err }
-
-// exitStatus prints err, and returns the status that it stands for.
-func exitStatus(err error) int {
-	if err == nil {
-		return 0
+// releaseVersion returns the release's version, or else the one that `go install` recorded.
+func releaseVersion() string {
+	if version != "" {
+		return version
 	}
-	exit, ok := errors.AsType[exitError](err)
-	if !ok {
-		exit = exitError{1, err}
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return strings.TrimPrefix(build.Main.Version, "v")
 	}
-	if exit.err != nil {
-		fmt.Fprintln(os.Stderr, hint.Text(exit.err))
-	}
-	return exit.status
+	return "(devel)"
 }

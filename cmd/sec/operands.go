@@ -2,8 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -66,6 +64,3 @@ func exactly(c *cli.Context, count int) ([]string, error) {
 func usageError(c *cli.Context, problem string) error {
 	return hint.With(errors.New(problem), "see: %s --help", c.Command.HelpName)
 }
-
-// say tells the user what a command did.
-func say(format string, args ...any) { fmt.Fprintf(os.Stderr, format+"\n", args...) }

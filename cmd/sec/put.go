@@ -34,7 +34,7 @@ Examples:
    sec put SESSION_SECRET --generate --env prod
    sec put DEPLOY_TOKEN --from github-token:500b7179`,
 		Flags: withScopeFlags(
-			&cli.StringFlag{Name: "file", Usage: "take the value from the file at `PATH`, byte for byte", TakesFile: true},
+			&cli.StringFlag{Name: "file", Usage: "take the file at `PATH`, byte for byte", TakesFile: true},
 			&cli.BoolFlag{Name: "generate", Usage: "store a fresh random value, unless the name has one"},
 			&cli.StringFlag{Name: "from", Usage: "keep the value that a `MARKER` such as jwt:500b7179 stands for"},
 			&cli.BoolFlag{Name: "raw", Usage: "keep the newline after a value of one line"},
@@ -55,8 +55,8 @@ func put(c *cli.Context) error {
 		return hint.With(errors.New("a value is never taken from the command line, and nothing was stored"),
 			"run `sec put NAME` and paste it at the prompt, or pipe it in; this one may be in your shell's history now")
 	case secret.IsValue(args[0], shape.Holds):
-		return hint.With(errors.New("that name looks like a secret itself, and names are stored in clear; nothing was stored"),
-			"give a name such as API_TOKEN, and paste the value at the prompt")
+		err := errors.New("that name looks like a secret itself, and names are stored in clear; nothing was stored")
+		return hint.With(err, "give a name such as API_TOKEN, and paste the value at the prompt")
 	case len(sourcesGiven(c)) > 1:
 		return usageError(c, strings.Join(sourcesGiven(c), " and ")+" cannot go together")
 	}
@@ -176,35 +176,31 @@ func valueToPut(c *cli.Context, name string) (store.Value, error) {
 		data = withoutNewline(data)
 	}
 	if len(data) == 0 {
-		return store.Value{}, hint.With(errors.New("the value is empty, and nothing was stored"), "if it comes from a command, check that the command works")
+		return store.Value{}, hint.With(errors.New("the value is empty, and nothing was stored"),
+			"if it comes from a command, check that the command works")
 	}
 	return store.NewValue(data), nil
 }
 
 // refuseMarkers keeps masked output from being stored as if it were the value.
-// A plain word in French quotes is no marker, unless it is a stored name.
 func refuseMarkers(value store.Value, d *store.Draft) error {
-	data := value.Bytes()
-	for _, marker := range mask.Markers(data) {
-		_, stored := d.Get(marker.Name)
-		prose := marker.Name != strings.ToUpper(marker.Name) && !strings.ContainsAny(marker.Name, "_:.0123456789")
-		if stored || !prose || marker.End-marker.Start == len(data) {
-			return hint.With(errors.New("the value holds a marker, so it is masked output and not the secret itself; nothing was stored"),
-				copyHint)
-		}
+	if !broker.HoldsMarker(value, d.Before) {
+		return nil
 	}
-	return nil
+	const problem = "the value holds a marker, so it is masked output and not the secret itself; nothing was stored"
+	return hint.With(errors.New(problem), copyHint)
 }
 
 // noteLimits says what sec cannot do with a value that it has stored.
 func noteLimits(name string, data []byte) {
-	const shortestMasked = 4
-	if len(data) < shortestMasked {
-		say("note: this value is weak, and too short to be masked at all (under %d bytes).", shortestMasked)
+	if len(data) < mask.MinLength {
+		say("note: this value is weak, and too short to be masked at all (under %d bytes).", mask.MinLength)
 	} else if mask.Weak(name, data) {
-		say("note: this value is weak (short, common or like a setting), so it is masked only by a `sec run -s %s`.", name)
+		say("note: this value is weak (short, common or like a setting), "+
+			"so it is masked only by a `sec run -s %s`.", name)
 	}
 	if bytes.IndexByte(data, 0) >= 0 {
-		say("note: this value has a NUL byte, which no variable can hold: hand it over with `sec run --file` or `--stdin`.")
+		say("note: this value has a NUL byte, which no variable can hold: " +
+			"hand it over with `sec run --file` or `--stdin`.")
 	}
 }

@@ -22,7 +22,7 @@ Examples:
    sec rm OLD_TOKEN OLD_PASSWORD
    sec rm --forget NOT_A_SECRET`,
 		Flags: withScopeFlags(
-			&cli.BoolFlag{Name: "forget", Usage: "also drop every value that the names have had from this machine's memory"},
+			&cli.BoolFlag{Name: "forget", Usage: "also drop from the memory each value that the names have had"},
 			forceFlag()),
 		Action: rm,
 	}

@@ -30,13 +30,14 @@ Examples:
 The exit status is the command's, or 125 if sec failed, 126 if the command
 could not be run and 127 if it was not found.`,
 		Flags: withScopeFlags(
-			&cli.StringSliceFlag{Name: "s", Usage: "put the value `NAME` in the environment; ENV=NAME gives it another name"},
-			&cli.BoolFlag{Name: "all", Usage: "set each of the project's values that is not set already, but for PATH and its like"},
-			&cli.StringSliceFlag{Name: "file", Usage: "with `ENV=NAME`, set ENV to the path of a file that holds the value until the command ends"},
+			&cli.StringSliceFlag{Name: "s", Usage: "set the value `NAME` as a variable; ENV=NAME renames it"},
+			&cli.BoolFlag{Name: "all", Usage: "set each value of the project's that you have not set"},
+			&cli.StringSliceFlag{Name: "file", Usage: "with `ENV=NAME`, set ENV to a file that holds the value"},
 			&cli.StringSliceFlag{Name: "stdin", Usage: "feed the value `NAME` to the command's stdin"},
 		),
 		OnUsageError: func(c *cli.Context, err error, sub bool) error {
-			return exitError{proc.StatusFailed, hint.With(badOption(c, err, sub), "sec's flags come first, then --, then the command: sec run -s NAME -- COMMAND")}
+			const order = "sec's flags come first, then --, then the command: sec run -s NAME -- COMMAND"
+			return exitError{proc.StatusFailed, hint.With(badOption(c, err, sub), order)}
 		},
 		Action: run,
 	}
@@ -61,11 +62,14 @@ func run(c *cli.Context) error {
 	return exitError{result.Status, err}
 }
 
-// writeNote goes round os.Stderr, which would end sec with SIGPIPE, and lose the command's status, if the reader has gone.
+// writeNote goes round os.Stderr, which would end sec with SIGPIPE,
+// and lose the command's status, if the reader has gone.
 func writeNote(text string) { _, _ = syscall.Write(syscall.Stderr, []byte(text)) }
 
 func requestedGrant(c *cli.Context) (*broker.Grant, error) {
-	request := broker.Request{Argv: c.Args().Slice(), Variables: c.StringSlice("s"), Files: c.StringSlice("file"), All: c.Bool("all")}
+	request := broker.Request{
+		Argv: c.Args().Slice(), Variables: c.StringSlice("s"), Files: c.StringSlice("file"), All: c.Bool("all"),
+	}
 	if len(request.Argv) == 0 {
 		return nil, hint.With(errors.New("there is no command to run"), "sec run -s NAME -- COMMAND")
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/sec/sec/internal/hint"
 	"github.com/urfave/cli/v2"
 )
@@ -32,7 +31,10 @@ func badOption(c *cli.Context, _ error, _ bool) error {
 }
 
 // otherToolsWords are what people type out of habit.
-var otherToolsWords = [][2]string{{"set", "put"}, {"add", "put"}, {"list", "ls"}, {"remove", "rm"}, {"delete", "rm"}, {"exec", "run"}, {"scan", "sweep"}}
+var otherToolsWords = [][2]string{
+	{"set", "put"}, {"add", "put"}, {"list", "ls"}, {"remove", "rm"}, {"delete", "rm"}, {"undo", "restore"},
+	{"exec", "run"}, {"scan", "sweep"},
+}
 
 // chooseCommand runs when no subcommand was named, or an unknown one.
 func chooseCommand(c *cli.Context) error {
@@ -48,12 +50,11 @@ func chooseCommand(c *cli.Context) error {
 		}
 	}
 	const maxTypos = 2
-	nearest, fewest := "", min(maxTypos, len(typed)/2)+1
+	var names []string
 	for _, command := range c.Command.VisibleCommands() {
-		if typos := levenshtein.ComputeDistance(typed, command.Name); typos < fewest {
-			nearest, fewest = command.Name, typos
-		}
+		names = append(names, command.Name)
 	}
+	nearest := hint.Nearest(typed, names, min(maxTypos, len(typed)/2)+1)
 	if nearest == "" {
 		return usageError(c, "there is no such command")
 	}

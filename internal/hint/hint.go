@@ -1,9 +1,11 @@
-// Package hint pairs an error with the command that mends it.
+// Package hint pairs an error with the command that mends it, and makes outside text fit for a message.
 package hint
 
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 )
 
 type hinted struct {
@@ -32,4 +34,15 @@ func Text(err error) string {
 		return fmt.Sprintf("sec: %v\nhint: %s", err, hint)
 	}
 	return fmt.Sprintf("sec: %v", err)
+}
+
+// Cause strips the operation and the path from a system error, whose caller names the file its own way.
+func Cause(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		return e.Err
+	}
+	return err
 }

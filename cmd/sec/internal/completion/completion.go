@@ -62,7 +62,8 @@ func optionAwaitingValue(command *cli.Command, before []string) string {
 		return ""
 	}
 	for _, flag := range command.Flags {
-		if _, onOff := flag.(*cli.BoolFlag); !onOff && slices.Contains(flag.Names(), strings.TrimLeft(before[len(before)-1], "-")) {
+		_, onOff := flag.(*cli.BoolFlag)
+		if !onOff && slices.Contains(flag.Names(), strings.TrimLeft(before[len(before)-1], "-")) {
 			return flag.Names()[0]
 		}
 	}

@@ -73,7 +73,10 @@ func newSession(ctx context.Context, dir string) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	env := []string{"HOME=" + home, "PATH=" + os.Getenv("PATH") + ":/usr/bin:/bin", "GIT_CEILING_DIRECTORIES=" + filepath.Dir(home)}
+	env := []string{
+		"HOME=" + home, "TMPDIR=" + home, "PATH=" + os.Getenv("PATH") + ":/usr/bin:/bin",
+		"GIT_CEILING_DIRECTORIES=" + filepath.Dir(home),
+	}
 	return &session{ctx: ctx, home: home, env: env}, errors.Join(
 		// The search for stores ends at a repository's root, so nothing above this folder is read or set up.
 		os.Mkdir(filepath.Join(home, ".git"), 0o700),
