@@ -75,10 +75,10 @@ Example:
 func answerEvent(c *cli.Context, event string) error {
 	chosen, err := chosenAgents(c, agents())
 	if err != nil {
-		// No client takes this status for a pass where it takes any for a refusal.
+		// The hook script takes any status but zero for a failure, and answers in sec's place.
 		return exitError{2, err}
 	}
-	check := protect.Guard{Policy: agentPolicy}.Check
+	check := protect.Guard{Policy: agentPolicy, TempDirs: chosen[0].Profile("").TempDirs}.Check
 	guard.Hook{Client: chosen[0].Client(event), Check: agent.Noting(check)}.Main()
 	return nil
 }

@@ -76,6 +76,8 @@ type Profile struct {
 
 	// SessionVariable and ProjectVariable are where the client names its session and the project's root.
 	SessionVariable, ProjectVariable string
+	// TempDirs are where the client's sandbox lets a command write, and sec may leave records for the memory.
+	TempDirs []string
 	// HookKeys are members of every hook's event. They tell a hook from an MCP server,
 	// in a client that starts both in the same way.
 	HookKeys []string

@@ -3,9 +3,11 @@ package agent_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -178,7 +180,10 @@ func TestASessionIsNotedFromItsStartToItsEnd(t *testing.T) {
 	for _, c := range []struct {
 		kind          guard.Kind
 		session, want string
-	}{{guard.SessionStart, "s", home}, {guard.TurnEnd, "s", home}, {guard.SessionEnd, "s", ""}, {guard.SessionStart, "../off", ""}} {
+	}{
+		{guard.SessionStart, "s", home}, {guard.TurnEnd, "s", home}, {guard.SessionEnd, "s", ""},
+		{guard.SessionStart, "../off", ""},
+	} {
 		_, err := check(t.Context(), &guard.Event{Kind: c.kind, Session: c.session, Project: home})
 		must(t, err)
 		if agent.NotedProject(c.session) != c.want || guard.SwitchedOff() {
@@ -192,5 +197,60 @@ func TestPatternsTakeTheFolderLiterally(t *testing.T) {
 	pattern := agent.Patterns(dir, "*.log")[0]
 	if !doublestar.MatchUnvalidated(pattern, dir+"/x.log") || doublestar.MatchUnvalidated(pattern, "/a b/c/x.log") {
 		t.Error(pattern)
+	}
+}
+
+func TestPatchCalls(t *testing.T) {
+	const patch = `*** Begin Patch
+*** Add File: new: one.txt
++a
++
+*** Update File: b.txt
+*** Move to: c.txt
+@@ func f
+ same
+-old
++new
+
+@@
++more
+*** End of File
+  *** Delete File: .env
+*** End Patch
+`
+	want := []rules.Call{
+		{Kind: rules.Write, Path: "new: one.txt", Content: "a\n\n"},
+		{Kind: rules.Edit, Path: "b.txt", Old: "same\nold\n\n", Content: "same\nnew\n\n"},
+		{Kind: rules.Edit, Path: "b.txt", Content: "more\n"},
+		{Kind: rules.Move, Path: "b.txt", Target: "c.txt"},
+		{Kind: rules.Delete, Path: ".env"},
+	}
+	for _, text := range []string{patch, strings.ReplaceAll(patch, "\n", "\r\n")} {
+		if got, err := agent.PatchCalls(text); err != nil || !slices.Equal(got, want) {
+			t.Errorf("got %+v, %v", got, err)
+		}
+	}
+	if _, err := agent.PatchCalls("--- a/.env\n+++ b/.env\n"); err == nil {
+		t.Error("a patch in another format passed")
+	}
+}
+
+func TestANoticeIsGivenOnceInASession(t *testing.T) {
+	home := testhome.New(t)
+	check := agent.Noting(func(_ context.Context, e *guard.Event) (reply guard.Reply, err error) {
+		reply.Degrade(errors.New(e.Tool))
+		return reply, nil
+	})
+	for _, c := range []struct {
+		session, fault string
+		notices        int
+	}{
+		{"a", "x", 1}, {"a", "x", 0}, {"a", "y", 1}, {"b", "x", 1}, {"", "x", 1}, {"", "x", 1},
+		{agent.CanarySession, "x", 1}, {agent.CanarySession, "x", 1},
+	} {
+		reply, _ := check(t.Context(), &guard.Event{Kind: guard.ToolCall, Session: c.session, Tool: c.fault, Project: home})
+		if len(reply.Notices) != c.notices || reply.Outcome != guard.Degraded {
+			t.Errorf("%+v: got %+v", c, reply)
+		}
 	}
 }

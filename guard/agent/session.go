@@ -1,8 +1,10 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,26 +19,53 @@ import (
 // tell only the first hook. So the start of a session leaves a note, which holds that path.
 const (
 	maxNote = 16 << 10
+	// givenSuffix makes a note's name that of the list of notices given.
+	givenSuffix = ".notices"
 	// noteLifetime is how long the note of a session that never ended is kept.
 	noteLifetime = 30 * 24 * time.Hour
 )
 
 // Noting returns a check that also keeps the note of each session, from its start to its end.
+// It gives the person each notice once in a session, though the audit log has the fault every time.
 func Noting(check guard.Check) guard.Check {
 	return func(ctx context.Context, e *guard.Event) (guard.Reply, error) {
+		note, ok := sessionNote(e.Session)
+		if !ok || e.Session == CanarySession {
+			return check(ctx, e)
+		}
 		var unnoted error
-		switch note, ok := sessionNote(e.Session); {
-		case ok && e.Kind == guard.SessionStart:
+		switch e.Kind {
+		case guard.SessionStart:
 			unnoted = writeNote(note, e.Project)
-		case ok && e.Kind == guard.SessionEnd:
+		case guard.SessionEnd:
 			defer os.Remove(note)
+			defer os.Remove(note + givenSuffix)
 		}
 		reply, err := check(ctx, e)
 		if unnoted != nil {
 			reply.Degrade(fmt.Errorf("commands that run outside the project are masked only once they end: %w", unnoted))
 		}
+		reply.Notices = newNotices(note+givenSuffix, reply.Notices)
 		return reply, err
 	}
+}
+
+// newNotices returns those whose digests the file at path lacks, and adds them to it.
+// If that fails they are given again, which does no harm.
+func newNotices(path string, notices []string) (fresh []string) {
+	if len(notices) == 0 {
+		return nil
+	}
+	given, _ := files.Read(path, maxNote)
+	for _, notice := range notices {
+		if digest := fmt.Appendf(nil, "%x\n", sha256.Sum256([]byte(notice))); !bytes.Contains(given, digest) {
+			fresh, given = append(fresh, notice), append(given, digest...)
+		}
+	}
+	if len(fresh) > 0 {
+		_ = files.WritePrivate(path, given)
+	}
+	return fresh
 }
 
 // Locate completes an event that has its Session and Dir as the client gave them. project

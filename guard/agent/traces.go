@@ -9,6 +9,9 @@ import (
 	"time"
 
 	"github.com/sec/sec/guard"
+	"github.com/sec/sec/guard/rules"
+	"github.com/sec/sec/internal/files"
+	"github.com/sec/sec/internal/hint"
 )
 
 // Patterns returns doublestar patterns below dir, whose own name is taken literally.
@@ -37,6 +40,28 @@ func FilesBelow(dir string, since time.Time) (found []guard.File) {
 		return nil
 	})
 	return found
+}
+
+// Instructions returns the exposures of a prompt, for a client that sends these files along with it
+// and shows them to no hook. A file that is missing is passed over.
+func Instructions(paths ...string) (exposures []guard.Exposure) {
+	for _, path := range paths {
+		exposures = append(exposures, guard.Exposure{
+			Text: func() []byte {
+				text, _ := files.Read(path, maxFile)
+				return text
+			},
+			Refusal: func(marker string) rules.Verdict {
+				return rules.Verdict{
+					Rule: "secret-in-instructions",
+					Reason: "the prompt was not sent, because " + hint.Printable(path) + " holds " + marker +
+						", and this client sends that file unmasked.",
+					Advice: "Take the value out of the file, and give the agent only its name.",
+				}
+			},
+		})
+	}
+	return exposures
 }
 
 // A client holds its lock for one append, and takes a lock older than staleLock for a dead process's.

@@ -68,6 +68,7 @@ func (Agent) Profile(project string) agent.Profile {
 		},
 
 		SessionVariable: "CLAUDE_CODE_SESSION_ID", ProjectVariable: projectVariable,
+		TempDirs:          taskDirs(),
 		HookKeys:          []string{"session_id", "hook_event_name"},
 		SteeringVariables: append(hooksOffVariables(), "CLAUDE_CODE_SHELL*", "CLAUDE_CONFIG_DIR", "CLAUDE_ENV_FILE"),
 		KeyVariables:      []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"},

@@ -7,17 +7,26 @@ import (
 	"github.com/sec/sec/internal/hint"
 )
 
-// namesBriefed bounds the names that a briefing lists.
-const namesBriefed = 60
+// These bound a briefing: the names that work here, the other stores, and the names of each of those.
+const (
+	namesBriefed        = 60
+	offersBriefed       = 12
+	offeredNamesBriefed = 15
+)
 
 // briefing tells the model, as a session starts, which names it can use and how.
 func briefing(known *broker.Known) string {
-	stored := "No secret is stored yet."
+	stored, offers := "No secret is stored yet.", known.Elsewhere()
 	if names := known.Usable(); len(names) > 0 {
 		stored = "Stored names (`sec ls`): " + hint.List(names, namesBriefed) + "."
+	} else if len(offers) > 0 {
+		stored = "No name is stored for this folder."
 	} else if len(known.Skipped) > 0 {
 		stored = "This machine has no key for the store, so no name can be used; " +
 			"`sec doctor` tells the person how to get one."
+	}
+	for _, offer := range offers[:min(len(offers), offersBriefed)] {
+		stored += "\n" + describe(offer)
 	}
 	return strings.Join([]string{
 		"sec keeps secrets out of this conversation. " + stored,
@@ -27,4 +36,16 @@ func briefing(known *broker.Known) string {
 			"Never write a marker to a file or a command; edit the lines round it.",
 		"For a missing secret, ask the person to run `sec put NAME` in a terminal. Never ask them to paste it.",
 	}, "\n")
+}
+
+// describe says how the names of another folder's or environment's store are used.
+func describe(offer broker.Offer) string {
+	how := "With sec run"
+	if offer.Env != "" {
+		how += " --env " + hint.Quote(offer.Env)
+	}
+	if offer.Dir != "" {
+		how += " in the folder " + hint.Quote(offer.Dir)
+	}
+	return how + ": " + hint.List(offer.Names, offeredNamesBriefed) + "."
 }

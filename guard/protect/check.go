@@ -14,7 +14,6 @@ import (
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/scrub"
-	"github.com/sec/sec/internal/settings"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/jsonmask"
 )
@@ -26,6 +25,8 @@ const PromptRule = "secret-in-prompt"
 type Guard struct {
 	// Policy returns the rules for an agent that started in project and is now in dir.
 	Policy func(project, dir string) rules.Policy
+	// TempDirs are those of the agent's sandbox, where its commands may have left records for the memory.
+	TempDirs []string
 }
 
 // Check is a guard.Check. It loads the secrets even for a call that the rules
@@ -35,7 +36,9 @@ func (g Guard) Check(ctx context.Context, e *guard.Event) (reply guard.Reply, er
 		return guard.Reply{Outcome: guard.Unscanned}, nil
 	}
 	policy := g.Policy(e.Project, e.Dir)
-	known, err := load(e.Project, e.Dir, policy.Settings)
+	known, err := broker.Load(broker.Scope{
+		Dirs: []string{e.Dir, e.Project}, Shapes: true, Settings: policy.Settings, TempDirs: g.TempDirs,
+	})
 	if err != nil {
 		return reply, err
 	}
@@ -61,12 +64,6 @@ func (g Guard) Check(ctx context.Context, e *guard.Event) (reply guard.Reply, er
 		reply.Degrade(fault)
 	}
 	return reply, nil
-}
-
-// load gathers the known values and the shapes for an agent that started in project
-// and is now in dir. It uses local keys only. The settings are loaded if s is nil.
-func load(project, dir string, s *settings.Settings) (*broker.Known, error) {
-	return broker.Load(broker.Scope{Dirs: []string{dir, project}, Shapes: true, Settings: s})
 }
 
 // judge gives the gravest verdict on an event's calls, unless the person has lifted refusals.
@@ -166,7 +163,7 @@ func judgePrompt(e *guard.Event, known *broker.Known) guard.Reply {
 // masked, and left out if that cannot be done.
 func AuditBypass(change, reason, dir string) error {
 	if reason != "" {
-		if known, err := load(dir, dir, nil); err == nil {
+		if known, err := broker.Load(broker.Scope{Dirs: []string{dir}, Shapes: true}); err == nil {
 			change += ": " + scrub.String(reason, known.Matcher())
 		}
 	}

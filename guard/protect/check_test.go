@@ -222,12 +222,11 @@ func TestAPromptIsRefusedForWhatGoesAlongWithIt(t *testing.T) {
 	home := inProject(t, nil)
 	check := Guard{Policy: func(project, dir string) rules.Policy { return agent.Policy(nil, project, dir) }}.Check
 	for text, want := range map[string]rules.Decision{"use " + value: rules.Deny, "use tabs": rules.Pass} {
-		exposure := guard.Exposure{
-			Text:    func() []byte { return []byte(text) },
-			Refusal: func(marker string) rules.Verdict { return rules.Verdict{Reason: marker} },
+		if err := os.WriteFile("AGENTS.md", []byte(text), 0o600); err != nil {
+			t.Fatal(err)
 		}
 		e := guard.Event{Kind: guard.Prompt, Dir: home, Project: home, Content: []byte(`"hello"`)}
-		e.Exposures = []guard.Exposure{exposure}
+		e.Exposures = agent.Instructions("missing.md", "AGENTS.md")
 		if reply, err := check(t.Context(), &e); err != nil || reply.Verdict.Decision != want {
 			t.Errorf("%s: got %v, %v", text, reply, err)
 		}

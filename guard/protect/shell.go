@@ -45,7 +45,9 @@ func (s Source) RunShell(argv []string) (status int, err error) {
 	return result.Status, err
 }
 
-func (s Source) load() (*broker.Known, error) { return load(s.Project, s.Dir, nil) }
+func (s Source) load() (*broker.Known, error) {
+	return broker.Load(broker.Scope{Dirs: []string{s.Dir, s.Project}, Shapes: true})
+}
 
 func runBare(argv []string) (status int, err error) {
 	result, err := proc.Command{Argv: argv, Env: os.Environ()}.Run()
