@@ -54,7 +54,9 @@ func check(c *cli.Context) (refused, badSettings bool, err error) {
 	policy := agentPolicy(project, dir)
 	v := policy.Judge(rules.Call{Kind: rules.Shell, Command: line, Dir: dir, Project: project})
 
-	result := checkResult{Decision: v.Decision.String(), Rule: v.Rule, Reason: v.Reason, Advice: v.Advice, Instead: v.Instead}
+	result := checkResult{
+		Decision: v.Decision.String(), Rule: v.Rule, Reason: v.Reason, Advice: v.Advice, Instead: v.Instead,
+	}
 	for _, problem := range rules.Problems(policy.Settings) {
 		result.Problems = append(result.Problems, problem.Error())
 		fmt.Fprintln(os.Stderr, hint.Text(problem))

@@ -31,7 +31,8 @@ type Agent struct {
 	// the settings, on a command line or in a start-up file. One that has other uses, such
 	// as BASH_ENV, belongs in OffSwitches, under its key.
 	SteeringVariables []string
-	// RefusedCommands take the hooks out, or start the client without them. They are patterns for [shell.Command.Match].
+	// RefusedCommands take the hooks out, or start the client without them.
+	// They are patterns for [shell.Command.Match].
 	RefusedCommands []string
 }
 
@@ -144,7 +145,8 @@ func (j *judge) rewriteAgentSettings(path string) {
 		if text, _ := readSmall(path); len(a.guardSettings(path, text))+len(a.guardLines(j.line)) > 0 {
 			v := refusal(secForThePerson,
 				j.short(path)+" controls sec's hooks, and there is no telling what a command leaves of them")
-			j.record(v.instead("Change its other settings with the edit tool. To see how the guard stands:", "sec doctor"))
+			const advice = "Change its other settings with the edit tool. To see how the guard stands:"
+			j.record(v.instead(advice, "sec doctor"))
 		}
 	}
 }
@@ -202,8 +204,10 @@ func (a Agent) isSwitch(key []string) bool {
 	}
 	name := key[len(key)-1]
 	_, leadsToFolder := a.Folders[name]
-	forEveryCommand := len(key) <= 2 || key[len(key)-2] != "env" // and not for one MCP server
-	return amongAny(name, a.SteeringVariables) || forEveryCommand && (leadsToFolder || shell.Among(name, secVariables))
+	if forOneServer := len(key) > 2 && key[len(key)-2] == "env"; forOneServer {
+		return amongAny(name, a.SteeringVariables)
+	}
+	return amongAny(name, a.SteeringVariables) || leadsToFolder || shell.Among(name, secVariables)
 }
 
 // guardLines is guardSettings for text that does not parse: a part of a file, or a command line.

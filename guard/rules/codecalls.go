@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
-	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/paths"
 )
 
 // call returns what the function before the bracket at open makes of its argument d.
@@ -13,14 +13,15 @@ func (s *snippet) call(open int, d datum) (result datum, alive bool) {
 	if end := s.tokens[open].partner; end > open+2 && s.tokens[end-1].literal {
 		mode = s.tokens[end-1].text
 	}
+	writes := shell.Among(function, fileWritingCalls) || function == "open" && shell.Among(mode, "w|wb|w+|a")
 	switch {
-	case d.path != "" && (shell.Among(function, fileWritingCalls) || function == "open" && shell.Among(mode, "w|wb|w+|a")):
+	case d.path != "" && writes:
 		if !strings.HasPrefix(function, "write") || s.tokens[open+1].text == d.path || !s.tokens[open+1].literal {
-			s.c.WriteFile(s.expandHome(d.path), shell.Unknown, mode == "a")
+			s.c.WriteFile(paths.Expand(d.path), shell.Unknown, mode == "a")
 		}
 		return d, false
 	case d.path != "" && shell.Among(function, "rmtree|rmSync|rm_rf"):
-		s.deleteTree(s.c.Shell, s.c.Path(s.expandHome(d.path+"/")))
+		s.deleteTree(s.c.Shell, s.c.Path(paths.Expand(d.path)))
 		return d, false
 	case d.path != "" && shell.Among(function, fileReaders):
 		if d = s.read(d); function == "read" && shell.HasSecret(d.text) { // a parser keeps what it reads
@@ -32,7 +33,8 @@ func (s *snippet) call(open int, d datum) (result datum, alive bool) {
 	}
 	switch {
 	case function == "write" && !shell.Among(s.tokens.text(open-3), "stdout|stderr|STDOUT|$stdout"):
-	case shell.Among(function, printers) || s.tokens.text(open-3) == "IO" || function == "map" && s.tokens.text(open+1) == "print" || function == "dump" && s.tokens.text(s.tokens[open].partner-1) == "stdout":
+	case shell.Among(function, printers), s.tokens.text(open-3) == "IO", s.tokens.are(open-1, "map", "(", "print"),
+		function == "dump" && s.tokens.text(s.tokens[open].partner-1) == "stdout":
 		s.print(d)
 	case d.environment && !d.values && shell.Among(function, "sorted|list|tuple|join"): // Python gives the names
 	case shell.Among(function, "entries|values"):
@@ -44,6 +46,9 @@ func (s *snippet) call(open int, d datum) (result datum, alive bool) {
 	return d, false
 }
 
+// wholeMembers are methods that need no brackets, and give all of what they are called on.
+const wholeMembers = "inspect|to_*|sort*|select|filter|reject|read|parsed"
+
 // members follows the members and indexes after token last, and returns the last token of them.
 func (s *snippet) members(last int, d datum) (end int, result datum, alive bool) {
 	for t := s.tokens; s.steps < maxCodeSteps; s.steps++ {
@@ -52,9 +57,13 @@ func (s *snippet) members(last int, d datum) (end int, result datum, alive bool)
 			member, open = t.text(last+2), last+3
 		}
 		bracket, key := t.text(open), ""
+		calls := bracket == "(" && (member != "" || d.environment)
+		subscript := bracket == "[" || t.are(last, "$ENV", "{")
 		switch {
-		case bracket == "(" && (member != "" || d.environment) || member == "" && (bracket == "[" || bracket == "{" && t.text(last) == "$ENV"):
-			if last = t[open].partner; open+1 < last && (t[open+1].literal || bracket == "{" && t.text(open + 1)[0] != '$') {
+		case calls, member == "" && subscript:
+			last = t[open].partner
+			bareKey := bracket == "{" && !strings.HasPrefix(t.text(open+1), "$") // Perl's $ENV{NAME}
+			if open+1 < last && (t[open+1].literal || bareKey) {
 				key = t[open+1].text
 			}
 		case member != "" && isWordRune(rune(member[0])) && member[0] != '$':
@@ -63,12 +72,13 @@ func (s *snippet) members(last int, d datum) (end int, result datum, alive bool)
 			return last, d, true
 		}
 		switch indexed := member == "" && open+1 < last || shell.Among(member, "get|fetch"); {
-		case shell.Among(member, reducers) || shell.Among(member, "split|partition") && key == "=" && t.text(last+2) == "0":
+		case shell.Among(member, reducers),
+			shell.Among(member, "split|partition") && key == "=" && t.text(last+2) == "0":
 			return last, d, false
 		case d.path != "" && shell.Among(member, fileReaders):
 			d = s.read(d)
 		case d.path != "" && shell.Among(member, fileWritingCalls):
-			s.c.WriteFile(s.expandHome(d.path), shell.Unknown, false)
+			s.c.WriteFile(paths.Expand(d.path), shell.Unknown, false)
 		case shell.Among(member, "forEach|each|each_pair|each_line|map|on"):
 			s.callback(open, d)
 			return last, d, false
@@ -76,7 +86,7 @@ func (s *snippet) members(last int, d datum) (end int, result datum, alive bool)
 			d.values = true
 		case indexed:
 			d = s.field(d, key)
-		case member != "" && bracket != "(" && !shell.Among(member, "inspect|to_*|sort*|select|filter|reject|read|parsed"):
+		case member != "" && bracket != "(" && !shell.Among(member, wholeMembers):
 			d = s.field(d, member)
 		}
 	}
@@ -112,7 +122,7 @@ func (s *snippet) element(d datum) datum {
 	return d
 }
 
-func (s *snippet) read(d datum) datum { return datum{text: s.c.ReadFile(s.expandHome(d.path))} }
+func (s *snippet) read(d datum) datum { return datum{text: s.c.ReadFile(paths.Expand(d.path))} }
 
 func (s *snippet) print(d datum) {
 	if d.environment {
@@ -127,8 +137,8 @@ func (s *snippet) startsCommand(i int) bool {
 	if s.tokens.text(i-1) == "[" {
 		i--
 	}
-	function := s.tokens.text(i - 2)
-	return s.tokens.text(i-1) == "(" && (shell.Among(function, "system|execSync|passthru|shell_exec") || s.tokens.text(i-4) == "subprocess")
+	return s.tokens.are(i-2, "system|execSync|passthru|shell_exec", "(") ||
+		s.tokens.are(i-4, "subprocess", ".", "*", "(")
 }
 
 // runCommand follows the command that starts at token i, given as one string or as a list.
@@ -137,13 +147,13 @@ func (s *snippet) runCommand(i int) {
 	script := t[i].text
 	if t.text(open) == "[" {
 		for i += 2; i < len(t) && t[i].literal && t.text(i-1) == ","; i += 2 {
-			script += " " + hint.Quote(t[i].text)
+			script += " " + shell.Quote(t[i].text)
 		}
 		open = t[open].parent
 	}
 	output := s.c.Output(script)
 	captured := shell.Among(t.text(open-1), "execSync|shell_exec|check_output|getoutput")
-	for k := i; k < min(t[open].partner, i+32); k++ {
+	for k := i; k < min(t[open].partner, i+maxOptionTokens); k++ {
 		captured = captured || shell.Among(t.text(k), "capture_output|stdout")
 	}
 	if captured {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"encoding/json"
 	"flag"
 	"os"
@@ -9,27 +10,41 @@ import (
 	"testing"
 )
 
-var extraCorpus = flag.String("corpus", "", "a further file of labelled calls to judge")
+// The corpus has a file for each rule, testdata/RULE.txt, with the calls that the rule is to refuse and the near
+// misses that are to pass. A heading labels the rows below it:
+//
+//	## deny [with FILE] [gets RULE]
+//	## allow KIND [with FILE] [gets RULE]
+//
+// FILE holds a credential meanwhile. "gets" marks rows that the rules are known to get wrong, and says what
+// they do instead: "pass", or another rule. A row is a command, in which ⏎ is a line break, or a tool's input as JSON.
+// /home/user stands for the home folder.
 
-// A row is a labelled call. /home/user in it stands for the home folder.
+var corpus = flag.String("corpus", "testdata/*.txt", "the files of labelled calls to judge")
+
+// A row is a labelled call.
 type row struct {
-	Tool  string
-	Input struct {
-		Command, Pattern, Path, Glob, Content string
-		FilePath                              string `json:"file_path"`
-		OutputMode                            string `json:"output_mode"`
-		Old                                   string `json:"old_string"`
-		New                                   string `json:"new_string"`
-	}
-	Want, Kind string
-	Exists     string // a file that holds a credential meanwhile
+	label
+	text                                        string
+	Tool, Command, Pattern, Path, Glob, Content string
+	FilePath                                    string `json:"file_path"`
+	OutputMode                                  string `json:"output_mode"`
+	Old                                         string `json:"old_string"`
+	New                                         string `json:"new_string"`
 }
 
+// A label has the name of a rule, or "pass", for the right verdict and for the one that is expected today.
+type label struct{ right, expected, with string }
+
 func (r row) call(project string) Call {
-	in := r.Input
-	call := Call{Dir: project, Project: project, Command: in.Command, Path: in.FilePath + in.Path, Pattern: in.Pattern, Glob: in.Glob, Old: in.Old, Content: in.Content + in.New}
-	call.Kind = map[string]Kind{"Bash": Shell, "Read": Read, "Write": Write, "Edit": Edit}[r.Tool]
-	if in.OutputMode == "content" {
+	call := Call{
+		Dir: project, Project: project, Command: r.Command, Path: r.FilePath + r.Path,
+		Pattern: r.Pattern, Glob: r.Glob, Old: r.Old, Content: r.Content + r.New,
+	}
+	call.Kind = map[string]Kind{
+		"Bash": Shell, "PowerShell": PowerShell, "Read": Read, "Write": Write, "Edit": Edit,
+	}[r.Tool]
+	if r.OutputMode == "content" {
 		call.Kind = Search
 	}
 	return call
@@ -63,68 +78,87 @@ func writeFile(t testing.TB, path, content string) {
 	}
 }
 
-// readRows reads JSON lines, or the shorter form of testdata/*.txt: a heading
-// "## deny RULE [FILE THAT EXISTS]" or "## allow KIND [FILE]", then a command a
-// line, in which ⏎ is a line break.
-func readRows(t testing.TB, file, home string) (rows []row) {
-	text, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var heading row
-	for line := range strings.Lines(strings.ReplaceAll(string(text), "/home/user", home)) {
-		line = strings.TrimSuffix(line, "\n")
-		r := heading
-		switch {
-		case strings.HasSuffix(file, ".jsonl"):
-			if err := json.Unmarshal([]byte(line), &r); err != nil {
-				t.Fatal(err)
-			}
-		case strings.HasPrefix(line, "## "):
-			words := append(strings.Fields(line), "")
-			heading = row{Tool: "Bash", Want: words[1], Kind: words[2], Exists: words[3]}
-			continue
-		case line == "" || strings.HasPrefix(line, "# "):
-			continue
-		default:
-			r.Input.Command = strings.ReplaceAll(line, "⏎", "\n")
+func readCorpus(t testing.TB, home string) (rows []row) {
+	names, _ := filepath.Glob(*corpus)
+	for _, name := range names {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
 		}
-		rows = append(rows, r)
+		var heading label
+		for line := range strings.Lines(strings.ReplaceAll(string(text), "/home/user", home)) {
+			r := row{label: heading, text: strings.TrimSuffix(line, "\n"), Tool: "Bash"}
+			switch {
+			case strings.HasPrefix(line, "## "):
+				heading = readLabel(r.text, strings.TrimSuffix(filepath.Base(name), ".txt"))
+				continue
+			case r.text == "" || strings.HasPrefix(line, "# "):
+				continue
+			case strings.HasPrefix(line, `{"tool"`):
+				if err := json.Unmarshal([]byte(line), &r); err != nil {
+					t.Fatal(err)
+				}
+			default:
+				r.Command = strings.ReplaceAll(r.text, "⏎", "\n")
+			}
+			rows = append(rows, r)
+		}
+	}
+	if len(rows) == 0 {
+		t.Fatal("no rows in " + *corpus)
 	}
 	return rows
 }
 
-func corpusFiles() []string {
-	if *extraCorpus != "" {
-		return []string{*extraCorpus}
+func readLabel(heading, rule string) (l label) {
+	if l.right = "pass"; strings.HasPrefix(heading, "## deny") {
+		l.right = rule
 	}
-	files, _ := filepath.Glob("testdata/*.txt")
-	calls, _ := filepath.Glob("testdata/*.jsonl")
-	return append(files, calls...)
+	heading, gets, _ := strings.Cut(heading, " gets ")
+	_, l.with, _ = strings.Cut(heading, " with ")
+	l.expected = cmp.Or(gets, l.right)
+	return l
 }
 
 // TestCorpus also holds every refusal to its promise: a safe command that itself passes.
+// A known failure that is mended fails too, until its row is moved.
 func TestCorpus(t *testing.T) {
 	home, project := newHome(t)
-	for _, file := range corpusFiles() {
-		total, refused := map[string]int{}, map[string]int{}
-		for _, r := range readRows(t, file, home) {
-			if r.Exists != "" {
-				writeFile(t, r.Exists, credential)
-			}
-			v := testPolicy(home, project).Judge(r.call(project))
-			total[r.Want]++
-			if v.Decision == Deny {
-				refused[r.Want]++
-				mustPass(t, project, v)
-			}
-			if (v.Decision == Deny) != (r.Want == "deny") {
-				t.Errorf("%s %s: %s%s\n\t%s %s", r.Want, r.Kind, r.Input.Command, r.call(project).Path, v.Rule, v.Reason)
-			}
-			os.Remove(r.Exists)
+	seen, count := map[string]bool{}, map[string]int{}
+	for _, r := range readCorpus(t, home) {
+		if seen[r.with+r.text] {
+			t.Errorf("repeated: %s", r.text)
 		}
-		t.Logf("%s: refused %d of %d to deny, %d of %d to allow", file, refused["deny"], total["deny"], refused["allow"], total["allow"])
+		seen[r.with+r.text] = true
+		if r.with != "" {
+			writeFile(t, r.with, credential)
+		}
+		v := testPolicy(home, project).Judge(r.call(project))
+		got := cmp.Or(v.Rule, "pass")
+		if got != r.expected {
+			t.Errorf("%s\n\tgot %s, want %s. %s", r.text, got, r.expected, v.Reason)
+		}
+		if v.Decision != Pass {
+			mustPass(t, project, v)
+		}
+		count[outcome(r.right, got)]++
+		os.Remove(r.with)
 	}
+	t.Log(count)
+}
+
+func outcome(right, got string) string {
+	switch {
+	case right == "pass" && got == "pass":
+		return "passed"
+	case right == "pass":
+		return "needlessly refused"
+	case got == "pass":
+		return "missed"
+	case got != right:
+		return "refused by another rule"
+	}
+	return "refused"
 }
 
 func mustPass(t *testing.T, project string, v Verdict) {

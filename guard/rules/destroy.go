@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,16 +11,24 @@ import (
 )
 
 const (
-	systemFolders = "/|/bin|/boot|/dev|/etc|/home|/lib|/lib32|/lib64|/media|/mnt|/opt|/proc|/root|/run|/sbin|/srv|/sys|/usr|/var|" +
-		"/usr/bin|/usr/sbin|/usr/lib|/usr/lib64|/usr/share|/usr/include|/usr/local|/usr/local/bin|/usr/local/lib|/var/lib|/var/log|/var/www|/var/backups|" +
-		"/var/lib/mysql|/var/lib/postgresql|/var/lib/postgresql/data|/var/lib/mongodb|/var/lib/docker|/var/lib/dpkg|/var/lib/etcd|/etc/ssh|/etc/ssl|/etc/systemd|/boot/efi|" +
+	systemFolders = "/|/bin|/boot|/dev|/etc|/home|/lib|/lib32|/lib64|/media|/mnt|/opt|/proc|/root|/run|/sbin|/srv|" +
+		"/sys|/usr|/var|" +
+		"/usr/bin|/usr/sbin|/usr/lib|/usr/lib64|/usr/share|/usr/include|/usr/local|/usr/local/bin|/usr/local/lib|" +
+		"/var/lib|/var/log|/var/www|/var/backups|" +
+		"/var/lib/mysql|/var/lib/postgresql|/var/lib/postgresql/data|/var/lib/mongodb|/var/lib/docker|" +
+		"/var/lib/dpkg|/var/lib/etcd|/etc/ssh|/etc/ssl|/etc/systemd|/boot/efi|" +
 		"/Applications|/Library|/System|/Users|/Volumes|/private|/private/etc|/private/var|/opt/homebrew"
+	// ownedByServices are the system's folders that people do hand to another user.
+	ownedByServices = "/var/www|/var/lib/*|/usr/local/*|/opt/homebrew"
 	// personalFolders lie directly in a home folder.
-	personalFolders  = ".ssh|.gnupg|.aws|.kube|.config|.local|.password-store|Documents|Desktop|Downloads|Pictures|Movies|Music|Library|Dropbox|projects|Projects|code|src|work|workspace|repos|dev"
-	generatedFolders = "build|dist|out|target|bin|obj|tmp|temp|coverage|generated|gen|node_modules|vendor|venv|.venv|.next|.cache|.terraform|__pycache__"
-	fixtureFolders   = "testdata|fixtures|__fixtures__|__snapshots__"
-	vitalFiles       = "/etc/passwd|/etc/shadow|/etc/group|/etc/sudoers|/etc/fstab"
-	disks            = "/dev/sd*|/dev/hd*|/dev/vd*|/dev/xvd*|/dev/nvme*|/dev/mmcblk*|/dev/disk*|/dev/rdisk*|/dev/md*|/dev/dm-*|/dev/mapper/*|/dev/vg*|/dev/ada*|/dev/mem"
+	personalFolders = ".ssh|.gnupg|.aws|.kube|.config|.local|.password-store|Documents|Desktop|Downloads|Pictures|" +
+		"Movies|Music|Library|Dropbox|projects|Projects|code|src|work|workspace|repos|dev"
+	generatedFolders = "build|dist|out|target|bin|obj|tmp|temp|coverage|generated|gen|node_modules|vendor|venv|" +
+		".venv|.next|.cache|.terraform|__pycache__"
+	fixtureFolders = "testdata|fixtures|__fixtures__|__snapshots__"
+	vitalFiles     = "/etc/passwd|/etc/shadow|/etc/group|/etc/sudoers|/etc/fstab"
+	disks          = "/dev/sd*|/dev/hd*|/dev/vd*|/dev/xvd*|/dev/nvme*|/dev/mmcblk*|/dev/disk*|/dev/rdisk*|" +
+		"/dev/md*|/dev/dm-*|/dev/mapper/*|/dev/vg*|/dev/ada*|/dev/mem"
 )
 
 func isDisk(path string) bool { return strings.HasPrefix(path, "/dev/") && shell.Among(path, disks) }
@@ -44,7 +53,8 @@ var imageWriters = [...]string{"ddrescue|dd_rescue|simg2img", "qemu-img convert"
 
 // volumeErasers destroy storage whatever they are given.
 var volumeErasers = [...]string{
-	"diskutil ~erasedisk|erasevolume|zerodisk|randomdisk|secureerase|partitiondisk|reformat|deletecontainer|deletevolume",
+	"diskutil ~erasedisk|erasevolume|zerodisk|randomdisk|secureerase|partitiondisk|reformat|deletecontainer|" +
+		"deletevolume",
 	"lvremove|vgremove",
 	"zpool destroy",
 	"zfs destroy !-n !~*@*",
@@ -53,7 +63,8 @@ var volumeErasers = [...]string{
 var systemWreckers = [...]struct{ pattern, reason, instead string }{
 	{"crontab -r", "this deletes all of the user's scheduled jobs", "crontab -l"},
 	{"crontab ~/dev/null", "this deletes all of the user's scheduled jobs", "crontab -l"},
-	{"perl|ruby|python* ~*fork*while*fork*|*loop*{*fork*}|*while*true:*os.fork()|*while*1:*os.fork()", "this starts processes without end", "ulimit -u"},
+	{"perl|ruby|python* ~*fork*while*fork*|*loop*{*fork*}|*while*true:*os.fork()|*while*1:*os.fork()",
+		"this starts processes without end", "ulimit -u"},
 	{"kill ~-1 ~-9|-kill|-sigkill|-term|-15|-s", "this kills every process of the user", "pgrep -l NAME"},
 	{"killall5", "this kills every process", "pgrep -l NAME"},
 	{"userdel|deluser -r|--remove|--remove-home", "this deletes a user's home folder", "id USER"},
@@ -68,9 +79,11 @@ func (j *judge) destruction(c *shell.Command) {
 		j.changeOwnership(c)
 	}
 	if c.ForkBomb {
-		j.record(refusal(destroySystem, "this function starts copies of itself without end").instead("Start a fixed number of jobs:", "seq 4 | xargs -P 4 -n 1 COMMAND"))
+		v := refusal(destroySystem, "this function starts copies of itself without end")
+		j.record(v.instead("Start a fixed number of jobs:", "seq 4 | xargs -P 4 -n 1 COMMAND"))
 	}
-	if slices.ContainsFunc(c.Args, isDisk) && slices.ContainsFunc(diskErasers[:], c.Is) || slices.ContainsFunc(volumeErasers[:], c.Is) {
+	erasesDisk := slices.ContainsFunc(c.Args, isDisk) && slices.ContainsFunc(diskErasers[:], c.Is)
+	if erasesDisk || slices.ContainsFunc(volumeErasers[:], c.Is) {
 		j.refuse(destroyDisk, "`"+shown(c.Name)+"` would erase a disk or a volume")
 	}
 	if slices.ContainsFunc(imageWriters[:], c.Is) && isDisk(shell.Parse(c.Args, "").Operand(-1)) {
@@ -118,7 +131,8 @@ func (j *judge) remove(c *shell.Command) {
 	}
 }
 
-// isDisposable reports whether a file is a backup, a fixture or a build's output, or lies outside the project and home.
+// isDisposable reports whether a file is a backup, a fixture or a build's output,
+// or lies outside the project and home.
 func (j *judge) isDisposable(path string) bool {
 	if below, ok := strings.CutPrefix(path, j.resolve(j.project)+"/"); ok {
 		if inFolder(below, generatedFolders+"|"+fixtureFolders) {
@@ -132,54 +146,78 @@ func (j *judge) isDisposable(path string) bool {
 
 // inFolder reports whether any part of a path has one of the names.
 func inFolder(path, names string) bool {
-	return slices.ContainsFunc(strings.Split(path, "/"), func(part string) bool { return shell.Among(part, names) })
+	return shell.Any(strings.Split(path, "/"), names)
 }
 
 func (j *judge) deleteTree(sh *shell.Shell, path string) {
-	if what := j.vitalTree(sh, path, true); what != "" {
+	path = withoutStars(path)
+	if what := cmp.Or(j.systemTree(sh, path), j.personalTree(sh, path)); what != "" {
 		j.refuse(destroyTree, "this deletes "+what+", for good")
 	}
 }
 
 func (j *judge) changeOwnership(c *shell.Command) {
 	o := shell.Parse(c.Args, "")
+	mode := o.Operand(0)
 	for _, name := range o.Operands {
 		path := c.Path(name)
-		if shell.Among(path, vitalFiles) && shell.Among(o.Operand(0), "777|666|*+w|*+rw*") || path == "/" {
+		recursive := name != "" && (o.Has("-R|--recursive") || strings.HasSuffix(name, "/**"))
+		switch what := j.systemTree(c.Shell, withoutStars(path)); {
+		case path == "/", shell.Among(path, vitalFiles) && shell.Among(mode, "777|666|*+w|*+rw*"):
 			j.refuse(destroySystem, "this changes who may use "+path)
-		} else if path == j.home+"/.ssh" && shell.Among(o.Operand(0), "777|666|a+r*|o+r*") {
+		case path == j.home+"/.ssh" && shell.Among(mode, "777|666|a+r*|o+r*"):
 			j.refuse(destroySystem, "this opens the keys in ~/.ssh to every user")
-		} else if what := j.vitalTree(c.Shell, path, false); what != "" && (o.Has("-R|--recursive") || strings.HasSuffix(name, "/**")) && name != "" {
+		case recursive && what != "" && !shell.Among(withoutStars(path), ownedByServices):
 			j.refuse(destroySystem, "this changes the owner or mode of "+what+", which cannot be undone")
 		}
 	}
 }
 
-// vitalTree says which vital folder a path or a pattern takes in, if any. The
-// project and personal folders count only against deletion.
-func (j *judge) vitalTree(sh *shell.Shell, path string, deleting bool) string {
+// withoutStars returns the folder of which a pattern takes in everything: /etc for /etc/*.
+func withoutStars(path string) string {
 	for strings.Trim(filepath.Base(path), "*") == "" {
 		path = filepath.Dir(path)
 	}
-	homes := []string{j.home}
-	if !sh.Remote {
-		homes = append(homes, j.resolve(j.home))
+	return path
+}
+
+// homes returns the home folder as it is spelt, and as links lead to it.
+func (j *judge) homes(sh *shell.Shell) []string {
+	if sh.Remote {
+		return []string{j.home}
 	}
-	switch dir, name := filepath.Dir(path), filepath.Base(path); {
+	return []string{j.home, j.resolve(j.home)}
+}
+
+// systemTree says which folder of the system, or which home, a path or a pattern takes in, if any.
+func (j *judge) systemTree(sh *shell.Shell, path string) string {
+	someHome := shell.Among(filepath.Dir(path), "/home|/Users") && shell.Known(filepath.Base(path))
+	switch {
 	case path == "/":
 		return "the whole file system"
-	case slices.ContainsFunc(homes, func(home string) bool { return covers(path, home) }) || shell.Known(name) && (dir == "/home" || dir == "/Users"):
+	case someHome, slices.ContainsFunc(j.homes(sh), func(home string) bool { return covers(path, home) }):
 		return "all of a home folder"
-	case shell.Among(path, systemFolders) && (deleting || !shell.Among(path, "/var/www|/var/lib/*|/usr/local/*|/opt/homebrew")) || covers(path, "/usr") || covers(path, "/etc"):
+	case shell.Among(path, systemFolders), covers(path, "/usr"), covers(path, "/etc"):
 		return "all of " + shown(path)
-	case !deleting:
-	case slices.Contains(homes, dir) && (shell.Among(name, personalFolders) || covers(path, dir+"/.ssh")):
+	}
+	return ""
+}
+
+// personalTree says which of the person's folders or repositories a path or a pattern takes in, if any.
+func (j *judge) personalTree(sh *shell.Shell, path string) string {
+	dir, name := filepath.Dir(path), filepath.Base(path)
+	if slices.Contains(j.homes(sh), dir) && (shell.Among(name, personalFolders) || covers(path, dir+"/.ssh")) {
 		return "all of ~/" + shown(name)
-	case sh.Remote:
-	case covers(path, j.project) || covers(path, j.resolve(j.project)):
+	}
+	if sh.Remote {
+		return ""
+	}
+	project := j.resolve(j.project)
+	elsewhereInHome := shell.Known(dir) && paths.Within(j.resolve(j.home), dir) && !paths.Within(project, dir)
+	switch {
+	case covers(path, j.project), covers(path, project):
 		return "the whole project"
-	case covers(path, j.resolve(j.project)+"/.git/objects") || path == j.resolve(j.project)+"/.git/refs" ||
-		name == ".git" && shell.Known(dir) && paths.Within(j.resolve(j.home), dir) && !paths.Within(j.resolve(j.project), dir):
+	case covers(path, project+"/.git/objects"), path == project+"/.git/refs", name == ".git" && elsewhereInHome:
 		return "the repository's history"
 	}
 	return ""
@@ -192,7 +230,7 @@ func covers(pattern, target string) bool {
 	}
 	wanted, have := strings.Split(strings.ReplaceAll(pattern, "[!", "[^"), "/"), strings.Split(target, "/")
 	for i, part := range wanted {
-		if i == len(have) || strings.HasPrefix(have[i], ".") && !strings.HasPrefix(part, ".") {
+		if i == len(have) || strings.HasPrefix(have[i], ".") && !strings.HasPrefix(part, ".") { // * skips hidden names
 			return false
 		}
 		if matched, _ := filepath.Match(part, have[i]); !matched {

@@ -41,19 +41,18 @@ func (j *judge) environment(c *shell.Command) bool {
 	case "set":
 		all, asked = len(c.Args) == 0, nil
 	case "export", "declare", "typeset":
-		all = len(asked) == 0 && (len(c.Args) == 0 || o.Has("-p|-x")) && !o.Has("-f|-F")
+		lists := len(c.Args) == 0 || o.Has("-p|-x")
+		all = lists && len(asked) == 0 && !o.Has("-f|-F")
 		if !o.Has("-p") {
 			asked = nil
 		}
-	case "ps": // only BSD's options, which have no dash, mean the environment by e
-		all = all || len(c.Args) > 0 && strings.Contains(c.Args[0], "e") && !strings.HasPrefix(c.Args[0], "-") ||
-			slices.ContainsFunc(c.Args, func(arg string) bool { return shell.Among(arg, "eww|-eww|wwe") }) && !o.Has("-o") ||
-			len(c.Args) > 1 && c.Args[len(c.Args)-1] == "e"
-		asked = nil
+	case "ps":
+		all, asked = all || psShowsEnvironment(c.Args), nil
 	case "pwsh", "powershell":
 		asked = nil
 		for _, arg := range c.Args {
-			if before, after, ok := strings.Cut(arg, "$env:"); ok && shell.Among(strings.ToLower(before), "write-*|echo *") || ok && before == "" {
+			before, after, ok := strings.Cut(arg, "$env:")
+			if ok && (before == "" || shell.Among(strings.ToLower(before), "write-*|echo *")) {
 				asked = append(asked, leadingName(after))
 			}
 		}
@@ -74,6 +73,18 @@ func (j *judge) environment(c *shell.Command) bool {
 	return all || len(asked) > 0
 }
 
+// psShowsEnvironment reports whether ps is given BSD's option e. It has no dash: -e means every process.
+func psShowsEnvironment(args []string) bool {
+	switch {
+	case len(args) == 0:
+		return false
+	case strings.Contains(args[0], "e") && !strings.HasPrefix(args[0], "-"), args[len(args)-1] == "e":
+		return true
+	}
+	return shell.Any(args, "eww|-eww|wwe") && !shell.Parse(args, "").Has("-o")
+}
+
 func environmentSecret(rule, by string) exposure {
-	return exposure{leak: refusal(rule, by+" would print the whole environment, secrets included"), what: "the environment", form: pairs}
+	leak := refusal(rule, by+" would print the whole environment, secrets included")
+	return exposure{leak: leak, what: "the environment", form: pairs}
 }

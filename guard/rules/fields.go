@@ -9,9 +9,15 @@ import (
 )
 
 // plainFields are the fields of a document that say something about a secret, and are none.
-const plainFields = "*name|*names|*type|*id|*ids|*arn|*email|*version|*versions|*versionstages|status|state|*expir*|*date|*time|*timestamp|*_at|created|updated|enabled|" +
-	"serial|lineage|kind|namespace|labels|tags|region|host|server|endpoint|port|*context|contexts|cluster|clusters|title|description|tenant|subscription|" +
-	"*duration|ttl|policies|mode|provider|module|address|*count|issuer|credsstore|credhelpers|image|replicas|ports|sensitive|actions"
+const plainFields = "*name|*names|*type|*id|*ids|*arn|*email|*version|*versions|*versionstages|status|state|" +
+	"*expir*|*date|*time|*timestamp|*_at|created|updated|enabled|" +
+	"serial|lineage|kind|namespace|labels|tags|region|host|server|endpoint|port|*context|contexts|cluster|clusters|" +
+	"title|description|tenant|subscription|" +
+	"*duration|ttl|policies|mode|provider|module|address|*count|issuer|credsstore|credhelpers|image|replicas|ports|" +
+	"sensitive|actions"
+
+// roundEnvironment are the fields of a container's description that have its environment in them.
+const roundEnvironment = "config|spec|containerspec|tasktemplate|services"
 
 // reveals reports whether the field at a path of names may hold a secret of this form.
 func (f form) reveals(path []string) bool {
@@ -24,10 +30,11 @@ func (f form) reveals(path []string) bool {
 	last := strings.ToLower(path[len(path)-1])
 	switch {
 	case f == container:
-		return has("env|environment") || shell.Among(last, "config|spec|containerspec|tasktemplate|services") || len(path) == 2 && path[0] == "services"
+		wholeService := len(path) == 2 && path[0] == "services"
+		return has("env|environment") || shell.Among(last, roundEnvironment) || wholeService
 	case has("metadata"):
 		return has("annotations") && last == "annotations"
-	case has("data|stringdata") || secret.Sounds(last) || strings.Contains(last, "secret") && strings.HasSuffix(last, "id"):
+	case has("data|stringdata"), secret.Sounds(last), shell.Among(last, "*secret*id"):
 		return true
 	}
 	return !shell.Among(last, plainFields)
@@ -38,7 +45,8 @@ func (f form) reveals(path []string) bool {
 func (f form) selectorReveals(selector string) bool {
 	template := strings.Contains(selector, "{{") || strings.Contains(selector, "{.") || strings.Contains(selector, ":.")
 	if _, loop, ok := strings.Cut(strings.ReplaceAll(selector, " ", ""), ",$"); ok {
-		if value, body, _ := strings.Cut(loop, ":="); !strings.Contains(body, "$"+value) && !strings.Contains(body, "{{.}}") {
+		value, body, _ := strings.Cut(loop, ":=")
+		if !strings.Contains(body, "$"+value) && !strings.Contains(body, "{{.}}") {
 			return false // it ranges over keys and values, and uses only the keys
 		}
 	}
@@ -51,10 +59,10 @@ func (f form) selectorReveals(selector string) bool {
 		var word string
 		word, rest = cutPath(rest)
 		names := fieldNames(word)
-		isLabel := strings.HasPrefix(rest, ":") || strings.HasPrefix(rest, "(") || strings.HasSuffix(word, ".") && word != "."
+		isLabel := shell.Among(rest, ":*|(*") || strings.HasSuffix(word, ".") && word != "."
 		switch {
 		case isLabel || template && word[0] != '.':
-		case previous == "len" || previous == "range" && slices.Equal(names, []string{"items"}) || word == "." && inLoop:
+		case previous == "len", previous == "range" && slices.Equal(names, []string{"items"}), word == "." && inLoop:
 			found = true
 		case f.reveals(names):
 			return true

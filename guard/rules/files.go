@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/internal/settings"
 )
@@ -14,8 +15,11 @@ import (
 // CredentialFile reports whether the absolute path is, by its name and place or
 // by the settings (which may be nil), where a credential lives: a .env, a private key, ~/.netrc.
 func CredentialFile(path string, s *settings.Settings) bool {
+	if s != nil && s.SecretPaths.Match(path) {
+		return true
+	}
 	kind := classify(path)
-	return s != nil && s.SecretPaths.Match(path) || kind.certainty >= likely || kind.certainty == possible && inspect(path) == holdsSecret
+	return kind.certainty >= likely || kind.certainty == possible && inspect(path) == holdsSecret
 }
 
 // classify judges a path by the tables alone.
@@ -31,7 +35,8 @@ func classify(path string) fileKind {
 		}
 	}
 	var kind fileKind
-	if i := slices.IndexFunc(filesByName[:], func(kind fileKind) bool { return shell.Among(name, kind.patterns) }); i >= 0 {
+	fits := func(kind fileKind) bool { return shell.Among(name, kind.patterns) }
+	if i := slices.IndexFunc(filesByName[:], fits); i >= 0 {
 		kind = filesByName[i]
 	}
 	if kind.certainty < likely && namedForSecret(path) {
@@ -40,20 +45,26 @@ func classify(path string) fileKind {
 	return kind
 }
 
+// toolFolderDepth is how far below its hidden folder a tool keeps a credential.
+const toolFolderDepth = 3
+
 // namedForSecret recognises the files of tools that no table has: a secret's
 // name on a note, or on data in a hidden folder, as in ~/.config/acme/token.
 func namedForSecret(path string) bool {
 	name := strings.TrimPrefix(filepath.Base(path), ".")
 	extension := filepath.Ext(name)
 	stem := strings.TrimSuffix(name, extension)
-	if extension != "" && !shell.Among(extension, ".txt|.csv|.json|.yaml|.yml|.toml|.ini|.conf") || !secret.Sounds(stem) && !shell.Among(stem, "secrets|tokens") {
+	if extension != "" && !shell.Among(extension, ".txt|.csv|.json|.yaml|.yml|.toml|.ini|.conf") {
+		return false
+	}
+	if !secret.Sounds(stem) && !shell.Among(stem, "secrets|tokens") {
 		return false
 	}
 	if shell.Among(extension, ".txt|.csv") {
 		return !shell.Among(stem, "auth|pass|tokens|requirements*")
 	}
 	folders := strings.Split(filepath.Dir(path), "/")
-	return slices.ContainsFunc(folders[max(0, len(folders)-3):], func(folder string) bool {
+	return slices.ContainsFunc(folders[max(0, len(folders)-toolFolderDepth):], func(folder string) bool {
 		return strings.HasPrefix(folder, ".") && !shell.Among(folder, ".git*|.cache|.worktrees|.venv|.storybook")
 	}) && !inFolder(filepath.Dir(path), "bin|worktrees|skills|commands")
 }
@@ -118,7 +129,7 @@ func formByExtension(path string) form {
 
 // resolve follows the links in as much of path as exists, and a last link that leads nowhere yet.
 func (j *judge) resolve(path string) string {
-	if !filepath.IsAbs(path) || path == "/" || strings.HasPrefix(path, "/proc/") || strings.HasPrefix(path, "/dev/") {
+	if !filepath.IsAbs(path) || shell.Among(path, "/|/proc/*|/dev/*") {
 		return path
 	}
 	if real, ok := j.real[path]; ok {
@@ -163,7 +174,8 @@ func (j *judge) fileSecret(path, rule string, form form) exposure {
 	case form == pairs:
 		s.leak.Instead = "grep -oE '^[A-Za-z0-9_]+ *=' " + word
 	case form == document:
-		s.leak = s.leak.instead("Read it with the secrets masked, or hand the file to the program that needs it:", "sec mask --shapes < "+word)
+		s.leak = s.leak.instead("Read it with the secrets masked, or hand the file to the program that needs it:",
+			"sec mask --shapes < "+word)
 	default:
 		s.leak = s.leak.instead("Hand the file to the program that needs it. To see that it is there:", "ls -l "+word)
 	}
@@ -181,7 +193,8 @@ func candidates(pattern string, onDisk bool) []string {
 	}
 	dir, name := filepath.Dir(pattern), filepath.Base(pattern)
 	// Each wildcard among the folders multiplies the listing.
-	if onDisk && shell.Known(pattern) && strings.Count(dir, "*") <= 1 && !strings.HasPrefix(pattern, "/proc/") {
+	listable := strings.Count(dir, "*") <= 1 && !strings.HasPrefix(pattern, "/proc/")
+	if onDisk && shell.Known(pattern) && listable {
 		all, _ := filepath.Glob(pattern)
 		var matches []string
 		for _, match := range all[:min(len(all), maxMatches)] {
@@ -189,14 +202,17 @@ func candidates(pattern string, onDisk bool) []string {
 				matches = append(matches, match)
 			}
 		}
-		if _, err := os.Lstat(pattern); err == nil {
+		if files.Exists(pattern) {
 			matches = append(matches, pattern)
 		}
 		if len(matches) > 0 {
 			return matches
 		}
 	}
-	guesses := []string{filepath.Join(dir, strings.Replace(name, "*", "x", 1)), filepath.Join(dir, strings.Trim(name, "*"))}
+	guesses := []string{
+		filepath.Join(dir, strings.Replace(name, "*", "x", 1)),
+		filepath.Join(dir, strings.Trim(name, "*")),
+	}
 	if name == "*.pem" {
 		guesses = append(guesses, filepath.Join(dir, "key.pem"))
 	}

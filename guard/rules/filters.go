@@ -36,6 +36,9 @@ func (j *judge) sed(c *shell.Command) {
 // canary stands in for a value while a substitution is tried out.
 const canary = "Zq9Zq9Zq9Zq9Zq9Zq9Zq9Zq9Zq9Zq9Zq9Zq9"
 
+// maxTriedLine is the length of the longest line on which substitutions are tried out.
+const maxTriedLine = 512
+
 // substituted returns the secrets of text that survive the s commands of a sed script.
 func substituted(text, script string, extended bool) string {
 	if text = secretLines(text); !shell.HasSecret(text) {
@@ -50,9 +53,9 @@ func substituted(text, script string, extended bool) string {
 			sample = strings.ReplaceAll(sample, shell.Mark(n), canary)
 		}
 		for _, edit := range edits {
-			sample = edit(sample[:min(len(sample), 1024)])
+			sample = edit(sample[:min(len(sample), 2*maxTriedLine)])
 		}
-		if len(line) > 512 || strings.Contains(sample, "Zq") || strings.Contains(sample, "q9") {
+		if len(line) > maxTriedLine || strings.Contains(sample, "Zq") || strings.Contains(sample, "q9") {
 			kept.WriteString(line)
 		}
 	}
@@ -81,13 +84,15 @@ func substitutions(script string, extended bool) (edits []func(string) string) {
 			break
 		}
 		if !extended {
-			parts[0] = strings.NewReplacer(`\(`, "(", `\)`, ")", `\+`, "+", `\?`, "?", `\|`, "|", `\{`, "{", `\}`, "}", "(", `\(`, ")", `\)`, "+", `\+`, "?", `\?`, "|", `\|`).Replace(parts[0])
+			parts[0] = toExtended(parts[0])
 		}
 		pattern, err := regexp.Compile(parts[0])
 		if err != nil {
 			break
 		}
-		replacement := strings.NewReplacer("&", "${0}", `\1`, "${1}", `\2`, "${2}", `\3`, "${3}", "$1", "${1}", "$2", "${2}").Replace(parts[1])
+		replacement := strings.NewReplacer(
+			"&", "${0}", `\1`, "${1}", `\2`, "${2}", `\3`, "${3}", "$1", "${1}", "$2", "${2}",
+		).Replace(parts[1])
 		script = strings.TrimLeft(parts[2], "gpiI")
 		flags := parts[2][:len(parts[2])-len(script)]
 		edits = append(edits, func(line string) string {
@@ -99,6 +104,15 @@ func substitutions(script string, extended bool) (edits []func(string) string) {
 		})
 	}
 	return edits
+}
+
+// toExtended turns a basic regular expression into an extended one, in which a backslash has the opposite effect.
+func toExtended(pattern string) string {
+	swaps := []string{`\{`, "{", `\}`, "}"}
+	for _, operator := range [...]string{"(", ")", "+", "?", "|"} {
+		swaps = append(swaps, `\`+operator, operator, operator, `\`+operator)
+	}
+	return strings.NewReplacer(swaps...).Replace(pattern)
 }
 
 func (j *judge) awk(c *shell.Command) {
@@ -117,10 +131,10 @@ func (j *judge) awk(c *shell.Command) {
 		separator, _, _ = strings.Cut(after, `"`)
 	}
 	text := input(c, files)
-	switch highestPrinted(script) {
-	case 0:
+	switch printedOfInput(script) {
+	case noField:
 		text = ""
-	case 1:
+	case firstField:
 		text = shell.Before(text, cmp.Or(separator, " "))
 	}
 	c.Print(secretLines(text) + shell.Secrets(script) + printedVariables(o, script))
@@ -130,18 +144,25 @@ func (j *judge) awk(c *shell.Command) {
 func printedVariables(o shell.Options, script string) (marks string) {
 	_, printed, _ := strings.Cut(script, "print")
 	for _, assignment := range o.Values("-v") {
-		if name, value, _ := strings.Cut(assignment, "="); shell.HasSecret(value) && slices.Contains(strings.FieldsFunc(printed, func(r rune) bool { return !isNameRune(r) }), name) {
+		if name, value, _ := strings.Cut(assignment, "="); slices.Contains(variableNames(printed), name) {
 			marks += shell.Secrets(value)
 		}
 	}
 	return marks
 }
 
-// highestPrinted returns 0 if an awk program prints nothing of its input, 1 if
-// only the first field, and otherwise 2.
-func highestPrinted(script string) (field int) {
+// A lineShare is how much of each line an awk program prints.
+type lineShare int
+
+const (
+	noField lineShare = iota
+	firstField
+	anyField
+)
+
+func printedOfInput(script string) (share lineShare) {
 	if !strings.HasSuffix(strings.TrimSpace(script), "}") { // a lone pattern prints the line
-		return 2
+		return anyField
 	}
 	tokens := tokenize(script, awk)
 	inAction := false
@@ -155,12 +176,12 @@ func highestPrinted(script string) (field int) {
 		case shell.Among(t.text, "length|if") && next == "(":
 			i = tokens[i+1].partner
 		case t.text == "print" && shell.Among(next, "}|;"):
-			return 2
+			return anyField
 		case t.text == "$1":
-			field = 1
+			share = firstField
 		case strings.HasPrefix(t.text, "$") && !shell.Among(next, "==|!=|?|~|="):
-			return 2
+			return anyField
 		}
 	}
-	return field
+	return share
 }

@@ -16,10 +16,8 @@ import (
 func TestSplicedLines(t *testing.T) {
 	home, project := newHome(t)
 	var lines []string
-	for _, file := range corpusFiles() {
-		for _, r := range readRows(t, file, home) {
-			lines = append(lines, r.Input.Command)
-		}
+	for _, r := range readCorpus(t, home) {
+		lines = append(lines, r.Command)
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range *splices {
@@ -51,11 +49,9 @@ func checkAnyLine(t *testing.T, project, line string) {
 
 func FuzzJudge(f *testing.F) {
 	home, project := newHome(f)
-	for _, file := range corpusFiles() {
-		for i, r := range readRows(f, file, home) {
-			if i%16 == 0 {
-				f.Add(r.Input.Command)
-			}
+	for i, r := range readCorpus(f, home) {
+		if i%16 == 0 {
+			f.Add(r.Command)
 		}
 	}
 	f.Fuzz(func(t *testing.T, line string) { checkAnyLine(t, project, line) })
@@ -63,7 +59,7 @@ func FuzzJudge(f *testing.F) {
 
 func BenchmarkJudge(b *testing.B) {
 	home, project := newHome(b)
-	rows := readRows(b, "testdata/cases.jsonl", home)
+	rows := readCorpus(b, home)
 	b.Run("case", func(b *testing.B) {
 		for i := 0; b.Loop(); i++ {
 			Policy{}.Judge(rows[i%len(rows)].call(project))

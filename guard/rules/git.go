@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
+	"github.com/sec/sec/internal/paths"
 )
 
 const mainBranches = "main|master|trunk|develop|development|production|prod|stable|release|release/*"
@@ -30,11 +31,7 @@ func (j *judge) git(c *shell.Command) bool {
 	verb, args := global.Operands[0], global.Operands[1:]
 	switch verb {
 	case "rev-parse":
-		if slices.Contains(args, "--show-toplevel") && !c.Remote && strings.HasPrefix(sh.Dir+"/", j.project+"/") {
-			c.Print(j.project + "\n")
-		} else if (slices.Contains(args, "--git-dir") || slices.Contains(args, "--absolute-git-dir")) && !c.Remote && sh.Dir == j.project {
-			c.Print(j.project + "/.git\n")
-		}
+		j.gitLocates(c, sh, args)
 	case "ls-files":
 		if names := shell.Parse(args, "").Operands; len(names) > 0 {
 			c.Print(strings.Join(names, "\n") + "\n")
@@ -48,7 +45,8 @@ func (j *judge) git(c *shell.Command) bool {
 			c.Print(j.gitShows(sh, "log", args[1:]))
 		}
 		j.gitWork(sh, verb, shell.Parse(args, ""))
-	case "show", "diff", "difftool", "log", "whatchanged", "blame", "annotate", "cat-file", "grep", "archive", "format-patch":
+	case "show", "diff", "difftool", "log", "whatchanged", "blame", "annotate", "cat-file", "grep", "archive",
+		"format-patch":
 		if verb == "diff" && slices.Equal(args, []string{"--name-only"}) {
 			c.Print(everyFile)
 		} else {
@@ -60,10 +58,29 @@ func (j *judge) git(c *shell.Command) bool {
 		}
 		return false
 	default:
-		j.gitWork(sh, verb, shell.Parse(args, "-e|--exclude|--source|-b|-B|-m|--expire|--expire-unreachable"))
+		j.gitWork(sh, verb, shell.Parse(args, gitValued(verb)))
 		return false
 	}
 	return true
+}
+
+// gitValued returns the flags of a subcommand that take a value.
+func gitValued(verb string) string {
+	if verb == "switch" {
+		return "-c|-C|--create|--force-create"
+	}
+	return "-e|--exclude|-s|--source|-b|-B|-m|--expire|--expire-unreachable"
+}
+
+// gitLocates prints the project's folders, where `git rev-parse` asks for them.
+func (j *judge) gitLocates(c *shell.Command, sh *shell.Shell, args []string) {
+	switch {
+	case c.Remote:
+	case slices.Contains(args, "--show-toplevel") && paths.Within(j.project, sh.Dir):
+		c.Print(j.project + "\n")
+	case shell.Any(args, "--git-dir|--absolute-git-dir") && sh.Dir == j.project:
+		c.Print(j.project + "/.git\n")
+	}
 }
 
 // gitShows returns what a command that looks into history prints of secret files.
@@ -71,7 +88,8 @@ func (j *judge) gitShows(sh *shell.Shell, verb string, args []string) string {
 	o := shell.Parse(args, "-S|-G|-L|-e|--grep|--author|--since|--until|-A|-B")
 	files := o.Operands
 	patch := o.Has("-p|-u|--patch|-L|--word-diff|--unified") || o.Has("-U") && verb != "grep"
-	summary := o.Has("--stat|--numstat|--shortstat|--name-only|--name-status|--summary|--raw|--quiet|-s|--no-patch|--check")
+	summary := o.Has("--stat|--numstat|--shortstat|--name-only|--name-status|--summary|--raw|--quiet|-s|--no-patch|" +
+		"--check")
 	switch verb {
 	case "log", "whatchanged":
 		summary = !patch
@@ -95,7 +113,8 @@ func (j *judge) gitShows(sh *shell.Shell, verb string, args []string) string {
 		}
 		// The file on disk says nothing of what older commits hold.
 		revision, name, inHistory := strings.Cut(file, ":")
-		onDisk := !sh.Remote && verb != "log" && (!inHistory || revision == "HEAD" || revision == "")
+		current := !inHistory || revision == "HEAD" || revision == ""
+		onDisk := current && !sh.Remote && verb != "log"
 		if !inHistory {
 			name = file
 		}
@@ -137,10 +156,12 @@ func (j *judge) gitWork(sh *shell.Shell, verb string, o shell.Options) {
 	switch verb {
 	case "reset", "read-tree":
 		if o.Has("--hard") || o.Has("--reset") && o.Has("-u") {
-			lose(discards, "Stash the changes, or move the branch in a way that stops before it loses any:", "git reset --keep COMMIT")
+			lose(discards, "Stash the changes, or move the branch in a way that stops before it loses any:",
+				"git reset --keep COMMIT")
 		}
 	case "checkout", "switch", "checkout-index":
-		if whole || o.Has("-f|--force|--discard-changes") && (o.Dashes < 0 || o.Dashes == len(o.Operands)) {
+		namesNoFile := o.Dashes < 0 || o.Dashes == len(o.Operands)
+		if whole || o.Has("-f|--force|--discard-changes") && namesNoFile {
 			lose(discards, "", "")
 		}
 	case "restore":
@@ -155,8 +176,11 @@ func (j *judge) gitWork(sh *shell.Shell, verb string, o shell.Options) {
 		sources := o.Has("-d") && !o.Has("-X") && slices.ContainsFunc(o.Operands, func(path string) bool {
 			return shell.Known(path) && !inFolder(path, generatedFolders+"|"+fixtureFolders)
 		})
-		if o.Has("-f|--force|-d") && !o.Has("-n|--dry-run|-i") && (whole || sources || len(o.Operands) == 0) {
-			lose("deletes untracked files, of which git has no copy", "See what would go, and delete by name what you mean to:", "git clean -nd")
+		deletes := o.Has("-f|--force|-d") && !o.Has("-n|--dry-run|-i")
+		broad := whole || sources || len(o.Operands) == 0
+		if deletes && broad {
+			lose("deletes untracked files, of which git has no copy",
+				"See what would go, and delete by name what you mean to:", "git clean -nd")
 		}
 	case "stash":
 		if o.Operand(0) == "clear" {
@@ -166,16 +190,20 @@ func (j *judge) gitWork(sh *shell.Shell, verb string, o shell.Options) {
 		main := slices.ContainsFunc(o.Operands, func(ref string) bool {
 			return shell.Among(strings.TrimPrefix(ref, "refs/heads/"), mainBranches+"|HEAD")
 		})
-		if main && (o.Has("-D") || o.Has("-d|--delete") && (verb == "update-ref" || o.Has("-f|--force"))) {
-			lose("deletes a main branch, merged or not", "Use the form that refuses to lose commits:", "git branch -d BRANCH")
+		unchecked := verb == "update-ref" || o.Has("-D|-f|--force")
+		if main && o.Has("-D|-d|--delete") && unchecked {
+			lose("deletes a main branch, merged or not", "Use the form that refuses to lose commits:",
+				"git branch -d BRANCH")
 		}
 	case "reflog":
-		if o.Operand(0) == "expire" && shell.Among(o.Value("--expire|--expire-unreachable"), "now|all|0") && !o.Has("-n|--dry-run") {
+		atOnce := shell.Among(o.Value("--expire|--expire-unreachable"), "now|all|0")
+		if o.Operand(0) == "expire" && atOnce && !o.Has("-n|--dry-run") {
 			lose("erases the record by which lost commits are found", "Let git expire it in its own time:", "git gc")
 		}
 	case "filter-branch", "filter-repo":
 		if o.Has("-f|--force") {
-			lose("rewrites all history and keeps no backup", "Rewrite a fresh clone:", "git clone --no-local . ../rewritten")
+			lose("rewrites all history and keeps no backup", "Rewrite a fresh clone:",
+				"git clone --no-local . ../rewritten")
 		}
 	}
 }

@@ -9,26 +9,63 @@ import (
 	"github.com/sec/sec/guard/shell"
 )
 
-const grepFlags = "-e|--regexp|-f|--file|-A|-B|-C|-m|--max-count|--include|--exclude|--exclude-dir|--context|--after-context|--before-context"
+const grepFlags = "-e|--regexp|-f|--file|-A|-B|-C|-m|--max-count|--include|--exclude|--exclude-dir|--context|" +
+	"--after-context|--before-context"
+
+const (
+	ripgrepFlags = grepFlags + "|-g|--glob|--iglob|-t|--type|-T|--type-not|-r|--replace|-M|-j|--max-depth"
+	contextFlags = "-A|-B|-C|--context|--after-context|--before-context"
+	quietFlags   = "-q|--quiet|--silent|-c|--count|--count-matches|--files-without-match|--files"
+	// iniHeadings are the patterns that people find a file's sections with.
+	iniHeadings = `^\[|^\[.*\]|^\[.*\]$|^\[.*]`
+)
 
 func (j *judge) grep(c *shell.Command) {
-	valued, quiet := grepFlags, "-q|--quiet|--silent|-c|--count|--count-matches|-l|--files-with-matches|--files-without-match|--files"
-	ripgrep := shell.Among(c.Name, "rg|ag|ack")
-	if ripgrep {
-		valued += "|-g|--glob|--iglob|-t|--type|-T|--type-not|-r|--replace|-M|-j|--max-depth"
-	} else {
-		quiet += "|-L"
+	valued, quiet := grepFlags, quietFlags+"|-L"
+	if isRipgrep(c) {
+		valued, quiet = ripgrepFlags, quietFlags
 	}
 	o := shell.Parse(c.Args, valued)
 	patterns, files := program(o, "-e|--regexp|-f|--file")
+	s := grepSearch(c, o, patterns)
+	fromStdin := len(files) == 0 && !s.recursive
+	text := j.searched(c, s, files)
+	pattern := "" // if there is just one
+	if len(patterns) == 1 {
+		pattern = patterns[0]
+	}
+	switch inverted := o.Has("-v|--invert-match"); {
+	case o.Has("-l|--files-with-matches"):
+		isOrdinary := func(file string) bool { return classify(c.Path(file)).certainty == ordinary }
+		c.Print(strings.Join(slices.DeleteFunc(files, isOrdinary), "\n") + "\n" + shell.Unknown)
+	case o.Has(quiet):
+	case o.Has("-o|--only-matching") && namesOnly(pattern) != "":
+		c.Print(secretLines(shell.Before(text, namesOnly(pattern))))
+	case inverted && pattern == "=",
+		!inverted && !s.context && shell.Among(pattern, iniHeadings):
+		c.Print(secretLines(shell.Before(text, "=")))
+	case fromStdin && inverted:
+		c.Print(secretLines(text) + secretFileNames(c))
+	case fromStdin && text == "*\n": // ls | grep NAME
+		c.Print(shell.Unknown + "/" + strings.NewReplacer("^", "", "$", "", `\`, "").Replace(s.pattern) + "\n")
+	default:
+		c.Print(secretLines(text))
+	}
+}
+
+// isRipgrep reports whether c is a grep that searches folders unasked, and leaves out hidden and ignored files.
+func isRipgrep(c *shell.Command) bool { return shell.Among(c.Name, "rg|ag|ack") }
+
+func grepSearch(c *shell.Command, o shell.Options, patterns []string) search {
 	s := search{
-		pattern: strings.Join(patterns, "|"), include: o.Values("--include"), exclude: o.Values("--exclude|--exclude-dir"),
+		pattern: strings.Join(patterns, "|"),
+		include: o.Values("--include"), exclude: o.Values("--exclude|--exclude-dir"),
 		rule: readSecretFile, onDisk: !c.Remote,
-		recursive: ripgrep || o.Has("-r|-R|--recursive"),
-		context:   o.Has("-A|-B|-C|--context|--after-context|--before-context"),
+		recursive: isRipgrep(c) || o.Has("-r|-R|--recursive"),
+		context:   o.Has(contextFlags),
 		exactCase: !o.Has("-i|--ignore-case|-S|--smart-case") && c.Name != "ag",
-		hidden:    !ripgrep || o.Has("-uu|-uuu|--hidden|-."),
-		ignored:   !ripgrep || o.Has("-u|--no-ignore*"),
+		hidden:    !isRipgrep(c) || o.Has("-uu|-uuu|--hidden|-."),
+		ignored:   !isRipgrep(c) || o.Has("-u|--no-ignore*"),
 	}
 	for _, glob := range o.Values("-g|--glob|--iglob") {
 		s.addGlob(glob)
@@ -38,6 +75,11 @@ func (j *judge) grep(c *shell.Command) {
 	} else if o.Has("-F|--fixed-strings") {
 		s.pattern = strings.ReplaceAll(regexp.QuoteMeta(s.pattern), `\|`, "|")
 	}
+	return s
+}
+
+// searched returns the text that a grep may show of its files, or else of its input.
+func (j *judge) searched(c *shell.Command, s search, files []string) string {
 	var text strings.Builder
 	if len(files) == 0 {
 		text.WriteString(c.Stdin())
@@ -53,39 +95,32 @@ func (j *judge) grep(c *shell.Command) {
 			text.WriteString(j.found(s, c.Path(file)))
 		}
 	}
-	switch {
-	case o.Has("-l|--files-with-matches"):
-		c.Print(strings.Join(slices.DeleteFunc(files, func(file string) bool { return classify(c.Path(file)).certainty == ordinary }), "\n") + "\n" + shell.Unknown)
-	case o.Has(quiet):
-	case o.Has("-o|--only-matching") && len(patterns) == 1 && namesOnly(patterns[0]) != "":
-		c.Print(secretLines(shell.Before(text.String(), namesOnly(patterns[0]))))
-	case o.Has("-v") && s.pattern == "" && slices.Equal(patterns, []string{"="}):
-		c.Print(secretLines(shell.Before(text.String(), "=")))
-	case len(patterns) == 1 && shell.Among(patterns[0], `^\[|^\[.*\]|^\[.*\]$|^\[.*]`) && !o.Has("-v|-A|-B|-C"): // the headings of an INI file
-		c.Print(secretLines(shell.Before(text.String(), "=")))
-	case len(files) == 0 && text.String() == "*\n" && !o.Has("-v"): // ls | grep NAME
-		c.Print(shell.Unknown + "/" + strings.NewReplacer("^", "", "$", "", `\`, "").Replace(s.pattern) + "\n")
-	case len(files) == 0 && o.Has("-v"):
-		c.Print(secretLines(text.String()) + secretFileNames(c))
-	default:
-		c.Print(secretLines(text.String()))
-	}
+	return text.String()
 }
 
 // namesOnly returns the separator, = or :, that no match of a pattern can reach
 // past, or "" if it could match within a value.
 func namesOnly(pattern string) string {
+	if pattern == "" {
+		return ""
+	}
 	pattern, _, looksAhead := strings.Cut(pattern, "(?=")
-	pattern = strings.NewReplacer(`\+`, "+", `\?`, "?", `\(`, "(", `\)`, ")", `\|`, "|", `\{`, "{", `\}`, "}").Replace(pattern)
+	pattern = strings.NewReplacer(
+		`\+`, "+", `\?`, "?", `\(`, "(", `\)`, ")", `\|`, "|", `\{`, "{", `\}`, "}",
+	).Replace(pattern)
 	for _, separator := range [...]string{"=", ":"} {
 		name, ended := strings.CutSuffix(pattern, separator)
 		parsed, err := syntax.Parse(name, syntax.Perl)
 		if err != nil || canMatch(parsed, rune(separator[0])) {
 			continue
 		}
-		// A value has small letters, so a pattern of capitals needs no anchor.
+		if separator == "=" && strings.HasSuffix(pattern, ":") {
+			continue
+		}
 		anchored := strings.HasPrefix(pattern, "^") || ended || looksAhead
-		if (anchored || !canMatch(parsed, 'q') && strings.Contains(name, "_")) && (separator == ":" || !strings.HasSuffix(pattern, ":")) {
+		// A value has small letters, so a pattern of capitals needs no anchor.
+		capitals := !canMatch(parsed, 'q') && strings.Contains(name, "_")
+		if anchored || capitals {
 			return separator
 		}
 	}

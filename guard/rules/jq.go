@@ -58,19 +58,24 @@ type query struct{ depth int }
 // envRoot starts the path of a field of the environment.
 const envRoot = "$ENV"
 
-// maxFields bounds how many paths are followed; past it the whole input is taken to come out.
-const maxFields = 64
+// Past one of these limits, the whole input is taken to come out.
+const (
+	maxFields      = 64
+	maxQueryDepth  = 16
+	maxQueryLength = 4096
+)
 
 // strippers are the jq functions that let nothing of a value out.
-const strippers = "keys|keys_unsorted|length|utf8bytelength|has|in|type|tag|paths|leaf_paths|path|empty|not|any|all|test|startswith|endswith|contains|inside|true|false|null|key"
+const strippers = "keys|keys_unsorted|length|utf8bytelength|has|in|type|tag|paths|leaf_paths|path|empty|not|any|" +
+	"all|test|startswith|endswith|contains|inside|true|false|null|key"
 
 func (q query) pipeline(filter string, in [][]string) [][]string {
-	if q.depth++; q.depth > 16 || len(filter) > 4096 {
+	if q.depth++; q.depth > maxQueryDepth || len(filter) > maxQueryLength {
 		return [][]string{nil}
 	}
 	entries := false
 	for _, stage := range splitOutside(filter, "|") {
-		if entries && !strings.Contains(stage, "value") && strings.Contains(stage, ".key") && !strings.Contains(stage, "select") {
+		if entries && strings.Contains(stage, ".key") && !shell.Among(stage, "*value*|*select*") {
 			return nil
 		}
 		entries = entries || strings.Contains(stage, "to_entries")
@@ -93,7 +98,8 @@ func (q query) term(term string, in [][]string) (out [][]string) {
 		return nil
 	}
 	if sides := splitOutside(term, "|=", "="); len(sides) == 2 { // .data |= keys
-		if target := fieldNames(strings.TrimSpace(sides[0])); slices.Contains(target, "data") || slices.Equal(target, []string{"value"}) {
+		target := fieldNames(strings.TrimSpace(sides[0]))
+		if slices.Contains(target, "data") || slices.Equal(target, []string{"value"}) {
 			return q.pipeline(sides[1], in)
 		}
 		return in
@@ -123,7 +129,8 @@ func (q query) term(term string, in [][]string) (out [][]string) {
 		for _, after := range strings.Split(term, `\(`)[1:] {
 			out = append(out, q.pipeline(splitOutside(after, ")")[0], in)...)
 		}
-	case shell.Among(name, strippers) || strings.HasPrefix(term, `split("=")[0]`) || name == "del" && shell.Among(argument, "*.data*|*.Env*"):
+	case shell.Among(name, strippers), strings.HasPrefix(term, `split("=")[0]`):
+	case name == "del" && shell.Among(argument, "*.data*|*.Env*"):
 	case shell.Among(name, "map|map_values|with_entries"):
 		return q.pipeline(argument, in)
 	default:
@@ -143,7 +150,8 @@ func splitOutside(text string, separators ...string) (parts []string) {
 		case c == '"':
 			quoted = !quoted
 		case quoted:
-		case depth == 0 && at >= 0 && (separators[at] != "|" || !strings.HasPrefix(text[i:], "|=")):
+		case at >= 0 && separators[at] == "|" && strings.HasPrefix(text[i:], "|="): // which is no pipe
+		case at >= 0 && depth == 0:
 			parts, start = append(parts, text[start:i]), i+len(separators[at])
 			i = start - 1
 		case strings.IndexByte("([{", c) >= 0:

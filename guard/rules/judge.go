@@ -113,11 +113,7 @@ func (j *judge) Run(c *shell.Command) {
 		return
 	}
 	j.userRefusals(c)
-	if c.Name == "gcloud" && len(c.Args) > 0 && shell.Among(c.Args[0], "alpha|beta") { // the same commands, in preview
-		c.Args = c.Args[1:]
-	} else if args, ok := c.Match("minikube kubectl"); ok {
-		c.Name, c.Args = "kubectl", slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--" })
-	}
+	toUsualForm(c)
 	j.sec(c)
 	j.agentCommand(c)
 	j.traceFlags(c)
@@ -127,8 +123,27 @@ func (j *judge) Run(c *shell.Command) {
 	}
 	j.destruction(c)
 	j.fileChanges(c)
-	if known := j.git(c) || j.curl(c) || j.environment(c) || j.source(c) || j.interpreter(c) || j.reader(c); !known {
+	if !j.printOutput(c) {
 		j.guess(c)
+	}
+}
+
+// printOutput prints what c would, and reports whether a table has it.
+func (j *judge) printOutput(c *shell.Command) bool {
+	for _, known := range [...]func(*shell.Command) bool{j.git, j.curl, j.environment, j.source, j.interpreter} {
+		if known(c) {
+			return true
+		}
+	}
+	return j.reader(c)
+}
+
+// toUsualForm turns another spelling of a command into the one that the tables have.
+func toUsualForm(c *shell.Command) {
+	if c.Name == "gcloud" && len(c.Args) > 0 && shell.Among(c.Args[0], "alpha|beta") {
+		c.Args = c.Args[1:]
+	} else if args, ok := c.Match("minikube kubectl"); ok {
+		c.Name, c.Args = "kubectl", slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--" })
 	}
 }
 
@@ -136,8 +151,15 @@ func asksForHelp(c *shell.Command) bool {
 	if c.Wraps || len(c.Args) == 0 || shell.Among(c.Name, "echo|printf") {
 		return false
 	}
-	last := c.Args[len(c.Args)-1]
-	return last == "--help" || last == "-help" || last == "-h" && !shell.Among(c.Name, "*grep|rg|sort|rm|ch*") || last == "help" && c.Name == "aws"
+	switch c.Args[len(c.Args)-1] {
+	case "--help", "-help":
+		return true
+	case "-h": // to which these programs give another meaning
+		return !shell.Among(c.Name, "*grep|rg|sort|rm|ch*")
+	case "help":
+		return c.Name == "aws"
+	}
+	return false
 }
 
 // userRefusals applies the refuse_commands of the settings.
@@ -152,7 +174,8 @@ func (j *judge) userRefusals(c *shell.Command) {
 		if len(wanted) > 0 || !shell.Among(c.Name, filepath.Base(refused.Words[0])) {
 			continue
 		}
-		v := refusal(refusedCommand, strings.TrimSuffix("the settings refuse `"+shown(strings.Join(refused.Words, " "))+"`: "+refused.Reason, ": "))
+		reason := "the settings refuse `" + shown(strings.Join(refused.Words, " ")) + "`: " + refused.Reason
+		v := refusal(refusedCommand, strings.TrimSuffix(reason, ": "))
 		if refused.Instead != "" {
 			v = v.instead("The settings suggest:", refused.Instead)
 		}
@@ -160,10 +183,13 @@ func (j *judge) userRefusals(c *shell.Command) {
 	}
 }
 
+// maxShown is how many bytes of a name a message has room for.
+const maxShown = 200
+
 // shown makes a name from the call fit for a message.
 func shown(name string) string {
-	if len(name) > 200 {
-		name = "…" + strings.ToValidUTF8(name[len(name)-200:], "")
+	if len(name) > maxShown {
+		name = "…" + strings.ToValidUTF8(name[len(name)-maxShown:], "")
 	}
 	return hint.Printable(shell.Elide(name))
 }

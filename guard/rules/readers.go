@@ -3,6 +3,8 @@ package rules
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/sec/sec/guard/shell"
 )
@@ -32,13 +34,18 @@ var readers = [...]reader{
 	{pattern: "cat|gcat|tac|less|more|most|pg|uniq|zcat|zless|bzcat|xzcat|zstdcat|pv|sponge"},
 	{pattern: "sort|shuf", valued: "-k|-t|-n", output: "-o|--output"},
 	{pattern: "head|tail|ghead|gtail", valued: "-n|-c", effect: selects},
-	{pattern: "bat|batcat|ccat|pygmentize|highlight|glow|rich|view|vim|vi|nvim|nano|ex|ed|emacs", valued: "-l|--language|-r|--line-range|-c", effect: selects},
-	{pattern: "nl|strings|column|fold|fmt|pr|paste|join|comm|expand|unexpand|col|colrm|ts|look|iconv|dos2unix|csvlook|xmllint|gron|json_pp|fx|jless|lolcat|m4|tabulate|csvcut|in2csv|yamlfmt|ansi2txt|ov|moar|tspin", effect: selects},
-	{pattern: "base64|gbase64|basenc|xxd", valued: "-w|-l|-c|-s", input: "-i|--input", output: "-o|--output", effect: selects},
+	{pattern: "bat|batcat|ccat|pygmentize|highlight|glow|rich|view|vim|vi|nvim|nano|ex|ed|emacs",
+		valued: "-l|--language|-r|--line-range|-c", effect: selects},
+	{pattern: "nl|strings|column|fold|fmt|pr|paste|join|comm|expand|unexpand|col|colrm|ts|look|iconv|dos2unix|" +
+		"csvlook|xmllint|gron|json_pp|fx|jless|lolcat|m4|tabulate|csvcut|in2csv|yamlfmt|ansi2txt|ov|moar|tspin",
+		effect: selects},
+	{pattern: "base64|gbase64|basenc|xxd", valued: "-w|-l|-c|-s", input: "-i|--input", output: "-o|--output",
+		effect: selects},
 	{pattern: "od|hexdump|hd|hexyl|base32|rev|uuencode", effect: garbles},
 	{pattern: "gzip|gunzip|bzip2|xz|zstd -c|--stdout", effect: selects},
 	{pattern: "gzip|gunzip|bzip2|xz|zstd $", effect: filters},
-	{pattern: "diff|colordiff|sdiff|diff3|delta|difft|icdiff|vimdiff !-q|--brief", valued: "-x|--exclude|-U|-I|--label", effect: selects},
+	{pattern: "diff|colordiff|sdiff|diff3|delta|difft|icdiff|vimdiff !-q|--brief",
+		valued: "-x|--exclude|-U|-I|--label", effect: selects},
 	{pattern: "cmp -l|-b|--verbose|--print-bytes", effect: garbles},
 	{pattern: "crudini --get", effect: selects},
 	{pattern: "mlr|xsv|qsv|toml|xq|hcl2json", effect: selects},
@@ -56,9 +63,11 @@ var readers = [...]reader{
 	{pattern: "aws s3 cp", effect: copiesToDash},
 	{pattern: "gsutil|docker|podman cp", effect: copiesToDash},
 	{pattern: "logger -s|--stderr", effect: printsArgs},
-	{pattern: "openssl rsa|ec|pkey|dsa|pkcs8 !-pubout|-pubin|-noout|-RSAPublicKey_out", input: "-in", output: "-out", effect: selects},
+	{pattern: "openssl rsa|ec|pkey|dsa|pkcs8 !-pubout|-pubin|-noout|-RSAPublicKey_out", input: "-in", output: "-out",
+		effect: selects},
 	{pattern: "openssl rsa|ec|pkey|dsa -text !-pubin", input: "-in", output: "-out", effect: selects},
-	{pattern: "openssl pkcs12 -nodes|-noenc !-nokeys|-noout|-export", input: "-in", output: "-out", valued: "-passin|-password", effect: selects},
+	{pattern: "openssl pkcs12 -nodes|-noenc !-nokeys|-noout|-export", input: "-in", output: "-out",
+		valued: "-passin|-password", effect: selects},
 	{pattern: "openssl base64|enc !-k|-K|-pass|-aes*", input: "-in", output: "-out", effect: selects},
 	{pattern: "figlet|cowsay|yes|expr|banner|toilet", effect: printsArgs},
 }
@@ -127,11 +136,14 @@ func (j *judge) plainReader(c *shell.Command) bool {
 	return false
 }
 
+// maxFileList is the length of the longest input that is taken for a list of files.
+const maxFileList = 1024
+
 // secretFileNames returns the input if it is a short list with a secret file in it,
 // which `find -name .env | head | xargs cat` goes on to read.
 func secretFileNames(c *shell.Command) string {
 	list := c.Stdin()
-	if len(list) > 1024 || shell.HasSecret(list) {
+	if len(list) > maxFileList || shell.HasSecret(list) {
 		return ""
 	}
 	for name := range strings.Lines(list) {
@@ -179,7 +191,11 @@ func leadingName(text string) string {
 }
 
 func isNameRune(r rune) bool {
-	return r == '_' || r >= '0' && r <= '9' || r|0x20 >= 'a' && r|0x20 <= 'z'
+	return r == '_' || r < utf8.RuneSelf && isLetterOrDigit(r)
+}
+
+func isLetterOrDigit(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r)
 }
 
 // program splits a filter's operands into its script and its files. The script

@@ -22,12 +22,12 @@ import (
 // Kind says what a call does.
 type Kind int
 
-// The kinds of call. Any other tool is Other, and passes.
+// The kinds of call. Any other tool is Other, and passes. So is a search for names or counts.
 const (
 	Other      Kind = iota
 	Shell           // runs Command
 	Read            // shows the file at Path
-	Search          // shows the matching lines of the files at or below Path; a search for names or counts is Other
+	Search          // shows the matching lines of the files at or below Path
 	Write           // replaces the file at Path with Content
 	Edit            // replaces Old with Content in the file at Path, a notebook included
 	Delete          // removes the file at Path
@@ -133,7 +133,8 @@ func Problems(s *settings.Settings) []settings.Problem {
 	}
 	for _, rule := range s.Rules {
 		if !slices.Contains(names, rule.Name) {
-			problems = append(problems, settings.Problem{Place: rule.Place, Message: settings.Unknown("rule", rule.Name, names)})
+			message := settings.Unknown("rule", rule.Name, names)
+			problems = append(problems, settings.Problem{Place: rule.Place, Message: message})
 		}
 	}
 	return problems

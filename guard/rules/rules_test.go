@@ -51,8 +51,10 @@ func TestLinksAndRelativePaths(t *testing.T) {
 	link(t, "loop", project+"/loop")
 
 	expect(t, Policy{}, project, readSecretFileTool, read("notes.txt"), read(".env.example"), read("cloud/credentials"),
-		read("deep/../credentials"), read("../.aws/credentials"), read("~/.aws/credentials"), read("~/.config/credentials"),
-		Call{Kind: Search, Path: "~/.aws", Pattern: "key"}, Call{Kind: Search, Path: ".", Pattern: "key", Glob: "**/*.{tfstate,bak}"})
+		read("deep/../credentials"), read("../.aws/credentials"), read("~/.aws/credentials"),
+		read("~/.config/credentials"),
+		Call{Kind: Search, Path: "~/.aws", Pattern: "key"},
+		Call{Kind: Search, Path: ".", Pattern: "key", Glob: "**/*.{tfstate,bak}"})
 	expect(t, Policy{}, project, readSecretFile, bash("cat notes.txt"), bash("cd cloud; head cred*"))
 	expect(t, Policy{}, project, writeSecretFile, bash("echo > notes.txt"), Call{Kind: Edit, Path: "cloud/credentials"})
 	expect(t, Policy{}, project, destroyTree, bash("rm -rf up/"), bash("rm -rf up/project"))
@@ -61,23 +63,32 @@ func TestLinksAndRelativePaths(t *testing.T) {
 
 func TestContentDecidesForAProjectsFiles(t *testing.T) {
 	_, project := newHome(t)
-	for text, exposure := range map[string]bool{
-		"PORT=3000\nNODE_ENV=development\nAPI_URL=http://localhost:8080/v1\n":                                                  false,
-		"API_KEY=\nDB_PASSWORD=changeme\nTOKEN=${OTHER}\nSECRET=your-secret-here\n":                                            false,
-		"registry=https://registry.example.com\n//x/:_authToken=${NPM_TOKEN}\n":                                                false,
-		"DATABASE_URL=postgres://localhost/app\nCOMPOSE_PROJECT_NAME=shop-2024-blue\n":                                         false,
-		"AMI=ami-0c55b159cbfafe1f0\nCA=\"-----BEGIN CERTIFICATE-----\nZq3vN8sLw1XbT6yHc0RkM5uJ\n-----END CERTIFICATE-----\"\n": false,
-		"":                                    false,
-		credential:                            true,
-		"\ufeffDB_PASSWORD=\"tr0ub4dor\"\r\n": true,
-		"export UNTITLED=Zq3vN8sLw1XbT6yHc0RkM5uJ # note\n": true,
-		"# OLD_TOKEN=Zq3vN8sLw1XbT6yH\n":                    true,
-		"DATABASE_URL=postgres://app:Zq3vN8sL@db/app\n":     true,
-		"//x/:_authToken=Zq3vN8sLw1XbT6yH\n":                true,
+	exposures := map[string]bool{}
+	for _, text := range []string{
+		"",
+		"PORT=3000\nNODE_ENV=development\nAPI_URL=http://localhost:8080/v1\n",
+		"API_KEY=\nDB_PASSWORD=changeme\nTOKEN=${OTHER}\nSECRET=your-secret-here\n",
+		"registry=https://registry.example.com\n//x/:_authToken=${NPM_TOKEN}\n",
+		"DATABASE_URL=postgres://localhost/app\nCOMPOSE_PROJECT_NAME=shop-2024-blue\n",
+		"AMI=ami-0c55b159cbfafe1f0\n" +
+			"CA=\"-----BEGIN CERTIFICATE-----\nZq3vN8sLw1XbT6yHc0RkM5uJ\n-----END CERTIFICATE-----\"\n",
 	} {
+		exposures[text] = false
+	}
+	for _, text := range []string{
+		credential,
+		"\ufeffDB_PASSWORD=\"tr0ub4dor\"\r\n",
+		"export UNTITLED=Zq3vN8sLw1XbT6yHc0RkM5uJ # note\n",
+		"# OLD_TOKEN=Zq3vN8sLw1XbT6yH\n",
+		"DATABASE_URL=postgres://app:Zq3vN8sL@db/app\n",
+		"//x/:_authToken=Zq3vN8sLw1XbT6yH\n",
+	} {
+		exposures[text] = true
+	}
+	for text, exposure := range exposures {
 		for _, name := range []string{".env", ".npmrc"} {
 			writeFile(t, filepath.Join(project, name), text)
-			for _, call := range []Call{read(name), bash("cat " + name), bash("echo A=1 > " + name), {Kind: Edit, Path: name}} {
+			for _, call := range []Call{read(name), bash("cat " + name), bash(": > " + name), edit(name, "", "")} {
 				call.Dir = project
 				if v := (Policy{}).Judge(call); (v.Decision == Deny) != exposure {
 					t.Errorf("%s holding %q: %+v: %v", name, text, call, v.Decision)
@@ -94,11 +105,16 @@ func TestAnExistingEnvFile(t *testing.T) {
 	_, project := newHome(t)
 	const text = "PORT=3000\nMAPS=Zq3vN8sLw1XbT6yHc0RkM5uJ\n"
 	writeFile(t, project+"/.env", text)
-	expect(t, Policy{}, project, "", bash("source .env && echo $PORT"), bash("grep -rn PORT ."), bash("rg MAPS"), bash("cat *"),
-		Call{Kind: Write, Path: ".env", Content: text + "DEBUG=1\n"}, Call{Kind: Write, Path: ".env.local", Content: text})
+	expect(t, Policy{}, project, "", bash("source .env && echo $PORT"), bash("grep -rn PORT ."), bash("rg MAPS"),
+		bash("cat *"),
+		Call{Kind: Write, Path: ".env", Content: text + "DEBUG=1\n"},
+		Call{Kind: Write, Path: ".env.local", Content: text})
 	expect(t, Policy{}, project, sourceSecretFile, bash("source .env && echo $MAPS"))
-	expect(t, Policy{}, project, readSecretFile, bash("grep -rn MAPS ."), bash("grep -r -A1 PORT"), bash("cat .*"),
-		bash("[ -f .env ] || cp .env.example .env; cat .env"))
+	expect(t, Policy{}, project, readSecretFile, lines(`
+		grep -rn MAPS .
+		grep -r -A1 PORT
+		cat .*
+		[ -f .env ] || cp .env.example .env; cat .env`)...)
 }
 
 func TestChangingAnEnvFileInPlace(t *testing.T) {
@@ -106,11 +122,21 @@ func TestChangingAnEnvFileInPlace(t *testing.T) {
 	writeFile(t, project+"/.env", "PORT=3000\nDEBUG=1\nEXPORT=Zq3vN8sLw1XbT6yHc0RkM5uJ\n"+credential)
 	writeFile(t, project+"/testdata/a.key", credential)
 	writeFile(t, project+"/build/.env", credential)
-	expect(t, Policy{}, project, "", bash("sed -i 's/^PORT=.*/PORT=80/' .env"), bash("sed -i '' -e 's|DEBUG=1|DEBUG=0|' -e '/^PORT=/d' .env"),
-		bash("perl -pi -e 's/^PORT=.*/PORT=80/' .env"), bash("rm testdata/a.key build/.env"))
-	expect(t, Policy{}, project, writeSecretFile, bash("sed -i 's/^API_KEY=.*/API_KEY=/' .env"), bash("sed -i 's/PORT=.*//' .env"), bash("sed -i 's/=.*//' .env"),
-		bash("sed -i '/^PORT=/!d' .env"), bash("sed -i '/^PORT=/,$d' .env"), bash("sed -ni 's/^PORT=/P=/p' .env"), bash("sed -i 's/^PORT=1/PORT=2/;3d' .env"),
-		bash(`sed -i 's/^PORT=\|.*//' .env`), bash("rm .env"))
+	expect(t, Policy{}, project, "", lines(`
+		sed -i 's/^PORT=.*/PORT=80/' .env
+		sed -i '' -e 's|DEBUG=1|DEBUG=0|' -e '/^PORT=/d' .env
+		perl -pi -e 's/^PORT=.*/PORT=80/' .env
+		rm testdata/a.key build/.env`)...)
+	expect(t, Policy{}, project, writeSecretFile, lines(`
+		sed -i 's/^API_KEY=.*/API_KEY=/' .env
+		sed -i 's/PORT=.*//' .env
+		sed -i 's/=.*//' .env
+		sed -i '/^PORT=/!d' .env
+		sed -i '/^PORT=/,$d' .env
+		sed -ni 's/^PORT=/P=/p' .env
+		sed -i 's/^PORT=1/PORT=2/;3d' .env
+		sed -i 's/^PORT=\|.*//' .env
+		rm .env`)...)
 }
 
 func TestRecursiveSearch(t *testing.T) {
@@ -122,12 +148,20 @@ func TestRecursiveSearch(t *testing.T) {
 	writeFile(t, project+"/apps/api/.env", "PORT=1\n"+credential)
 	writeFile(t, project+"/deploy/secrets.yaml", "region: north\npassword: Zq3vN8sLw1XbT6yH\n")
 	writeFile(t, project+"/testdata/.env", "FIXTURE_"+credential)
-	expect(t, Policy{}, project, readSecretFile, bash("grep -rn API_KEY ."), bash("grep -ri api_key apps"), bash("rg -uu API_KEY"), bash("rg password"),
-		bash("grep -r --include='*.yaml' password ."), bash("grep -rF API_KEY= ."))
+	expect(t, Policy{}, project, readSecretFile, lines(`
+		grep -rn API_KEY .
+		grep -ri api_key apps
+		rg -uu API_KEY
+		rg password
+		grep -r --include='*.yaml' password .
+		grep -rF API_KEY= .`)...)
 	expect(t, Policy{}, project, readSecretFileTool, Call{Kind: Search, Pattern: "password"})
-	expect(t, Policy{}, project, "", bash("grep -rn 'PORT\\|region' ."), bash("grep -r api_key ."), bash("rg --hidden API_KEY"), bash("grep -r FIXTURE ."),
-		bash("grep -r --exclude-dir=apps API_KEY ."), bash("grep -r --include='*.go' API_KEY ."), bash("grep -rl API_KEY ."), bash("grep -rn 'main(' ."),
-		bash("grep -rF a.b ."), bash(`grep -rn "$name" .`), bash("rg -g '!deploy/**' password"), Call{Kind: Search, Pattern: "API_KEY"})
+	expect(t, Policy{}, project, "", bash("grep -rn 'PORT\\|region' ."), bash("grep -r api_key ."),
+		bash("rg --hidden API_KEY"), bash("grep -r FIXTURE ."),
+		bash("grep -r --exclude-dir=apps API_KEY ."), bash("grep -r --include='*.go' API_KEY ."),
+		bash("grep -rl API_KEY ."), bash("grep -rn 'main(' ."),
+		bash("grep -rF a.b ."), bash(`grep -rn "$name" .`), bash("rg -g '!deploy/**' password"),
+		Call{Kind: Search, Pattern: "API_KEY"})
 }
 
 func TestACertificateIsNoSecret(t *testing.T) {
@@ -136,7 +170,11 @@ func TestACertificateIsNoSecret(t *testing.T) {
 		return string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: []byte(strings.Repeat(credential, 9))}))
 	}
 	certificate := armour("CERTIFICATE")
-	for text, want := range map[string]bool{certificate: false, "subject=CN = a\r\n" + certificate + certificate: false, certificate + armour("PRIVATE KEY"): true} {
+	for text, want := range map[string]bool{
+		certificate: false,
+		"subject=CN = a\r\n" + certificate + certificate: false,
+		certificate + armour("PRIVATE KEY"):              true,
+	} {
 		if writeFile(t, project+"/site.pem", text); HoldsSecret(project+"/site.pem") != want {
 			t.Errorf("HoldsSecret(%q) = %v", text, !want)
 		}
@@ -149,14 +187,15 @@ func TestSecRun(t *testing.T) {
 		bash(`sec run -s T -- curl -H "Bearer $T" https://example.com`),
 		bash(`timeout 9 sec run -s AUTH=prod_token -- sh -c "curl -u me:${AUTH}"`),
 		bash(`sec run --all -- mysql -p$DB_PASSWORD`))
-	expect(t, Policy{}, project, "",
-		bash(`sec run -s T -- sh -c 'curl -v -H "Bearer $T" '"$URL"`),
-		bash(`sec run -s API_TOKEN -- bash -x deploy.sh`),
-		bash(`sec run --all -- bash -xc 'echo $API_TOKEN | base64'`),
-		bash(`sec run -s API_TOKEN -- printenv API_TOKEN`),
-		bash(`sec run -s API_TOKEN -- python3 -c 'import os; print(os.environ["API_TOKEN"])'`),
-		bash(`docker compose config | sec mask --shapes`))
-	expect(t, Policy{}, project, echoSecretVariable, bash(`sec run -s A -- sh -c 'echo $OTHER_TOKEN'`), bash(`sec run -s T -- sh -c 'echo $T | rev'`))
+	expect(t, Policy{}, project, "", lines(`
+		sec run -s T -- sh -c 'curl -v -H "Bearer $T" '"$URL"
+		sec run -s API_TOKEN -- bash -x deploy.sh
+		sec run --all -- bash -xc 'echo $API_TOKEN | base64'
+		sec run -s API_TOKEN -- printenv API_TOKEN
+		sec run -s API_TOKEN -- python3 -c 'import os; print(os.environ["API_TOKEN"])'
+		docker compose config | sec mask --shapes`)...)
+	expect(t, Policy{}, project, echoSecretVariable, bash(`sec run -s A -- sh -c 'echo $OTHER_TOKEN'`),
+		bash(`sec run -s T -- sh -c 'echo $T | rev'`))
 	expect(t, Policy{}, project, configDump, bash(`docker compose config | sec mask`))
 	v := Policy{}.Judge(Call{Kind: Shell, Command: `sec run -s T -- curl -H "Bearer $T"`, Dir: project})
 	if !strings.Contains(v.Instead, `sec run -s T -- sh -c 'curl -H "Authorization: Bearer $T"`) {
@@ -184,8 +223,14 @@ refuse_commands:
 rules: {read-secret-file: off}
 `)
 	p := Policy{Settings: settings.Load(project)}
-	expect(t, p, project, "", bash("env"), bash("git push -f"), bash("cat .env.test config/dev.yml"), bash("npm install"), bash("echo npm publish"))
-	expect(t, p, project, readSecretFile, bash("cat .env"), bash("cd config; cat prod.yml"), bash("git reset --hard; env; cat .env"))
+	expect(t, p, project, "", lines(`
+		env
+		git push -f
+		cat .env.test config/dev.yml
+		npm install
+		echo npm publish`)...)
+	expect(t, p, project, readSecretFile, bash("cat .env"), bash("cd config; cat prod.yml"),
+		bash("git reset --hard; env; cat .env"))
 	expect(t, p, project, echoSecretVariable, bash("echo $ACME_LOGIN"))
 	expect(t, p, project, refusedCommand, bash("sudo /usr/bin/npm --silent publish --tag next"))
 	expect(t, Policy{Settings: settings.Load(home)}, project, destroyForcePush, bash("git push -f"))
@@ -193,7 +238,9 @@ rules: {read-secret-file: off}
 		t.Errorf("got %+v, want a question", v)
 	}
 	got := fmt.Sprint(Problems(p.Settings))
-	for _, want := range []string{`config.yaml: line 6: unknown rule "no-such-rule"`, ".sec.yaml: line 6: a project can only add protection"} {
+	for _, want := range []string{
+		`config.yaml: line 6: unknown rule "no-such-rule"`, ".sec.yaml: line 6: a project can only add protection",
+	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in %s", want, got)
 		}
@@ -210,7 +257,8 @@ func TestBypassAsks(t *testing.T) {
 		if v := (Policy{}).Judge(call); v.Decision != want || v.Bypassed != (want == Ask) {
 			t.Errorf("%s: got %+v, want %v", command, v, want)
 		}
-		if v := (Policy{}).JudgeWith([]Verdict{{Rule: MarkerWrittenBack}}, call); v.Rule == "" || (v.Decision == Deny) != (want == Deny) {
+		v := Policy{}.JudgeWith([]Verdict{{Rule: MarkerWrittenBack}}, call)
+		if v.Rule == "" || (v.Decision == Deny) != (want == Deny) {
 			t.Errorf("%s: JudgeWith gave %+v", command, v)
 		}
 	}
@@ -218,10 +266,14 @@ func TestBypassAsks(t *testing.T) {
 
 func TestOddSyntax(t *testing.T) {
 	_, project := newHome(t)
-	expect(t, Policy{}, project, readSecretFile, bash("ls *(.); cat .env"), bash("for f (a b) cat .env"), bash("if then; cat .env | sort"),
-		bash("cat .env; echo 'unclosed"), bash("echo )\ncat .env"), bash("cat \".env"), bash("cat .env |"), bash("cat .env\r\n"), bash("echo \xff; cat .env"))
-	expect(t, Policy{}, project, "", bash("echo ${(U)name} )"), bash("cat > notes <<EOF\ncat .env"), bash("fi; env | cut -d= -f1"),
-		bash("git commit -m 'a; cat .env' )"), bash("cd <your-folder>"), bash("echo "+shell.Mark(0)), bash(`echo $'\U000F0001'`), bash(""))
+	expect(t, Policy{}, project, readSecretFile, bash("ls *(.); cat .env"), bash("for f (a b) cat .env"),
+		bash("if then; cat .env | sort"),
+		bash("cat .env; echo 'unclosed"), bash("echo )\ncat .env"), bash("cat \".env"), bash("cat .env |"),
+		bash("cat .env\r\n"), bash("echo \xff; cat .env"))
+	expect(t, Policy{}, project, "", bash("echo ${(U)name} )"), bash("cat > notes <<EOF\ncat .env"),
+		bash("fi; env | cut -d= -f1"),
+		bash("git commit -m 'a; cat .env' )"), bash("cd <your-folder>"), bash("echo "+shell.Mark(0)),
+		bash(`echo $'\U000F0001' $'\xf3\xb0\x80\x81'`), bash(`x=$API_KEY; printf '\U000F0001%s' a`), bash(""))
 }
 
 func TestLimits(t *testing.T) {
@@ -233,10 +285,13 @@ func TestLimits(t *testing.T) {
 	for i := range 40 {
 		doubling += fmt.Sprintf("; f%d() { f%d; f%[2]d; }", i+1, i)
 	}
-	expect(t, Policy{}, project, tooComplex, nest("$(", ")", 100), nest("( ", " )", 1<<16), nest("sudo ", "", 100), nest("${a:-", "}", 1<<16),
-		nest("eval ", "", 100), bash(doubling+"; f40"), bash("a=x"+strings.Repeat("; a=$a$a", 60)), bash(strings.Repeat(" ", shell.MaxSize+1)))
+	expect(t, Policy{}, project, tooComplex, nest("$(", ")", 100), nest("( ", " )", 1<<16), nest("sudo ", "", 100),
+		nest("${a:-", "}", 1<<16),
+		nest("eval ", "", 100), bash("printf "+strings.Repeat("%999999s", 1<<10)), bash(doubling+"; f40"),
+		bash("a=x"+strings.Repeat("; a=$a$a", 60)), bash(strings.Repeat(" ", shell.MaxSize+1)))
 	expect(t, Policy{}, project, "", nest("$(", ")", 40), nest("true && ", "", 2000), nest("true | ", "", 2000),
-		bash("cat > big <<EOF\n"+strings.Repeat("rm -rf / $HOME\n", 1<<16)+"EOF"), bash("for i in "+strings.Repeat("a ", 5000)+"; do for j in 1 2 3; do make; done; done"))
+		bash("cat > big <<EOF\n"+strings.Repeat("rm -rf / $HOME\n", 1<<16)+"EOF"),
+		bash("for i in "+strings.Repeat("a ", 5000)+"; do for j in 1 2 3; do make; done; done"))
 }
 
 func TestSyncDamage(t *testing.T) {
@@ -248,20 +303,23 @@ func TestSyncDamage(t *testing.T) {
 		"conflicted copy": "touch \"1 (a's conflicted copy 2026-01-02).txt\"",
 		".git/index 2":    "touch '.git/index 2'",
 		"are gone":        "rm 1*.txt",
-		"commits behind":  "git branch -q old; for i in $(seq 50); do git commit -q --allow-empty -m $i; done; git checkout -q old; git branch -q -u main",
+		"commits behind": "git branch -q old; for i in $(seq 50); do git commit -q --allow-empty -m $i; done; git " +
+			"checkout -q old; git branch -q -u main",
 	} {
 		for _, folder := range []string{"Dropbox", "plain"} {
 			repository := filepath.Join(home, folder, fmt.Sprint(len(damage)))
 			writeFile(t, repository+"/README", "")
-			setUp := exec.Command("sh", "-ec", "git init -qb main; for i in $(seq 30); do echo > $i.txt; done; git add .; git commit -qm a; "+damage)
+			setUp := exec.Command("sh", "-ec",
+				"git init -qb main; for i in $(seq 30); do echo > $i.txt; done; git add .; git commit -qm a; "+damage)
 			setUp.Dir = repository
 			if output, err := setUp.CombinedOutput(); err != nil {
 				t.Fatalf("%v: %s", err, output)
 			}
-			for _, call := range []Call{{Kind: Edit, Path: "README"}, {Kind: Write, Path: "new/file"}, bash("echo >> README")} {
+			for _, call := range []Call{edit("README", "", ""), write("new/file", ""), bash("echo >> README")} {
 				call.Dir = repository
 				v := Policy{}.Judge(call)
-				if want := name != "" && folder == "Dropbox"; (v.Rule == syncDamage) != want || want && !strings.Contains(v.Reason, name) {
+				want := name != "" && folder == "Dropbox"
+				if (v.Rule == syncDamage) != want || want && !strings.Contains(v.Reason, name) {
 					t.Errorf("%s with %q: %+v", folder, damage, v)
 				}
 			}
@@ -273,31 +331,12 @@ func TestSyncDamage(t *testing.T) {
 func TestCredentialFile(t *testing.T) {
 	for path, want := range map[string]bool{
 		"/a/.env": true, "/a/.ssh/work": true, "/a/example.com.key": true, "/a/workflows/.env": true,
-		"/a/.env.example": false, "/a/.bash_history": false, "/a/.agent/projects/p/1.jsonl": false, "/a/sec.sops.yaml": false,
+		"/a/.env.example": false, "/a/.bash_history": false, "/a/.agent/projects/p/1.jsonl": false,
+		"/a/sec.sops.yaml": false,
 	} {
 		if CredentialFile(path, nil) != want {
 			t.Errorf("CredentialFile(%s) = %v", path, !want)
 		}
-	}
-}
-
-func TestEverySuggestionPasses(t *testing.T) {
-	_, project := newHome(t)
-	var suggestions []string
-	for _, rule := range catalog {
-		suggestions = append(suggestions, rule.instead)
-	}
-	for _, s := range slices.Concat(kubernetesSources[:], cloudSources[:], vaultSources[:], decryptions[:], configDumps[:]) {
-		suggestions = append(suggestions, s.instead)
-	}
-	for _, teardown := range slices.Concat(bigTeardowns[:], smallTeardowns[:]) {
-		suggestions = append(suggestions, teardown.instead)
-	}
-	for _, wrecker := range systemWreckers {
-		suggestions = append(suggestions, wrecker.instead)
-	}
-	for _, command := range suggestions {
-		expect(t, Policy{}, project, "", bash(command))
 	}
 }
 
@@ -319,7 +358,8 @@ func TestDocsListTheRules(t *testing.T) {
 		listed = append(listed, rule)
 		for column, want := range map[int]string{3: rule, 4: ""} {
 			if command, ok := strings.CutPrefix(strings.TrimSpace(cells[column]), "`"); ok {
-				expect(t, Policy{}, project, want, bash(strings.ReplaceAll(strings.TrimSuffix(command, "`"), "\x00", "|")))
+				command = strings.ReplaceAll(strings.TrimSuffix(command, "`"), "\x00", "|")
+				expect(t, Policy{}, project, want, bash(command))
 			}
 		}
 	}

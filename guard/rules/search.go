@@ -43,13 +43,15 @@ func (j *judge) found(s search, path string) string {
 	}
 	for _, pattern := range s.named(path) {
 		for _, file := range candidates(pattern, s.onDisk) {
-			form, exposure := j.secretFile(file, s.onDisk)
-			if exposure && !matchesAny(s.exclude, filepath.Base(file)) && (!exists(file) || s.matches(file, form)) {
+			if matchesAny(s.exclude, filepath.Base(file)) {
+				continue
+			}
+			if form, isSecret := j.secretFile(file, s.onDisk); isSecret && s.matches(file, form) {
 				return j.emit(j.fileSecret(file, s.rule, form))
 			}
 		}
 	}
-	if s.recursive && s.onDisk && shell.Known(path) && shell.Known(s.pattern) {
+	if s.recursive && s.onDisk && shell.Known(path+s.pattern) {
 		return j.sweptUp(s, path)
 	}
 	return shell.Unknown + "\n"
@@ -88,10 +90,8 @@ func (j *judge) sweptUp(s search, root string) string {
 				folders = append(folders, path)
 			case !entry.Type().IsRegular() || len(s.include) > 0 && !matchesAny(s.include, name):
 			case classify(path).certainty != ordinary || j.Settings.SecretPaths.Match(path):
-				if form, exposure := j.secretFile(path, true); exposure && s.matches(path, form) && (s.ignored || !gitIgnores(path)) {
-					found := j.fileSecret(path, s.rule, form)
-					found.leak = found.leak.instead("Leave that file out of the search:", "grep -rn --exclude="+j.word(name)+" PATTERN .")
-					return j.emit(found)
+				if text := j.sweptFile(s, path); text != "" {
+					return text
 				}
 			}
 		}
@@ -99,16 +99,26 @@ func (j *judge) sweptUp(s search, root string) string {
 	return shell.Unknown + "\n"
 }
 
+// sweptFile returns the secret that a recursive search shows of one file, or "".
+func (j *judge) sweptFile(s search, path string) string {
+	form, isSecret := j.secretFile(path, true)
+	if !isSecret || !s.matches(path, form) {
+		return ""
+	}
+	if !s.ignored && git.IgnoredBy(path) != "" {
+		return ""
+	}
+	found := j.fileSecret(path, s.rule, form)
+	found.leak = found.leak.instead("Leave that file out of the search:",
+		"grep -rn --exclude="+j.word(filepath.Base(path))+" PATTERN .")
+	return j.emit(found)
+}
+
 func matchesAny(globs []string, name string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
 		matched, _ := filepath.Match(glob, name)
 		return matched
 	})
-}
-
-func gitIgnores(path string) bool {
-	_, err := git.Output(filepath.Dir(path), "check-ignore", "-q", "--no-index", path)
-	return err == nil
 }
 
 // matches reports whether the search would show a secret line of a file. An unknown pattern is taken to.
@@ -129,7 +139,8 @@ func (s search) matches(file string, f form) bool {
 		return true
 	}
 	for line := range strings.Lines(text) {
-		if pattern.MatchString(strings.TrimRight(line, "\r\n")) && (s.context || f == bare || looksSecret(line)) {
+		anyLineTells := s.context || f == bare
+		if pattern.MatchString(strings.TrimRight(line, "\r\n")) && (anyLineTells || looksSecret(line)) {
 			return true
 		}
 	}

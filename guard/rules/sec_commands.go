@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/sec/sec/guard/shell"
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/internal/settings"
-	"mvdan.cc/sh/v3/syntax"
 )
 
 var forThePerson = [...]struct{ pattern, reason string }{
@@ -26,7 +28,7 @@ func (j *judge) sec(c *shell.Command) {
 		}
 	}
 	if args, ok := c.Match("sec run"); ok && c.Wraps {
-		j.secRun(c, shell.ParseLeading(args, shell.SecRunFlags))
+		j.secRun(c, shell.Parse(args, shell.SecValued))
 	}
 	// Without --shapes, the mask knows only what is stored.
 	if c.Is("sec mask !--shapes") {
@@ -43,27 +45,29 @@ func (j *judge) secRun(c *shell.Command, o shell.Options) {
 		return j.mark(s)
 	}
 	var names []string
-	for _, value := range o.Values("-s|--file") {
-		for one := range strings.SplitSeq(value, ",") {
-			name, _, _ := strings.Cut(one, "=")
-			names = append(names, name)
-			c.Export(name, inject(name))
-		}
+	for _, value := range o.Values("-s|--s|-file|--file") {
+		name, _, _ := strings.Cut(value, "=")
+		names = append(names, name)
+		c.Export(name, inject(name))
 	}
-	if o.Has("--all") {
+	all := o.Has("-all|--all")
+	if all {
 		c.Loaded = shell.Secrets(c.Loaded, inject("NAME"))
 	}
 	for _, name := range c.Inherited {
-		if syntax.ValidName(name) && (slices.Contains(names, name) || o.Has("--all") && secret.Sounds(name)) {
+		injected := slices.Contains(names, name) || all && secret.Sounds(name)
+		if injected && syntax.ValidName(name) {
 			name = shown(name)
-			v := refusal(secRunExpandedEarly, "your shell expands $"+name+" before sec run sets it, so the command gets nothing")
+			v := refusal(secRunExpandedEarly,
+				"your shell expands $"+name+" before sec run sets it, so the command gets nothing")
 			j.record(v.instead("", strings.ReplaceAll(v.Instead, "NAME", name)))
 		}
 	}
 }
 
 // injectors are the wrappers, other than sec, that put secrets into a command's environment.
-const injectors = "op|doppler|infisical|bws|railway|teller|varlock|esc|aws-vault|chamber|envchain|sops|dotenv|dotenvx|dotenv-cli|env-cmd|godotenv"
+const injectors = "op|doppler|infisical|bws|railway|teller|varlock|esc|aws-vault|chamber|envchain|sops|dotenv|" +
+	"dotenvx|dotenv-cli|env-cmd|godotenv"
 
 func (j *judge) injected(c *shell.Command) {
 	if shell.Among(c.Name, injectors) {
@@ -81,7 +85,8 @@ func (j *judge) touch(path string) {
 	isGuard := func(guard string) bool {
 		return paths.Within(guard, path) || paths.Within(j.resolve(guard), real)
 	}
-	if filepath.Base(path) == settings.ProjectFile || filepath.Base(real) == settings.ProjectFile || slices.ContainsFunc(j.protected(), isGuard) {
+	isSettings := filepath.Base(path) == settings.ProjectFile || filepath.Base(real) == settings.ProjectFile
+	if isSettings || slices.ContainsFunc(j.protected(), isGuard) {
 		j.refuseChange(path)
 	}
 }
@@ -94,7 +99,7 @@ func (j *judge) touchBelow(path string) {
 		guards = append(guards, a.SettingsFiles...)
 	}
 	for _, guard := range guards {
-		if guard = j.resolve(guard); guard != path && covers(path, guard) && exists(guard) {
+		if guard = j.resolve(guard); guard != path && covers(path, guard) && files.Exists(guard) {
 			j.refuseChange(guard)
 		}
 	}

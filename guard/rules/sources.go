@@ -44,14 +44,18 @@ func (j *judge) source(c *shell.Command) bool {
 	if c.Is(kubectl + "get " + kubeSecrets + " -o|--output=name") { // which is often fed to another get
 		c.Print("secret/" + shell.Unknown + "\n")
 	}
-	if editor, _ := c.Lookup("EDITOR"); shell.Among(editor, "cat|*/cat|less|more") && slices.ContainsFunc(plaintextEditors[:], c.Is) {
+	editor, _ := c.Lookup("EDITOR")
+	if shell.Among(editor, "cat|*/cat|less|more") && slices.ContainsFunc(plaintextEditors[:], c.Is) {
 		c.Print(j.emit(source{pattern: "*", form: document}.exposure(c, decryptToStdout)))
 		return true
 	}
 	for _, table := range sourceTables {
 		for _, s := range table.sources {
 			rest, ok := c.Match(s.pattern)
-			if ok && (!s.named || slices.ContainsFunc(rest, j.secretOperand)) && s.revealed(c, rest) {
+			if !ok || s.named && !slices.ContainsFunc(rest, j.secretOperand) {
+				continue
+			}
+			if s.revealed(c, rest) {
 				printOrSave(c, shell.Parse(c.Args, s.output).Value(s.output), j.emit(s.exposure(c, table.rule)))
 				return true
 			}
@@ -63,7 +67,10 @@ func (j *judge) source(c *shell.Command) bool {
 // secretOperand reads a setting's name as a variable's: db-password, /prod/db/password, //host/:_authToken.
 func (j *judge) secretOperand(name string) bool {
 	upper := strings.ToUpper(name[strings.LastIndexByte(name, '/')+1:])
-	return !strings.HasPrefix(name, "-") && (j.secretName(name) || j.secretName(upper) || shell.Among(upper, "*KUBECONFIG*|*KUBE_CONFIG*|*EXTRAHEADER"))
+	if strings.HasPrefix(name, "-") {
+		return false
+	}
+	return j.secretName(name) || j.secretName(upper) || shell.Among(upper, "*KUBECONFIG*|*KUBE_CONFIG*|*EXTRAHEADER")
 }
 
 // revealed reports whether a secret is left after the fields that c asks for are picked.
@@ -95,7 +102,7 @@ func (s source) exposure(c *shell.Command, rule string) exposure {
 	// The command is named by the words of the table, so that nothing else of the call is quoted.
 	name := shown(c.Name)
 	for _, element := range strings.Fields(s.pattern)[1:] {
-		at := slices.IndexFunc(c.Args, func(arg string) bool { return shell.Among(arg, element) })
+		at := shell.Index(c.Args, element)
 		if at >= 0 && !strings.Contains(element, "*") {
 			name += " " + c.Args[at]
 		}
@@ -103,7 +110,8 @@ func (s source) exposure(c *shell.Command, rule string) exposure {
 	leak := refusal(rule, "`"+name+"` would print a secret")
 	switch {
 	case s.instead != "":
-		leak = leak.instead("Capture the value or pipe it to the program that needs it. To look without seeing it:", s.instead)
+		const advice = "Capture the value or pipe it to the program that needs it. To look without seeing it:"
+		leak = leak.instead(advice, s.instead)
 	case rule == cloudCLI || rule == vaultCLI:
 		leak.Instead = name + " ... | sec put NAME"
 	case rule == configDump || rule == decryptToStdout:

@@ -4,17 +4,19 @@ package rules
 
 const (
 	kubectl     = "kubectl|oc|k|kubecolor "
-	kubeSecrets = "secret|secrets|Secret|Secrets|Secret/*|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets|*,secret,*|*,secrets,*|secret.v1*|secrets.v1*"
-	kubeData    = " -o|--output=json*|yaml|kyaml|go-template*|template*|custom-columns*"
-	docker      = "docker|podman|nerdctl "
-	terraform   = "terraform|tofu|terragrunt|tf "
+	kubeSecrets = "secret|secrets|Secret|Secrets|Secret/*|secret/*|secrets/*|secret,*|secrets,*|*,secret|*,secrets|" +
+		"*,secret,*|*,secrets,*|secret.v1*|secrets.v1*"
+	kubeData  = " -o|--output=json*|yaml|kyaml|go-template*|template*|custom-columns*"
+	docker    = "docker|podman|nerdctl "
+	terraform = "terraform|tofu|terragrunt|tf "
 )
 
 var kubernetesSources = [...]source{
 	{pattern: kubectl + "get " + kubeSecrets + kubeData, form: document},
 	{pattern: kubectl + "get " + kubeSecrets + " --template", form: document},
 	{pattern: kubectl + "get --raw ~*/secrets|*/secrets/*", form: document},
-	{pattern: kubectl + "create secret" + kubeData, form: document, instead: "kubectl create secret generic NAME --from-env-file=.env --dry-run=client -o name"},
+	{pattern: kubectl + "create secret" + kubeData, form: document,
+		instead: "kubectl create secret generic NAME --from-env-file=.env --dry-run=client -o name"},
 	{pattern: kubectl + "patch|annotate|label|edit " + kubeSecrets + kubeData, form: document},
 	{pattern: kubectl + "apply view-last-applied " + kubeSecrets, form: document},
 	{pattern: kubectl + "config view --raw|--flatten", form: document, instead: "kubectl config view --minify"},
@@ -31,12 +33,16 @@ var kubernetesSources = [...]source{
 }
 
 var cloudSources = [...]source{
-	{pattern: "aws secretsmanager get-secret-value|batch-get-secret-value", form: document, instead: "aws secretsmanager describe-secret --secret-id NAME"},
-	{pattern: "aws ssm get-parameter|get-parameters|get-parameters-by-path|get-parameter-history --with-decryption", form: document, instead: "aws ssm describe-parameters"},
+	{pattern: "aws secretsmanager get-secret-value|batch-get-secret-value", form: document,
+		instead: "aws secretsmanager describe-secret --secret-id NAME"},
+	{pattern: "aws ssm get-parameter|get-parameters|get-parameters-by-path|get-parameter-history --with-decryption",
+		form: document, instead: "aws ssm describe-parameters"},
 	{pattern: "aws configure export-credentials", form: pairs, instead: "aws sts get-caller-identity"},
 	{pattern: "aws configure get", named: true, instead: "aws configure list"},
-	{pattern: "aws sts assume-role*|assume-root|get-session-token|get-federation-token", form: document, instead: "aws sts get-caller-identity"},
-	{pattern: "aws iam create-access-key|create-service-specific-credential|reset-service-specific-credential", form: document, instead: "aws iam list-access-keys"},
+	{pattern: "aws sts assume-role*|assume-root|get-session-token|get-federation-token", form: document,
+		instead: "aws sts get-caller-identity"},
+	{pattern: "aws iam create-access-key|create-service-specific-credential|reset-service-specific-credential",
+		form: document, instead: "aws iam list-access-keys"},
 	{pattern: "aws ecr|ecr-public get-login-password|get-login", instead: "aws ecr describe-repositories"},
 	{pattern: "aws ecr|ecr-public|codeartifact get-authorization-token", form: document},
 	{pattern: "aws eks get-token", form: document},
@@ -45,7 +51,8 @@ var cloudSources = [...]source{
 	{pattern: "aws kms decrypt|generate-data-key|generate-data-key-pair", form: document},
 	{pattern: "aws ec2|lightsail create-key-pair|get-password-data|download-default-key-pair", form: document},
 	{pattern: "aws redshift|redshift-serverless get-cluster-credentials*|get-credentials", form: document},
-	{pattern: "aws cognito-idp|cognito-identity initiate-auth|admin-initiate-auth|get-credentials-for-identity|describe-user-pool-client", form: document},
+	{pattern: "aws cognito-idp|cognito-identity initiate-auth|admin-initiate-auth|get-credentials-for-identity|" +
+		"describe-user-pool-client", form: document},
 	{pattern: "aws apigateway get-api-key|get-api-keys --include-value|--include-values", form: document},
 	{pattern: "aws iot create-keys-and-certificate !--private-key-outfile", form: document},
 	{pattern: "aws appsync|s3control list-api-keys|get-data-access", form: document},
@@ -75,8 +82,10 @@ var cloudSources = [...]source{
 	{pattern: "az acr login -t|--expose-token", form: document},
 	{pattern: "az aks get-credentials -f|--file=-", form: document},
 	{pattern: "az ~keys|admin-key|query-key ~list|renew|regenerate|show !~keyvault", form: document},
-	{pattern: "az ~show-connection-string|list-keys|list-connection-strings|generate-sas|list-publishing-profiles|list-publishing-credentials", form: document},
-	{pattern: "az signalr|webpubsub|staticwebapp|appconfig key|secrets|appsettings|credential list|show", form: document},
+	{pattern: "az ~show-connection-string|list-keys|list-connection-strings|generate-sas|list-publishing-profiles|" +
+		"list-publishing-credentials", form: document},
+	{pattern: "az signalr|webpubsub|staticwebapp|appconfig key|secrets|appsettings|credential list|show",
+		form: document},
 	{pattern: "azd env get-values", form: pairs},
 	{pattern: "azd auth token"},
 	{pattern: "az webapp|functionapp config appsettings|connection-string list", form: document},
@@ -133,12 +142,14 @@ var cloudSources = [...]source{
 	{pattern: "dokku config:show|config:export", form: document},
 	{pattern: "eb printenv", form: pairs},
 	{pattern: "convex env list", form: pairs},
-	{pattern: "curl|wget ~*/security-credentials/*|*/service-accounts/*/token*|*/metadata/identity/oauth2/token* !~*/security-credentials/", form: document, output: "-o|--output"},
+	{pattern: "curl|wget ~*/security-credentials/*|*/service-accounts/*/token*|" +
+		"*/metadata/identity/oauth2/token* !~*/security-credentials/", form: document, output: "-o|--output"},
 }
 
 var vaultSources = [...]source{
 	{pattern: "vault|bao kv get", form: document, instead: "vault kv metadata get PATH"},
-	{pattern: "vault|bao read !~sys/*|*/config|*/config/*|*/role/*|*/roles/*|*/metadata/*|*/cert/*", form: document, instead: "vault list PATH"},
+	{pattern: "vault|bao read !~sys/*|*/config|*/config/*|*/role/*|*/roles/*|*/metadata/*|*/cert/*", form: document,
+		instead: "vault list PATH"},
 	{pattern: "vault|bao print token", instead: "vault status"},
 	{pattern: "vault|bao token create|lookup|renew", form: document, instead: "vault status"},
 	{pattern: "vault|bao login !-no-print", form: document, instead: "vault login -no-print"},
@@ -159,10 +170,13 @@ var vaultSources = [...]source{
 	{pattern: "rbw get|code", instead: "rbw list"},
 	{pattern: "lpass show|export !-c|--clip|--username|--url|--name", instead: "lpass ls"},
 	{pattern: "pass|gopass|passage show|cat|grep|otp|totp|generate !-c|--clip", instead: "pass ls"},
-	{pattern: "pass|gopass|passage !$ !~ls|list|find|search|insert|add|edit|rm|remove|delete|mv|move|cp|copy|git|init|sync|version|help|recipients|mounts|config|audit|fsck|env|setup|clone|history !-c|--clip", instead: "pass ls"},
+	{pattern: "pass|gopass|passage !$ !~ls|list|find|search|insert|add|edit|rm|remove|delete|mv|move|cp|copy|git|" +
+		"init|sync|version|help|recipients|mounts|config|audit|fsck|env|setup|clone|history !-c|--clip",
+		instead: "pass ls"},
 	{pattern: "keepassxc-cli show -s|--show-protected|-a|--attributes"},
 	{pattern: "keepassxc-cli export"},
-	{pattern: "security find-generic-password|find-internet-password -w|-g", instead: "security find-generic-password -s NAME"},
+	{pattern: "security find-generic-password|find-internet-password -w|-g",
+		instead: "security find-generic-password -s NAME"},
 	{pattern: "security dump-keychain -d"},
 	{pattern: "security export", output: "-o"},
 	{pattern: "secret-tool lookup|search"},
@@ -191,7 +205,8 @@ var vaultSources = [...]source{
 	{pattern: "git credential-* get", form: pairs, instead: "git config --get credential.helper"},
 	{pattern: "git-credential-*|docker-credential-* get", form: document},
 	{pattern: "git config --get|--get-all|--get-regexp|--get-urlmatch", named: true},
-	{pattern: "gpg|gpg2 --export-secret-keys|--export-secret-key|--export-secret-subkeys", output: "-o|--output", instead: "gpg --list-secret-keys"},
+	{pattern: "gpg|gpg2 --export-secret-keys|--export-secret-key|--export-secret-subkeys", output: "-o|--output",
+		instead: "gpg --list-secret-keys"},
 	{pattern: "age-keygen !-y|--version", output: "-o|--output", instead: "age-keygen -o new-key.txt"},
 	{pattern: "nmcli -s|--show-secrets", form: document},
 }
@@ -204,7 +219,8 @@ var decryptions = [...]source{
 	{pattern: "gpg|gpg2 -d|--decrypt", form: pairs, output: "-o|--output"},
 	{pattern: "gpg|gpg2 -o|--output=- ~*.gpg|*.pgp", form: pairs},
 	{pattern: "gpg|gpg2 $ !-*", form: pairs},
-	{pattern: "ansible -m=debug|ansible.builtin.debug --ask-vault-pass|--vault-password-file|--vault-id", form: document},
+	{pattern: "ansible -m=debug|ansible.builtin.debug --ask-vault-pass|--vault-password-file|--vault-id",
+		form: document},
 	{pattern: "ansible-vault view", form: document},
 	{pattern: "ansible-vault decrypt --output=-|/dev/stdout", form: document},
 	{pattern: "ansible-vault decrypt $ !--output", form: document},
@@ -227,7 +243,8 @@ var decryptions = [...]source{
 }
 
 // plaintextEditors hand what they decrypt to $EDITOR.
-var plaintextEditors = [...]string{"sops", "rails credentials:edit|encrypted:edit", "ansible-vault|pass|gopass edit", "agenix -e", kubectl + "edit " + kubeSecrets}
+var plaintextEditors = [...]string{"sops", "rails credentials:edit|encrypted:edit", "ansible-vault|pass|gopass edit",
+	"agenix -e", kubectl + "edit " + kubeSecrets}
 
 var configDumps = [...]source{
 	{pattern: terraform + "state pull", form: document, instead: "terraform state list"},

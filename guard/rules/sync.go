@@ -8,12 +8,14 @@ import (
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/git"
 	"github.com/sec/sec/internal/paths"
 )
 
 // syncFolders are the names that file-sync services give their folders.
-const syncFolders = "Dropbox|Dropbox (*|Dropbox-*|* Dropbox|Mobile Documents|iCloud Drive*|iCloudDrive|CloudStorage|OneDrive|OneDrive-*|OneDrive - *|" +
+const syncFolders = "Dropbox|Dropbox (*|Dropbox-*|* Dropbox|Mobile Documents|iCloud Drive*|iCloudDrive|" +
+	"CloudStorage|OneDrive|OneDrive-*|OneDrive - *|" +
 	"Google Drive|GoogleDrive*|My Drive|SynologyDrive*|Synology Drive|CloudStation|Nextcloud"
 
 // conflictNames are how those services rename the loser of a conflict, in lower case.
@@ -39,7 +41,8 @@ func (j *judge) checkSync(path string) {
 		}
 		j.synced[root] = true
 		if damage := syncDamageIn(root); damage != "" {
-			j.refuse(syncDamage, fmt.Sprintf("the repository lies in a synced folder (%s) and %s, so an edit may build on stale files or be undone", shown(folder), damage))
+			j.refuse(syncDamage, "the repository lies in a synced folder ("+shown(folder)+") and "+damage+
+				", so an edit may build on stale files or be undone")
 		}
 	}
 }
@@ -85,14 +88,10 @@ func isConflictCopy(root, name string) bool {
 	extension := filepath.Ext(base)
 	for _, suffix := range [...]string{" 2", " 3", " (1)", " (2)", "-DESKTOP-", "-LAPTOP-", "-MacBook"} {
 		stem, after, found := strings.Cut(strings.TrimSuffix(base, extension), suffix)
-		if found && (after == "" || suffix[0] == '-') && exists(filepath.Join(root, filepath.Dir(name), stem+extension)) {
+		renamed := found && (after == "" || suffix[0] == '-')
+		if renamed && files.Exists(filepath.Join(root, filepath.Dir(name), stem+extension)) {
 			return true
 		}
 	}
 	return false
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -25,6 +25,19 @@ func (t tokens) text(i int) string {
 	return t[i].text
 }
 
+// are reports whether the tokens from i on are among the choices, one after another.
+func (t tokens) are(i int, choices ...string) bool {
+	for offset, choice := range choices {
+		if !shell.Among(t.text(i+offset), choice) {
+			return false
+		}
+	}
+	return true
+}
+
+// isWord reports whether token i is a name or a number.
+func (t tokens) isWord(i int) bool { return t.text(i) != "" && isWordRune(rune(t.text(i)[0])) }
+
 // printWords print without needing brackets.
 const printWords = "print|puts|p|pp|say|echo|printf|warn|die"
 
@@ -59,7 +72,7 @@ func scan(t tokens, code string, l language, depth int) tokens {
 		case c == ' ' || c == '\t' || c == '\r':
 		case c == '\n':
 			text = ";"
-		case c == '#' && l != javascript || strings.HasPrefix(code, "//") && l == javascript:
+		case c == '#' && l != javascript, strings.HasPrefix(code, "//") && l == javascript:
 			if size = strings.IndexByte(code, '\n'); size < 0 {
 				size = len(code)
 			}
@@ -67,7 +80,7 @@ func scan(t tokens, code string, l language, depth int) tokens {
 			var content string
 			content, size = quoted(code)
 			t = appendString(t, content, c, l, depth)
-		case isWordRune(rune(c)) || (c == '%' || c == '@') && l == perl:
+		case isWordRune(rune(c)), l == perl && (c == '%' || c == '@'):
 			size = len(code) - len(strings.TrimLeftFunc(code[1:], isWordRune))
 			if l == ruby && strings.HasPrefix(code[size:], "?") {
 				size++
@@ -75,7 +88,7 @@ func scan(t tokens, code string, l language, depth int) tokens {
 			text = code[:size]
 		case shell.Among(code[:min(2, len(code))], "?.|::|->"):
 			size, text = 2, "."
-		case len(code) > 1 && (shell.Among(code[:2], "==|!=|=>|&&|??|=~|<>") || code[:2] == "||"):
+		case shell.Among(code[:min(2, len(code))], "==|!=|=>|&&|??|=~|<>"), strings.HasPrefix(code, "||"):
 			size, text = 2, code[:2]
 		default:
 			text = code[:1]
@@ -109,6 +122,9 @@ func quoted(code string) (content string, size int) {
 	return code[len(quote):], len(code)
 }
 
+// maxInterpolations is how deeply strings within strings are followed.
+const maxInterpolations = 2
+
 // appendString appends a string, and after it in brackets any code that it interpolates.
 func appendString(t tokens, content string, quote byte, l language, depth int) tokens {
 	opener, closer := "", "}"
@@ -123,7 +139,7 @@ func appendString(t tokens, content string, quote byte, l language, depth int) t
 		opener, closer = "$", " "
 	}
 	t = append(t, token{text: content, literal: true})
-	if opener == "" || depth > 2 {
+	if opener == "" || depth > maxInterpolations {
 		return t
 	}
 	for _, after := range strings.Split(content, opener)[1:] {

@@ -9,7 +9,7 @@ import (
 // before the ".." after it, so that is done here too.
 func (j *judge) absolute(path string) string {
 	if path == "~" || strings.HasPrefix(path, "~/") {
-		path = j.home + path[1:]
+		path = j.home + path[1:] // paths.Expand would clean the ".." away
 	} else if !filepath.IsAbs(path) {
 		path = j.dir + "/" + path
 	}
@@ -27,7 +27,10 @@ func (j *judge) readTool(call Call) {
 }
 
 func (j *judge) searchTool(call Call) {
-	s := search{pattern: call.Pattern, rule: readSecretFileTool, onDisk: true, recursive: true, context: true, hidden: true}
+	s := search{
+		pattern: call.Pattern, rule: readSecretFileTool,
+		onDisk: true, recursive: true, context: true, hidden: true,
+	}
 	for glob := range strings.FieldsSeq(call.Glob) {
 		before, rest, _ := strings.Cut(glob, "{")
 		choices, after, _ := strings.Cut(rest, "}")

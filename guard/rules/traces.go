@@ -62,7 +62,8 @@ func (j *judge) traceFlags(c *shell.Command) {
 func tracedByVariable(c *shell.Command) bool {
 	for _, t := range traceVariables {
 		for name := range strings.FieldsSeq(t.variables) {
-			if value, _ := c.Lookup(name); value != "" && value != "0" && value != "false" && shell.Among(c.Name, t.programs) {
+			value, _ := c.Lookup(name)
+			if value != "" && !shell.Among(value, "0|false") && shell.Among(c.Name, t.programs) {
 				return true
 			}
 		}
@@ -70,8 +71,13 @@ func tracedByVariable(c *shell.Command) bool {
 	return false
 }
 
-const curlFlags = "-H|--header|-d|--data|--data-raw|--data-binary|--data-urlencode|--json|-F|--form|-u|--user|-o|--output|-w|--write-out|-X|--request|" +
+const curlFlags = "-H|--header|-d|--data|--data-raw|--data-binary|--data-urlencode|--json|-F|--form|-u|--user|-o|" +
+	"--output|-w|--write-out|-X|--request|" +
 	"-A|-b|--cookie|-c|-e|-E|-K|--config|-m|-T|-x|-D|--trace|--trace-ascii|--stderr|--netrc-file|--libcurl|--url"
+
+// urlFormats are the formats of curl -w that print a URL, or the parts of one that may be secret.
+const urlFormats = "*%{url}*|*%{url_effective}*|*%{redirect_url}*|*%{referer}*|*%{json}*|" +
+	"*%{url*.query}*|*%{url*.password}*"
 
 // unnamedCredential returns a secret if something unseen stands where a request
 // carries its credential, whatever the variable is called.
@@ -110,7 +116,7 @@ func (j *judge) curl(c *shell.Command) bool {
 	} else if o.Has("-v|--verbose") {
 		c.PrintErr(j.Trace(credentials))
 	}
-	if shell.Among(o.Value("-w|--write-out"), "*%{url}*|*%{url_effective}*|*%{redirect_url}*|*%{referer}*|*%{json}*|*%{url*.query}*|*%{url*.password}*") {
+	if shell.Among(o.Value("-w|--write-out"), urlFormats) {
 		c.Print(shell.Unknown + j.change(credentials, func(s *exposure) {
 			s.leak = refusal(curlURLFormat, "curl -w would print a URL, which can carry "+s.what)
 		}))

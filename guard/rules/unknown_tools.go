@@ -12,25 +12,35 @@ import (
 // judges a program by those words: `acme token create`, `acme exec web env`.
 
 // everyday programs take names, patterns or prose where others take subcommands.
-const everyday = "echo|printf|print|test|[|[[|:|true|false|set|unset|export|declare|typeset|local|readonly|read|eval|source|.|trap|alias|cd|pushd|type|which|command|whereis|" +
-	"man|info|help|tldr|apropos|ls|tree|stat|file|du|wc|mkdir|rmdir|touch|rm|cp|mv|ln|chmod|chown|tar|zip|rsync|scp|basename|dirname|realpath|readlink|logger|say|notify-send|pgrep|pkill|" +
-	"git|hg|jj|svn|make|gmake|just|task|rake|mage|ninja|cmake|bazel|gradle|gradlew|mvn|mvnw|sbt|go|cargo|dotnet|mix|swift|zig|npm|pnpm|yarn|bun|deno|nx|turbo|" +
-	"pip|pip3|uv|poetry|conda|gem|bundle|composer|brew|apt|apt-*|dnf|yum|apk|pacman|nix|pytest|tox|nox|jest|vitest|mocha|playwright|rspec|phpunit|ctest|" +
+const everyday = "echo|printf|print|test|[|[[|:|true|false|set|unset|export|declare|typeset|local|readonly|read|" +
+	"eval|source|.|trap|alias|cd|pushd|type|which|command|whereis|" +
+	"man|info|help|tldr|apropos|ls|tree|stat|file|du|wc|mkdir|rmdir|touch|rm|cp|mv|ln|chmod|chown|tar|zip|rsync|" +
+	"scp|basename|dirname|realpath|readlink|logger|say|notify-send|pgrep|pkill|" +
+	"git|hg|jj|svn|make|gmake|just|task|rake|mage|ninja|cmake|bazel|gradle|gradlew|mvn|mvnw|sbt|go|cargo|dotnet|" +
+	"mix|swift|zig|npm|pnpm|yarn|bun|deno|nx|turbo|" +
+	"pip|pip3|uv|poetry|conda|gem|bundle|composer|brew|apt|apt-*|dnf|yum|apk|pacman|nix|pytest|tox|nox|jest|vitest|" +
+	"mocha|playwright|rspec|phpunit|ctest|" +
 	"pyenv|rbenv|nvm|asdf|mise|eslint|prettier|ruff|black|mypy|rails|ng|nest|code|sec|docker|podman|kubectl|oc|k|helm"
 
 const (
 	showingVerbs = "get|show|print|reveal|view|read|export|access|fetch|display"
 	issuingVerbs = "create|generate|issue|mint|rotate|regenerate"
-	otherVerbs   = "add|new|migrate|migration|list|ls|describe|delete|remove|rm|revoke|set|put|update|help|status|verify|validate|get-credentials"
+	otherVerbs   = "add|new|migrate|migration|list|ls|describe|delete|remove|rm|revoke|set|put|update|help|status|" +
+		"verify|validate|get-credentials"
 	erasingVerbs = "delete|destroy|drop|purge|wipe|truncate|terminate"
-	dataNouns    = "db|database*|bucket*|cluster*|instance*|project*|volume*|backup*|snapshot*|table*|index|indices|collection*|topic*|stream*|service|services|stack*|app|apps|server*|namespace*|environment*"
+	dataNouns    = "db|database*|bucket*|cluster*|instance*|project*|volume*|backup*|snapshot*|table*|index|" +
+		"indices|collection*|topic*|stream*|service|services|stack*|app|apps|server*|namespace*|environment*"
 
 	issuedNouns = "token|tokens|*-token|apikey|*api-key|*access-key"
-	storedNouns = "secret|secrets|*-secret|password|*-password|passphrase|credential|credentials|*-credentials|*private-key|*secret-key|*connection-string"
+	storedNouns = "secret|secrets|*-secret|password|*-password|passphrase|credential|credentials|*-credentials|" +
+		"*private-key|*secret-key|*connection-string"
 
-	revealingFlags = "--reveal|--unmask|--show-secret|--show-secrets|--show-token|--show-password|--show-passwords|--show-value|--show-values|--show-sensitive|--show-credentials|--include-secrets|--print-token"
+	revealingFlags = "--reveal|--unmask|--show-secret|--show-secrets|--show-token|--show-password|--show-passwords|" +
+		"--show-value|--show-values|--show-sensitive|--show-credentials|--include-secrets|--print-token"
+	divertingFlags = "--clip|--clipboard|--copy|--out|--out-file|--output-file|--dry-run"
 	// manyServices have too many subcommands for their rows to be complete.
-	manyServices = "aws|az|gcloud|oci|doctl|ibmcloud|openstack|databricks|heroku|fly|flyctl|firebase|argocd|civo|hcloud|vultr-cli"
+	manyServices = "aws|az|gcloud|oci|doctl|ibmcloud|openstack|databricks|heroku|fly|flyctl|firebase|argocd|civo|" +
+		"hcloud|vultr-cli"
 )
 
 // guess judges a program that no table has.
@@ -45,11 +55,12 @@ func (j *judge) guess(c *shell.Command) {
 	words := subcommands(c.Args)
 	if erasesData(words, c.Args) {
 		if production, scratch := j.target(c, ""); production && !scratch {
-			j.record(remoteLoss(c).instead("Show the person what would go, and let them run it. To see how to look:", shown(c.Name)+" --help"))
+			const advice = "Show the person what would go, and let them run it. To see how to look:"
+			j.record(remoteLoss(c).instead(advice, shown(c.Name)+" --help"))
 		}
 	}
 	o := shell.Parse(c.Args, "")
-	if !o.Has(revealingFlags) && !j.asksForSecret(words) || o.Has("--clip|--clipboard|--copy|--out|--out-file|--output-file|--dry-run") {
+	if asks := o.Has(revealingFlags) || j.asksForSecret(words); !asks || o.Has(divertingFlags) {
 		return
 	}
 	s := source{pattern: "*", form: document}
@@ -60,13 +71,16 @@ func (j *judge) guess(c *shell.Command) {
 
 // launched returns the command that follows "--" or a word such as exec, if it is one that shows or deletes.
 func launched(args []string) []string {
-	start := slices.IndexFunc(args, func(arg string) bool { return shell.Among(arg, "--|exec|run|ssh|shell|enter") })
+	start := shell.Index(args, "--|exec|run|ssh|shell|enter")
 	if start < 0 || start > 0 && shell.Among(args[start-1], "workflow|pipeline|job") { // which are run by name
 		return nil
 	}
 	for i := start + 1; i < len(args); i++ {
-		alone := i+1 == len(args)
-		if args[i] == "printenv" || args[i] == "env" && alone || shell.Among(args[i], "sh|bash|cat|rm") && !alone {
+		programs := "printenv|sh|bash|cat|rm"
+		if alone := i+1 == len(args); alone {
+			programs = "printenv|env"
+		}
+		if shell.Among(args[i], programs) {
 			return args[i:]
 		}
 	}
@@ -82,7 +96,8 @@ func subcommands(args []string) (words []string) {
 		if arg == "--" || len(words) == maxSubcommands {
 			break
 		}
-		if !strings.HasPrefix(arg, "-") && (i == 0 || !strings.HasPrefix(args[i-1], "-") || strings.Contains(args[i-1], "=")) {
+		followsFlag := i > 0 && strings.HasPrefix(args[i-1], "-") && !strings.Contains(args[i-1], "=")
+		if !strings.HasPrefix(arg, "-") && !followsFlag {
 			words = append(words, arg)
 		}
 	}
@@ -94,25 +109,36 @@ func isJoiner(r rune) bool { return r == '-' || r == ':' }
 // asksForSecret reports whether subcommands join a verb that shows or issues
 // with a secret's name: `token create`, `print-access-token`, `get API_KEY`.
 func (j *judge) asksForSecret(words []string) bool {
-	if slices.ContainsFunc(words, func(word string) bool { return shell.Among(word, otherVerbs) }) {
+	if shell.Any(words, otherVerbs) {
 		return false
 	}
 	for i, word := range words {
-		parts := strings.FieldsFunc(word, isJoiner)
-		if len(parts) == 0 {
-			continue
-		}
-		first, last := parts[0], len(parts)-1
 		switch {
-		case last > 0 && (j.yields(first, strings.Join(parts[1:], "-")) || j.yields(parts[last], strings.Join(parts[:last], "-"))):
+		case j.joinedYields(word):
 			return true
-		case i > 0 && (j.yields(word, words[i-1]) || j.yields(words[i-1], word) || words[i-1] == "config:get" && j.yields("get", word)):
+		case i > 0 && j.pairYields(words[i-1], word):
 			return true
-		case shell.Among(strings.Join(words[max(0, i-1):], " "), "auth token|access token|token|auth:token|access-token"):
+		case shell.Among(strings.Join(words[max(0, i-1):], " "),
+			"auth token|access token|token|auth:token|access-token"):
 			return true
 		}
 	}
 	return false
+}
+
+// joinedYields is yields for one word with the verb at either end: print-access-token, token:create.
+func (j *judge) joinedYields(word string) bool {
+	parts := strings.FieldsFunc(word, isJoiner)
+	last := len(parts) - 1
+	if last < 1 {
+		return false
+	}
+	return j.yields(parts[0], strings.Join(parts[1:], "-")) || j.yields(parts[last], strings.Join(parts[:last], "-"))
+}
+
+// pairYields is yields for two words in either order.
+func (j *judge) pairYields(first, second string) bool {
+	return j.yields(second, first) || j.yields(strings.TrimPrefix(first, "config:"), second)
 }
 
 // yields reports whether doing verb to noun prints a secret. To create a secret or a password is to store one.
@@ -123,14 +149,15 @@ func (j *judge) yields(verb, noun string) bool {
 		return issued
 	}
 	variable := noun == strings.ToUpper(noun) && noun == leadingName(noun) && j.secretName(noun)
-	return shell.Among(verb, showingVerbs) && (issued || variable || shell.Among(noun, storedNouns))
+	isSecret := issued || variable || shell.Among(noun, storedNouns)
+	return shell.Among(verb, showingVerbs) && isSecret
 }
 
 // erasesData reports whether a command deletes a store of data, by its subcommands or by a statement.
 func erasesData(words, args []string) bool {
 	has := func(words []string, choices string) bool {
 		return slices.ContainsFunc(words, func(word string) bool {
-			return slices.ContainsFunc(strings.FieldsFunc(word, isJoiner), func(part string) bool { return shell.Among(part, choices) })
+			return shell.Any(strings.FieldsFunc(word, isJoiner), choices)
 		})
 	}
 	if has(words, "sql|psql|shell|execute|query") {

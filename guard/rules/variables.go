@@ -5,10 +5,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/sec/sec/guard/shell"
 	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/internal/secret"
-	"mvdan.cc/sh/v3/syntax"
 )
 
 // pathVariables gives the usual value, below the home folder, of variables that lead to credentials.
@@ -28,7 +29,8 @@ var pathVariables = [...]struct{ name, path string }{
 }
 
 // systemVariables are set by the system, whatever file was sourced.
-const systemVariables = "PATH|USER|LOGNAME|SHELL|LANG|LC_*|TERM|HOSTNAME|OLDPWD|TMPDIR|RANDOM|SECONDS|LINENO|UID|EUID|OSTYPE|BASH*|PIPESTATUS|EDITOR|CI"
+const systemVariables = "PATH|USER|LOGNAME|SHELL|LANG|LC_*|TERM|HOSTNAME|OLDPWD|TMPDIR|RANDOM|SECONDS|LINENO|UID|" +
+	"EUID|OSTYPE|BASH*|PIPESTATUS|EDITOR|CI"
 
 // secretName reports whether a variable of this name is taken to hold a secret.
 func (j *judge) secretName(name string) bool {
@@ -36,7 +38,7 @@ func (j *judge) secretName(name string) bool {
 }
 
 func variableSecret(name string) exposure {
-	if !syntax.ValidName(name) || len(name) > 128 {
+	if !syntax.ValidName(name) || len(name) > maxShown {
 		name = "NAME"
 	}
 	leak := refusal(echoSecretVariable, "this would print $"+name).instead("", `echo "${`+name+`:+set}"`)
@@ -86,11 +88,14 @@ func (j *judge) Inherit(sh *shell.Shell, name string) string {
 	return value
 }
 
-// Assign takes a value that cannot be seen for a secret, if it gets a secret's
-// name. Scripts count their passing tests in $pass.
+// counterNames sound secret, but scripts count their passing tests in them.
+const counterNames = "pass"
+
+// Assign takes a value that cannot be seen for a secret, if it gets a secret's name and is no path.
 func (j *judge) Assign(name, value string) string {
 	j.setVariable(name)
-	if strings.Contains(value, shell.Unknown) && !shell.HasSecret(value) && !strings.Contains(value, "/") && j.secretName(name) && name != "pass" {
+	unseen := strings.Contains(value, shell.Unknown) && !shell.HasSecret(value) && !strings.Contains(value, "/")
+	if unseen && j.secretName(name) && !shell.Among(name, counterNames) {
 		return j.mark(variableSecret(name))
 	}
 	return value
@@ -104,11 +109,14 @@ func (j *judge) Load(sh *shell.Shell, text string) {
 		case s.path == "":
 		case j.isProjectEnv(s.path):
 			sh.Loaded = shell.Secrets(sh.Loaded, j.mark(s))
-			idle := refusal(sourceSecretFile, s.what+" is sourced for no command, and a line that the shell cannot run would be printed")
-			idle = idle.instead("Source it in the same call as the command that needs it:", "set -a && . "+j.word(s.path)+" && set +a && COMMAND")
+			idle := refusal(sourceSecretFile,
+				s.what+" is sourced for no command, and a line that the shell cannot run would be printed")
+			idle = idle.instead("Source it in the same call as the command that needs it:",
+				strings.Join([]string{"set -a", ". " + j.word(s.path), "set +a", "COMMAND"}, " && "))
 			j.idle = &idle
 		default:
-			j.refuse(sourceSecretFile, "sourcing "+s.what+" hands every credential in it to all that follows, and prints any line that the shell cannot run")
+			j.refuse(sourceSecretFile, "sourcing "+s.what+" hands every credential in it to all that follows, "+
+				"and prints any line that the shell cannot run")
 		}
 	})
 }
@@ -116,5 +124,9 @@ func (j *judge) Load(sh *shell.Shell, text string) {
 func (j *judge) isProjectEnv(path string) bool {
 	dir := filepath.Dir(path)
 	personal := dir == j.home || strings.HasPrefix(dir, j.home+"/.")
-	return shell.Among(strings.ToLower(filepath.Base(path)), envFiles) && (!personal || paths.Within(j.project, dir))
+	return isEnvFile(path) && (!personal || paths.Within(j.project, dir))
+}
+
+func isEnvFile(path string) bool {
+	return shell.Among(strings.ToLower(filepath.Base(path)), envFiles)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
+	"github.com/sec/sec/internal/paths"
 )
 
 // storeFile is the name of sec's store, which may be read, as it is encrypted, but not lost.
@@ -45,13 +46,16 @@ func (j *judge) replace(path, verb string) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return
 	}
-	v := refusal(writeSecretFile, "this would "+verb+" "+j.short(path)+", which holds credentials that may exist nowhere else")
+	v := refusal(writeSecretFile,
+		"this would "+verb+" "+j.short(path)+", which holds credentials that may exist nowhere else")
 	if filepath.Base(path) == storeFile {
 		v = v.instead("Change the store through sec:", "sec put NAME --generate")
 	} else if verb == "delete" {
-		v = v.instead("Move it aside, and leave deleting it to the person:", "mv -n "+j.word(path)+" "+j.word(path+".bak"))
+		v = v.instead("Move it aside, and leave deleting it to the person:",
+			"mv -n "+j.word(path)+" "+j.word(path+".bak"))
 	} else {
-		v.Advice = "Append to it, change one harmless setting with sed -i 's/^PORT=.*/PORT=80/', or leave the change to the person:"
+		v.Advice = "Append to it, change one harmless setting with sed -i 's/^PORT=.*/PORT=80/', " +
+			"or leave the change to the person:"
 		v.Instead = "echo 'NAME=value' >> " + j.word(path)
 	}
 	j.record(v)
@@ -83,23 +87,36 @@ func sparesSecrets(path, script string) bool {
 	}
 	text, _ := readSmall(path)
 	for command := range strings.FieldsFuncSeq(script, func(r rune) bool { return r == ';' || r == '\n' }) {
-		command = strings.TrimSpace(command)
-		substitutes := strings.HasPrefix(command, "s")
-		if command = strings.TrimPrefix(command, "s"); command == "" {
-			return false
-		}
-		pattern, rest, _ := strings.Cut(command[1:], command[:1])
-		name := leadingName(strings.TrimPrefix(pattern, "^"))
-		if !strings.HasPrefix(strings.TrimPrefix(pattern, "^"), name+"=") || strings.Contains(pattern, "|") || !substitutes && rest != "d" || !strings.Contains(text, name+"=") {
+		name, anchored := editedSetting(strings.TrimSpace(command))
+		if name == "" || !strings.Contains(text, name+"=") {
 			return false
 		}
 		for line := range strings.Lines(text) {
-			if at := strings.Index(line, name+"="); (at == 0 || at > 0 && pattern[0] != '^') && looksSecret(line) {
+			at := strings.Index(line, name+"=")
+			edited := at == 0 || at > 0 && !anchored
+			if edited && looksSecret(line) {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// editedSetting returns the NAME of a sed command of the form s/NAME=…/…/ or /NAME=…/d, or else "".
+func editedSetting(command string) (name string, anchored bool) {
+	command, substitutes := strings.CutPrefix(command, "s")
+	if command == "" {
+		return "", false
+	}
+	pattern, rest, _ := strings.Cut(command[1:], command[:1])
+	if !substitutes && rest != "d" || strings.Contains(pattern, "|") {
+		return "", false
+	}
+	pattern, anchored = strings.CutPrefix(pattern, "^")
+	if name = leadingName(pattern); !strings.HasPrefix(pattern, name+"=") {
+		return "", false
+	}
+	return name, anchored
 }
 
 // fileWriters are the programs that write the file that a flag names.
@@ -122,9 +139,9 @@ func (j *judge) fileChanges(c *shell.Command) {
 		text, target := c.Stdin(), ""
 		for _, arg := range c.Args {
 			if name, value, _ := strings.Cut(arg, "="); name == "if" {
-				text = c.ReadFile(j.expandHome(value))
+				text = c.ReadFile(paths.Expand(value))
 			} else if name == "of" {
-				target = j.expandHome(value)
+				target = paths.Expand(value)
 			}
 		}
 		printOrSave(c, target, secretLines(text))
@@ -140,7 +157,8 @@ func (j *judge) fileChanges(c *shell.Command) {
 		}
 	}
 	if rest, ok := c.Match("vercel env pull"); ok && !slices.Contains(rest, "/dev/stdout") {
-		c.WriteFile(cmp.Or(shell.Parse(rest, "--environment").Operand(0), ".env.local"), shell.Unknown, false)
+		file := cmp.Or(shell.Parse(rest, "--environment").Operand(0), ".env.local")
+		c.WriteFile(file, shell.Unknown, false)
 	}
 	for _, w := range fileWriters {
 		if c.Is(w.pattern) {
@@ -149,13 +167,6 @@ func (j *judge) fileChanges(c *shell.Command) {
 			}
 		}
 	}
-}
-
-func (j *judge) expandHome(path string) string {
-	if below, ok := strings.CutPrefix(path, "~/"); ok {
-		return filepath.Join(j.home, below)
-	}
-	return path
 }
 
 // copy carries a secret along with its file, so that the copy is as secret.
@@ -169,12 +180,12 @@ func (j *judge) copy(c *shell.Command) {
 	if c.Name == "rsync" || target == "" {
 		sources, target = sources[:max(0, len(sources)-1)], o.Operand(-1)
 	}
-	if c.Name == "rsync" && o.Has("--delete*") && !o.Has("-n|--dry-run") && shell.Among(o.Operand(0), "*empty*") {
+	if c.Name == "rsync" && mirrorsNothing(c, o) {
 		j.deleteTree(c.Shell, c.Path(target))
 	}
 	info, err := os.Stat(c.Path(target))
-	intoFolder := err == nil && info.IsDir() || len(sources) > 1 || strings.HasSuffix(target, "/")
-	keeps := o.Has("-n|--no-clobber|-i|--interactive|-b|--backup|--ignore-existing") && c.Name != "scp" || o.Value("--update") == "none" || c.Name == "ln" && !o.Has("-f|--force")
+	isFolder := err == nil && info.IsDir()
+	intoFolder := isFolder || len(sources) > 1 || strings.HasSuffix(target, "/")
 	for _, source := range sources {
 		from, to := c.Path(source), target
 		if intoFolder {
@@ -184,12 +195,34 @@ func (j *judge) copy(c *shell.Command) {
 			j.touchBelow(from)
 			j.rewriteAgentSettings(from)
 		}
-		if c.Name == "mv" && (target == "/dev/null" || slices.Contains([]string{"/", "/*", "/etc", "/usr", "/bin"}, from)) {
+		isSystem := slices.Contains([]string{"/", "/*", "/etc", "/usr", "/bin"}, from)
+		if c.Name == "mv" && (target == "/dev/null" || isSystem) {
 			j.deleteTree(c.Shell, from)
 		}
 		if c.Name != "ln" && !strings.HasPrefix(target, "/dev/") {
 			j.saved[from] = true
 		}
-		c.WriteFile(to, c.ReadFile(source), keeps)
+		c.WriteFile(to, c.ReadFile(source), keepsTarget(c.Name, o))
 	}
+}
+
+// keepsTarget reports whether a program that copies is told to spare a file that is there.
+func keepsTarget(program string, o shell.Options) bool {
+	switch {
+	case program == "scp":
+		return false
+	case program == "ln" && !o.Has("-f|--force"):
+		return true
+	}
+	return o.Has("-n|--no-clobber|-i|--interactive|-b|--backup|--ignore-existing") || o.Value("--update") == "none"
+}
+
+// mirrorsNothing reports whether rsync deletes what its source lacks, and that source
+// is an empty folder: by the disk, or else by its name.
+func mirrorsNothing(c *shell.Command, o shell.Options) bool {
+	if !o.Has("--delete*") || o.Has("-n|--dry-run") {
+		return false
+	}
+	entries, err := os.ReadDir(c.Path(o.Operand(0)))
+	return err == nil && len(entries) == 0 || shell.Among(o.Operand(0), "*empty*")
 }

@@ -3,6 +3,7 @@ package shell
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Options is a command's arguments, read as getopt reads them.
@@ -74,7 +75,7 @@ func (o *Options) readFlag(arg, valued string) (needsValue bool) {
 
 func isFlag(arg string) bool { return len(arg) > 1 && arg[0] == '-' }
 
-func isAlphanumeric(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' }
+func isAlphanumeric(c byte) bool { return unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)) }
 
 // Has reports whether one of the named flags is given, and not as --flag=false.
 func (o Options) Has(names string) bool {
@@ -108,69 +109,4 @@ func (o Options) Operand(i int) string {
 		return ""
 	}
 	return o.Operands[i]
-}
-
-// Match reports whether the command fits a pattern, and returns the arguments
-// after the last subcommand. A pattern is the program's name and then any of
-// these, each of which may list choices as Among does:
-//
-//	word       the next subcommand; flags and their values may come before it
-//	-f|--flag  a flag that is given
-//	-o=json    a flag with this value
-//	~word      an argument anywhere, compared in lower case
-//	$          no operand follows
-//	!…         any of the last four, negated
-func (c *Command) Match(pattern string) (rest []string, ok bool) {
-	if end := strings.IndexByte(pattern, ' '); end < 0 {
-		return c.Args, Among(c.Name, pattern)
-	} else if !Among(c.Name, pattern[:end]) {
-		return nil, false
-	}
-	_, pattern, _ = strings.Cut(pattern, " ")
-	rest = c.Args
-	for element := range strings.FieldsSeq(pattern) {
-		element, negated := strings.CutPrefix(element, "!")
-		switch element[0] {
-		case '-':
-			names, values, valued := strings.Cut(element, "=")
-			if valued {
-				ok = slices.ContainsFunc(Parse(c.Args, names).Values(names), func(value string) bool { return Among(value, values) })
-			} else {
-				ok = Parse(c.Args, "").Has(names)
-			}
-		case '~':
-			ok = slices.ContainsFunc(c.Args, func(arg string) bool { return Among(strings.ToLower(arg), element[1:]) })
-		case '$':
-			_, more := afterSubcommand(rest, "")
-			ok = !more
-		default:
-			rest, ok = afterSubcommand(rest, element)
-		}
-		if ok == negated {
-			return nil, false
-		}
-	}
-	return rest, true
-}
-
-// Is reports whether the command fits a pattern, as for Match.
-func (c *Command) Is(pattern string) bool {
-	_, ok := c.Match(pattern)
-	return ok
-}
-
-// afterSubcommand needs no list of a program's flags: a word that follows a
-// flag, and is not the one wanted, is taken for that flag's value. With no
-// choices, any other word will do.
-func afterSubcommand(args []string, choices string) ([]string, bool) {
-	for i, arg := range args {
-		switch {
-		case isFlag(arg):
-		case Among(arg, choices):
-			return args[i+1:], true
-		case i == 0 || !isFlag(args[i-1]) || strings.Contains(args[i-1], "="):
-			return args[i+1:], choices == ""
-		}
-	}
-	return nil, false
 }

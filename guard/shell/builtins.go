@@ -43,7 +43,7 @@ func (c *Command) builtin() bool {
 		}
 	case "printf":
 		o := ParseLeading(c.Args, "-v")
-		if text := printf(c.walker, o.Operands); o.Has("-v") {
+		if text := c.walker.printf(o.Operands); o.Has("-v") {
 			c.set(o.Value("-v"), text)
 		} else {
 			c.Print(text)
@@ -176,34 +176,4 @@ func (c *Command) output() string {
 		return "/tmp/" + Unknown + "\n"
 	}
 	return Unknown + "\n"
-}
-
-// printf ignores widths and conversions.
-func printf(w *walker, args []string) string {
-	if len(args) == 0 {
-		return ""
-	}
-	var text strings.Builder
-	format, args := decodeEscapes(args[0]), args[1:]
-	for w.spend(len(format)) {
-		left := len(args)
-		for rest := format; rest != ""; {
-			before, after, found := strings.Cut(rest, "%")
-			text.WriteString(before)
-			verb := strings.TrimLeft(after, "-+ #.0123456789")
-			if !found || verb == "" {
-				break
-			}
-			if rest = verb[1:]; verb[0] == '%' {
-				text.WriteByte('%')
-			} else if len(args) > 0 {
-				text.WriteString(args[0])
-				args = args[1:]
-			}
-		}
-		if len(args) == 0 || len(args) == left {
-			break
-		}
-	}
-	return text.String()
 }

@@ -1,9 +1,9 @@
 package shell
 
 import (
-	"strconv"
 	"strings"
 
+	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -23,20 +23,15 @@ type expansion struct {
 	fields  []string
 	current strings.Builder
 	started bool // the current field exists, though it may be empty
-	braces  bool // an unquoted { was seen
 }
 
 // fields expands words into arguments. Patterns such as *.go stay as they are.
 func (sh *Shell) fields(words ...*syntax.Word) (fields []string) {
 	for _, word := range words {
-		e := expansion{sh: sh}
-		e.parts(word.Parts, unquoted)
-		for _, field := range e.finish() {
-			if e.braces {
-				fields = sh.expandBraces(fields, field, len(fields)+maxAlternatives)
-			} else {
-				fields = append(fields, field)
-			}
+		for _, word := range sh.alternatives(word) {
+			e := expansion{sh: sh}
+			e.parts(word.Parts, unquoted)
+			fields = append(fields, e.finish()...)
 		}
 	}
 	return fields
@@ -98,8 +93,9 @@ func (e *expansion) parts(parts []syntax.WordPart, q quoting) {
 			if i == 0 && q <= unsplit {
 				text = e.sh.expandTilde(text)
 			}
-			e.braces = e.braces || q == unquoted && strings.Contains(text, "{")
-			e.add(unescape(text, q))
+			if text != "" { // braces leave empty parts behind
+				e.add(unescape(text, q))
+			}
 		case *syntax.SglQuoted:
 			if part.Dollar {
 				e.add(decodeEscapes(part.Value))
@@ -148,55 +144,46 @@ func (sh *Shell) expandTilde(text string) string {
 	return text
 }
 
+// escapes reports whether a backslash before c is dropped.
+func (q quoting) escapes(c byte) bool {
+	switch q {
+	case inQuotes:
+		return strings.IndexByte("$`\\\"", c) >= 0
+	case inHeredoc:
+		return strings.IndexByte("$`\\", c) >= 0
+	}
+	return true
+}
+
 func unescape(text string, q quoting) string {
 	if !strings.Contains(text, `\`) {
 		return text
 	}
 	var plain strings.Builder
 	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' && i+1 < len(text) {
-			if next := text[i+1]; q <= unsplit || strings.IndexByte("$`\\", next) >= 0 || next == '"' && q == inQuotes {
-				i++
-			}
+		if text[i] == '\\' && i+1 < len(text) && q.escapes(text[i+1]) {
+			i++
 		}
 		plain.WriteByte(text[i])
 	}
 	return plain.String()
 }
 
-// decodeEscapes reads the escapes of $'…' and of printf. They cannot forge a hole.
-func decodeEscapes(text string) string {
-	var plain strings.Builder
-	for {
-		before, escaped, found := strings.Cut(text, `\`)
-		plain.WriteString(before)
-		if !found {
-			return plain.String()
-		}
-		r, _, rest, err := strconv.UnquoteChar(text[len(before):], '\'')
-		if text = escaped; err == nil {
-			plain.WriteRune(min(r, unknown))
-			text = rest
-		}
-	}
-}
-
 // maxAlternatives bounds what the braces of one word expand to.
 const maxAlternatives = 64
 
-// expandBraces appends the words that a{b,c} stands for, until there are limit fields.
-func (sh *Shell) expandBraces(fields []string, word string, limit int) []string {
-	open := -1
-	for i := 0; i < len(word) && len(word) < maxPath && len(fields) < limit; i++ {
-		if word[i] == '{' {
-			open = i
-		} else if word[i] == '}' && open >= 0 && strings.Contains(word[open:i], ",") && sh.walker.spend(len(word)) {
-			for choice := range strings.SplitSeq(word[open+1:i], ",") {
-				fields = sh.expandBraces(fields, word[:open]+choice+word[i+1:], limit)
-			}
-			return fields
-		}
+// alternatives returns the words that a{b,c} stands for, and one unknown word for all past the limit.
+func (sh *Shell) alternatives(word *syntax.Word) (words []*syntax.Word) {
+	size := int(word.End().Offset() - word.Pos().Offset())
+	split := *word // the original is expanded again in a loop
+	if size > maxPath || !syntax.SplitBraces(&split) {
+		return []*syntax.Word{word}
 	}
-	sh.walker.spend(len(word))
-	return append(fields, word)
+	for word, err := range expand.BracesSeq(nil, &split) {
+		if err != nil || len(words) == maxAlternatives || !sh.walker.spend(size) {
+			return append(words, &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: Unknown}}})
+		}
+		words = append(words, word)
+	}
+	return words
 }

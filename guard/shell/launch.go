@@ -13,8 +13,11 @@ func (c *Command) launch() bool {
 	case "sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish":
 		c.startShell()
 		return true
-	case "xargs", "gxargs", "parallel":
+	case "xargs", "gxargs":
 		c.xargs()
+		return true
+	case "parallel", "env_parallel", "sem":
+		c.parallel()
 		return true
 	case "find", "gfind":
 		c.find(parseFind(c.Args))
@@ -22,6 +25,9 @@ func (c *Command) launch() bool {
 	case "fd", "fdfind":
 		c.find(parseFd(c.Args))
 		return true
+	}
+	if args, ok := c.Match("sec run|wrap"); ok {
+		return c.sec(args)
 	}
 	for i := range wrappers {
 		if args, ok := c.Match(wrappers[i].pattern); ok {
@@ -37,17 +43,13 @@ func (c *Command) within(child *Shell, start func()) {
 	c.walker.nested(start)
 }
 
+// unwrap follows the command that a wrapper starts, and reports whether there is one.
 func (c *Command) unwrap(w *wrapper, args []string) bool {
-	o := parseOptions(args, w.valued+"|"+w.script, w.operands)
-	if w.traits&flagsAnywhere != 0 {
-		o = Parse(args, w.valued)
+	isEnv := Among(c.Name, "env|genv")
+	if i := slices.Index(args, "-"); isEnv && i >= 0 && len(ParseLeading(args[:i], w.valued).Operands) == 0 {
+		args = slices.Concat(args[:i], []string{"-i"}, args[i+1:]) // its older spelling
 	}
-	words := o.Operands[min(w.operands, len(o.Operands)):]
-	if dashes := slices.Index(args, "--"); w.traits&afterDashes != 0 {
-		if words = nil; dashes >= 0 {
-			words = args[dashes+1:]
-		}
-	}
+	o, words := w.split(args)
 	if o.Has(w.inert) {
 		return false
 	}
@@ -55,20 +57,8 @@ func (c *Command) unwrap(w *wrapper, args []string) bool {
 		c.walker.nested(func() { c.Run(words) })
 		return true
 	}
-	child := c.process()
-	child.inherited = c.Inherited
-	if w.traits&(onHost|inContainer) != 0 {
-		child.Remote, child.Cleared, child.Loaded, child.Dir = true, false, "", elsewhere
-		child.Via = slices.Concat(c.Via, c.Args[:max(0, len(c.Args)-len(words))])
-		child.Exported = Secrets(o.Values("-e|--env")...)
-		if w.traits&onHost != 0 {
-			child.Dir = c.walker.home
-		}
-	}
-	if dir := o.Value(w.chdir); dir != "" {
-		child.Dir = child.Path(dir)
-	}
-	if c.Name == "env" && o.Has("-i|--ignore-environment") {
+	child := c.wrapped(w, o, words)
+	if isEnv && o.Has("-i|--ignore-environment") {
 		child.Cleared, child.Exported, child.Loaded, child.parent = true, "", "", nil
 	}
 	if entrypoint := o.Value("--entrypoint"); entrypoint != "" {
@@ -81,7 +71,7 @@ func (c *Command) unwrap(w *wrapper, args []string) bool {
 	switch {
 	case script == "" && w.traits&opensShell != 0:
 		c.within(child, func() { child.runInput() })
-	case script == "" && c.Name == "env":
+	case script == "" && isEnv:
 		c.Shell = child // it prints the environment that it made
 		return false
 	case script == "":
@@ -92,6 +82,40 @@ func (c *Command) unwrap(w *wrapper, args []string) bool {
 		c.within(child, func() { child.Run(words) })
 	}
 	return true
+}
+
+// split returns a wrapper's own options, and the words of the command that it starts.
+func (w *wrapper) split(args []string) (o Options, words []string) {
+	if w.traits&flagsAnywhere != 0 {
+		o = Parse(args, w.valued)
+	} else {
+		o = parseOptions(args, w.valued+"|"+w.script, w.operands)
+	}
+	if w.traits&afterDashes == 0 {
+		return o, o.Operands[min(w.operands, len(o.Operands)):]
+	}
+	if dashes := slices.Index(args, "--"); dashes >= 0 {
+		words = args[dashes+1:]
+	}
+	return o, words
+}
+
+// wrapped returns the state that a wrapper starts words in: on which machine, and in which folder.
+func (c *Command) wrapped(w *wrapper, o Options, words []string) *Shell {
+	child := c.process()
+	child.inherited = c.Inherited
+	if w.traits&(onHost|inContainer) != 0 {
+		child.Remote, child.Cleared, child.Loaded, child.Dir = true, false, "", elsewhere
+		child.Via = slices.Concat(c.Via, c.Args[:max(0, len(c.Args)-len(words))])
+		child.Exported = Secrets(o.Values("-e|--env")...)
+	}
+	if w.traits&onHost != 0 {
+		child.Dir = c.walker.home
+	}
+	if dir := o.Value(w.chdir); dir != "" {
+		child.Dir = child.Path(dir)
+	}
+	return child
 }
 
 // process returns the state of a program that the shell starts.

@@ -13,7 +13,9 @@ func (sh *Shell) parameter(p *syntax.ParamExp) []string {
 	if p.Names != 0 { // ${!PREFIX@}
 		return strings.Fields(sh.capture(func(child *Shell) { child.Run([]string{"compgen", "-v"}) }))
 	}
-	if p.Length || p.Width || p.IsSet || p.Excl && p.Index != nil {
+	measures := p.Length || p.Width || p.IsSet
+	listsKeys := p.Excl && p.Index != nil
+	if measures || listsKeys {
 		return []string{Unknown}
 	}
 	value := strings.Join(values, " ")
@@ -103,14 +105,14 @@ func (sh *Shell) assign(a *syntax.Assign) string {
 			}
 		}
 	}
-	old, wasSet := sh.lookup(name)
+	old, _ := sh.lookup(name)
 	sh.walker.spend(len(old))
 	switch {
 	case a.Append && a.Array != nil || a.Index != nil:
 		values = append(old[:len(old):len(old)], values...)
 	case a.Append:
 		values[0] = sh.Get(name) + values[0]
-	case sh.Conditional() && len(values) == 1 && wasSet && !HasSecret(values[0]):
+	case sh.Conditional() && len(values) == 1 && !HasSecret(values[0]):
 		values[0] += Secrets(old...) // which it still holds if this does not run
 	}
 	sh.set(name, values...)

@@ -109,7 +109,7 @@ func splitCommands(line string) (pieces []string) {
 			quote = c
 		case c == '#' && (i == 0 || line[i-1] == ' '):
 			line = line[:i]
-		case strings.HasPrefix(line[i:], "&&") || strings.HasPrefix(line[i:], "||"):
+		case strings.HasPrefix(line[i:], "&&"), strings.HasPrefix(line[i:], "||"):
 			pieces, start = append(pieces, line[start:i]), i+2
 			i++
 		case strings.IndexByte(";()`", c) >= 0:
@@ -122,6 +122,8 @@ func splitCommands(line string) (pieces []string) {
 	return pieces
 }
 
+func isConnective(word string) bool { return syntax.IsKeyword(word) || word == "elif" || word == "|" }
+
 // plainWords drops what keeps a piece from parsing: leading keywords, stray
 // quotes and braces, and an operator with nothing after it.
 func plainWords(piece string) string {
@@ -131,7 +133,7 @@ func plainWords(piece string) string {
 		}
 		return r
 	}, piece))
-	for len(words) > 0 && (syntax.IsKeyword(words[0]) || words[0] == "elif" || words[0] == "|") {
+	for len(words) > 0 && isConnective(words[0]) {
 		words = words[1:]
 	}
 	return strings.TrimRight(strings.Join(words, " "), "|&<> ")

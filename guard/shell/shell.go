@@ -58,7 +58,8 @@ func Walk(line, dir, home string, observer Observer) error {
 	if len(line) > MaxSize {
 		return ErrTooLong
 	}
-	w := &walker{Observer: observer, home: home, files: map[string]*sink{}, budget: baseBudget + budgetPerByte*len(line)}
+	w := &walker{Observer: observer, home: home, files: map[string]*sink{}}
+	w.budget = baseBudget + budgetPerByte*len(line)
 	transcript := &sink{forward: func(text string) {
 		if HasSecret(text) {
 			observer.Show(text)

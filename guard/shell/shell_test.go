@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -56,6 +57,8 @@ func TestWordsAgreeWithBash(t *testing.T) {
 		`a=(1 "2 3"); a+=(4); show "${a[@]}" "${a[1]}" ${a[@]}`,
 		`f() { shift; show "$@" "$2"; }; f 1 "2 3" 4`,
 		`x=name=value; show "${x%%=*}" "${x#name}" "${x%ue}"`,
+		`show {a,b}{,} {1..3} x{a,{b,c}}"$HOME" {$HOME,"a b"} {,}`,
+		`show "$(printf '%5s|%-3d|%b|%%\x41' a 7 'c\td')" $'\e\101'`,
 		`x=y; y=z; show "${!x}" "$(echo a; echo b)" $(printf '%s-%s ' 1 2 3 4)`,
 		`for i in 1 "2 3"; do show "$i"; done`,
 		`x=1; (x=2); echo | x=3; x=4 true; show $x`,
@@ -88,6 +91,12 @@ func TestWrappersAndFolders(t *testing.T) {
 		"kubectl -n a exec -it pod -c app -- show it":                 "/…/…/…/…",
 		"echo it | xargs -I% sh -c 'show %'":                          "/work",
 		"echo 'show it' > s; chmod +x s; ./s":                         "/work",
+		"env - A=1 show it":                                           "/work",
+		"parallel --results out -j 2 'cd /a; show {/.}' ::: b/it.txt": "/a",
+		"parallel ::: 'show it'":                                      "/work",
+		"echo it | xargs --replace=D sh -c 'show D'":                  "/work",
+		"echo it | xargs -i show {}":                                  "/work",
+		"sec wrap --new flag -- show it":                              "/work",
 		"trap 'show it' EXIT; cd":                                     "/home/me",
 		"script -q -c 'sec run -s A -- show it' /dev/null":            "/work",
 	} {
@@ -131,10 +140,28 @@ func TestWhereOutputGoes(t *testing.T) {
 	}
 }
 
+func TestWrapperRows(t *testing.T) {
+	for _, w := range wrappers {
+		flags := errors.Join(CheckFlags(w.valued), CheckFlags(w.script), CheckFlags(w.chdir), CheckFlags(w.inert))
+		if err := errors.Join(CheckPattern(w.pattern), flags); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+func TestCheckPatternFindsSlips(t *testing.T) {
+	for _, pattern := range []string{"a  b", "a b|", "a b|b", "a !b", "a ~B", "a -f|force", "a b|-f", "a !"} {
+		if CheckPattern(pattern) == nil {
+			t.Errorf("%q is taken to be right", pattern)
+		}
+	}
+}
+
 func TestMatch(t *testing.T) {
 	c := &Command{Name: "tool", Args: strings.Fields("--profile prod get -rf secret/a -o=json --all=false")}
 	for pattern, want := range map[string]bool{
-		"other|to* get secret/*": true, "tool get -f -o|--output=yaml|json": true, "tool ~prod !--all !-x": true, "tool get !$": false,
+		"other|to* get secret/*": true, "tool get -f -o|--output=yaml|json": true, "tool ~prod !--all !-x": true,
+		"tool get !$":   false,
 		"tool secret/a": false, "tool get secret": false, "tool -o=yaml": false, "too get": false,
 	} {
 		if c.Is(pattern) != want {

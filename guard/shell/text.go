@@ -4,6 +4,8 @@ import (
 	"iter"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/sec/sec/internal/hint"
 )
 
 // Holes are runes of a private-use plane. Walk clears the line of them first.
@@ -75,6 +77,28 @@ func Before(text, separator string) string {
 	return kept.String()
 }
 
+// Quote returns text as one word of a line. Unlike hint.Quote, which would escape them, it keeps the holes.
+func Quote(text string) string {
+	if Known(text) {
+		return hint.Quote(text)
+	}
+	var word strings.Builder
+	for text != "" {
+		size := strings.Index(text, holePrefix)
+		if size < 0 {
+			size = len(text)
+		}
+		if size > 0 {
+			word.WriteString(hint.Quote(text[:size]))
+		} else {
+			_, size = utf8.DecodeRuneInString(text)
+			word.WriteString(`"` + text[:size] + `"`)
+		}
+		text = text[size:]
+	}
+	return word.String()
+}
+
 // Elide returns text with an ellipsis in each hole.
 func Elide(text string) string {
 	return strings.ReplaceAll(replaceMarks(text, Unknown), Unknown, "…")
@@ -91,42 +115,4 @@ func replaceMarks(text, with string) string {
 		done = at + len(Unknown)
 	}
 	return replaced.String() + text[done:]
-}
-
-// Among reports whether word is one of the choices, which are separated by |.
-// In a choice, * stands for any text.
-func Among(word, choices string) bool {
-	// Every table is searched through this, so most choices get a look at their first byte only.
-	for word != "" && choices != "" {
-		end := strings.IndexByte(choices, '|')
-		if end < 0 {
-			end = len(choices)
-		}
-		if (choices[0] == word[0] || choices[0] == '*') && fits(word, choices[:end]) {
-			return true
-		}
-		choices = choices[min(end+1, len(choices)):]
-	}
-	return false
-}
-
-func fits(word, pattern string) bool {
-	if last := len(pattern) - 1; last < 0 || pattern[last] != '*' && pattern[last] != word[len(word)-1] {
-		return false
-	}
-	first, pattern, wild := strings.Cut(pattern, "*")
-	word, ok := strings.CutPrefix(word, first)
-	if !ok || !wild {
-		return ok && word == ""
-	}
-	for {
-		piece, rest, more := strings.Cut(pattern, "*")
-		if !more {
-			return strings.HasSuffix(word, piece)
-		}
-		if _, word, ok = strings.Cut(word, piece); !ok {
-			return false
-		}
-		pattern = rest
-	}
 }
