@@ -95,3 +95,59 @@ func TestRemovedRecipientIsNewAgain(t *testing.T) {
 		t.Errorf("got %+v", r)
 	}
 }
+
+// crissCross leaves main and topic with two merge bases. Since those, topic has rolled A back and removed N.
+func crissCross(t *testing.T) *user {
+	u := newUser(t)
+	u.git("init")
+	u.initStore()
+	u.putAndCommit("A", "one")
+	u.git("checkout", "-b", "topic")
+	u.putAndCommit("A", "two")
+	u.putAndCommit("N", "new")
+	u.git("checkout", "main")
+	u.putAndCommit("B", "bee")
+	u.git("branch", "before")
+	u.git("merge", "topic")
+	u.git("checkout", "topic")
+	u.git("merge", "before")
+	u.must("", "sec", "rm", "N")
+	u.putAndCommit("A", "one")
+	u.git("checkout", "main")
+	u.putAndCommit("D", "dee")
+	return u
+}
+
+func TestCrissCrossMergeKeepsARemovalAndARollback(t *testing.T) {
+	t.Parallel()
+	const setting = "merge.sec.recursive"
+	for _, name := range []string{"new clone", "old clone", "old clone, conflict", "old clone, init",
+		"old clone, put"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			u := crissCross(t)
+			if name != "new clone" {
+				u.git("config", setting, "binary") // as the first release did
+			}
+			switch name {
+			case "old clone, init":
+				u.initStore()
+			case "old clone, put":
+				u.putAndCommit("D", "other")
+				u.putAndCommit("D", "dee")
+			case "old clone, conflict":
+				u.git("config", "merge.sec.driver", "false")
+			}
+			if name == "old clone, conflict" {
+				u.run("", "git", "merge", "topic")
+				u.must("", "sec", "merge")
+			} else {
+				u.git("merge", "topic")
+			}
+			u.wantStore("A", "one", "B", "bee", "D", "dee")
+			if name != "old clone" && u.run("", "git", "config", setting).stdout != "" {
+				t.Error("the setting is still there")
+			}
+		})
+	}
+}

@@ -162,6 +162,24 @@ func TestStoreWithCRLFStaysSo(t *testing.T) {
 	}
 }
 
+func TestFileThatSOPSMadeFromCRLF(t *testing.T) {
+	t.Parallel()
+	for _, rule := range []string{"TOKEN", "."} {
+		u, secret := newUser(t), canary()
+		u.write("app.env", "# shop\r\nAPI_TOKEN="+secret+"\r\nPORT=3000\r\n")
+		u.must("", sopsPath(t), "-e", "-i", "--age", u.initStore("--user"), "--encrypted-regex", rule, "app.env")
+		before := u.must("", sopsPath(t), "decrypt", "app.env").stdout
+		u.must("added", "sec", "put", "NEW_TOKEN", "--store", "app.env")
+		if !u.handsOver("API_TOKEN", secret, "--store", "app.env") ||
+			!u.handsOver("PORT", "3000", "--store", "app.env") {
+			t.Errorf("%s: a value is not as the file meant it", rule)
+		}
+		if after := u.must("", sopsPath(t), "decrypt", "app.env").stdout; after != before+"NEW_TOKEN=added\n" {
+			t.Errorf("%s: sops reads %q", rule, after)
+		}
+	}
+}
+
 func TestKeyGroups(t *testing.T) {
 	t.Parallel()
 	u, second, third, secret := newUser(t), newUser(t), newUser(t), canary()

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -45,43 +45,62 @@ func TestPutsAtOnceThroughALink(t *testing.T) {
 	}
 }
 
-func TestKilledPutLeavesTheOldOrTheNew(t *testing.T) {
+// killAt runs sec until its first system call of a kind that touches path, or with no path any such call.
+func (u *user) killAt(calls, path string, args ...string) {
+	u.t.Helper()
+	argv := []string{"strace", "-f", "-o", "/dev/null", "-e", "trace=" + calls, "-e",
+		"inject=" + calls + ":signal=KILL"}
+	if path != "" {
+		argv = append(argv, "-P", path)
+	}
+	if r := u.run("", slices.Concat(argv, []string{"sec"}, args)...); r.status != -1 {
+		u.t.Fatalf("sec was not killed at %s: %+v", calls, r)
+	}
+}
+
+func needStrace(t *testing.T) {
+	t.Helper()
+	if runtime.GOOS != "linux" {
+		t.Skip("strace needs Linux")
+	}
+	needProgram(t, "strace")
+}
+
+func TestKilledPutLeavesTheOldStore(t *testing.T) {
 	t.Parallel()
+	needStrace(t)
 	u, secret := newUser(t), canary()
 	u.initStore()
 	u.must(secret, "sec", "put", "KEPT")
-	big := strings.Repeat("0123456789", 100_000)
-	start := time.Now()
-	u.must(big, "sec", "put", "BIG")
-	whole, killed := time.Since(start), 0
-	const rounds = 20
-	for i := range rounds {
-		before := u.read(storeFile)
-		cmd := u.command("sec", "put", "BIG")
-		cmd.Stdin = strings.NewReader(fmt.Sprint(big, i))
-		if err := cmd.Start(); err != nil {
-			t.Fatal(err)
-		}
-		timer := time.AfterFunc(2*whole*time.Duration(i)/rounds, func() { _ = cmd.Process.Kill() })
-		if cmd.Wait() != nil {
-			killed++
-		}
-		timer.Stop()
-		if u.read(storeFile) == before {
-			continue
-		}
-		// Only a whole store that has this value is left as it is by the same put.
-		after := u.read(storeFile)
-		if u.must(fmt.Sprint(big, i), "sec", "put", "BIG"); u.read(storeFile) != after {
-			t.Fatal("the store is neither the old nor the new")
-		}
+	u.write("../value", canary())
+	for _, calls := range []string{"fsync", "/^rename"} {
+		u.killAt(calls, "", "put", "NEW", "--file", "../value")
+		u.wantStore("KEPT", secret)
 	}
-	u.must("small", "sec", "put", "BIG")
-	u.wantStore("KEPT", secret, "BIG", "small")
+	u.killAt("/^rename", filepath.Join(u.dir, storeFile), "put", "NEW", "--file", "../value")
+	u.must("small", "sec", "put", "NEW")
+	u.wantStore("KEPT", secret, "NEW", "small")
 	u.wantOnlyFiles(storeFile)
-	if killed == 0 {
-		t.Error("no put was killed")
+}
+
+func TestKilledMoveLeavesNothingForGit(t *testing.T) {
+	t.Parallel()
+	needStrace(t)
+	u, stays := newUser(t), canary()
+	u.git("init")
+	u.initStore()
+	u.write(".gitignore", "/.env\n")
+	text := "A_TOKEN=" + canary() + "\nB_TOKEN=" + stays + "\n"
+	u.killAt("/^rename", u.write(".env", text), "import", filepath.Join(u.dir, ".env"), "A_TOKEN", "--move")
+	if copies := u.must("", "grep", "-rl", stays, ".").stdout; strings.Count(copies, "\n") != 2 {
+		t.Fatalf("the kill should have come while there were two files: %s", copies)
 	}
+	u.git("add", "-A")
+	if r := u.run("", "git", "grep", "--cached", "-l", stays); r.stdout != "" || u.read(".env") != text {
+		t.Errorf("git picked up %q, or the file changed", r.stdout)
+	}
+	u.must("", "sec", "import", ".env", "--move")
+	u.wantOnlyFiles(".env", ".git", ".gitignore", storeFile)
 }
 
 func TestFailedWriteLeavesTheOld(t *testing.T) {

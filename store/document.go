@@ -70,15 +70,17 @@ func parseDocument(text string) (*document, error) {
 	return d, err
 }
 
+func (d *document) isDotenv() bool { return d.layout.format == (dotenvFormat{}) }
+
 func (d *document) metadataOptions() stores.MetadataOpts {
-	if d.layout.format == (dotenvFormat{}) {
+	if d.isDotenv() {
 		return stores.MetadataOpts{Flatten: stores.MetadataFlattenFull}
 	}
 	return stores.MetadataOpts{}
 }
 
 func (d *document) isReserved(key string) bool {
-	if d.layout.format == (dotenvFormat{}) {
+	if d.isDotenv() {
 		return strings.HasPrefix(key, stores.SopsPrefix)
 	}
 	return key == stores.SopsMetadataKey

@@ -48,7 +48,7 @@ func (d *Draft) value(name string) *any {
 // Get returns the value called name, with the changes so far.
 func (d *Draft) Get(name string) (Value, bool) {
 	if slot := d.value(name); slot != nil {
-		return node{slot: slot}.entry().Value, true
+		return d.outline.entry(node{slot: slot}).Value, true
 	}
 	return Value{}, false
 }
@@ -71,6 +71,8 @@ func (d *Draft) Set(name string, value Value) error {
 		return fmt.Errorf("the value for %s is empty", hint.Printable(name))
 	case len(text) > MaxValueSize:
 		return fmt.Errorf("the value for %s is larger than the limit of %d MB", hint.Printable(name), MaxValueSize>>20)
+	case d.outline.dotenv && withoutLineEnd(text) != text:
+		return fmt.Errorf("the value for %s ends in a CR, which in a .env store is a line's end", hint.Printable(name))
 	case *slot != sealable{text}:
 		*slot, d.changed = sealable{text}, true
 	}

@@ -23,6 +23,12 @@ type layout struct {
 // cleanText takes off what editors and git add to a file.
 func cleanText(text string) (clean string, crlf bool) {
 	text = strings.TrimPrefix(text, "\uFEFF")
+	// sops reads the CR of a CRLF .env as part of the value, under the MAC, and ends its own lines in LF.
+	if _, rest, isDotenv := strings.Cut(text, dotenvMAC); isDotenv {
+		if line, _, _ := strings.Cut(rest, "\n"); !strings.HasSuffix(line, "\r") {
+			return text, false
+		}
+	}
 	clean = strings.ReplaceAll(text, "\r\n", "\n")
 	return clean, len(clean) < len(text)
 }
@@ -32,7 +38,7 @@ func formatOf(text string) format {
 	switch {
 	case strings.HasPrefix(strings.TrimSpace(text), "{"):
 		return jsonFormat{indentAfter(text, "{\n")}
-	case strings.Contains(text, "\nsops_mac="):
+	case strings.Contains(text, dotenvMAC):
 		return dotenvFormat{}
 	}
 	return yamlFormat{len(indentAfter(text, "sops:\n"))}

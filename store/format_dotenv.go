@@ -3,6 +3,8 @@ package store
 import (
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/getsops/sops/v3"
 	"github.com/getsops/sops/v3/stores"
@@ -10,6 +12,20 @@ import (
 
 // dotenvFormat is sops's own dialect: no quotes, and \n for a line break.
 type dotenvFormat struct{}
+
+// dotenvMAC starts a line that every file of this format has.
+const dotenvMAC = "\nsops_mac="
+
+// withoutLineEnd takes off the CR that sops leaves in each value of a CRLF .env. Binary data keeps its last byte.
+func withoutLineEnd(value string) string {
+	text, ok := strings.CutSuffix(value, "\r")
+	if ok && utf8.ValidString(text) && !strings.ContainsFunc(text, isBinary) {
+		return text
+	}
+	return value
+}
+
+func isBinary(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
 
 func (dotenvFormat) parse(text string) (sops.TreeBranches, error) {
 	if strings.Count(text, "\n") > maxItems {

@@ -16,7 +16,7 @@ type yamlFormat struct{ indent int }
 
 func (yamlFormat) parse(text string) (sops.TreeBranches, error) {
 	flat, rest := parseFlatYAML(text)
-	branches, err := parseYAML(rest, len(flat))
+	branches, err := parseLongYAML(rest, len(flat))
 	if err == nil && len(flat) > 0 {
 		branches[0] = append(flat, branches[0]...)
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/getsops/sops/v3"
+	"github.com/getsops/sops/v3/stores"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -28,10 +29,26 @@ func parseFlatYAML(text string) (flat sops.TreeBranch, rest string) {
 		case strings.HasPrefix(line, "#") && isPlainCiphertext(line[1:]):
 			flat = append(flat, sops.TreeItem{Key: sops.Comment{Value: line[1:]}})
 		default:
-			return nil, text
+			item, ok := parseClearLine(key, line)
+			if !ok {
+				return nil, text
+			}
+			flat = append(flat, item)
 		}
 	}
 	return flat, rest
+}
+
+// parseClearLine gives the library one line of a value in clear, so that it does not cost the others their short way.
+func parseClearLine(key, line string) (item sops.TreeItem, ok bool) {
+	if !isPlainKey(key) || key == stores.SopsMetadataKey || strings.Contains(line, "#") {
+		return item, false
+	}
+	branches, err := parseYAML(line+"\n", 0)
+	if err != nil || len(branches) != 1 || len(branches[0]) != 1 {
+		return item, false
+	}
+	return branches[0][0], isScalar(branches[0][0].Value)
 }
 
 // emitFlatYAML writes the leading items of branch that are of that kind, and returns the others.

@@ -13,6 +13,18 @@ import (
 
 const driverArguments = " merge --driver -- %O %A %B %P"
 
+// The first release set staleSetting to staleValue in each clone. See mendBase for the harm.
+const staleSetting, staleValue = "merge.sec.recursive", "binary"
+
+func (t tracked) hasStaleSetting() bool {
+	value, _ := t.git("config", staleSetting)
+	return value == staleValue+"\n"
+}
+
+func (t tracked) dropStaleSetting() {
+	_, _ = t.git("config", "--local", "--unset-all", staleSetting, staleValue) // fails if there is none
+}
+
 // HasDriver reports whether git merges and shows the store at path through a sec that exists.
 func HasDriver(path string) bool {
 	t, ok := track(path)
@@ -45,8 +57,6 @@ func SetUpGit(path string) error {
 	for _, setting := range [][2]string{
 		{"merge.sec.name", "sec: merge a store name by name"},
 		{"merge.sec.driver", strings.ReplaceAll(program, "%", "%%") + driverArguments},
-		// Several merge bases could conflict with each other: take their own ancestor then.
-		{"merge.sec.recursive", "binary"},
 		{"diff.sec.textconv", program + " merge --textconv --"},
 	} {
 		if current, _ := t.git("config", "--local", setting[0]); current != setting[1]+"\n" {
@@ -55,6 +65,7 @@ func SetUpGit(path string) error {
 			}
 		}
 	}
+	t.dropStaleSetting()
 	return git.AddInfoLine(t.root, "attributes", t.pattern()+" merge=sec diff=sec")
 }
 

@@ -60,17 +60,34 @@ func newKeys(asked bool) *Keys {
 	return k
 }
 
-// KeyPath returns the age key file that sops reads with no variable set.
+// usualConfigFolders are where sops looks with no XDG_CONFIG_HOME: on macOS, and elsewhere.
+func usualConfigFolders() (macOS, other string) {
+	return filepath.Join(paths.Home(), "Library", "Application Support"), filepath.Join(paths.Home(), ".config")
+}
+
+// KeyPath returns the age key file that sops reads with none of its own variables set.
 func KeyPath() string {
 	config := filepath.Dir(paths.Config())
 	if runtime.GOOS == "darwin" && os.Getenv("XDG_CONFIG_HOME") == "" {
-		config = filepath.Join(paths.Home(), "Library", "Application Support")
+		config, _ = usualConfigFolders()
 	}
 	return filepath.Join(config, sopsage.SopsAgeKeyUserConfigPath)
 }
 
-// AgeKeyFiles returns the files in which age private keys are looked for, whether or not they exist.
-func AgeKeyFiles() []string { return withVariable(sopsage.SopsAgeKeyFileEnv, KeyPath()) }
+// AgeKeyFiles returns the files in which age private keys are looked for: those that sops reads, whether or
+// not they exist, and then any in another usual place. XDG_CONFIG_HOME moves KeyPath, and a
+// program started from the Dock or a desktop's menu lacks the variables of the shell that made the key.
+func AgeKeyFiles() []string {
+	found := withVariable(sopsage.SopsAgeKeyFileEnv, KeyPath())
+	macOS, other := usualConfigFolders()
+	for _, config := range []string{other, macOS} {
+		file := filepath.Join(config, sopsage.SopsAgeKeyUserConfigPath)
+		if !slices.Contains(found, file) && files.Exists(file) {
+			found = append(found, file)
+		}
+	}
+	return found
+}
 
 // SSHKeyFiles returns the same for SSH private keys.
 func SSHKeyFiles() []string {

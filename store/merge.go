@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/getsops/sops/v3"
 	"github.com/sec/sec/internal/hint"
 )
 
@@ -16,44 +15,28 @@ const mergeByHand = "take one side with `git checkout --ours` or `--theirs`, and
 // versions are the texts of a three-way merge. The base is empty if there is none.
 type versions struct{ base, ours, theirs string }
 
-// A merger holds them decrypted. The base may lack its document or its cipher.
+// A merger holds them decrypted.
 type merger struct {
-	path               string
-	keys               *Keys
-	base, ours, theirs *plain
+	path         string
+	keys         *Keys
+	base         ancestor
+	ours, theirs *plain
 }
 
 func newMerger(path string, v versions, keys *Keys) (m *merger, err error) {
-	m = &merger{path: path, keys: keys, base: &plain{}}
+	m = &merger{path: path, keys: keys}
 	if m.ours, err = open(path, v.ours, keys); err != nil {
 		return nil, fmt.Errorf("on our side, %w", err)
 	}
 	if m.theirs, err = open(path, v.theirs, keys); err != nil {
 		return nil, fmt.Errorf("on their side, %w", err)
 	}
-	// The base may be from before this user was added, and still under a side's data key.
-	for _, c := range []*valueCipher{m.ours.cipher, m.theirs.cipher} {
-		if d, err := parseDocument(v.base); err == nil {
-			if base, err := d.decrypt(c.fresh()); err == nil {
-				m.base = base
-				return m, nil
-			}
-		}
-	}
-	if base, err := open(path, v.base, keys); err == nil {
-		m.base = base
-	} else if d, err := parseDocument(v.base); err == nil {
-		// Its ciphertexts equal no value, so any difference between the sides is a dispute.
-		m.base.document = d
-	}
+	m.base = m.readBase(v.base)
 	return m, nil
 }
 
 func (m *merger) mergeValues(choose func(name string) Side) ([]any, []Dispute, error) {
-	base := slices.Repeat([]any{sops.TreeBranch{}}, len(m.ours.roots))
-	if m.base.document != nil {
-		base = m.base.roots
-	}
+	base := m.base.tree(len(m.ours.roots))
 	t := treeMerge{choose: choose}
 	roots, ok := t.mergeLists(base, m.ours.roots, m.theirs.roots, func(int) string { return "" })
 	if !ok {
@@ -74,17 +57,24 @@ func MergeFiles(path, base, ours, theirs string, keys *Keys) error {
 			return fmt.Errorf("cannot merge %s: %w", hint.Printable(path), hint.Cause(err))
 		}
 	}
-	text, err := mergeTexts(path, v, keys)
-	if text == "" {
-		text = joinConflict(v.ours, v.theirs)
+	// The setting stays for now: it is how the driver knows, for each further store of this merge.
+	if t, ok := track(path); ok && t.hasStaleSetting() {
+		v.base = t.mendBase(v.base, keys)
 	}
+	text, err := mergeTexts(path, v, keys)
 	if err := os.WriteFile(ours, []byte(text), 0o600); err != nil {
 		return fmt.Errorf("cannot merge %s: %w", hint.Printable(path), hint.Cause(err))
 	}
 	return err
 }
 
-func mergeTexts(path string, v versions, keys *Keys) (string, error) {
+// mergeTexts returns the merged store, or with an error a conflict between two whole stores.
+func mergeTexts(path string, v versions, keys *Keys) (text string, err error) {
+	defer func() {
+		if text == "" {
+			text = joinConflict(v.ours, v.theirs)
+		}
+	}()
 	m, err := newMerger(path, v, keys)
 	if err != nil {
 		return "", err

@@ -19,6 +19,8 @@ func track(path string) (t tracked, ok bool) {
 	return t, ok
 }
 
+func (t tracked) path() string { return filepath.Join(t.root, t.name) }
+
 func (t tracked) git(args ...string) (string, error) { return git.Output(t.root, args...) }
 
 // stages returns the versions of a file that git could not merge. One that is absent is empty.

@@ -28,6 +28,9 @@ func (m *merger) mergeKeys(approve Approver) (*document, *valueCipher, error) {
 	if len(lead.meta.KeyGroups) > 1 || len(other.meta.KeyGroups) > 1 {
 		return nil, nil, hint.With(errors.New("both sides changed the store's key groups or its data key"), mergeByHand)
 	}
+	if m.base.unreadable {
+		return nil, nil, hint.With(errors.New("the sides have different recipients, and no base says why"), mergeByHand)
+	}
 	inBase := func(key masterKey) bool { return m.base.document != nil && m.base.lists(key) }
 	kept := slices.DeleteFunc(lead.recipients(), func(key masterKey) bool { return inBase(key) && !other.lists(key) })
 	added := slices.DeleteFunc(other.recipients(), func(key masterKey) bool { return inBase(key) || lead.lists(key) })
@@ -81,9 +84,7 @@ func (m *merger) grant(group sops.KeyGroup, approve Approver) error {
 }
 
 // rotated takes a side to have rotated unless it is known not to have.
-func (m *merger) rotated(side *plain) bool {
-	return m.base.cipher == nil || !bytes.Equal(m.base.cipher.key, side.cipher.key)
-}
+func (m *merger) rotated(side *plain) bool { return !m.base.hadDataKey(side.cipher.key) }
 
 func (d *document) lists(key masterKey) bool {
 	return indexOf(d.recipients(), recipientID(key)) >= 0

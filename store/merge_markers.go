@@ -90,14 +90,20 @@ func joinConflict(ours, theirs string) string {
 		[]string{">>>>>>> theirs\n"}, a[len(a)-tail:]), "")
 }
 
-// parseSides returns the one document of a text, or the two of a conflict.
-func parseSides(text string) ([]*document, error) {
+// sidesOf returns the two sides of a conflict, or else the text alone.
+func sidesOf(text string) ([]string, error) {
 	sides, err := splitConflict(text)
-	if err != nil {
-		return nil, err
-	}
 	if sides == nil {
 		sides = []string{text}
+	}
+	return sides, err
+}
+
+// parseSides returns the one document of a text, or the two of a conflict.
+func parseSides(text string) ([]*document, error) {
+	sides, err := sidesOf(text)
+	if err != nil {
+		return nil, err
 	}
 	return parseAll(sides)
 }

@@ -99,6 +99,7 @@ func (s *Settlement) findMerge(path, text string, keys *Keys) (*merger, error) {
 		if unreadable == nil && !sameText(text, v.theirs) {
 			v.ours = text // it may hold a value that was put since git stopped
 		}
+		v.base = t.mendBase(v.base, keys) // the setting may have gone since git stopped
 		return newMerger(path, v, keys)
 	case v != versions{}:
 		err := fmt.Errorf("one side of the merge has no %s", hint.Printable(path))
@@ -129,7 +130,7 @@ func mergerFromMarkers(path, text string, keys *Keys) (*merger, error) {
 			return nil, keys.noKey(path, side.document, " on one side of the conflict")
 		}
 	}
-	return &merger{path, keys, &plain{}, sides[0], sides[1]}, nil
+	return &merger{path: path, keys: keys, ours: sides[0], theirs: sides[1]}, nil
 }
 
 func (m *merger) settle(s *Settlement, choices map[string]Side, approve Approver) (string, error) {

@@ -32,7 +32,7 @@ func readConflict(path, text string, keys *Keys) (*Store, error) {
 			if *n.slot == (sealable{""}) {
 				continue
 			}
-			e := n.entry()
+			e := side.entry(n)
 			if i, ok := first[e.Name]; !ok {
 				first[e.Name] = len(s.Entries)
 			} else if s.Entries[i].Value.Equal(e.Value) {

@@ -47,7 +47,6 @@ func (m *treeMerge) merge(base, ours, theirs any, prefix string) (any, bool) {
 	switch ours := ours.(type) {
 	case sops.TreeBranch:
 		if theirs, ok := theirs.(sops.TreeBranch); ok {
-			base, _ := base.(sops.TreeBranch)
 			return m.mergeMaps(base, ours, theirs, prefix), true
 		}
 	case []any:
@@ -116,12 +115,22 @@ func (f fields) value(key fieldKey) any {
 	return removed{}
 }
 
-func (m *treeMerge) mergeMaps(baseMap, ourMap, theirMap sops.TreeBranch, prefix string) sops.TreeBranch {
+// join adds to order, which is that of f, those of more that f lacks.
+func (f fields) join(order, more []fieldKey) []fieldKey {
+	return append(order, slices.DeleteFunc(more, func(key fieldKey) bool { return f.value(key) != removed{} })...)
+}
+
+func (m *treeMerge) mergeMaps(baseTree any, ourMap, theirMap sops.TreeBranch, prefix string) sops.TreeBranch {
+	baseMap, _ := baseTree.(sops.TreeBranch)
 	_, base := fieldsOf(baseMap)
 	order, ours := fieldsOf(ourMap)
 	theirOrder, theirs := fieldsOf(theirMap)
-	onlyTheirs := slices.DeleteFunc(theirOrder, func(key fieldKey) bool { return ours.value(key) != removed{} })
-	order = append(order, onlyTheirs...)
+	order = ours.join(order, theirOrder)
+	if baseTree == (unknown{}) {
+		for _, key := range order {
+			base[key] = field{value: unknown{}}
+		}
+	}
 	comments := func(key fieldKey) sops.TreeBranch {
 		return mergeComments(base[key].comments, ours[key].comments, theirs[key].comments)
 	}

@@ -1,11 +1,41 @@
 package store
 
 import (
+	"fmt"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/getsops/sops/v3"
 )
+
+func TestBaseThatHoldsAConflict(t *testing.T) {
+	path := newStore(t, FileName, "SAME", "1", "GONE", "1")
+	start := fileText(t, path)
+	version := func(remove string, pairs ...string) string {
+		must(t, os.WriteFile(path, []byte(start), 0o600))
+		must(t, put(path, pairs...))
+		if remove != "" {
+			must(t, Update(path, LocalKeys(), func(d *Draft) error { return d.Remove(remove) }))
+		}
+		return fileText(t, path)
+	}
+	base := joinConflict(version("", "A", "1"), version("", "A", "2", "B", "1"))
+	for _, c := range []struct{ name, base, ours, theirs, disputed string }{
+		{"settled alike", base, version("", "A", "2"), version("GONE", "A", "2", "SAME", "2"), ""},
+		{"settled differently", base, version("", "A", "1"), version("", "A", "2"), "A"},
+		{"kept on one side", base, version("", "A", "1"), version("", "A", "1", "B", "1"), "B"},
+		{"unreadable", joinConflict(base, start), start, version("GONE"), "GONE"},
+	} {
+		merged, err := mergeTexts(path, versions{c.base, c.ours, c.theirs}, LocalKeys())
+		if c.disputed == "" && (err != nil || strings.Contains(merged, "GONE")) {
+			t.Errorf("%s: the removal did not hold: %v", c.name, err)
+		}
+		if c.disputed != "" && !strings.Contains(fmt.Sprint(err), "changed "+c.disputed+" in") {
+			t.Errorf("%s: got %v", c.name, err)
+		}
+	}
+}
 
 func TestTreeMerge(t *testing.T) {
 	for _, c := range []struct{ name, base, ours, theirs, want, disputed string }{

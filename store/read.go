@@ -63,7 +63,7 @@ func (p *plain) store(path string) *Store {
 func (o *outline) entries() []Entry {
 	entries := make([]Entry, len(o.values))
 	for i, n := range o.values {
-		entries[i] = n.entry()
+		entries[i] = o.entry(n)
 	}
 	return entries
 }

@@ -85,6 +85,27 @@ func BenchmarkStore(b *testing.B) {
 	}
 }
 
+func BenchmarkLargeValues(b *testing.B) {
+	large := func(i int) string { return strings.Repeat(fmt.Sprint(i, Generate().Reveal()), 22_000) }
+	var flat sops.TreeBranch
+	for i := range 8 {
+		flat = append(flat, sops.TreeItem{Key: fmt.Sprint("V", i), Value: sealable{large(i)}})
+	}
+	for name, root := range map[string]sops.TreeBranch{"flat": flat, "nested": {{Key: "certificates", Value: flat}}} {
+		for _, file := range []string{FileName, "s.json"} {
+			path := newStore(b, file)
+			plant(b, path, root)
+			b.Run(name+"/"+file, func(b *testing.B) {
+				b.ReportAllocs()
+				for b.Loop() {
+					_, err := Read(path, LocalKeys())
+					must(b, err)
+				}
+			})
+		}
+	}
+}
+
 // content returns what the store holds, by name.
 func content(t testing.TB, path string) map[string]string {
 	t.Helper()

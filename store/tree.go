@@ -31,6 +31,8 @@ type outline struct {
 	// or over every comment that leads up to it. budget is what is left of that work.
 	budget      int
 	commentRule bool
+
+	dotenv bool
 }
 
 // stepCost is the work of compiling a rule, in bytes of text that it could have matched instead.
@@ -44,6 +46,7 @@ func (d *document) outline() (*outline, error) {
 		values:      make([]node, 0, len(d.roots[0].(sops.TreeBranch))),
 		budget:      maxRuleWork / max(leastRuleSize, d.ruleSize),
 		commentRule: d.meta.EncryptedCommentRegex+d.meta.UnencryptedCommentRegex != "",
+		dotenv:      d.isDotenv(),
 	}
 	for i := range d.roots {
 		if err := o.add(&d.roots[i], "", 0); err != nil {
@@ -141,7 +144,7 @@ func isInline(key any) bool {
 }
 
 // entry describes a value of a decrypted tree.
-func (n node) entry() Entry {
+func (o *outline) entry(n node) Entry {
 	scalar := *n.slot
 	wrapped, encrypted := scalar.(sealable)
 	if encrypted {
@@ -150,6 +153,9 @@ func (n node) entry() Entry {
 	text, ok := scalar.(string)
 	if !ok {
 		text = stores.ValToString(scalar)
+	}
+	if o.dotenv {
+		text = withoutLineEnd(text)
 	}
 	return Entry{Name: n.name, path: n.path, Value: valueOf(text), Clear: !encrypted}
 }

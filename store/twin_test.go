@@ -46,10 +46,14 @@ func TestCipherAgreesWithSOPS(t *testing.T) {
 func TestFlatYAMLAgreesWithTheLibrary(t *testing.T) {
 	key := rapid.OneOf(rapid.StringMatching(`"?[A-Za-z_0-9]{1,4}"?`),
 		rapid.SampledFrom([]string{"null", "No", "_1", "a b", " a", "- a", "? a", "#a"}))
-	value := rapid.StringMatching(`ENC\[AES256_GCM,data:([A-Z+/=,:]{0,9}|[ -~]{0,3})\]`)
+	value := rapid.OneOf(
+		rapid.StringMatching(`ENC\[AES256_GCM,data:([A-Z+/=,:]{0,9}|[ -~]{0,3})\]`),
+		rapid.SampledFrom([]string{"a b", `""`, "7", "|", `"open`, "[a,", "a]", "a # b", "&x y"}),
+		rapid.Just(ciphertextPrefix+strings.Repeat("A", longCiphertext)+"]"),
+	)
 	line := rapid.Custom(func(t *rapid.T) string {
 		if rapid.IntRange(0, 4).Draw(t, "kind") == 0 {
-			return "#" + value.Draw(t, "comment") + "\n"
+			return rapid.SampledFrom([]string{"#", "# "}).Draw(t, "start") + value.Draw(t, "comment") + "\n"
 		}
 		return key.Draw(t, "key") + ": " + value.Draw(t, "value") + "\n"
 	})

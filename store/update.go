@@ -61,6 +61,9 @@ func writeStore(path, old, text string) error {
 			return err
 		}
 	}
+	if t, ok := track(path); ok && t.hasStaleSetting() {
+		t.dropStaleSetting()
+	}
 	return write(path, text, 0o600)
 }
 

@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"github.com/google/renameio/v2"
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/store"
 )
 
@@ -81,17 +83,34 @@ func (s *source) removeFromDraft(gone map[string]bool) func(*store.Draft) error 
 	}
 }
 
+// stagingFolder holds the source's new content until that is whole. It has git ignore all that is in it,
+// since a kill leaves it behind, and no rule for the source's own name need cover another.
+const stagingFolder = ".sec-move"
+
 // replace keeps no backup, which would be one more copy in clear.
 func (s *source) replace(content string) error {
-	path, err := filepath.EvalSymlinks(s.path)
+	path := paths.Resolved(s.path)
+	unlock, err := files.Lock(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
-	if now, err := os.ReadFile(path); err != nil || !bytes.Equal(now, s.raw) {
+	defer unlock()
+	if now, err := files.Read(path, store.MaxStoreSize); err != nil || !bytes.Equal(now, s.raw) {
 		return errChanged
 	}
-	return renameio.WriteFile(path, []byte(content), s.info.Mode().Perm(), renameio.IgnoreUmask(),
-		renameio.WithTempDir(filepath.Dir(path)))
+	staging := filepath.Join(filepath.Dir(path), stagingFolder)
+	if err := os.RemoveAll(staging); err != nil {
+		return err
+	}
+	defer os.RemoveAll(staging)
+	if err := os.Mkdir(staging, 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(staging, ".gitignore"), []byte("*\n"), 0o600); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, []byte(content), s.info.Mode().Perm(),
+		renameio.IgnoreUmask(), renameio.WithTempDir(staging))
 }
 
 // byLines gives cuts to the formats in which an entry has lines of its own.
