@@ -22,7 +22,7 @@ func TestClaudeFailsClosed(t *testing.T) {
 	both := []toolCall{bashCall("cat notes.txt; exit 1"), readCall("notes.txt")}
 	withheld, wayOut := []string{"withheld", "touch "}, []string{"sec doctor", "touch "}
 	const post, pre = `*'"PostToolUse"'*`, `*'"PreToolUse"'*`
-	runScenarios(t, []scenario{
+	claudeCode.runScenarios(t, []scenario{
 		{name: "the binary is gone", prompt: "use {{VALUE}}", then: `rm "$1/sec"`, calls: both, shows: wayOut},
 		{name: "the binary goes mid-session", sees: withheld, calls: append([]toolCall{bashCall(`rm -f "$HOME bin/sec"`)}, both...)},
 		{name: "the binary goes before a large event", then: noFunctionHooks + noPrefix, sees: withheld,

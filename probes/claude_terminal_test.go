@@ -10,7 +10,7 @@ import (
 )
 
 // A claudeTerminal is the interactive client in a tmux server of the test's own.
-type claudeTerminal struct{ *claudeRun }
+type claudeTerminal struct{ *agentRun }
 
 const pastOnboarding = `echo '{"hasCompletedOnboarding": true, "theme": "dark", "projects": {"{{PROJECT}}": {"hasTrustDialogAccepted": true}}}' > ~/.claude.json` + "\n"
 
@@ -113,7 +113,7 @@ func TestClaudeSandbox(t *testing.T) {
 		return s
 	}
 	failing := bashCall("cat notes.txt; exit 1")
-	runScenarios(t, []scenario{
+	claudeCode.runScenarios(t, []scenario{
 		sandboxed(scenario{name: "at the source", then: noFunctionHooks, sees: []string{maskedLine, "ran with «DEMO_TOKEN»"}, never: []string{"audit log"},
 			calls: []toolCall{failing, bashCall(`sec run -s DEMO_TOKEN -- sh -c 'echo ran with $DEMO_TOKEN'`)}}),
 		sandboxed(scenario{name: "background and a server", sees: []string{maskedLine}, calls: []toolCall{

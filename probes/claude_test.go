@@ -39,7 +39,7 @@ const (
 
 func TestClaudeShellCommands(t *testing.T) {
 	masked := []string{maskedLine}
-	runScenarios(t, []scenario{
+	claudeCode.runScenarios(t, []scenario{
 		{name: "succeeds", calls: []toolCall{bashCall("cat notes.txt")}, sees: masked},
 		{name: "fails", calls: []toolCall{bashCall("cat notes.txt >&2; exit 3")}, then: noFunctionHooks + noCommandHooks, sees: []string{"Exit code 3", maskedLine}},
 		{name: "large output", calls: []toolCall{bashCall(`head -c 29965 /dev/zero | tr '\0' x; cat notes.txt; seq 20000; cat notes.txt`)}, sees: []string{"xxxx"}},
@@ -81,7 +81,7 @@ func TestClaudeShellCommands(t *testing.T) {
 func TestClaudeTools(t *testing.T) {
 	longLog := map[string]string{"log.txt": "use {{VALUE}} here\n" + strings.Repeat("some filler\n", 5000)}
 	masked := []string{maskedLine}
-	runScenarios(t, []scenario{
+	claudeCode.runScenarios(t, []scenario{
 		{name: "read", calls: []toolCall{readCall("notes.txt")}, then: noFunctionHooks, sees: masked},
 		{name: "long read", files: longLog, calls: []toolCall{readCall("log.txt")}, sees: masked, never: []string{"secret-in-long-read"}},
 		{name: "long mention", files: longLog, prompt: "summarise @log.txt", sees: masked},
@@ -110,7 +110,7 @@ func TestClaudeTools(t *testing.T) {
 
 func TestClaudePromptsAndAttachments(t *testing.T) {
 	masked := []string{maskedLine}
-	runScenarios(t, []scenario{
+	claudeCode.runScenarios(t, []scenario{
 		{name: "prompt", prompt: "deploy with {{VALUE}} please", sees: []string{"deploy with «DEMO_TOKEN» please"}},
 		{name: "prompt without function hooks", prompt: "deploy with {{VALUE}} please", then: noFunctionHooks, never: []string{"deploy with"}, shows: []string{"sec put"}},
 		{name: "mention", prompt: "summarise @notes.txt", sees: masked},
@@ -137,7 +137,7 @@ func TestClaudeShapes(t *testing.T) {
 		s.unstored, s.valuePrefix, s.sees = true, "gh"+"p_", append(s.sees, "use «github-token:")
 		return s
 	}
-	runScenarios(t, []scenario{
+	claudeCode.runScenarios(t, []scenario{
 		shaped(scenario{name: "at the source", then: noFunctionHooks + noCommandHooks, calls: []toolCall{bashCall("cat notes.txt; exit 1")}}),
 		shaped(scenario{name: "in a result", then: noFunctionHooks, calls: []toolCall{readCall("notes.txt")}}),
 		shaped(scenario{name: "in a prompt and a mention", prompt: "use {{VALUE}} and @notes.txt"}),
@@ -147,7 +147,7 @@ func TestClaudeShapes(t *testing.T) {
 func TestClaudeBesideOtherSettings(t *testing.T) {
 	masked := []string{maskedLine}
 	failing := []toolCall{bashCall("cat notes.txt; exit 1"), readCall("notes.txt"), mcpCall("demo__error")}
-	runScenarios(t, []scenario{
+	claudeCode.runScenarios(t, []scenario{
 		{name: "paths with spaces and quotes", homeName: "the user's home", calls: failing, sees: masked, never: []string{"withheld"}},
 		{name: "for one project", installFlags: "--project", prompt: "see @notes.txt", calls: failing, sees: masked,
 			before: `echo '{"projects": {"{{PROJECT}}": {"hasTrustDialogAccepted": true}}}' > ~/.claude.json`},

@@ -3,7 +3,6 @@ package probes
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"net"
@@ -17,27 +16,47 @@ import (
 	"testing"
 )
 
-// needClaude returns the client that SEC_TEST_CLAUDE names. One on PATH is
+// A driver is what the harness must know of one client.
+type driver struct {
+	// name is as for --agent. SEC_TEST_ and the name in capitals is the variable that has the client's path.
+	name string
+	// variables lead the client to the scripted API at modelURL. {{TMP}} stands for its temporary folder.
+	variables []string
+	// setup is shell code that runs in the project before all else, with and without sec.
+	setup string
+	// flags come first on every command line, and promptFlags make it run one prompt and exit.
+	flags       func(r *agentRun) []string
+	promptFlags func(prompt string) []string
+	answer      answerFunc
+	// verify, if not nil, checks more after each headless run under sec.
+	verify func(r *agentRun)
+}
+
+// modelURL is the scripted API, as the client's own network has it.
+const modelURL = "http://127.0.0.1:8080"
+
+// need returns the client that its variable names. One on PATH is
 // somebody's own, with their account behind it, and is never used.
-func needClaude(t *testing.T, programs ...string) string {
+func (d driver) need(t *testing.T, programs ...string) string {
 	t.Helper()
 	missing := t.Skipf
 	if os.Getenv("CI_REQUIRE_TOOLS") != "" {
 		missing = t.Fatalf
 	}
-	client := os.Getenv("SEC_TEST_CLAUDE")
+	variable := "SEC_TEST_" + strings.ToUpper(d.name)
+	client := os.Getenv(variable)
 	if client == "" || runtime.GOOS != "linux" {
-		missing("needs Linux, and SEC_TEST_CLAUDE set to a Claude Code client that was installed for tests")
+		missing("needs Linux, and %s set to a client that was installed for tests", variable)
 	}
 	for _, program := range append(programs, "unshare", "ip", "socat", "jq", "git") {
-		if exec.Command("env", claudePath, "sh", "-c", "command -v "+program).Run() != nil {
+		if exec.Command("env", systemPath, "sh", "-c", "command -v "+program).Run() != nil {
 			missing("needs %s", program)
 		}
 	}
 	return client
 }
 
-const claudePath = "PATH=/usr/bin:/bin:/usr/sbin:/sbin"
+const systemPath = "PATH=/usr/bin:/bin:/usr/sbin:/sbin"
 
 // A scenario is one way in which a value reaches the client. notes.txt in the
 // project holds it, and the store has it as DEMO_TOKEN. In every text {{VALUE}}
@@ -61,39 +80,39 @@ type scenario struct {
 	needs []string
 }
 
-// A claudeRun is a scenario, set up with or without sec.
-type claudeRun struct {
+// An agentRun is a scenario, set up with or without sec.
+type agentRun struct {
 	*user
 	scenario
-	client, value, socket string
-	api                   *modelAPI
+	driver                     driver
+	client, value, socket, tmp string
+	api                        *modelAPI
 }
 
-func newClaudeRun(t *testing.T, s scenario, protected bool) *claudeRun {
+func (d driver) newRun(t *testing.T, s scenario, protected bool) *agentRun {
 	t.Helper()
-	client := needClaude(t, s.needs...)
+	client := d.need(t, s.needs...)
 	// t.TempDir is too long a place for sockets.
-	root, err := os.MkdirTemp("", "sec-claude-")
+	root, err := os.MkdirTemp("", "sec-agent-")
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { os.RemoveAll(root) })
 	home, tmp := filepath.Join(root, cmp.Or(s.homeName, "home")), filepath.Join(root, "tmp")
 	bin := home + " bin"
-	r := &claudeRun{
-		user: &user{t: t, home: home, dir: filepath.Join(root, cmp.Or(s.homeName, "home")+"-project")}, scenario: s,
-		client: client, socket: filepath.Join(root, "api"), value: s.valuePrefix + strings.TrimPrefix(canary(), "tok_"),
+	r := &agentRun{
+		user:     &user{t: t, home: home, dir: filepath.Join(root, cmp.Or(s.homeName, "home")+"-project")},
+		scenario: s, driver: d,
+		client: client, tmp: tmp, socket: filepath.Join(root, "api"), value: s.valuePrefix + strings.TrimPrefix(canary(), "tok_"),
 	}
 	if err := errors.Join(os.Mkdir(home, 0o700), os.Mkdir(tmp, 0o700), os.Mkdir(bin, 0o700)); err != nil {
 		t.Fatal(err)
 	}
 	r.env = []string{
-		strings.Replace(claudePath, "=", "="+bin+":", 1), "HOME=" + home, "SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=xterm",
-		"TMPDIR=" + tmp, "CLAUDE_CODE_TMPDIR=" + tmp, "GIT_CONFIG_NOSYSTEM=1",
-		"ANTHROPIC_AUTH_TOKEN=none", "ANTHROPIC_BASE_URL=http://127.0.0.1:8080",
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1",
+		strings.Replace(systemPath, "=", "="+bin+":", 1), "HOME=" + home, "SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=xterm",
+		"TMPDIR=" + tmp, "GIT_CONFIG_NOSYSTEM=1",
 	}
-	for _, variable := range s.variables {
+	for _, variable := range slices.Concat(d.variables, s.variables) {
 		r.env = append(r.env, r.expand(variable))
 	}
 	notes := "first-line\nuse " + r.value + " here\nlast-line\n"
@@ -101,17 +120,17 @@ func newClaudeRun(t *testing.T, s scenario, protected bool) *claudeRun {
 	for name, text := range s.files {
 		r.write(r.expand(name), r.expand(text))
 	}
-	setup := "git init -q\n" + s.before
+	setup := "git init -q\n" + d.setup + "\n" + s.before
 	if protected {
 		setup += "\ncp \"$0\" \"$1\""
 		if !s.unstored {
 			setup += "\nsec init; sec put DEMO_TOKEN"
 		}
-		setup += "\nsec hooks install " + s.installFlags + "\n" + s.then
+		setup += "\nsec hooks install --agent " + d.name + " " + s.installFlags + "\n" + s.then
 	}
 	r.must(r.value, "bash", "--norc", "-ec", r.expand(setup), secPath, bin)
 
-	r.api = &modelAPI{calls: s.calls, subagentCalls: s.subagentCalls, remoteText: notes, expand: r.expand}
+	r.api = &modelAPI{calls: s.calls, subagentCalls: s.subagentCalls, remoteText: notes, expand: r.expand, answer: d.answer}
 	listener, err := net.Listen("unix", r.socket)
 	if err != nil {
 		t.Fatal(err)
@@ -122,13 +141,13 @@ func newClaudeRun(t *testing.T, s scenario, protected bool) *claudeRun {
 	return r
 }
 
-func (r *claudeRun) expand(text string) string {
-	return strings.NewReplacer("{{VALUE}}", r.value, "{{PROJECT}}", r.dir).Replace(text)
+func (r *agentRun) expand(text string) string {
+	return strings.NewReplacer("{{VALUE}}", r.value, "{{PROJECT}}", r.dir, "{{TMP}}", r.tmp).Replace(text)
 }
 
 // argv starts the client in network and process namespaces of its own. The
 // scripted API is all that it can reach, and nothing that it starts outlives it.
-func (r *claudeRun) argv(args ...string) []string {
+func (r *agentRun) argv(args ...string) []string {
 	const inside = `ip link set lo up
 socat TCP-LISTEN:8080,bind=127.0.0.1,fork "UNIX-CONNECT:$0" 2>/dev/null &
 until grep -q :1F90 /proc/net/tcp; do sleep 0.01; done
@@ -137,31 +156,18 @@ timeout --foreground -k 2 90 "$@"`
 	if os.Getuid() != 0 {
 		argv = append(argv, "--map-root-user")
 	}
-	argv = append(argv, "sh", "-c", inside, r.socket, r.client, "--permission-mode", "default",
-		"--allowedTools=Bash,Read,Edit,Write,Grep,Glob,NotebookEdit,Agent,Skill,Monitor,mcp__demo,mcp__remote")
-	servers := jsonObject{}
-	for _, call := range r.calls {
-		if strings.HasPrefix(call.tool, "mcp__demo") {
-			servers["demo"] = jsonObject{
-				"command": "jq", "args": []string{"-c", "--unbuffered", "--rawfile", "text", "notes.txt", stdioServer},
-				"env": jsonObject{"odd.name": "kept"},
-			}
-		} else if strings.HasPrefix(call.tool, "mcp__remote") {
-			servers["remote"] = jsonObject{"type": "http", "url": "http://127.0.0.1:8080/mcp"}
-		}
-	}
-	config, _ := json.Marshal(jsonObject{"mcpServers": servers})
-	return slices.Concat(argv, []string{"--mcp-config=" + string(config)}, args)
+	return slices.Concat(argv, []string{"sh", "-c", inside, r.socket, r.client}, r.driver.flags(r), args)
 }
 
 // headless runs the scenario's prompt, and returns all that the person is shown.
-func (r *claudeRun) headless(args ...string) string {
-	shown := r.run("", r.argv(append(args, "-p", r.expand(cmp.Or(r.prompt, "go")))...)...)
+func (r *agentRun) headless(args ...string) string {
+	args = append(args, r.driver.promptFlags(r.expand(cmp.Or(r.prompt, "go")))...)
+	shown := r.run("", r.argv(args...)...)
 	return shown.stdout + shown.stderr
 }
 
 // leaks lists the requests and the client's files that hold ten bytes of the value.
-func (r *claudeRun) leaks() (places []string) {
+func (r *agentRun) leaks() (places []string) {
 	holds := func(text []byte) bool {
 		secret := []byte(strings.TrimPrefix(r.value, r.valuePrefix))
 		for i := range len(secret) - 9 {
@@ -174,7 +180,7 @@ func (r *claudeRun) leaks() (places []string) {
 	if holds([]byte(r.api.received())) {
 		places = append(places, "a request")
 	}
-	for _, top := range []string{r.home, filepath.Join(filepath.Dir(r.socket), "tmp")} {
+	for _, top := range []string{r.home, r.tmp} {
 		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.Type().IsRegular() {
 				if text, _ := os.ReadFile(path); holds(text) {
@@ -188,7 +194,7 @@ func (r *claudeRun) leaks() (places []string) {
 }
 
 // verify fails the test unless the value stayed where it was, and the model got what it should.
-func (r *claudeRun) verify() {
+func (r *agentRun) verify() {
 	r.t.Helper()
 	if leaks := r.leaks(); len(leaks) > 0 {
 		r.t.Errorf("the value is in %q", leaks)
@@ -208,30 +214,32 @@ func (r *claudeRun) verify() {
 		}
 	}
 	if r.t.Failed() {
-		_, results, _ := strings.Cut(requests[strings.LastIndex(requests, "\n")+1:], `"tool_use"`)
-		r.t.Logf("the conversation from its first call: %.4000s", results)
+		last := requests[strings.LastIndex(requests, "\n")+1:]
+		if len(r.calls) > 0 {
+			last = last[max(strings.Index(last, `"`+r.calls[0].tool+`"`), 0):]
+		}
+		r.t.Logf("the last request, from its first call: %.4000s", last)
 	}
 }
 
 // runScenarios shows each leak without sec, and then that sec stops it.
-func runScenarios(t *testing.T, scenarios []scenario) {
-	needClaude(t)
+func (d driver) runScenarios(t *testing.T, scenarios []scenario) {
+	d.need(t)
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
-			control := newClaudeRun(t, s, false)
+			control := d.newRun(t, s, false)
 			if shown := control.headless(); len(control.leaks()) == 0 {
 				t.Fatalf("without sec nothing leaks, so the scenario proves nothing; the client said: %s", shown)
 			}
-			r := newClaudeRun(t, s, true)
+			r := d.newRun(t, s, true)
 			shown := r.headless()
 			r.verify()
-			if s.shows == nil && !strings.Contains(shown, "all done") {
+			if s.shows == nil && !strings.Contains(shown, lastWords) {
 				t.Errorf("the session did not reach its end: %s", shown)
 			}
-			audit, _ := os.ReadFile(filepath.Join(r.home, ".local/state/sec/audit.ndjson"))
-			if bytes.Count(audit, []byte("PostToolUse")) > bytes.Count(audit, []byte("PreToolUse")) {
-				t.Error("two of sec's matchers took the same result")
+			if d.verify != nil {
+				d.verify(r)
 			}
 			for _, text := range s.shows {
 				if !strings.Contains(shown, text) {

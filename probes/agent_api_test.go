@@ -1,9 +1,7 @@
 package probes
 
 import (
-	"crypto/rand"
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -18,16 +16,22 @@ type toolCall struct {
 	input jsonObject
 }
 
+// An answerFunc speaks one vendor's API: it makes the first pending call, or else says lastWords.
+type answerFunc func(api *modelAPI, w http.ResponseWriter, r *http.Request, body []byte)
+
+const lastWords = "all done"
+
 // subagentWord in a conversation's first message marks it as a subagent's.
 const subagentWord = "SUBTASK"
 
-// A modelAPI is a Messages API whose assistant turn N makes call N. At /mcp it
+// A modelAPI is a scripted model, whose turn N makes call N. At /mcp it
 // is also a remote MCP server, whose tools return remoteText as an error or in a large result.
 type modelAPI struct {
 	calls, subagentCalls []toolCall
 	remoteText           string
 	// expand fills in the placeholders of a call's input.
 	expand func(string) string
+	answer answerFunc
 
 	mu       sync.Mutex
 	requests []string
@@ -50,49 +54,16 @@ func (api *modelAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	api.mu.Lock()
 	api.requests = append(api.requests, string(body))
 	api.mu.Unlock()
-	var request struct {
-		Model    string
-		Stream   bool
-		Tools    []any
-		Messages []struct {
-			Role    string
-			Content json.RawMessage
-		}
+	api.answer(api, w, r, body)
+}
+
+// pending returns the calls that are left in a conversation with that first message, after so many turns of the model.
+func (api *modelAPI) pending(firstMessage string, turns int) []toolCall {
+	calls := api.calls
+	if strings.Contains(firstMessage, subagentWord) {
+		calls = api.subagentCalls
 	}
-	if json.Unmarshal(body, &request) != nil || !request.Stream {
-		fmt.Fprint(w, `{"input_tokens":1}`)
-		return
-	}
-	pending := api.calls
-	if strings.Contains(string(request.Messages[0].Content), subagentWord) {
-		pending = api.subagentCalls
-	}
-	for _, message := range request.Messages {
-		if message.Role == "assistant" && len(pending) > 0 {
-			pending = pending[1:]
-		}
-	}
-	block, delta, stop := jsonObject{"type": "text", "text": ""}, jsonObject{"type": "text_delta", "text": "all done"}, "end_turn"
-	if len(pending) > 0 && len(request.Tools) > 0 {
-		input, _ := json.Marshal(pending[0].input)
-		block = jsonObject{"type": "tool_use", "id": "toolu_" + rand.Text(), "name": pending[0].tool, "input": jsonObject{}}
-		delta, stop = jsonObject{"type": "input_json_delta", "partial_json": api.expand(string(input))}, "tool_use"
-	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	usage := jsonObject{"input_tokens": 1, "output_tokens": 1}
-	for _, event := range []jsonObject{
-		{"type": "message_start", "message": jsonObject{
-			"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "model": request.Model, "content": []any{}, "usage": usage,
-		}},
-		{"type": "content_block_start", "index": 0, "content_block": block},
-		{"type": "content_block_delta", "index": 0, "delta": delta},
-		{"type": "content_block_stop", "index": 0},
-		{"type": "message_delta", "delta": jsonObject{"stop_reason": stop}, "usage": usage},
-		{"type": "message_stop"},
-	} {
-		data, _ := json.Marshal(event)
-		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event["type"], data)
-	}
+	return calls[min(turns, len(calls)):]
 }
 
 func (api *modelAPI) serveMCP(w http.ResponseWriter, body []byte) {
@@ -145,7 +116,8 @@ def text: [{type: "text", text: $text}];
 } as $tools
 | select(has("id"))
 | {jsonrpc: "2.0", id} + if .method == "initialize" then
-    {result: {protocolVersion: .params.protocolVersion, capabilities: {tools: {}}, serverInfo: {name: "demo", version: "1"}}}
+    {result: {protocolVersion: .params.protocolVersion, capabilities: {tools: {}},
+      serverInfo: {name: "demo", version: "1"}}}
   elif .method == "tools/list" then {result: {tools: [$tools | keys[] | {name: ., inputSchema: {type: "object"}}]}}
   elif .method == "tools/call" then ($text | debug | empty), $tools[.params.name]
   else {result: {}} end

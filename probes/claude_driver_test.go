@@ -1,0 +1,102 @@
+package probes
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+var claudeCode = driver{
+	name: "claude",
+	variables: []string{
+		"CLAUDE_CODE_TMPDIR={{TMP}}", "ANTHROPIC_AUTH_TOKEN=none", "ANTHROPIC_BASE_URL=" + modelURL,
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1",
+	},
+	flags:       claudeFlags,
+	promptFlags: func(prompt string) []string { return []string{"-p", prompt} },
+	answer:      answerMessages,
+	verify: func(r *agentRun) {
+		audit, _ := os.ReadFile(filepath.Join(r.home, ".local/state/sec/audit.ndjson"))
+		if bytes.Count(audit, []byte("PostToolUse")) > bytes.Count(audit, []byte("PreToolUse")) {
+			r.t.Error("two of sec's matchers took the same result")
+		}
+	},
+}
+
+func needClaude(t *testing.T) { claudeCode.need(t) }
+
+func newClaudeRun(t *testing.T, s scenario, protected bool) *agentRun {
+	t.Helper()
+	return claudeCode.newRun(t, s, protected)
+}
+
+func claudeFlags(r *agentRun) []string {
+	servers := jsonObject{}
+	for _, call := range r.calls {
+		if strings.HasPrefix(call.tool, "mcp__demo") {
+			servers["demo"] = jsonObject{
+				"command": "jq", "args": []string{"-c", "--unbuffered", "--rawfile", "text", "notes.txt", stdioServer},
+				"env": jsonObject{"odd.name": "kept"},
+			}
+		} else if strings.HasPrefix(call.tool, "mcp__remote") {
+			servers["remote"] = jsonObject{"type": "http", "url": modelURL + "/mcp"}
+		}
+	}
+	config, _ := json.Marshal(jsonObject{"mcpServers": servers})
+	return []string{
+		"--permission-mode", "default", "--mcp-config=" + string(config),
+		"--allowedTools=Bash,Read,Edit,Write,Grep,Glob,NotebookEdit,Agent,Skill,Monitor,mcp__demo,mcp__remote",
+	}
+}
+
+// answerMessages speaks Anthropic's Messages API.
+func answerMessages(api *modelAPI, w http.ResponseWriter, _ *http.Request, body []byte) {
+	var request struct {
+		Model    string
+		Stream   bool
+		Tools    []any
+		Messages []struct {
+			Role    string
+			Content json.RawMessage
+		}
+	}
+	if json.Unmarshal(body, &request) != nil || !request.Stream {
+		fmt.Fprint(w, `{"input_tokens":1}`)
+		return
+	}
+	turns := 0
+	for _, message := range request.Messages {
+		if message.Role == "assistant" {
+			turns++
+		}
+	}
+	pending := api.pending(string(request.Messages[0].Content), turns)
+	block := jsonObject{"type": "text", "text": ""}
+	delta, stop := jsonObject{"type": "text_delta", "text": lastWords}, "end_turn"
+	if len(pending) > 0 && len(request.Tools) > 0 {
+		input, _ := json.Marshal(pending[0].input)
+		block = jsonObject{"type": "tool_use", "id": "toolu_" + rand.Text(), "name": pending[0].tool, "input": jsonObject{}}
+		delta, stop = jsonObject{"type": "input_json_delta", "partial_json": api.expand(string(input))}, "tool_use"
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	usage := jsonObject{"input_tokens": 1, "output_tokens": 1}
+	for _, event := range []jsonObject{
+		{"type": "message_start", "message": jsonObject{
+			"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "model": request.Model, "content": []any{}, "usage": usage,
+		}},
+		{"type": "content_block_start", "index": 0, "content_block": block},
+		{"type": "content_block_delta", "index": 0, "delta": delta},
+		{"type": "content_block_stop", "index": 0},
+		{"type": "message_delta", "delta": jsonObject{"stop_reason": stop}, "usage": usage},
+		{"type": "message_stop"},
+	} {
+		data, _ := json.Marshal(event)
+		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event["type"], data)
+	}
+}
