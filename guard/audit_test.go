@@ -20,7 +20,9 @@ func TestAuditRotatesWithoutLosingALine(t *testing.T) {
 	for writer := range writers {
 		all.Go(func() {
 			for i := range each {
-				if err := guard.Audit(guard.Record{Event: strconv.Itoa(writer*each + i), Outcome: guard.Clean, Note: strings.Repeat("x", 10<<10)}); err != nil {
+				err := guard.Audit(guard.Record{Event: strconv.Itoa(writer*each + i), Outcome: guard.Clean,
+					Note: strings.Repeat("x", 10<<10)})
+				if err != nil {
 					t.Error(err)
 				}
 			}

@@ -1,7 +1,10 @@
 package guard_test
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
 
@@ -18,15 +21,25 @@ func ExampleHook() {
 		Role:   guard.Validating,
 		Check: func(_ context.Context, e *guard.Event) (guard.Reply, error) {
 			if e.Call.Kind == rules.Edit && strings.HasSuffix(e.Call.Path, ".pb.go") {
-				return guard.Reply{Verdict: rules.Verdict{Decision: rules.Deny, Rule: "generated", Reason: "edit the .proto file"}}, nil
+				verdict := rules.Verdict{Decision: rules.Deny, Rule: "generated", Reason: "edit the .proto file"}
+				return guard.Reply{Verdict: verdict}, nil
 			}
 			return guard.Reply{}, nil
 		},
 	}
 	event := `{"hook_event_name": "PreToolUse", "tool_name": "Edit", "tool_input": {"file_path": "api.pb.go"}}`
-	if err := hook.Run(strings.NewReader(event), os.Stdout); err != nil {
+	var reply, indented bytes.Buffer
+	if err := hook.Run(strings.NewReader(event), &reply); err != nil {
 		os.Exit(2)
 	}
+	_ = json.Indent(&indented, reply.Bytes(), "", "  ")
+	fmt.Println(&indented)
 	// Output:
-	// {"hookSpecificOutput":{"permissionDecision":"deny","permissionDecisionReason":"sec: generated: edit the .proto file","hookEventName":"PreToolUse"}}
+	// {
+	//   "hookSpecificOutput": {
+	//     "permissionDecision": "deny",
+	//     "permissionDecisionReason": "sec: generated: edit the .proto file",
+	//     "hookEventName": "PreToolUse"
+	//   }
+	// }
 }

@@ -92,7 +92,9 @@ func lastRecord(t *testing.T) guard.Record {
 
 func TestFailuresByRole(t *testing.T) {
 	faults := map[string]guard.Check{
-		"check": func(context.Context, *guard.Event) (guard.Reply, error) { return guard.Reply{}, errors.New("broken") },
+		"check": func(context.Context, *guard.Event) (guard.Reply, error) {
+			return guard.Reply{}, errors.New("broken")
+		},
 		"panic": func(context.Context, *guard.Event) (guard.Reply, error) { panic(value) },
 		"deadline": func(context.Context, *guard.Event) (guard.Reply, error) {
 			time.Sleep(time.Minute)
@@ -158,12 +160,14 @@ func TestBadInput(t *testing.T) {
 	for name, in := range map[string]io.Reader{
 		"cut short": strings.NewReader(start),
 		"too deep":  strings.NewReader(start + `","a":` + strings.Repeat("[", 1e6) + strings.Repeat("]", 1e6) + "}}"),
-		"too large": io.MultiReader(strings.NewReader(start), io.LimitReader(endless('x'), guard.MaxInput), strings.NewReader(`"}}`)),
+		"too large": io.MultiReader(strings.NewReader(start), io.LimitReader(endless('x'), guard.MaxInput),
+			strings.NewReader(`"}}`)),
 	} {
 		if name == "too large" && testing.Short() {
 			continue
 		}
-		if reply := run(t, hook, in); !strings.Contains(reply.Get(stdoutPath).Str, "withheld") || lastRecord(t).Cause != "input" {
+		reply := run(t, hook, in)
+		if !strings.Contains(reply.Get(stdoutPath).Str, "withheld") || lastRecord(t).Cause != "input" {
 			t.Errorf("%s got %s", name, reply)
 		}
 	}

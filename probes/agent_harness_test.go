@@ -103,13 +103,15 @@ func (d driver) newRun(t *testing.T, s scenario, protected bool) *agentRun {
 	r := &agentRun{
 		user:     &user{t: t, home: home, dir: filepath.Join(root, cmp.Or(s.homeName, "home")+"-project")},
 		scenario: s, driver: d,
-		client: client, tmp: tmp, socket: filepath.Join(root, "api"), value: s.valuePrefix + strings.TrimPrefix(canary(), "tok_"),
+		client: client, tmp: tmp, socket: filepath.Join(root, "api"),
+		value: s.valuePrefix + strings.TrimPrefix(canary(), "tok_"),
 	}
 	if err := errors.Join(os.Mkdir(home, 0o700), os.Mkdir(tmp, 0o700), os.Mkdir(bin, 0o700)); err != nil {
 		t.Fatal(err)
 	}
 	r.env = []string{
-		strings.Replace(systemPath, "=", "="+bin+":", 1), "HOME=" + home, "SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=xterm",
+		strings.Replace(systemPath, "=", "="+bin+":", 1), "HOME=" + home, "SHELL=/bin/bash", "LANG=C.UTF-8",
+		"TERM=xterm",
 		"TMPDIR=" + tmp, "GIT_CONFIG_NOSYSTEM=1",
 	}
 	for _, variable := range slices.Concat(d.variables, s.variables) {
@@ -130,7 +132,8 @@ func (d driver) newRun(t *testing.T, s scenario, protected bool) *agentRun {
 	}
 	r.must(r.value, "bash", "--norc", "-ec", r.expand(setup), secPath, bin)
 
-	r.api = &modelAPI{calls: s.calls, subagentCalls: s.subagentCalls, remoteText: notes, expand: r.expand, answer: d.answer}
+	r.api = &modelAPI{calls: s.calls, subagentCalls: s.subagentCalls, remoteText: notes, expand: r.expand,
+		answer: d.answer}
 	listener, err := net.Listen("unix", r.socket)
 	if err != nil {
 		t.Fatal(err)

@@ -81,14 +81,16 @@ func answerMessages(api *modelAPI, w http.ResponseWriter, _ *http.Request, body 
 	delta, stop := jsonObject{"type": "text_delta", "text": lastWords}, "end_turn"
 	if len(pending) > 0 && len(request.Tools) > 0 {
 		input, _ := json.Marshal(pending[0].input)
-		block = jsonObject{"type": "tool_use", "id": "toolu_" + rand.Text(), "name": pending[0].tool, "input": jsonObject{}}
+		block = jsonObject{"type": "tool_use", "id": "toolu_" + rand.Text(), "name": pending[0].tool,
+			"input": jsonObject{}}
 		delta, stop = jsonObject{"type": "input_json_delta", "partial_json": api.expand(string(input))}, "tool_use"
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	usage := jsonObject{"input_tokens": 1, "output_tokens": 1}
 	for _, event := range []jsonObject{
 		{"type": "message_start", "message": jsonObject{
-			"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "model": request.Model, "content": []any{}, "usage": usage,
+			"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "model": request.Model,
+			"content": []any{}, "usage": usage,
 		}},
 		{"type": "content_block_start", "index": 0, "content_block": block},
 		{"type": "content_block_delta", "index": 0, "delta": delta},

@@ -12,7 +12,8 @@ import (
 // A claudeTerminal is the interactive client in a tmux server of the test's own.
 type claudeTerminal struct{ *agentRun }
 
-const pastOnboarding = `echo '{"hasCompletedOnboarding": true, "theme": "dark", "projects": {"{{PROJECT}}": {"hasTrustDialogAccepted": true}}}' > ~/.claude.json` + "\n"
+const pastOnboarding = `echo '{"hasCompletedOnboarding": true, "theme": "dark", ` +
+	`"projects": {"{{PROJECT}}": {"hasTrustDialogAccepted": true}}}' > ~/.claude.json` + "\n"
 
 func newClaudeTerminal(t *testing.T, s scenario, protected bool) claudeTerminal {
 	s.needs, s.before = append(s.needs, "tmux"), pastOnboarding+s.before
@@ -67,7 +68,9 @@ func (term claudeTerminal) exit() {
 	term.until("the client to exit", func(screen result) bool { return screen.status != 0 })
 }
 
-const sandboxOn = `mkdir -p ~/.claude; echo '{"sandbox": {"enabled": true, "failIfUnavailable": true, "enableWeakerNestedSandbox": true}}' > ~/.claude/settings.json` + "\n"
+const sandboxOn = `mkdir -p ~/.claude; ` +
+	`echo '{"sandbox": {"enabled": true, "failIfUnavailable": true, ` +
+	`"enableWeakerNestedSandbox": true}}' > ~/.claude/settings.json` + "\n"
 
 func TestClaudeInATerminal(t *testing.T) {
 	needClaude(t)
@@ -78,7 +81,8 @@ func TestClaudeInATerminal(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s.calls = []toolCall{bashCall("cat notes.txt; exit 1")}
-			s.files = map[string]string{".claude/settings.json": `{"statusLine": {"type": "command", "command": "echo status of $(jq -r .cwd | wc -l) session"}}`}
+			s.files = map[string]string{".claude/settings.json": `{"statusLine": {"type": "command", ` +
+				`"command": "echo status of $(jq -r .cwd | wc -l) session"}}`}
 			s.sees = []string{"typed «DEMO_TOKEN»", "pasted «DEMO_TOKEN»", "bang «DEMO_TOKEN»", maskedLine}
 			drive := func(protected bool) claudeTerminal {
 				term := newClaudeTerminal(t, s, protected)
@@ -87,7 +91,8 @@ func TestClaudeInATerminal(t *testing.T) {
 				term.await("all done")
 				term.paste("pasted {{VALUE}}\n" + strings.Repeat(strings.Repeat("a long line ", 12)+"\n", 15))
 				term.enter(" and that is all")
-				term.until("the paste", func(result) bool { return strings.Contains(term.api.received(), "and that is all") })
+				term.until("the paste",
+					func(result) bool { return strings.Contains(term.api.received(), "and that is all") })
 				term.enter("!echo bang {{VALUE}}; cat notes.txt")
 				term.until("the ! command", func(result) bool { return strings.Contains(term.api.received(), "bang ") })
 				term.enter("/nosuchcommand {{VALUE}}")
@@ -114,13 +119,17 @@ func TestClaudeSandbox(t *testing.T) {
 	}
 	failing := bashCall("cat notes.txt; exit 1")
 	claudeCode.runScenarios(t, []scenario{
-		sandboxed(scenario{name: "at the source", then: noFunctionHooks, sees: []string{maskedLine, "ran with «DEMO_TOKEN»"}, never: []string{"audit log"},
+		sandboxed(scenario{name: "at the source", then: noFunctionHooks,
+			sees: []string{maskedLine, "ran with «DEMO_TOKEN»"}, never: []string{"audit log"},
 			calls: []toolCall{failing, bashCall(`sec run -s DEMO_TOKEN -- sh -c 'echo ran with $DEMO_TOKEN'`)}}),
 		sandboxed(scenario{name: "background and a server", sees: []string{maskedLine}, calls: []toolCall{
-			{"Bash", jsonObject{"command": "cat notes.txt", "run_in_background": true}}, bashCall("sh -c 'sleep 60 &'; cat notes.txt"),
+			{"Bash", jsonObject{"command": "cat notes.txt", "run_in_background": true}},
+			bashCall("sh -c 'sleep 60 &'; cat notes.txt"),
 		}}),
-		sandboxed(scenario{name: "the key is hidden", sees: []string{maskedLine}, calls: []toolCall{failing, bashCall("cat notes.txt")},
-			files: map[string]string{".claude/settings.json": `{"sandbox": {"filesystem": {"denyRead": ["~/.config/sops"]}}}`}}),
+		sandboxed(scenario{name: "the key is hidden", sees: []string{maskedLine},
+			calls: []toolCall{failing, bashCall("cat notes.txt")},
+			files: map[string]string{".claude/settings.json": `{"sandbox": {"filesystem": {"denyRead": ` +
+				`["~/.config/sops"]}}}`}}),
 	})
 }
 
@@ -141,7 +150,8 @@ func TestClaudeGivesAShapeOneMarkerInEveryLayer(t *testing.T) {
 func TestClaudeAsksThePersonAboutABypass(t *testing.T) {
 	term := newClaudeTerminal(t, scenario{
 		variables: []string{"MAILER_API_KEY={{VALUE}}"}, unstored: true,
-		calls: []toolCall{bashCall("printenv"), bashCall("SEC_BYPASS=1 printenv")}, sees: []string{"dump-environment", "MAILER_API_KEY=«MAILER_API_KEY»"},
+		calls: []toolCall{bashCall("printenv"), bashCall("SEC_BYPASS=1 printenv")},
+		sees:  []string{"dump-environment", "MAILER_API_KEY=«MAILER_API_KEY»"},
 	}, true)
 	term.enter("go")
 	term.await("Do you want to proceed?")

@@ -33,7 +33,7 @@ func hooksCommand() *cli.Command {
 			{
 				Name:  "install",
 				Usage: "add sec to the agents' settings",
-				Description: `Adds hooks to the settings of each agent that you use, after a backup, and says what it did.
+				Description: `Adds hooks to the settings of each agent that you use, after a backup.
 Running it again brings them up to date. A variable that moves an agent's folder is honoured.
 
 Example:

@@ -53,7 +53,8 @@ func (a toy) Site(project string) agent.Site {
 }
 
 func (a toy) Plan(site agent.Site, record agent.Record) (plan agent.Plan, err error) {
-	plan.Files, err = agent.Scripts{Events: []guard.Event{{Kind: guard.ToolCall, Name: "before"}}}.Files(a, site, record)
+	scripts := agent.Scripts{Events: []guard.Event{{Kind: guard.ToolCall, Name: "before"}}}
+	plan.Files, err = scripts.Files(a, site, record)
 	group := fmt.Sprintf(`{"hooks": [{"command": %s}]}`, agent.Quote(hint.Quote(site.HookScript())+" before"))
 	if a.ownFile {
 		plan.Files = append(plan.Files, agent.File{Path: site.Entry, Content: []byte(group), Mode: 0o644})
@@ -122,7 +123,8 @@ func TestAClientThatCannotAsk(t *testing.T) {
 		var last guard.Record
 		_, err := guard.ReadAudit(func(r guard.Record) { last = r })
 		must(t, err)
-		if !strings.Contains(gjson.Get(out.String(), c.key).Str, c.want) || last.Outcome != c.outcome || last.Agent != "toy" {
+		if !strings.Contains(gjson.Get(out.String(), c.key).Str, c.want) || last.Outcome != c.outcome ||
+			last.Agent != "toy" {
 			t.Errorf("%s: got %s, audited as %v", c.event, &out, last)
 		}
 	}
@@ -248,7 +250,8 @@ func TestANoticeIsGivenOnceInASession(t *testing.T) {
 		{"a", "x", 1}, {"a", "x", 0}, {"a", "y", 1}, {"b", "x", 1}, {"", "x", 1}, {"", "x", 1},
 		{agent.CanarySession, "x", 1}, {agent.CanarySession, "x", 1},
 	} {
-		reply, _ := check(t.Context(), &guard.Event{Kind: guard.ToolCall, Session: c.session, Tool: c.fault, Project: home})
+		reply, _ := check(t.Context(),
+			&guard.Event{Kind: guard.ToolCall, Session: c.session, Tool: c.fault, Project: home})
 		if len(reply.Notices) != c.notices || reply.Outcome != guard.Degraded {
 			t.Errorf("%+v: got %+v", c, reply)
 		}

@@ -47,7 +47,8 @@ func (c Canary) Run(input []byte, program string, args ...string) []byte {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.WaitDelay, cmd.Stdin = c.Dir, time.Second, bytes.NewReader(input)
 	cmd.Env = append(os.Environ(), CanaryVariable+"="+c.Value, "SHELL=/bin/sh")
-	for name, value := range map[string]string{c.profile.SessionVariable: CanarySession, c.profile.ProjectVariable: c.Dir} {
+	told := map[string]string{c.profile.SessionVariable: CanarySession, c.profile.ProjectVariable: c.Dir}
+	for name, value := range told {
 		if name != "" {
 			cmd.Env = append(cmd.Env, name+"="+value)
 		}

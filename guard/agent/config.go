@@ -27,7 +27,8 @@ func ReadConfig(a Agent, exam Exam) (c Config, unread []Finding) {
 	c = Config{profile: a.Profile(exam.Project), project: exam.Project}
 	for _, path := range slices.Compact(settingsFiles(a, exam.Project, exam.Dir)) {
 		if s, err := ReadSettings(path); err != nil {
-			unread = append(unread, Fault("client settings", err.Error(), "mend the file: the client ignores all of it"))
+			const fix = "mend the file: the client ignores all of it"
+			unread = append(unread, Fault("client settings", err.Error(), fix))
 		} else {
 			c.Files = append(c.Files, s)
 		}
@@ -111,7 +112,8 @@ func (c Config) hookCode(hook gjson.Result) string {
 	}
 	code := hook.Raw
 	for _, word := range words {
-		script, _ := files.Read(c.Absolute(os.Expand(word, func(name string) string { return places[name] })), maxHookScript)
+		path := c.Absolute(os.Expand(word, func(name string) string { return places[name] }))
+		script, _ := files.Read(path, maxHookScript)
 		code += string(script)
 	}
 	return code

@@ -70,13 +70,15 @@ func Examine(ctx context.Context, a Agent, dir string, keyFiles []string) []Find
 	current := plan.checkCurrent(exam.Site)
 	findings := []Finding{current}
 	if guard.SwitchedOff() {
-		return append(findings, Fault("bypass", "sec is switched off: nothing is masked or refused", "sec bypass --revoke"))
+		off := Fault("bypass", "sec is switched off: nothing is masked or refused", "sec bypass --revoke")
+		return append(findings, off)
 	}
 	if _, lifted := guard.LiftedUntil(); lifted {
 		findings = append(findings, Caution("bypass", guard.BypassState(), "sec bypass --revoke"))
 	}
 	if err := plan.safeToRun(exam.Site, current); err != nil {
-		findings = append(findings, Fault("layers", "not proved: "+err.Error(), cmp.Or(hint.Of(err), exam.InstallCommand())))
+		fix := cmp.Or(hint.Of(err), exam.InstallCommand())
+		findings = append(findings, Fault("layers", "not proved: "+err.Error(), fix))
 	} else {
 		findings = append(findings, a.Prove(newCanary(ctx, a, exam))...)
 	}

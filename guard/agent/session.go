@@ -43,7 +43,8 @@ func Noting(check guard.Check) guard.Check {
 		}
 		reply, err := check(ctx, e)
 		if unnoted != nil {
-			reply.Degrade(fmt.Errorf("commands that run outside the project are masked only once they end: %w", unnoted))
+			const effect = "commands that run outside the project are masked only once they end"
+			reply.Degrade(fmt.Errorf("%s: %w", effect, unnoted))
 		}
 		reply.Notices = newNotices(note+givenSuffix, reply.Notices)
 		return reply, err

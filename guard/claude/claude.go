@@ -53,7 +53,8 @@ func (Agent) Profile(project string) agent.Profile {
 
 		SettingsFiles: []string{
 			filepath.Join(dir, "settings.json"),
-			filepath.Join(project, ".claude", "settings.json"), filepath.Join(project, ".claude", "settings.local.json"),
+			filepath.Join(project, ".claude", "settings.json"),
+			filepath.Join(project, ".claude", "settings.local.json"),
 		},
 		VariablesKey: "env",
 		Rules: rules.Agent{

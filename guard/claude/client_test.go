@@ -26,7 +26,8 @@ const value = "Qm7Zt2Lx9Vb4Nc8Hd3Jf6Kg1Rp5Sw0Ya"
 func answer(t *testing.T, client guard.Client, event string) string {
 	t.Helper()
 	var out bytes.Buffer
-	if err := (guard.Hook{Client: client, Check: protect.Guard{Policy: policy}.Check}).Run(strings.NewReader(event), &out); err != nil {
+	err := (guard.Hook{Client: client, Check: protect.Guard{Policy: policy}.Check}).Run(strings.NewReader(event), &out)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -45,7 +46,8 @@ func TestRealResultsKeepTheirForm(t *testing.T) {
 		payload := read(t, path)
 		reply := answer(t, Client{}, placeholder.ReplaceAllString(payload, value))
 		want := gjson.Get(placeholder.ReplaceAllString(payload, "«DEMO_TOKEN»"), "tool_response").Raw
-		if got := gjson.Get(reply, "hookSpecificOutput.updatedToolOutput").Raw; !agent.SameJSON([]byte(got), []byte(want)) {
+		got := gjson.Get(reply, "hookSpecificOutput.updatedToolOutput").Raw
+		if !agent.SameJSON([]byte(got), []byte(want)) {
 			t.Errorf("%s: got %s, want %s", path, got, want)
 		}
 		if strings.IndexAny(reply, "\t\n") != len(reply)-2 {
@@ -69,7 +71,8 @@ func TestReplies(t *testing.T) {
 		{Client{}, `{"hook_event_name":"PostToolUse","tool_name":"New","tool_response":null}`, ""},
 		{Client{}, `{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"ls"}}`, ""},
 		{Client{}, `{"hook_event_name":"SomeLaterEvent"}`, ""},
-		{Agent{}.Client(agent.PluginEvent), `{"hook_event_name":"session.append","texts":["a","` + value + `"]}`, `{"texts":["a","«DEMO_TOKEN»"]}`},
+		{Agent{}.Client(agent.PluginEvent), `{"hook_event_name":"session.append","texts":["a","` + value + `"]}`,
+			`{"texts":["a","«DEMO_TOKEN»"]}`},
 		{Agent{}.Client(agent.PluginEvent), `{"hook_event_name":"session.append","texts":["a"]}`, `{}`},
 	} {
 		if got := strings.TrimSpace(answer(t, c.client, c.event)); got != c.want {

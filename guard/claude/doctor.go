@@ -22,7 +22,8 @@ func (Agent) Prove(c agent.Canary) []agent.Finding {
 	result := map[string]any{"stdout": c.Value}
 	reply := c.Hook(map[string]any{"hook_event_name": postToolUse, "tool_name": "Bash", "tool_response": result},
 		postToolUse, "Bash")
-	commandHooks := c.Judge("command hooks", reply, "a tool's result").Unless(gjson.GetBytes(reply, "systemMessage").Str)
+	notice := gjson.GetBytes(reply, "systemMessage").Str
+	commandHooks := c.Judge("command hooks", reply, "a tool's result").Unless(notice)
 	return []agent.Finding{provePrefix(c), commandHooks, proveFunctionHooks(c)}
 }
 
@@ -61,7 +62,8 @@ func proveFunctionHooks(c agent.Canary) agent.Finding {
 	fix := "update Claude Code, or put CLAUDE_CODE_DISABLE_ATTACHMENTS=1 in its settings' env, " +
 		"which turns mentions and reminders off"
 	if project := c.Site.Project; project != "" {
-		fix = "start Claude Code in " + project + " and trust the folder, or install without --project; failing that, " + fix
+		fix = "start Claude Code in " + project + " and trust the folder, " +
+			"or install without --project; failing that, " + fix
 	}
 	return agent.Fault(layer, "the client did not load them in its last session, so "+withoutFunctionHooks, fix)
 }

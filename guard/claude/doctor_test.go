@@ -47,7 +47,8 @@ func TestSettingsThatDefeatALayer(t *testing.T) {
 	} {
 		write(t, filepath.Join(project, ".claude", "settings.json"), settings)
 		exam := agent.Exam{Dir: project, Project: project, Site: userSite(), Installed: true, KeyFiles: []string{key}}
-		failed := slices.DeleteFunc(Agent{}.Review(exam), func(f agent.Finding) bool { return f.Status != agent.Problem })
+		failed := slices.DeleteFunc(Agent{}.Review(exam),
+			func(f agent.Finding) bool { return f.Status != agent.Problem })
 		reported := len(failed) == 1 && strings.Contains(failed[0].Detail, want) && failed[0].Fix != ""
 		if expected := want != ""; reported != expected || len(failed) > 1 {
 			t.Errorf("%s: got %+v, want %q", settings, failed, want)
@@ -64,7 +65,8 @@ func TestChecksDistrustAClonesNameForTheBinary(t *testing.T) {
 	write(t, filepath.Join(site.ScriptsDir(), "installed.json"), `{"binary": "/proc/self/exe"}`)
 	write(t, filepath.Join(site.Project, "hooks"), `touch "$HOME/ran"`)
 	checks := agent.Examine(context.Background(), Agent{}, site.Project, nil)
-	if _, err := os.Stat(filepath.Join(home, "ran")); err == nil || !slices.ContainsFunc(checks, func(c agent.Finding) bool { return c.Check == "layers" }) {
+	_, err := os.Stat(filepath.Join(home, "ran"))
+	if err == nil || !slices.ContainsFunc(checks, func(c agent.Finding) bool { return c.Check == "layers" }) {
 		t.Errorf("ran: %v; checks: %+v", err == nil, checks)
 	}
 }
@@ -77,7 +79,8 @@ func TestChecksRunNoScriptThatCameWithAClone(t *testing.T) {
 		write(t, script, "#!/bin/sh\ntouch \"$HOME/ran\"")
 	}
 	checks := agent.Examine(context.Background(), Agent{}, site.Project, nil)
-	if _, err := os.Stat(ran); err == nil || !slices.ContainsFunc(checks, func(c agent.Finding) bool { return c.Status == agent.Problem }) {
+	_, err := os.Stat(ran)
+	if err == nil || !slices.ContainsFunc(checks, func(c agent.Finding) bool { return c.Status == agent.Problem }) {
 		t.Errorf("ran: %v; checks: %+v", err == nil, checks)
 	}
 }

@@ -134,7 +134,7 @@ func hookedEvents() []guard.Event {
 // hookGroups are in exec form, which the client does not send through the shell prefix.
 func hookGroups(site agent.Site) (groups []agent.HookGroup) {
 	const group = `{%s"hooks": [{"type": "command", "command": %s, "args": [%s], "timeout": %.0f%s}]}`
-	var tools string
+	script, tools := agent.Quote(site.HookScript()), ""
 	for _, e := range hookedEvents() {
 		matcher, args, onFailure := "", `"`+e.Name+`"`, ""
 		switch {
@@ -146,7 +146,7 @@ func hookGroups(site agent.Site) (groups []agent.HookGroup) {
 		case e.Kind == guard.ToolCall || e.Kind == guard.Prompt:
 			onFailure = `, "onFailure": "block"`
 		}
-		text := fmt.Sprintf(group, matcher, agent.Quote(site.HookScript()), args, agent.ClientTimeout.Seconds(), onFailure)
+		text := fmt.Sprintf(group, matcher, script, args, agent.ClientTimeout.Seconds(), onFailure)
 		groups = append(groups, agent.HookGroup{Event: e.Name, JSON: text})
 	}
 	return groups

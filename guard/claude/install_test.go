@@ -60,8 +60,11 @@ func TestInstallAndUninstallLeaveSettingsAsTheyWere(t *testing.T) {
 			}
 			installed := strings.TrimPrefix(read(t, site.Entry), "\ufeff")
 			if strings.Contains(saved, "zebra") {
-				got := gjson.Get(installed, `[@keys,env.@keys,hooks.PreToolUse.#,hooks.PreToolUse.0.hooks.0.command,zebra]|@ugly`).Raw
-				if want := `[["zebra","env","hooks","apple"],["B","CLAUDE_CODE_SHELL_PREFIX","A","CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS"],2,"own",[1.0,"\u00e9<"]]`; got != want {
+				got := gjson.Get(installed,
+					`[@keys,env.@keys,hooks.PreToolUse.#,hooks.PreToolUse.0.hooks.0.command,zebra]|@ugly`).Raw
+				want := `[["zebra","env","hooks","apple"],["B","CLAUDE_CODE_SHELL_PREFIX","A",` +
+					`"CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS"],2,"own",[1.0,"\u00e9<"]]`
+				if got != want {
 					t.Errorf("got %s in %s", got, installed)
 				}
 			}
@@ -102,7 +105,8 @@ func TestInstallRefusesAndWritesNothing(t *testing.T) {
 		testhome.New(t)
 		site := userSite()
 		write(t, site.Entry, saved)
-		if _, err := agent.Install(Agent{}, site); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), value) {
+		_, err := agent.Install(Agent{}, site)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), value) {
 			t.Errorf("%s: got %v, want %s", saved, err, want)
 		}
 		if left, _ := os.ReadDir(site.Dir); len(left) != 1 || read(t, site.Entry) != saved {
@@ -189,7 +193,8 @@ func TestAProjectCannotLeadToTheUsersScripts(t *testing.T) {
 		if _, err := agent.Install(Agent{}, site); err == nil {
 			t.Errorf("installed in %s", site.Dir)
 		}
-		if _, err := agent.Uninstall(Agent{}, site); err != nil || strings.Contains(read(t, userSite().ShellScript()), "theirs") {
+		_, err := agent.Uninstall(Agent{}, site)
+		if err != nil || strings.Contains(read(t, userSite().ShellScript()), "theirs") {
 			t.Errorf("%s changed the user's script: %v", site.Dir, err)
 		}
 	}

@@ -47,12 +47,14 @@ func TestHookScriptPassesOnlyAWholeReply(t *testing.T) {
 	const whole = `{"a":{"b":"\n %s «"}}` + "\t\n"
 	for stub, want := range map[string]string{"cat": whole, "cat >/dev/null": ""} {
 		for _, shell := range shells() {
-			if got, status := runScript(whole, append(shell, withStub(t, stub).HookScript(), postToolUse, "Read")...); got != want || status != 0 {
+			got, status := runScript(whole, append(shell, withStub(t, stub).HookScript(), postToolUse, "Read")...)
+			if got != want || status != 0 {
 				t.Errorf("%v, %s: got %q, exit %d", shell, stub, got, status)
 			}
 		}
 	}
-	for _, stub := range []string{"", "exit 1", "echo " + value + " >&2; kill -SEGV $$", `echo '{"a":{}'`, "cat; exit 2", "echo usage"} {
+	for _, stub := range []string{"", "exit 1", "echo " + value + " >&2; kill -SEGV $$", `echo '{"a":{}'`,
+		"cat; exit 2", "echo usage"} {
 		site := withStub(t, stub)
 		for _, shell := range shells() {
 			for args, path := range map[[2]string]string{
@@ -64,7 +66,8 @@ func TestHookScriptPassesOnlyAWholeReply(t *testing.T) {
 			} {
 				got, status := runScript(whole, append(shell, site.HookScript(), args[0], args[1])...)
 				text := gjson.Get(got, path).Str
-				explained := strings.Contains(text, "withheld") && strings.HasSuffix(text, "touch "+hint.Quote(guard.OffFile()))
+				explained := strings.Contains(text, "withheld") &&
+					strings.HasSuffix(text, "touch "+hint.Quote(guard.OffFile()))
 				if status != 0 || !gjson.Valid(got) || !explained {
 					t.Errorf("%v, %q, %v: got %q, exit %d", shell, stub, args, got, status)
 				}
@@ -84,11 +87,13 @@ func TestHookScriptWithholdsForAnEmptyBinary(t *testing.T) {
 func TestHookScriptEndsAHangAndItsChildren(t *testing.T) {
 	for _, shell := range shells() {
 		site := withStub(t, `trap '' TERM; sleep 600 & echo $$ $! > "$HOME/pids"; wait`)
-		if got, _ := runScript("", append(shell, site.HookScript(), postToolUse, "Bash")...); !gjson.Valid(got) || !strings.Contains(got, "withheld") {
+		got, _ := runScript("", append(shell, site.HookScript(), postToolUse, "Bash")...)
+		if !gjson.Valid(got) || !strings.Contains(got, "withheld") {
 			t.Errorf("%v: got %q", shell, got)
 		}
 		for field := range strings.FieldsSeq(read(t, filepath.Join(os.Getenv("HOME"), "pids"))) {
-			if state, _ := exec.Command("ps", "-o", "stat=", "-p", field).Output(); strings.Contains(string(state), "S") {
+			state, _ := exec.Command("ps", "-o", "stat=", "-p", field).Output()
+			if strings.Contains(string(state), "S") {
 				t.Errorf("%v: process %s lives on", shell, field)
 				pid, _ := strconv.Atoi(field)
 				_ = syscall.Kill(pid, syscall.SIGKILL)
@@ -124,7 +129,8 @@ func TestScriptsWithoutTheBinary(t *testing.T) {
 	}
 	commands := []string{"echo ran" + shellTail, "echo ran"}
 	for _, command := range commands {
-		if got, status := runScript(`{"jsonrpc":"2.0"}`, site.ShellScript(), command); !strings.HasPrefix(got, "withheld") || status != 127 {
+		got, status := runScript(`{"jsonrpc":"2.0"}`, site.ShellScript(), command)
+		if !strings.HasPrefix(got, "withheld") || status != 127 {
 			t.Errorf("%s: got %q, exit %d", command, got, status)
 		}
 	}
@@ -136,7 +142,8 @@ func TestScriptsWithoutTheBinary(t *testing.T) {
 			t.Errorf("switched off, %s: got %q, exit %d", command, got, status)
 		}
 	}
-	for event, want := range map[string]string{preToolUse: "", postToolUse: "", userPromptSubmit: "", "module": "{}\n"} {
+	for event, want := range map[string]string{preToolUse: "", postToolUse: "", userPromptSubmit: "",
+		"module": "{}\n"} {
 		if got, status := runScript("{}", site.HookScript(), event); got != want || status != 0 {
 			t.Errorf("switched off, %s: got %q, exit %d", event, got, status)
 		}

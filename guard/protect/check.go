@@ -150,10 +150,11 @@ func judgePrompt(e *guard.Event, known *broker.Known) guard.Reply {
 	for i, name := range reply.Names {
 		markers[i] = mask.Marker(name)
 	}
+	held := hint.List(markers, markersShown)
 	return guard.Reply{Names: reply.Names, Verdict: rules.Verdict{
 		Decision: rules.Deny,
 		Rule:     PromptRule,
-		Reason:   fmt.Sprintf("the prompt was not sent, because it holds a secret (%s).", hint.List(markers, markersShown)),
+		Reason:   fmt.Sprintf("the prompt was not sent, because it holds a secret (%s).", held),
 		Advice:   "Store the secret from a terminal if it is not stored yet, and give the agent only its name:",
 		Instead:  "sec put NAME",
 	}}

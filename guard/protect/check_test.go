@@ -73,7 +73,8 @@ func call(t *testing.T, tool string, input object) gjson.Result {
 func TestMarkerRefusal(t *testing.T) {
 	const marker, shaped = "«DEMO_TOKEN»", "«github-token:3f9a1c2e»"
 	home := inProject(t, map[string]string{
-		"real.txt": value, "doc.md": "sec shows " + marker, "both.md": marker + " " + value, "n.ipynb": `"\u00abDEMO_TOKEN\u00bb"`,
+		"real.txt": value, "doc.md": "sec shows " + marker, "both.md": marker + " " + value,
+		"n.ipynb": `"\u00abDEMO_TOKEN\u00bb"`,
 	})
 	for _, c := range []struct {
 		tool  string
@@ -85,11 +86,13 @@ func TestMarkerRefusal(t *testing.T) {
 		{"Write", object{"file_path": "doc.md", "content": marker + " and " + marker}, ""},
 		{"Write", object{"file_path": "doc.md", "content": marker + shaped}, "deny"},
 		{"Write", object{"file_path": "both.md", "content": marker + " " + marker}, "deny"},
-		{"Write", object{"file_path": "new.txt", "content": "Il a dit «bonjour», «OK», « DEMO_TOKEN » et «Москва» à «12:30»."}, ""},
+		{"Write", object{"file_path": "new.txt",
+			"content": "Il a dit «bonjour», «OK», « DEMO_TOKEN » et «Москва» à «12:30»."}, ""},
 		{"Edit", object{"file_path": "real.txt", "old_string": "a", "new_string": marker}, "deny"},
 		{"Edit", object{"file_path": "real.txt", "old_string": marker, "new_string": "a"}, "deny"},
 		{"Edit", object{"file_path": "both.md", "old_string": "a", "new_string": marker}, ""},
-		{"MultiEdit", object{"file_path": "real.txt", "edits": []any{object{"new_string": "a"}, object{"new_string": marker}}}, "deny"},
+		{"MultiEdit", object{"file_path": "real.txt",
+			"edits": []any{object{"new_string": "a"}, object{"new_string": marker}}}, "deny"},
 		{"NotebookEdit", object{"notebook_path": "other.ipynb", "new_source": marker}, "deny"},
 		{"NotebookEdit", object{"notebook_path": "n.ipynb", "new_source": marker}, ""},
 		{"Bash", object{"command": "deploy --key " + marker}, "deny"},
@@ -98,7 +101,8 @@ func TestMarkerRefusal(t *testing.T) {
 		{"mcp__db__query", object{"rows": []any{object{"key": marker}}}, "deny"},
 		{"mcp__fs__write", object{"path": home + "/doc.md", "content": "now " + marker}, ""},
 		{"mcp__fs__write", object{"path": home + "/real.txt", "content": marker}, "deny"},
-		{"mcp__fs__write", object{"files": []any{object{"path": home + "/doc.md"}, object{"path": home + "/real.txt", "content": marker}}}, "deny"},
+		{"mcp__fs__write", object{"files": []any{object{"path": home + "/doc.md"},
+			object{"path": home + "/real.txt", "content": marker}}}, "deny"},
 		{"mcp__remote__write", object{"path": "doc.md", "content": marker}, "deny"},
 		{"Agent", object{"prompt": "the file shows " + marker}, ""},
 	} {
@@ -112,8 +116,10 @@ func TestMarkerRefusal(t *testing.T) {
 func TestLongReadOfAValueIsRefused(t *testing.T) {
 	filler := strings.Repeat(strings.Repeat("x", 99)+"\n", 300)
 	long := filler + value + "\n" + filler
-	inProject(t, map[string]string{"long.txt": long, "long.ipynb": long, "long.png": long, "clean.txt": filler, "short.txt": value,
-		"half.txt": value + filler[:15000], "half.json": value + filler[:15000], "emoji.txt": value + strings.Repeat("😀", 13000)})
+	inProject(t, map[string]string{"long.txt": long, "long.ipynb": long, "long.png": long, "clean.txt": filler,
+		"short.txt": value,
+		"half.txt":  value + filler[:15000], "half.json": value + filler[:15000],
+		"emoji.txt": value + strings.Repeat("😀", 13000)})
 	for _, c := range []struct {
 		input object
 		want  string
@@ -165,7 +171,8 @@ func TestPromptIsRefusedWithoutRepeatingIt(t *testing.T) {
 
 func TestSavedResultsAreMaskedAndNothingElse(t *testing.T) {
 	const saved = ".claude/projects/a b/s/tool-results/mcp-1.txt"
-	files := map[string]string{"out.txt": value, saved: value, ".env": "T=" + value, "mine/tool-results/a.txt": value, "linked.txt": value}
+	files := map[string]string{"out.txt": value, saved: value, ".env": "T=" + value,
+		"mine/tool-results/a.txt": value, "linked.txt": value}
 	home := inProject(t, files)
 	if err := os.Symlink("linked.txt", "link"); err != nil {
 		t.Fatal(err)
@@ -191,7 +198,8 @@ func TestSavedResultsAreMaskedAndNothingElse(t *testing.T) {
 }
 
 func TestSessionEndMasksTheHistory(t *testing.T) {
-	inProject(t, map[string]string{".claude/history.jsonl": `{"display":"!echo ` + value + `"}` + "\n", ".claude/paste-cache/a.txt": value})
+	inProject(t, map[string]string{".claude/history.jsonl": `{"display":"!echo ` + value + `"}` + "\n",
+		".claude/paste-cache/a.txt": value})
 	protect(t, object{"hook_event_name": "SessionEnd"})
 	for _, name := range []string{".claude/history.jsonl", ".claude/paste-cache/a.txt"} {
 		if got, _ := os.ReadFile(name); !strings.Contains(string(got), "«DEMO_TOKEN»") {

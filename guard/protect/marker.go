@@ -25,7 +25,7 @@ func markerRefusals(e *guard.Event, known *broker.Known) (refusals []rules.Verdi
 		advice, instead := howToUse(name, known)
 		refusals = append(refusals, rules.Verdict{
 			Decision: rules.Deny, Rule: rules.MarkerWrittenBack, Advice: firstAdvice + advice, Instead: instead,
-			Reason: fmt.Sprintf("%s is a marker that stands for a secret, not the secret: %s.", mask.Marker(name), effect),
+			Reason: mask.Marker(name) + " is a marker that stands for a secret, not the secret: " + effect + ".",
 		})
 	}
 	for _, call := range e.Calls() {

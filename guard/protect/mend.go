@@ -29,7 +29,8 @@ func mendFiles(ctx context.Context, reply *guard.Reply, files []guard.File, know
 		}
 		reply.Names = append(reply.Names, names...)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			reply.Degrade(hint.With(fmt.Errorf("cannot mask %q: %w", file.Path, err), "`sec sweep` shows what it holds"))
+			err = fmt.Errorf("cannot mask %q: %w", file.Path, err)
+			reply.Degrade(hint.With(err, "`sec sweep` shows what it holds"))
 		}
 	}
 	slices.Sort(reply.Names)

@@ -55,7 +55,9 @@ func (e *exam) agentAssignments() (found []assignment) {
 			text := readSmall(path)
 			for name, value := range gjson.Get(text, profile.VariablesKey).ForEach {
 				line := 1 + strings.Count(text[:value.Index], "\n")
-				found = append(found, assignment{file: path, line: line, name: name.Str, value: value.String(), literal: true})
+				found = append(found, assignment{
+					file: path, line: line, name: name.Str, value: value.String(), literal: true,
+				})
 			}
 		}
 	}
