@@ -30,9 +30,11 @@ type travellingMask struct {
 }
 
 type travellingValue struct {
-	Name  string
-	Data  []byte
-	Named bool
+	Name       string
+	Data       []byte
+	Named      bool
+	RandomOnly bool
+	GivenAway  []string
 }
 
 // MarshalBinary reveals the values. It is for [DecodeMask] in another process of sec's.
@@ -42,7 +44,7 @@ func (m Mask) MarshalBinary() ([]byte, error) {
 		t.Shapes = &m.Shapes.options
 	}
 	for _, v := range m.Values {
-		t.Values = append(t.Values, travellingValue{v.Name, v.Data, v.Named})
+		t.Values = append(t.Values, travellingValue{v.Name, v.Data, v.Named, v.RandomOnly, v.GivenAway})
 	}
 	return json.Marshal(t)
 }
@@ -56,7 +58,9 @@ func DecodeMask(encoded []byte) (*mask.Matcher, error) {
 		m.Shapes = NewShapes(*t.Shapes)
 	}
 	for _, v := range t.Values {
-		m.Values = append(m.Values, mask.Value{Name: v.Name, Data: v.Data, Named: v.Named})
+		m.Values = append(m.Values, mask.Value{
+			Name: v.Name, Data: v.Data, Named: v.Named, RandomOnly: v.RandomOnly, GivenAway: v.GivenAway,
+		})
 	}
 	return m.Matcher(), err
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/sec/sec/broker/memory"
 	"github.com/sec/sec/internal/git"
 	"github.com/sec/sec/internal/paths"
-	"github.com/sec/sec/internal/secret"
+	"github.com/sec/sec/mask"
 	"github.com/sec/sec/store"
 )
 
@@ -223,8 +223,10 @@ func (k *Known) addRemembered() {
 			continue
 		}
 		isOwn := r.Caught() || named[r.Store] || k.territory.owns(r.Home)
-		if isOwn || r.Asked && secret.Random(r.Value.Reveal()) {
+		if isOwn {
 			k.add(r.Name, r.Value)
+		} else if r.Asked {
+			k.Values = append(k.Values, mask.Value{Name: r.Name, Data: r.Value.Bytes(), RandomOnly: true})
 		}
 	}
 }

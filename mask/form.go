@@ -71,9 +71,10 @@ func formsOf(values []Value) []form {
 	all := make([]parts, len(values))
 	for i, v := range values {
 		if data := bytes.TrimSpace(v.Data); !Weak(v.Name, v.Data) {
-			all[i] = partsOf(v.Data)
-			list.addPart(v.Name, all[i][0])
-		} else if v.Named && len(data) >= MinLength {
+			if all[i] = v.soughtParts(); len(all[i]) > 0 {
+				list.addPart(v.Name, all[i][0])
+			}
+		} else if v.soughtAsWord() {
 			list.add(form{name: v.Name, encoding: asWord, secret: true}, data)
 		}
 	}

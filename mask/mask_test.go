@@ -173,7 +173,7 @@ func TestWeakValuesAreMaskedOnlyWhenNamed(t *testing.T) {
 		want  string
 	}{
 		{Value{Name: "T", Data: []byte("postgres")}, "postgres postgresql 1234 123"},
-		{Value{Name: "T", Data: []byte("postgres"), Named: true}, "«T» postgresql 1234 123"},
+		{Value{Name: "T", Data: []byte("postgres"), Named: true}, "postgres postgresql 1234 123"},
 		{Value{Name: "T", Data: []byte("1234"), Named: true}, "postgres postgresql «T» 123"},
 		{Value{Name: "T", Data: []byte("123"), Named: true}, "postgres postgresql 1234 123"},
 	} {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/sec/sec/internal/secret"
@@ -40,6 +41,34 @@ func partsOf(value []byte) parts {
 	return p
 }
 
+// soughtParts is partsOf without what the value says is not to be looked for. It may return none.
+func (v Value) soughtParts() parts {
+	if isPublicKey(bytes.TrimSpace(v.Data)) {
+		return nil
+	}
+	return slices.DeleteFunc(partsOf(v.Data), func(p part) bool {
+		if v.RandomOnly {
+			return p.only == nil && utf8.Valid(p.data) && !secret.Random(p.data)
+		}
+		return slices.Contains(v.GivenAway, string(p.data))
+	})
+}
+
+// WordedPasswords returns what the text round a project could give away of the value: itself, or
+// the passwords in it, if a person made them up. See [Value.GivenAway].
+func (v Value) WordedPasswords() (worded []string) {
+	const longest = 64
+	whole := string(bytes.TrimSpace(v.Data))
+	candidates := []string{whole}
+	for _, password := range secret.Passwords(whole) {
+		candidates = append(candidates, password.Readings()...)
+	}
+	return slices.DeleteFunc(candidates, func(text string) bool {
+		isAddress := strings.Contains(text, "://")
+		return len(text) < MinLength || len(text) > longest || isAddress || secret.Common(text) || !secret.Worded(text)
+	})
+}
+
 func (p *parts) addValue(value []byte, nesting int) {
 	if utf8.Valid(value) {
 		value = bytes.TrimSpace(value)
@@ -60,11 +89,13 @@ func (p *parts) addValue(value []byte, nesting int) {
 		p.addValue(unquoted(value), nesting+1)
 	case p.addCredentials(value):
 		p.addTokens(value)
+		return
 	default:
 		p.addOpaque(whole)
 		p.addDecoded(value, nesting)
 	}
-	if len(*p) == whole+1 && !bytes.Contains(value, []byte("://")) && !bytes.HasPrefix(value, []byte("-----")) {
+	hasPublicEdge := bytes.Contains(value, []byte("://")) || bytes.HasPrefix(value, []byte("-----"))
+	if len(*p) == whole+1 && !hasPublicEdge {
 		(*p)[whole].secret = true
 	}
 }

@@ -3,7 +3,7 @@ package mask
 import (
 	"bytes"
 	"cmp"
-	"encoding/base64"
+	"slices"
 	"strings"
 
 	"github.com/sec/sec/internal/secret"
@@ -14,8 +14,11 @@ func (p *parts) addJSON(key string, node gjson.Result, nesting, depth int) {
 	const maxJSONDepth = 32
 	switch {
 	case node.Type == gjson.JSON && depth < maxJSONDepth:
+		isWebKey := node.IsObject() && node.Get("kty").Exists()
 		node.ForEach(func(name, child gjson.Result) bool {
-			p.addJSON(cmp.Or(name.Str, key), child, nesting, depth+1)
+			if !isWebKey || !slices.Contains([]string{"n", "x", "y", "x5c", "x5t", "x5t#S256"}, name.Str) {
+				p.addJSON(cmp.Or(name.Str, key), child, nesting, depth+1)
+			}
 			return true
 		})
 	case node.Type == gjson.Number && secret.Sounds(key):
@@ -31,7 +34,8 @@ func (p *parts) addField(key string, value []byte, nesting int) {
 	switch {
 	case secret.Sounds(key), lower == "auth", lower == "key", bytes.Contains(value, []byte("PRIVATE KEY")):
 		p.addValue(value, nesting+1)
-	case strings.HasSuffix(lower, "id") && !strings.Contains(lower, "key"), strings.Contains(lower, "cert"), strings.Contains(lower, "public"):
+	case strings.HasSuffix(lower, "id") && !strings.Contains(lower, "key"):
+	case strings.Contains(lower, "cert"), strings.Contains(lower, "public"), isPublicKey(value):
 		// Identifiers and certificates look random, and are printed freely.
 	default:
 		p.addCredentials(value)
@@ -41,6 +45,7 @@ func (p *parts) addField(key string, value []byte, nesting int) {
 
 // addLines adds the bodies of keys, and the secrets among the lines of any other document.
 func (p *parts) addLines(document []byte, nesting int) {
+	p.addPasswords(document) // as of a .netrc file, whose entries span lines
 	var body span
 	inPEM, public, at := false, false, 0
 	endBody := func() {
@@ -58,11 +63,15 @@ func (p *parts) addLines(document []byte, nesting int) {
 		case bytes.HasPrefix(line, []byte("-----")):
 			endBody()
 			inPEM = bytes.Contains(line, []byte("BEGIN"))
-			public = inPEM && (bytes.Contains(line, []byte("CERTIFICATE")) || bytes.Contains(line, []byte("PUBLIC")))
-		case public || len(line) == 0:
+			public = inPEM && isPublicLabel(line)
+		case public, len(line) == 0:
+		case inPEM && len(line) == len("=ABCD") && line[0] == '=': // PGP's checksum
 		case assigns:
 			endBody()
 			p.addField(name, value, nesting)
+			if bare := withoutComment(value); len(bare) < len(value) {
+				p.addField(name, bare, nesting)
+			}
 		case bytes.ContainsAny(line, " \t") || !inPEM && isPublicLine(line):
 			endBody()
 			p.addField("", line, nesting)
@@ -71,7 +80,6 @@ func (p *parts) addLines(document []byte, nesting int) {
 				body.start = start
 			}
 			body.end = start + len(line)
-			p.addLine(line)
 		}
 	}
 	endBody()
@@ -92,24 +100,6 @@ func isPublicLine(line []byte) bool {
 	return 2*readable > len(line) || secret.ReadsAsSetting(line)
 }
 
-// addKeyBody adds consecutive lines of a key, and its numbers as `openssl -text` prints them.
-// In base64 those would also match the public key.
-func (p *parts) addKeyBody(body []byte, inPEM bool) {
-	p.addRandom(randomRuns(body))
-	if der, err := base64.StdEncoding.AppendDecode(nil, body); inPEM && err == nil && len(der) >= minFragment {
-		*p = append(*p, part{data: der, secret: true, random: true, only: []encoding{inHex}})
-	}
-}
-
-// addLine adds a line of a key, unless it matches as a fragment of the body anyway.
-func (p *parts) addLine(line []byte) {
-	runs := randomRuns(line)
-	covered := len(line) >= minFragment && len(runs) == 1 && len(runs[0]) == len(line)
-	if !covered && len(runs) > 0 && !secret.Weak(line) && containsAny(line, alnums) {
-		*p = append(*p, part{data: line, secret: len(line) < minFragment})
-	}
-}
-
 // cutAssignment reads `name = value` or `name: value`, with or without quotes.
 func cutAssignment(text []byte) (name string, value []byte, ok bool) {
 	at := bytes.IndexAny(text, "=:")
@@ -120,12 +110,20 @@ func cutAssignment(text []byte) (name string, value []byte, ok bool) {
 	if text[at] == '=' && len(bytes.Trim(value, "=")) == 0 {
 		return "", nil, false // the padding of base64
 	}
-	return string(bytes.Trim(text[:at], " \t\"'")), unquoted(value), true
+	return string(bytes.Trim(bytes.TrimPrefix(text[:at], []byte("export ")), " \t\"'")), unquoted(value), true
 }
 
 func unquoted(value []byte) []byte {
-	if n := len(value); n > 1 && (value[0] == '"' || value[0] == '\'') && value[n-1] == value[0] {
-		return value[1 : n-1]
+	if len(value) < 2 || value[0] != value[len(value)-1] || strings.IndexByte("\"'`", value[0]) < 0 {
+		return value
 	}
-	return value
+	return value[1 : len(value)-1]
+}
+
+// withoutComment returns a line's value without the comment, comma or semicolon after it.
+func withoutComment(value []byte) []byte {
+	if at := bytes.LastIndex(value, []byte(" #")); at > 0 {
+		value = value[:at]
+	}
+	return unquoted(bytes.TrimRight(value, " \t,;"))
 }

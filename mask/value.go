@@ -14,6 +14,11 @@ type Value struct {
 	Data Secret
 	// Named says that the value was asked for by name, so that it is masked even if it is weak.
 	Named bool
+	// RandomOnly says that only its random parts are looked for, since a word that is secret in one project
+	// is code in another.
+	RandomOnly bool
+	// GivenAway lists those of [Value.WordedPasswords] that the reader can see anyway, and that are not masked.
+	GivenAway []string `json:"-"`
 }
 
 // Format keeps the value out of logs and errors.

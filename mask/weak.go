@@ -2,6 +2,7 @@ package mask
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/sec/sec/internal/secret"
 )
@@ -18,4 +19,13 @@ const (
 func Weak(name string, data []byte) bool {
 	data = bytes.TrimSpace(data)
 	return secret.Weak(data) || secret.ReadsAsSetting(data) && !secret.Sounds(name)
+}
+
+// soughtAsWord reports whether a weak value is masked all the same, where it stands as a word.
+// It has to be asked for by name, and not be public: masking "postgres" hides nothing, and spoils a dump.
+func (v Value) soughtAsWord() bool {
+	data := bytes.TrimSpace(v.Data)
+	isPublic := secret.Common(data) || slices.Contains(v.GivenAway, string(data)) ||
+		secret.PlainSetting(data) && !secret.Sounds(v.Name)
+	return v.Named && len(data) >= MinLength && !isPublic
 }

@@ -17,6 +17,7 @@ var boilerplate = [...]string{
 	"MBMGByqGSM49AgEGCCqGSM49AwEH",                         // P-256 in PKCS #8
 	"MC4CAQAwBQYDK2VwBCIE",                                 // Ed25519 in PKCS #8
 	"b3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAAB", // OpenSSH
+	"LS0tLS1CRUdJTiB",                                      // any PEM file in base64
 }
 
 // readableRuns returns the stretches of text that are readable words and the separators round them.

@@ -102,7 +102,8 @@ func TestGeneratedValuesAreSecretAndRandom(t *testing.T) {
 func TestWhatPeopleWriteIsNotRandom(t *testing.T) {
 	for _, text := range []string{
 		"", "passwo1", "Winter2031!", "correct-horse-battery-staple", "petclinic", "us-east-1", "1.26.3-rc1",
-		"https://api.example.com/v1/users", "AbstractHttp2ConnectionFactoryBuilder", "SuperSecret123", "2031-04-05T10:00:00Z",
+		"https://api.example.com/v1/users", "AbstractHttp2ConnectionFactoryBuilder", "SuperSecret123",
+		"P@ssw0rd123!", "Sup3rS3cr3t!", "Str0ngP@ss!", "correcthorsebatterystaple", "2031-04-05T10:00:00Z",
 	} {
 		if Random(text) {
 			t.Errorf("%q is taken for random", text)

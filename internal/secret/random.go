@@ -2,14 +2,18 @@ package secret
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/sec/sec/internal/chars"
 )
 
 // Random reports whether a generator made text: it is a token, or a password from a manager.
-// Text under ten bytes is too short to tell, and counts as a person's.
+// Text under eight bytes is too short to tell, and counts as a person's.
 func Random[Text ~string | ~[]byte](text Text) bool {
 	data := []byte(text)
+	if isLeet(data) {
+		return false
+	}
 	if Generated(data) || Scrambled(data) && !isWorded(data) {
 		return true
 	}
@@ -20,8 +24,37 @@ func Random[Text ~string | ~[]byte](text Text) bool {
 			return true
 		}
 	}
-	const shortest = 10
+	const shortest = 8
 	return len(data) >= shortest && isNoise(data)
+}
+
+// Worded reports whether a person made text up of words, with a number or a symbol or two.
+// A short run of noise is neither that nor [Random].
+func Worded[Text ~string | ~[]byte](text Text) bool {
+	data := []byte(text)
+	return !Random(data) && (WordShare(data) >= SomeWords || isLeet(data))
+}
+
+// isLeet reports whether text is words with some letters swapped for digits and symbols, as in Sup3rS3cr3t!.
+func isLeet(text []byte) bool {
+	const swapped, meant, longest = "01345$@7!", "oieassati", 24
+	if len(text) > longest || chars.Hex.Spans(text) {
+		return false
+	}
+	spelt := bytes.Clone(bytes.TrimRightFunc(text, func(r rune) bool { return !chars.Letter.HasRune(r) }))
+	for i, c := range spelt {
+		if k := strings.IndexByte(swapped, c); k >= 0 {
+			spelt[i] = meant[k]
+		}
+	}
+	letters := 0
+	for word := range Words(spelt) {
+		if len(word) <= longestAcronym || oddPairs(word) > len(word)/minRun {
+			return false
+		}
+		letters += len(word)
+	}
+	return 3*letters >= 2*len(text) && !chars.Of(spelt).HasAny(chars.Digit)
 }
 
 // isWorded reports whether text is words with a number and a symbol or two, as in Winter2031!.

@@ -107,6 +107,23 @@ func ReadsAsSetting(value []byte) bool {
 	return (address || words <= mostSettingWords) && !slices.ContainsFunc(Passwords(string(value)), isKept)
 }
 
+// PlainSetting is [ReadsAsSetting] without what could be a password of a few words: it
+// takes an address, a path, a version, a region, and words that are all common.
+func PlainSetting(value []byte) bool {
+	if !ReadsAsSetting(value) {
+		return false
+	}
+	const compass = " east west north south central northeast northwest southeast southwest europe asia gov "
+	words := 0
+	for word := range Words(value) {
+		if len(word) > longestAcronym && !Common(word) && !isListed(string(word), compass) {
+			return isAddress(value)
+		}
+		words++
+	}
+	return isAddress(value) || words > 1 && !Weak(value)
+}
+
 func isAddress(value []byte) bool {
 	return hasAnyPrefix(value, "/", "~/", "./") || bytes.Contains(value, []byte("://")) || bytes.Count(value, []byte(".")) > 1
 }

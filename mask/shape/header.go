@@ -33,9 +33,8 @@ func (s *scan) schemeOf(name extent, how link, i int) (after int, ok bool) {
 // credentials judges what follows a scheme.
 func (s *scan) credentials(i int) {
 	v := s.word(i)
-	login, err := b64.StdEncoding.DecodeString(string(s.sampleOf(v.extent)))
-	_, password, _ := bytes.Cut(login, []byte(":"))
-	if err != nil || len(password) == 0 || bytes.ContainsFunc(login, func(r rune) bool { return r < ' ' || r > '~' }) {
+	password, isLogin := basicPassword(s.sampleOf(v.extent))
+	if !isLogin {
 		needs := barGenerated
 		if secret.Scrambled(s.sampleOf(v.extent)) {
 			needs = barChosen
@@ -46,6 +45,14 @@ func (s *scan) credentials(i int) {
 	if s.likely = v.start; !isStandIn(password) {
 		s.report(kindSecret, v.extent)
 	}
+}
+
+// basicPassword returns the password of user:password in base64.
+func basicPassword(encoded []byte) (password []byte, ok bool) {
+	login, err := b64.StdEncoding.AppendDecode(nil, encoded)
+	_, password, _ = bytes.Cut(login, []byte(":"))
+	isText := !bytes.ContainsFunc(login, func(r rune) bool { return r < ' ' || r > '~' })
+	return password, err == nil && len(password) > 0 && isText
 }
 
 // cookies is the rule for the value of a Cookie or Set-Cookie header.

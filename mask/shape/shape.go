@@ -15,6 +15,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/mask"
 )
 
@@ -42,6 +43,39 @@ type Options struct {
 type Detector struct {
 	options Options
 	key     func() []byte
+	review  func(Finding) bool
+}
+
+// A Finding is what a Detector is about to mask.
+type Finding struct {
+	// Name is its marker's name, such as jwt:500b7179.
+	Name string
+	// Value is without escapes and line breaks.
+	Value mask.Secret
+	kind  string
+}
+
+// Random reports whether the finding is a vendor's token, a key, or a value that a generator made.
+// Such a value is worth remembering, and is secret wherever it is found.
+func (f Finding) Random() bool {
+	return !isPersonal(f.kind) && (f.kind != kindSecret || secret.Random(f.password()))
+}
+
+// Worded reports whether the finding is a password that a person made up of words, as a test's fixture is.
+func (f Finding) Worded() bool { return f.kind == kindSecret && secret.Worded(f.password()) }
+
+// password looks into the login of an Authorization header, which is random only on the outside.
+func (f Finding) password() []byte {
+	if password, ok := basicPassword(f.Value); ok {
+		return password
+	}
+	return f.Value
+}
+
+// Reviewed returns a Detector that shows each finding to review, and masks it only if review says so.
+// review may be called from several goroutines, and several times for one value. It may keep the finding.
+func (d *Detector) Reviewed(review func(Finding) (masks bool)) *Detector {
+	return &Detector{d.options, d.key, review}
 }
 
 // New returns a Detector. key gives the HMAC key of the markers' suffixes, and
@@ -62,6 +96,9 @@ func (d *Detector) Detect(found []mask.Match, window []byte, from int, flow mask
 			continue
 		}
 		name := names.name(f.kind, value)
+		if d.review != nil && !d.review(Finding{name, bytes.Clone(value), f.kind}) {
+			continue
+		}
 		for piece := range f.pieces {
 			if start, end := s.colours.restore(piece); end > from {
 				found = append(found, mask.Match{Start: start, End: end, Name: name})

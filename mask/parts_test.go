@@ -1,0 +1,170 @@
+package mask
+
+import (
+	"bytes"
+	"crypto"
+	"crypto/ecdsa"
+	"crypto/ed25519"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/base64"
+	"encoding/hex"
+	pemfile "encoding/pem"
+	"slices"
+	"strings"
+	"testing"
+	"testing/cryptotest"
+
+	"golang.org/x/crypto/ssh"
+)
+
+func finds(v Value, text string) bool {
+	v.Name = "PASSWORD"
+	return len(New([]Value{v}).Find([]byte(text))) > 0
+}
+
+func made[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func armour(label string, der []byte) []byte {
+	return pemfile.EncodeToMemory(&pemfile.Block{Type: label, Bytes: der})
+}
+
+func TestPublicHalfOfAKeyIsLeftAlone(t *testing.T) {
+	cryptotest.SetGlobalRandom(t, 1)
+	rsaKey, ecKey := made(rsa.GenerateKey(rand.Reader, 2048)), made(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
+	edKey := ed25519.NewKeyFromSeed([]byte(rand.Text() + rand.Text())[:ed25519.SeedSize])
+	for _, c := range []struct {
+		key     crypto.Signer
+		private []byte
+		files   [][]byte
+	}{
+		{rsaKey, rsaKey.Primes[1].Bytes(), [][]byte{armour("RSA PRIVATE KEY", x509.MarshalPKCS1PrivateKey(rsaKey))}},
+		{ecKey, made(ecKey.Bytes()), [][]byte{armour("EC PRIVATE KEY", made(x509.MarshalECPrivateKey(ecKey)))}},
+		{edKey, edKey.Seed(), nil},
+	} {
+		public := [][]byte{
+			ssh.MarshalAuthorizedKey(made(ssh.NewPublicKey(c.key.Public()))),
+			armour("PUBLIC KEY", made(x509.MarshalPKIXPublicKey(c.key.Public()))),
+		}
+		for _, name := range []string{"a", "ab", "abc"} { // each shifts the key in base64
+			template := &x509.Certificate{Subject: pkix.Name{CommonName: name}}
+			der := made(x509.CreateCertificate(rand.Reader, template, template, c.key.Public(), c.key))
+			public = append(public, armour("CERTIFICATE", der), []byte(hex.EncodeToString(der)))
+		}
+		for _, file := range append(c.files,
+			armour("PRIVATE KEY", made(x509.MarshalPKCS8PrivateKey(c.key))),
+			pemfile.EncodeToMemory(made(ssh.MarshalPrivateKey(c.key, "deploy@build.example.com"))),
+		) {
+			m, label := New([]Value{{Name: "KEY", Data: file}}), file[:bytes.IndexByte(file, '\n')]
+			for _, text := range public {
+				if len(m.Find(text)) > 0 {
+					t.Errorf("%T, %s: garbles %s", c.key, label, Replace(text, m.Find(text)))
+				}
+			}
+			for _, text := range []string{hex.EncodeToString(c.private), base64.RawURLEncoding.EncodeToString(c.private)} {
+				if len(m.Find([]byte(text))) == 0 {
+					t.Errorf("%T, %s: the private number shows", c.key, label)
+				}
+			}
+			checkPrivateLines(t, m, file, c.private)
+		}
+		if finds(Value{Data: public[2], Named: true}, string(public[2])) {
+			t.Errorf("%T: a stored certificate is masked", c.key)
+		}
+	}
+}
+
+// checkPrivateLines wants each line of file that holds a byte of private masked whole.
+func checkPrivateLines(t *testing.T, m *Matcher, file, private []byte) {
+	t.Helper()
+	const lineBytes = 48
+	block, _ := pemfile.Decode(file)
+	lines, at := bytes.Split(file, []byte("\n"))[1:], bytes.Index(block.Bytes, private)
+	for _, line := range lines[at/lineBytes : (at+len(private)-1)/lineBytes+1] {
+		if got := string(Replace(line, m.Find(line))); got != "«KEY»" {
+			t.Errorf("%s: a line shows as %s", block.Type, got)
+		}
+	}
+}
+
+func TestPublicPacketsOfAPGPKeyAreLeftAlone(t *testing.T) {
+	cryptotest.SetGlobalRandom(t, 2)
+	point, scalar, signature := []byte(rand.Text() + rand.Text())[:32], []byte(rand.Text()), []byte(rand.Text())
+	public := slices.Concat([]byte{4, 0, 0, 0, 0, 22, 2, 0x2b, 6, 1, 0}, point)
+	packets := func(tag byte, key []byte) string {
+		all := slices.Concat([]byte{tag, byte(len(key))}, key, []byte{0xc2, byte(len(signature))}, signature)
+		return string(armour("PGP PRIVATE KEY BLOCK", all))
+	}
+	stored := Value{Data: []byte(packets(0x94, slices.Concat(public, scalar)))}
+	if finds(stored, packets(0x98, public)) || !finds(stored, hex.EncodeToString(scalar)) {
+		t.Error("the public packets are masked, or the secret one is not")
+	}
+}
+
+func TestPasswordOfAStoredText(t *testing.T) {
+	const password = "K7vq2Lm9xTz"
+	for _, form := range []string{
+		"Server=db; User Id=sa; Password = PW;", "cache.example.com:6380,password=PW,ssl=True", "svc_deploy:PW",
+		"host=db user=app password='PW'", "postgres://app:PW@db/shop?application_name=me@host", "db:5432:shop:app:PW",
+		"machine api.example.com\n  login ops\n  password PW", "a:5432:*:app:other-one\nb:5432:*:app:PW\n",
+		"jdbc:oracle:thin:scott/PW@//db:1521/orcl", "app:PW@tcp(db:3306)/shop", "amqp://a:other-one@one,amqp://b:PW@two",
+		"PORT=3000\r\nexport DB_PASS=\"PW\" # rotate\r\n", "PORT=3000\nDB_URL=mysql://app:PW@db/shop\n", "DB_PASSWORD=PW",
+		`{"dsn": "Server=db;Pwd=PW"}`,
+	} {
+		m := New([]Value{{Name: "DB", Data: []byte(strings.ReplaceAll(form, "PW", password))}})
+		text := []byte("app at db: " + password + ", port 3000")
+		if got := string(Replace(text, m.Find(text))); got != "app at db: «DB», port 3000" {
+			t.Errorf("%q gave %q", form, got)
+		}
+	}
+}
+
+func TestWhatIsPublicIsNotMaskedEvenIfNamed(t *testing.T) {
+	for value, want := range map[string]bool{
+		"postgres": false, "ollama": false, "root": false, "us-east-1": false, "https://api.example.com/v1": false,
+		"sunshine": true, "blue-horse-7": true, "4821": true, "x7Kq": true,
+	} {
+		if got := len(New([]Value{{Name: "DB", Data: []byte(value), Named: true}}).Find([]byte(value))) > 0; got != want {
+			t.Errorf("%s: masked is %v", value, got)
+		}
+	}
+}
+
+func TestGivenAway(t *testing.T) {
+	const code = "src/shopfront/app.py"
+	if finds(Value{Data: []byte("postgres://shopfront:shopfront@db.example.com/app")}, code) {
+		t.Error("a password that is also the user is masked")
+	}
+	for _, data := range []string{"shopfront", "postgres://app:shopfront@localhost/app"} {
+		v := Value{Data: []byte(data)}
+		if !finds(v, code) {
+			t.Errorf("%s: not masked to begin with", data)
+		}
+		if v.GivenAway = v.WordedPasswords(); finds(v, code) {
+			t.Errorf("%s: masked although it is given away", data)
+		}
+	}
+	for _, data := range []string{"K7vq2Lm9xTz", "x7Kq2m", "postgres://app:K7vq2Lm9xTz@localhost/app"} {
+		if len(Value{Data: []byte(data)}.WordedPasswords()) > 0 {
+			t.Errorf("%s can be given away", data)
+		}
+	}
+}
+
+func TestRandomOnly(t *testing.T) {
+	v := Value{Data: []byte("amqp://a:marmalade@one,amqp://b:K7vq2Lm9xTz@two")}
+	if !finds(v, "marmalade") {
+		t.Error("the worded password is not masked to begin with")
+	}
+	if v.RandomOnly = true; finds(v, "marmalade") || !finds(v, "K7vq2Lm9xTz") {
+		t.Error("the worded password is masked, or the random one is not")
+	}
+}
