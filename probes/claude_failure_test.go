@@ -9,8 +9,9 @@ import (
 func faultySec(pattern, fault string) string {
 	return `mv "$1/sec" "$1/real"; cat > "$1/sec" <<'END'
 #!/bin/sh
-case $2 in run | module) event=$(cat) ;; *) event= ;; esac
-case $2/$event in ` + pattern + `) ` + fault + ` ;; esac
+[ "$5" = module ] && sec_kind=module || sec_kind=$2
+case $2 in run) event=$(cat) ;; *) event= ;; esac
+case $sec_kind/$event in ` + pattern + `) ` + fault + ` ;; esac
 [ "$event" ] || exec "${0%/*}/real" "$@"
 printf %s "$event" | "${0%/*}/real" "$@"
 END

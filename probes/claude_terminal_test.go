@@ -126,6 +126,10 @@ func TestClaudeSandbox(t *testing.T) {
 			{"Bash", jsonObject{"command": "cat notes.txt", "run_in_background": true}},
 			bashCall("sh -c 'sleep 60 &'; cat notes.txt"),
 		}}),
+		// The profile's TempDirs must be where the prefix can leave records.
+		sandboxed(scenario{name: "its temporary folder", sees: []string{maskedLine, "temporary folder as expected"},
+			calls: []toolCall{bashCall(`cat notes.txt; [ "${TMPDIR%-*}" = {{TMP}}/claude ] && ` +
+				`echo temporary folder as $(echo expected) || echo "$TMPDIR"`)}}),
 		sandboxed(scenario{name: "the key is hidden", sees: []string{maskedLine},
 			calls: []toolCall{failing, bashCall("cat notes.txt")},
 			files: map[string]string{".claude/settings.json": `{"sandbox": {"filesystem": {"denyRead": ` +
