@@ -130,3 +130,8 @@ func Replace(text []byte, matches []Match) []byte {
 	}
 	return append(masked, text[at:]...)
 }
+
+// Masked returns a short text with its matches replaced, such as a file's name on its way into a report.
+func (m *Matcher) Masked(text string) string {
+	return string(Replace([]byte(text), m.Find([]byte(text))))
+}

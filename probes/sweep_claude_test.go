@@ -7,7 +7,7 @@ import (
 
 func TestClaudeResumesAMendedTranscript(t *testing.T) {
 	needClaude(t)
-	for _, name := range []string{"control", "swapped", "overwritten"} {
+	for _, name := range []string{"control", "mended"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			// No hooks, so the value lands in the transcript, a saved result and a task's output.
@@ -24,11 +24,8 @@ func TestClaudeResumesAMendedTranscript(t *testing.T) {
 					t.Fatalf("nothing found in %s: %+v", place, found)
 				}
 			}
-			switch name {
-			case "swapped":
+			if name == "mended" {
 				r.run("", "sec", "sweep", "--fix")
-			case "overwritten":
-				r.run("", "bash", "-c", `exec 3>> ~/.claude/projects/*/*.jsonl; "$0" sweep --fix`, secPath)
 			}
 
 			earlier := len(r.api.received())
@@ -44,11 +41,9 @@ func TestClaudeResumesAMendedTranscript(t *testing.T) {
 				}
 				return
 			}
-			if strings.Contains(resumed, r.value) || !strings.Contains(resumed, "remember «DEMO_TOKEN»") || !strings.Contains(resumed, "use «DEMO_TOKEN» ") {
+			marked := strings.Contains(resumed, "remember «DEMO_TOKEN»") && strings.Contains(resumed, "use «DEMO_TOKEN» ")
+			if strings.Contains(resumed, r.value) || !marked {
 				t.Errorf("the resumed conversation is %.3000s", resumed)
-			}
-			if padded := strings.Contains(resumed, "«DEMO_TOKEN»  "); padded != (name == "overwritten") {
-				t.Errorf("markers are padded: %v", padded)
 			}
 			// Nothing else in a real session may pass for a credential, or --fix would damage it.
 			r.must("", "sec", "sweep", "--shapes")

@@ -5,11 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/creack/pty"
 )
@@ -32,7 +29,8 @@ func TestSweepMendsEveryFormInATranscript(t *testing.T) {
 		return string(line)
 	}
 	forms := []string{
-		value, value[:12] + "\n" + value[12:], base64.StdEncoding.EncodeToString([]byte("user:" + value)), fmt.Sprintf("%x", value),
+		value, value[:12] + "\n" + value[12:],
+		base64.StdEncoding.EncodeToString([]byte("user:" + value)), fmt.Sprintf("%x", value),
 		strings.Repeat("long ", 1<<20) + value, awkward, encode(awkward),
 	}
 	var transcript strings.Builder
@@ -43,14 +41,17 @@ func TestSweepMendsEveryFormInATranscript(t *testing.T) {
 	u.write(name, transcript.String())
 
 	found := u.run("", "sec", "sweep", "--fix")
-	if got := strings.Join(strings.Fields(found.stdout), " "); found.status != 1 || !strings.Contains(got, "API_TOKEN 5 ") || !strings.Contains(got, "DB_PASSWORD 2 ") {
+	table := strings.Join(strings.Fields(found.stdout), " ")
+	if found.status != 1 || !strings.Contains(table, "API_TOKEN 5 ") || !strings.Contains(table, "DB_PASSWORD 2 ") {
 		t.Fatalf("%+v", found)
 	}
 	lines := strings.Split(strings.TrimSpace(u.read(name)), "\n")
 	for i, line := range lines {
 		var row struct{ Text string }
-		if err := json.Unmarshal([]byte(line), &row); err != nil || strings.Contains(row.Text, forms[i]) ||
-			!strings.HasPrefix(row.Text, "before ") || !strings.HasSuffix(row.Text, " after") || !strings.Contains(row.Text, "«") {
+		err := json.Unmarshal([]byte(line), &row)
+		masked := strings.Contains(row.Text, "«") && !strings.Contains(row.Text, forms[i])
+		whole := strings.HasPrefix(row.Text, "before ") && strings.HasSuffix(row.Text, " after")
+		if err != nil || !masked || !whole {
 			t.Errorf("line %d is %.200s: %v", i+1, line, err)
 		}
 	}
@@ -67,44 +68,39 @@ func TestSweepByShapeLeavesLoginsAlone(t *testing.T) {
 	u.write("../.claude/.credentials.json", row)
 	u.write("../.claude/projects/p/s.jsonl", row)
 	found := u.run("", "sec", "sweep", "--shapes", "--fix")
-	if found.status != 1 || !strings.Contains(found.stdout, "github-token:") || strings.Contains(found.stdout, token) || strings.Contains(found.stdout, ".credentials") {
+	saysTooMuch := strings.Contains(found.stdout, token) || strings.Contains(found.stdout, ".credentials")
+	if found.status != 1 || !strings.Contains(found.stdout, "github-token:") || saysTooMuch {
 		t.Fatalf("%+v", found)
 	}
-	if got := u.read("../.claude/projects/p/s.jsonl"); !strings.Contains(got, "«github-token:") || u.read("../.claude/.credentials.json") != row {
+	got := u.read("../.claude/projects/p/s.jsonl")
+	if !strings.Contains(got, "«github-token:") || u.read("../.claude/.credentials.json") != row {
 		t.Errorf("the transcript holds %s", got)
 	}
 	u.must("", "sec", "sweep", "--shapes")
 }
 
-func TestSweepKilledLosesNothing(t *testing.T) {
+// The agents' SQLite is the C library, whose locks and log must agree with sec's.
+func TestSweepMendsADatabaseThatIsOpenElsewhere(t *testing.T) {
+	needProgram(t, "python3")
 	u, value := sweeper(t)
-	const rows = 20_000
-	before := strings.Repeat(`{"text":"`+value+` and more"}`+"\n", rows)
-	for i := range 12 {
-		path := u.write("log.jsonl", before)
-		// Every other time it is held open, and so mended the other way.
-		held, err := os.Open(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if i%2 == 0 {
-			held.Close()
-		}
-		cmd := u.command("sec", "sweep", "--fix", path)
-		if err := cmd.Start(); err != nil {
-			t.Fatal(err)
-		}
-		time.Sleep(time.Duration(i) * 15 * time.Millisecond)
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
-		held.Close()
-		if after := u.read("log.jsonl"); strings.Count(after, `{"text":"`) != rows || strings.Count(after, " and more\"}\n") != rows {
-			t.Fatalf("kill %d left %d bytes of %d", i, len(after), len(before))
-		}
-	}
-	u.run("", "sec", "sweep", "--fix", filepath.Join(u.dir, "log.jsonl"))
-	if got := strings.Count(u.read("log.jsonl"), "«API_TOKEN»"); got != rows {
-		t.Errorf("the next sweep left %d markers of %d", got, rows)
+	u.write("value", value)
+	u.write("agent.py", `
+import sqlite3, subprocess, sys
+db = sqlite3.connect("chat.db", isolation_level=None)
+db.executescript("pragma journal_mode=wal; create table t(a); create virtual table f using fts5(a)")
+for table in "tf":
+    db.execute(f"insert into {table} values (json_object('text', 'use ' || ?))", [open("value").read()])
+def on_disk():
+    return subprocess.run("cat chat.db* | grep -aiqFf value", shell=True).returncode == 0
+print("before", on_disk())
+subprocess.run([sys.argv[1], "sweep", "--fix", "chat.db"], stdout=sys.stderr)
+db.execute("insert into t values ('{}')")
+print("after", on_disk(), db.execute("pragma integrity_check").fetchone()[0])
+print(db.execute("select trim(json_extract(a, '$.text')) from f('use')").fetchone()[0])
+`)
+	got := u.must("", "python3", "agent.py", secPath)
+	if got.stdout != "before True\nafter False ok\nuse «API_TOKEN»\n" {
+		t.Errorf("%+v", got)
 	}
 }
 
@@ -121,7 +117,8 @@ func TestSweepShowsProgressOnlyOnATerminal(t *testing.T) {
 	}
 	defer terminal.Close()
 	shown, _ := io.ReadAll(terminal)
-	if err := cmd.Wait(); err != nil || !strings.Contains(string(shown), "sweeping") || !strings.HasSuffix(string(shown), "\rClean: read 1 file.\r\n") {
+	barIsCleared := strings.HasSuffix(string(shown), "\rClean: read 1 file.\r\n")
+	if err := cmd.Wait(); err != nil || !strings.Contains(string(shown), "sweeping") || !barIsCleared {
 		t.Errorf("on a terminal: %q, %v", shown, err)
 	}
 }

@@ -1,40 +1,85 @@
 package sweep
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 
-	"github.com/sec/sec/internal/scrub"
+	"github.com/sec/sec/internal/files"
+	"github.com/sec/sec/internal/paths"
+	"github.com/sec/sec/mask"
+	"github.com/sec/sec/mask/scrub"
 )
 
 // NotNamed is the one reason to keep a file that the user can lift, by naming it.
-const NotNamed = "not an agent's file, and not named outright"
+const NotNamed = "not a transcript, log or history, and not named outright"
+
+// maxRewindCopy bounds what is read whole to see whether a store holds its values.
+const maxRewindCopy = 64 << 20
 
 // whyKeep says why a file with findings is not to be mended, or "" if it may be.
 func (r *run) whyKeep(f file, found tally) string {
-	// Either name may give a credential's home away: .env is often a link.
-	path, _ := filepath.Abs(f.path)
+	isRewindCopy := r.rewind.has(f.real)
+	isTrace := isRewindCopy || r.traces.has(f.real)
 	switch {
-	case r.CredentialFile != nil && (r.CredentialFile(f.real) || r.CredentialFile(path)):
+	case r.isCredentialFile(f):
 		return "a credential's real home"
-	case r.places.keeps(f.real):
+	case r.kept.has(f.real):
 		return "an agent's login, settings or code"
-	case found.packed:
-		return "an archive, or compressed or UTF-16 text"
-	case found.binary:
-		return "a database or another binary format"
-	case !f.named && !withinAny(f.real, r.places.Traces):
+	case found.layout == packed:
+		return "an archive, or compressed"
+	case found.layout == sealed, found.layout == binary && !isTrace && !isTextName(f.real):
+		return "a binary format"
+	case isRewindCopy && !r.holdsOnlyStored(f.real):
+		return "a rewind copy of a value that no store holds"
+	case !isTrace && !f.named:
 		return NotNamed
 	}
 	return ""
 }
 
+// isCredentialFile asks about both names, since .env is often a link.
+func (r *run) isCredentialFile(f file) bool {
+	path, _ := filepath.Abs(f.path)
+	return r.CredentialFile != nil && (r.CredentialFile(f.real) || r.CredentialFile(path))
+}
+
+// isTextName reports whether a file is text whatever it holds: saved output
+// has all that a command printed, and a crash leaves zeros in a log.
+func isTextName(path string) bool {
+	return slices.Contains([]string{".txt", ".log", ".jsonl"}, filepath.Ext(path))
+}
+
+// holdsOnlyStored reports whether every byte that Fix would overwrite in a file could be had from a store again.
+func (r *run) holdsOnlyStored(path string) bool {
+	text, err := files.Read(path, maxRewindCopy)
+	if err != nil {
+		return false
+	}
+	for _, match := range r.Matcher.Find(text) {
+		// A piece would match too, though the copy has another value that only starts or ends alike.
+		isStored := func(v mask.Value) bool { return coveredBy(text, match, v.Data) }
+		if !slices.ContainsFunc(r.Stored, isStored) {
+			return false
+		}
+	}
+	return true
+}
+
+// coveredBy reports whether a match lies within a whole, plain copy of value.
+func coveredBy(text []byte, match mask.Match, value []byte) bool {
+	value = bytes.TrimSpace(value)
+	from, to := max(match.End-len(value), 0), min(match.Start+len(value), len(text))
+	return from < to && len(value) > 0 && bytes.Contains(text[from:to], value)
+}
+
 // mend masks a file and reads it again. It says what went wrong, or "" if the file is now clean.
 func (r *run) mend(f file) string {
-	if _, err := scrub.File(f.real, r.Matcher); err != nil {
+	if err := r.scrubLocked(f.real); err != nil {
 		return r.reason(err)
 	}
-	mended, info, err := scrub.Open(f.real, os.O_RDONLY)
+	mended, info, err := files.Open(f.real, os.O_RDONLY)
 	if err != nil {
 		return r.reason(err)
 	}
@@ -47,4 +92,19 @@ func (r *run) mend(f file) string {
 		return "mended, but it holds a value again: something may still be writing one"
 	}
 	return ""
+}
+
+func (r *run) scrubLocked(path string) error {
+	for locked, lock := range r.Places.Locks {
+		if paths.SameFile(locked, path) {
+			unlock, err := lock(locked)
+			if err != nil {
+				return err
+			}
+			defer unlock()
+			break
+		}
+	}
+	_, err := scrub.File(path, r.Matcher)
+	return err
 }

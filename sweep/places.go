@@ -5,120 +5,130 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/sec/sec/internal/paths"
 )
 
-// Places are the absolute files and folders in which programs leave what they have seen. They need not exist.
+// Places are where programs leave what they have seen. Paths are absolute and need not exist,
+// and all but Folders and the keys of Locks are patterns, in which ** crosses folders.
 type Places struct {
+	// Folders are searched whole.
+	Folders []string
+	// Traces are what Fix mends unasked: transcripts, saved results, logs and histories.
 	Traces []string
-	// Kept are those that a program needs as they are: its login, its settings
-	// and the code that it runs. They are swept, and never mended.
+	// Rewind copies are those from which an agent restores a file. Fix mends
+	// one only if a store holds each of its values, as it may be their last copy.
+	Rewind []string
+	// Kept are an agent's login, settings and code. Fix leaves them even if they are named.
 	Kept []string
+	// Locks has the lock that a program takes before it writes to a trace.
+	Locks map[string]Lock
 }
 
-// DefaultPlaces returns the places of Codex, Gemini CLI and the shells. Where a
-// variable moves one, the usual place is listed too, for what was left there before.
-func DefaultPlaces() Places {
-	var p Places
+// A Lock keeps a program from writing to the file at path.
+type Lock = func(path string) (unlock func(), err error)
+
+// Add takes in another program's places.
+func (p *Places) Add(other Places) {
+	p.Folders = append(p.Folders, other.Folders...)
+	p.Traces = append(p.Traces, other.Traces...)
+	p.Rewind = append(p.Rewind, other.Rewind...)
+	p.Kept = append(p.Kept, other.Kept...)
+	for path, lock := range other.Locks {
+		if p.Locks == nil {
+			p.Locks = map[string]Lock{}
+		}
+		p.Locks[path] = lock
+	}
+}
+
+// ShellPlaces returns the shells' histories. Where a variable moves one, the
+// usual place is listed too, for what was left there before.
+func ShellPlaces() Places {
 	home := paths.Home()
-	agent := func(dir string, kept ...string) {
-		p.Traces = append(p.Traces, below(dir, ".")...)
-		p.Kept = append(p.Kept, below(dir, kept...)...)
-	}
-	for _, dir := range []string{filepath.Join(home, ".codex"), variable("CODEX_HOME")} {
-		agent(dir, "auth.json", ".credentials.json", "config.toml", ".env", "hooks.json", "hooks", "plugins", "skills", "worktrees")
-	}
-	agent(variable("CODEX_SQLITE_HOME"))
-	for _, dir := range append(below(home, ".gemini"), below(variable("GEMINI_CLI_HOME"), ".gemini")...) {
-		agent(dir, "oauth_creds.json", "mcp-oauth-tokens.json", "settings.json", ".env", "extensions", "hooks", "skills")
-	}
-	p.Traces = append(p.Traces, shellHistories(home)...)
-	return p
-}
-
-func shellHistories(home string) []string {
-	xdg := func(name, usual string) string { return cmp.Or(variable(name), filepath.Join(home, usual)) }
+	xdg := func(name, usual string) string { return cmp.Or(pathIn(name), filepath.Join(home, usual)) }
 	data := xdg("XDG_DATA_HOME", ".local/share")
-	zsh := []string{".zsh_history", ".zhistory", ".histfile", ".zsh_sessions"}
-	nushell := []string{"nushell/history.txt", "nushell/history.sqlite3", "nushell/history.sqlite3-wal"}
-	return slices.Concat(
-		below(variable("HISTFILE"), "."),
-		below(home, ".bash_history", ".bash_sessions", ".sh_history", ".ash_history", ".history"),
-		below(home, zsh...), below(variable("ZDOTDIR"), zsh...),
+	zsh := []string{".zsh_history", ".zhistory", ".histfile", ".zsh_sessions/*.history*"}
+	nushell := []string{"nushell/history.txt", "nushell/history.sqlite3"}
+	traces := slices.Concat(
+		below(home, ".bash_history", ".bash_sessions/*.history*", ".sh_history", ".ash_history", ".history"),
+		below(home, zsh...),
+		below(pathIn("ZDOTDIR"), zsh...),
 		below(xdg("XDG_STATE_HOME", ".local/state"), "bash/history", "zsh/history"),
-		below(data, "fish/fish_history", "fish/"+cmp.Or(os.Getenv("fish_history"), "fish")+"_history"),
-		below(data, "powershell/PSReadLine", "atuin/history.db", "atuin/history.db-wal"),
-		below(xdg("XDG_CONFIG_HOME", ".config"), nushell...), below(filepath.Join(home, "Library/Application Support"), nushell...),
+		below(data, "fish/*_history", "powershell/PSReadLine/*_history.txt", "atuin/history.db"),
+		below(xdg("XDG_CONFIG_HOME", ".config"), nushell...),
+		below(filepath.Join(home, "Library/Application Support"), nushell...),
 	)
+	if history := pathIn("HISTFILE"); history != "" {
+		traces = append(traces, paths.Literal(history))
+	}
+	return Places{Traces: traces}
 }
 
-// variable returns the absolute path that an environment variable holds, or "".
-func variable(name string) string {
-	path, err := filepath.Abs(os.Getenv(name))
-	if err != nil || os.Getenv(name) == "" {
+// pathIn returns the absolute path that an environment variable holds, or "".
+func pathIn(variable string) string {
+	path, err := filepath.Abs(os.Getenv(variable))
+	if err != nil || os.Getenv(variable) == "" {
 		return ""
 	}
 	return path
 }
 
-// below joins each name to dir, unless that is "".
-func below(dir string, names ...string) (joined []string) {
+// below returns patterns for the names in dir, unless that is "".
+func below(dir string, names ...string) []string {
 	if dir == "" {
 		return nil
 	}
-	for _, name := range names {
-		joined = append(joined, filepath.Join(dir, name))
-	}
-	return joined
+	return paths.Patterns(dir, names...)
 }
 
-// resolved returns where the places really are. A folder linked from the top of
-// one, as when transcripts are moved to another disk, is a place too.
-func (p Places) resolved() Places {
-	traces := slices.Clone(p.Traces)
-	for _, dir := range p.Traces {
-		entries, _ := os.ReadDir(dir) // the walk reports what cannot be read
-		for _, entry := range entries {
-			if path := filepath.Join(dir, entry.Name()); entry.Type() == os.ModeSymlink && isFolder(path) {
-				traces = append(traces, path)
-			}
+// roots returns where a sweep of the places starts: the folders, and what the patterns match outside them.
+func (p Places) roots() []string {
+	roots := slices.Clone(p.Folders)
+	for _, pattern := range slices.Concat(p.Traces, p.Rewind, p.Kept) {
+		dir, rest := doublestar.SplitPattern(pattern)
+		if withinAny(dir, p.Folders) {
+			continue
+		}
+		if !isPattern(rest) {
+			roots = append(roots, filepath.Join(dir, rest)) // the walk reports it if it cannot be reached
+			continue
+		}
+		names, _ := doublestar.Glob(os.DirFS(dir), rest, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+		for _, name := range names {
+			roots = append(roots, filepath.Join(dir, name))
 		}
 	}
-	// A variable or a link that leads to the home folder does not make all of that an agent's.
-	home, _ := realPath(paths.Home())
-	traces = slices.DeleteFunc(realPaths(traces), func(dir string) bool { return paths.Within(dir, home) })
-	return Places{traces, realPaths(p.Kept)}
+	return roots
 }
 
-func (p Places) keeps(path string) bool { return withinAny(path, p.Kept) }
+func isPattern(text string) bool { return strings.ContainsAny(text, `\*?[{`) }
 
-func realPath(path string) (string, error) {
-	// Links first: Abs would take link/.. for the folder that holds the link.
-	path, err := filepath.EvalSymlinks(path)
-	if err != nil || filepath.IsAbs(path) {
-		return path, err
-	}
-	dir, err := os.Getwd()
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
-	return filepath.Join(dir, path), err
-}
+// A pathSet matches real paths. A link among the files that a pattern covers
+// does not bring its target in, but a link in the pattern's fixed part does.
+type pathSet []string
 
-// realPaths leaves out those that lead nowhere.
-func realPaths(paths []string) (found []string) {
-	for _, path := range paths {
-		if path, err := realPath(path); err == nil {
-			found = append(found, path)
+func newPathSet(patterns []string) (set pathSet) {
+	home := paths.Resolved(paths.Home())
+	for _, pattern := range patterns {
+		dir, rest := doublestar.SplitPattern(pattern)
+		switch realDir := paths.Resolved(dir); {
+		case !isPattern(rest):
+			set = append(set, paths.Literal(paths.Resolved(filepath.Join(dir, rest))))
+		case strings.HasPrefix(rest, "**") && paths.Within(realDir, home):
+			// A variable or a link that leads to the home folder does not make all of that an agent's.
+		default:
+			set = append(set, paths.Patterns(realDir, rest)...)
 		}
 	}
-	return found
+	return set
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+func (s pathSet) has(path string) bool {
+	return slices.ContainsFunc(s, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, path) })
 }
 
 func withinAny(path string, dirs []string) bool {

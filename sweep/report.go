@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/sec/sec/internal/hint"
-	"github.com/sec/sec/internal/scrub"
 )
 
 // A Report is the result of a sweep. Its lists are sorted by file, and a value
@@ -23,7 +22,7 @@ type Finding struct {
 	Name  string `json:"name"`
 	File  string `json:"file"`
 	Count int    `json:"count"`
-	// Line is that of the first occurrence, from 1, in the unpacked text.
+	// Line is that of the first occurrence, from 1, in the unpacked text. In a database it is 1.
 	Line  int64 `json:"line"`
 	Fixed bool  `json:"fixed"`
 	// Kept says why Fix does not, or would not, mend the file.
@@ -49,7 +48,7 @@ func (r *Report) Names() []string {
 // record adds what was found in a file before err, if any, ended the reading.
 func (r *run) record(path string, found tally, err error) {
 	if err != nil || len(found.hits) > 0 {
-		path = scrub.String(path, r.Matcher)
+		path = r.Matcher.Masked(path)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -66,13 +65,14 @@ func (r *run) record(path string, found tally, err error) {
 
 // reason describes err without the path, which stands beside it.
 func (r *run) reason(err error) string {
-	return scrub.String(hint.Cause(err).Error(), r.Matcher)
+	return r.Matcher.Masked(hint.Cause(err).Error())
 }
 
 func (r *run) finish() *Report {
 	report := r.report
 	// Empty lists, not null, in JSON.
-	report.Findings, report.Unscanned = append([]Finding{}, report.Findings...), append([]Unscanned{}, report.Unscanned...)
+	report.Findings = append([]Finding{}, report.Findings...)
+	report.Unscanned = append([]Unscanned{}, report.Unscanned...)
 	slices.SortFunc(report.Findings, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Name, b.Name))
 	})

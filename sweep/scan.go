@@ -7,8 +7,12 @@ import (
 	"io"
 	"maps"
 	"math"
+	"os"
 	"slices"
 	"sync"
+
+	"github.com/sec/sec/mask"
+	"github.com/sec/sec/mask/scrub"
 )
 
 const (
@@ -24,11 +28,29 @@ var errShrank = errors.New("it shrank while it was being read")
 type tally struct {
 	hits   map[string]*hit
 	bytes  int64
-	lines  int64 // line breaks so far, where they are counted on the way
-	packed bool  // the text is not the file's bytes
-	binary bool
+	layout layout
 	fixed  bool
 	kept   string
+}
+
+// A layout is how a file holds its text, as far as mending goes.
+type layout int
+
+const (
+	textual layout = iota // or a database, which is mended through SQLite
+	binary                // it has zeros, and may have a checksum
+	sealed                // a marker is known to damage it
+	packed                // the text is not the file's bytes
+)
+
+func layoutOf(head []byte) layout {
+	switch {
+	case scrub.Sealed(head):
+		return sealed
+	case bytes.IndexByte(head, 0) >= 0:
+		return binary
+	}
+	return textual
 }
 
 type hit struct {
@@ -48,24 +70,37 @@ func (t *tally) add(name string, h hit) {
 	}
 }
 
-func (t *tally) drop(unwanted func(name string) bool) {
-	maps.DeleteFunc(t.hits, func(name string, _ *hit) bool { return unwanted(name) })
+func (t *tally) dropShapes() {
+	maps.DeleteFunc(t.hits, func(name string, _ *hit) bool {
+		_, isShape := mask.ParseMarker(name, nil)
+		return isShape
+	})
 }
 
 // scan reads a whole file. With an error, it still returns what it found.
-func (r *run) scan(f io.ReaderAt, size int64, advance func(int64)) (found tally, err error) {
-	head := make([]byte, headSize)
-	n, _ := f.ReadAt(head, 0) // an error comes again below
-	if formatOf(head[:n]) != plain {
-		r.cores <- struct{}{}
-		defer func() { <-r.cores }()
-		defer advance(size)
-		found.packed = true
-		err = r.scanStream(&found, io.NewSectionReader(f, 0, size), 0)
+func (r *run) scan(f *os.File, size int64, advance func(int64)) (found tally, err error) {
+	head := scrub.Head(f)
+	if !scrub.IsDatabase(head) && formatOf(head) == plain {
+		found, err = r.scanSegments(f, size, advance)
+		found.layout = layoutOf(head)
+		return found, cmp.Or(err, numberLines(f, found.hits))
+	}
+	r.cores <- struct{}{}
+	defer func() { <-r.cores }()
+	defer advance(size)
+	if scrub.IsDatabase(head) {
+		counts, err := scrub.SearchDatabase(f.Name(), r.Matcher)
+		for name, count := range counts {
+			found.add(name, hit{count: count, line: 1})
+		}
+		found.bytes = size
 		return found, err
 	}
-	found, err = r.scanSegments(f, size, advance)
-	return found, cmp.Or(err, numberLines(f, found.hits))
+	found.layout = packed
+	found.bytes, err = r.scanStream(io.NewSectionReader(f, 0, size), func(name string, _ []byte, line int64) {
+		found.add(name, hit{count: 1, line: line})
+	})
+	return found, err
 }
 
 func (r *run) scanSegments(f io.ReaderAt, size int64, advance func(int64)) (found tally, err error) {
@@ -120,7 +155,8 @@ func numberLines(f io.ReaderAt, hits map[string]*hit) error {
 	}
 	buffer := make([]byte, 64<<10)
 	at, line := int64(0), int64(1)
-	for _, h := range slices.SortedFunc(maps.Values(hits), func(a, b *hit) int { return cmp.Compare(a.offset, b.offset) }) {
+	byOffset := func(a, b *hit) int { return cmp.Compare(a.offset, b.offset) }
+	for _, h := range slices.SortedFunc(maps.Values(hits), byOffset) {
 		for at < h.offset {
 			n, err := f.ReadAt(buffer[:min(int64(len(buffer)), h.offset-at)], at)
 			if err != nil {
@@ -133,14 +169,19 @@ func numberLines(f io.ReaderAt, hits map[string]*hit) error {
 	return nil
 }
 
-// scanText tallies a stream that can be read only once.
-func (r *run) scanText(found *tally, text io.Reader) error {
-	return r.Matcher.Scan(text, func(text []byte, name string) error {
-		if name != "" {
-			found.add(name, hit{count: 1, line: found.lines + 1})
-		}
-		found.bytes += int64(len(text))
-		found.lines += int64(bytes.Count(text, []byte{'\n'}))
-		return nil
+// scanStream visits the matches in a source that can be read only once, through every layer
+// of packing. It returns the size of the unpacked text, in which lines are counted too.
+func (r *run) scanStream(source io.Reader, visit func(name string, text []byte, line int64)) (size int64, err error) {
+	line := int64(1)
+	err = eachText(source, 0, func(text io.Reader) error {
+		return r.Matcher.Scan(text, func(piece []byte, name string) error {
+			if name != "" {
+				visit(name, piece, line)
+			}
+			size += int64(len(piece))
+			line += int64(bytes.Count(piece, []byte{'\n'}))
+			return nil
+		})
 	})
+	return size, err
 }

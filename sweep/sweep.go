@@ -14,18 +14,20 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/sec/sec/internal/scrub"
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/mask"
 )
 
 // A Sweep says what to look for, and what to do with it. Only Matcher is required.
 type Sweep struct {
 	Matcher *mask.Matcher
-	// Places are swept when no path is named, and are where Fix may write unasked.
+	// Stored are the values that a store holds, so that a rewind copy is not their last.
+	Stored []mask.Value
+	// Places are swept when no path is named, and say what Fix may mend unasked.
 	Places Places
 	// Exempt lists the files that are no findings: the stores and their keys.
 	Exempt []string
-	// Fix replaces findings with markers, in Places and in files named outright.
+	// Fix replaces findings with markers, in traces and in files named outright.
 	Fix bool
 	// CredentialFile reports whether a credential lives at an absolute path. Fix leaves it there.
 	CredentialFile func(path string) bool
@@ -34,13 +36,21 @@ type Sweep struct {
 	Progress func(done, total int64)
 }
 
+const (
+	// mendersPerCore is over one since mending mostly waits for the disk.
+	mendersPerCore = 4
+	// walkAhead is how many files the walk may find before they are read.
+	walkAhead = 256
+)
+
 // A run is one pass of a Sweep.
 type run struct {
 	*Sweep
-	places Places        // with symlinks resolved
-	cores  chan struct{} // a token for each scan under way
-	total  int64
-	done   atomic.Int64
+	traces, rewind, kept pathSet
+
+	cores chan struct{} // a token for each scan under way
+	total int64
+	done  atomic.Int64
 
 	mu     sync.Mutex
 	report Report
@@ -51,11 +61,11 @@ func (s *Sweep) start() *run {
 }
 
 // Files sweeps the named files and folders, or with none the Places.
-func (s *Sweep) Files(paths ...string) *Report {
+func (s *Sweep) Files(named ...string) *Report {
 	r := s.start()
-	r.places = s.Places.resolved()
+	r.traces, r.rewind, r.kept = newPathSet(s.Places.Traces), newPathSet(s.Places.Rewind), newPathSet(s.Places.Kept)
 	if s.Progress != nil {
-		walk(paths, s.Places, func(f file, err error) {
+		walk(named, s.Places, func(f file, err error) {
 			if info, statErr := os.Stat(f.real); err == nil && statErr == nil {
 				r.total += info.Size()
 			}
@@ -63,9 +73,9 @@ func (s *Sweep) Files(paths ...string) *Report {
 	}
 	workers := cap(r.cores)
 	if s.Fix {
-		workers *= 4 // mending mostly waits for the disk
+		workers *= mendersPerCore
 	}
-	queue := make(chan file, 256)
+	queue := make(chan file, walkAhead)
 	var group sync.WaitGroup
 	for range workers {
 		group.Go(func() {
@@ -74,7 +84,7 @@ func (s *Sweep) Files(paths ...string) *Report {
 			}
 		})
 	}
-	walk(paths, s.Places, func(f file, err error) {
+	walk(named, s.Places, func(f file, err error) {
 		if err != nil {
 			r.record(f.path, tally{}, err)
 		} else {
@@ -87,7 +97,7 @@ func (s *Sweep) Files(paths ...string) *Report {
 }
 
 func (r *run) sweep(f file) {
-	opened, info, err := scrub.Open(f.real, os.O_RDONLY)
+	opened, info, err := files.Open(f.real, os.O_RDONLY)
 	if errors.Is(err, fs.ErrNotExist) && !f.named {
 		return // agents delete files all the time
 	}
@@ -96,19 +106,15 @@ func (r *run) sweep(f file) {
 		return
 	}
 	found, err := r.scan(opened, info.Size(), r.advance)
-	found.binary = len(found.hits) > 0 && scrub.Binary(opened)
 	opened.Close()
 	switch {
 	case len(found.hits) == 0:
 	case r.exempt(info):
 		clear(found.hits)
 	default:
-		if !f.named && r.places.keeps(f.real) {
+		if !f.named && r.kept.has(f.real) {
 			// An agent's own login always has the shape of a credential.
-			found.drop(func(name string) bool {
-				_, isShape := mask.ParseMarker(name, nil)
-				return isShape
-			})
+			found.dropShapes()
 		}
 		found.kept = r.whyKeep(f, found)
 		if r.Fix && found.kept == "" && len(found.hits) > 0 {

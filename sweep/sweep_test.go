@@ -11,6 +11,9 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/ncruces/go-sqlite3"
+
+	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/mask"
 )
 
@@ -22,12 +25,19 @@ const (
 // inEmptyHome moves to an empty home folder, and returns a Sweep whose one place is agent/ in it.
 func inEmptyHome(t *testing.T) *Sweep {
 	t.Helper()
-	home := t.TempDir()
+	home := filepath.Join(paths.Resolved(t.TempDir()), "odd [home]*")
+	must(t, os.Mkdir(home, 0o700))
 	t.Chdir(home)
 	t.Setenv("HOME", home)
 	return &Sweep{
-		Matcher:        mask.New([]mask.Value{{Name: "TOKEN", Data: []byte(token)}, {Name: "OTHER", Data: []byte(other)}}),
-		Places:         Places{Traces: below(home, "agent", "absent"), Kept: below(home, "agent/hooks")},
+		Matcher: mask.New([]mask.Value{{Name: "TOKEN", Data: []byte(token)}, {Name: "OTHER", Data: []byte(other)}}),
+		Places: Places{
+			Folders: []string{filepath.Join(home, "agent"), filepath.Join(home, "absent")},
+			Traces:  below(home, "agent/*.jsonl", "agent/logs/**", "agent/moved/**", "agent/home/**", "tmp/agent-*.log"),
+			Rewind:  below(home, "agent/rewind/**"),
+			Kept:    below(home, "agent/hooks/**"),
+		},
+		Stored:         []mask.Value{{Name: "TOKEN", Data: []byte(token)}},
 		CredentialFile: func(path string) bool { return filepath.Base(path) == ".env" },
 	}
 }
@@ -77,7 +87,9 @@ func TestCountsAndLines(t *testing.T) {
 func TestSegmentsCountEachMatchOnce(t *testing.T) {
 	s := inEmptyHome(t)
 	text := []byte(strings.Repeat("one line of 16.\n", 4*segment/16))
-	for _, at := range []int{segment - 5, segment + overlap - 5, 2*segment - overlap - 5, 2 * segment, 3*segment - len(token), len(text) - len(token)} {
+	for _, at := range []int{
+		segment - 5, segment + overlap - 5, 2*segment - overlap - 5, 2 * segment, 3*segment - len(token), len(text) - len(token),
+	} {
 		copy(text[at:], token)
 	}
 	write(t, "large", string(text))
@@ -97,7 +109,8 @@ func TestLinksAndSpecialFiles(t *testing.T) {
 	}
 	must(t, syscall.Mkfifo("agent/fifo", 0o600))
 	for link, target := range map[string]string{
-		"self": "self", "dangling": "nowhere", "sub/up": "..", "above": "..", "root": "/", "again": "sub/a", "to-fifo": "fifo",
+		"self": "self", "dangling": "nowhere", "sub/up": "..", "above": "..", "root": "/",
+		"again": "sub/a", "to-fifo": "fifo",
 		"file": "../outside/file", "folder": "../outside/folder", "../outside/folder/back": "../../agent",
 	} {
 		must(t, os.Symlink(target, "agent/"+link))
@@ -128,44 +141,108 @@ func TestExemptFilesButNotTheirCopies(t *testing.T) {
 func TestWhatFixTouches(t *testing.T) {
 	s := inEmptyHome(t)
 	s.Fix = true
-	mended := map[string]bool{
-		"agent/t.jsonl": true, "disk/moved.jsonl": true, "named.log": true,
-		"agent/.env": false, "agent/hooks/notify.sh": false, "agent/state.db": false,
-		"project/.env": false, "project/main.go": false, "project/linked": false, "project/behind-env": false, "private": false,
+	const zeros = "\x00\x00 "
+	files := []struct {
+		path, before string
+		mended       bool
+	}{
+		{"agent/t.jsonl", "", true},
+		{"agent/logs/crashed", zeros, true},
+		{"agent/rewind/stored", "", true},
+		{"disk/moved", "", true},
+		{"tmp/agent-1.log", "", true},
+		{"named.log", zeros, true},
+		{"agent/api_key", "", false},
+		{"agent/worktrees/w/app.py", "", false},
+		{"agent/logs/.env", "", false},
+		{"agent/logs/shot", "\x89PNG ", false},
+		{"agent/hooks/notify.sh", "", false},
+		{"agent/rewind/also-unstored", other + " ", false},
+		{"agent/rewind/starts-alike", token[:20] + "0000 ", false},
+		{"tmp/other.log", "", false},
+		{"program", zeros, false},
+		{"project/.env", "", false},
+		{"project/main.go", "", false},
+		{"project/linked", "", false},
+		{"project/behind-env", "", false},
+		{"private", "", false},
 	}
-	for path := range mended {
-		write(t, path, token)
+	for _, f := range files {
+		write(t, f.path, f.before+token)
 	}
-	write(t, "agent/state.db", "SQLite format 3\x00"+token)
-	must(t, os.Mkdir("agent/sub", 0o700), os.Symlink("../disk", "agent/moved"), os.Symlink("..", "agent/home"),
-		os.Symlink("../../project/linked", "agent/sub/link"), os.Symlink("project/.env", "alias"), os.Symlink("project/behind-env", ".env"))
-	findings := append(s.Files().Findings, s.Files("named.log", "alias", ".env", "agent/hooks/notify.sh", ".").Findings...)
-	for path, want := range mended {
-		if content, _ := os.ReadFile(path); strings.Contains(string(content), "«TOKEN»") != want || strings.Contains(string(content), token) == want {
-			t.Errorf("%s holds %q", path, content)
+	for link, target := range map[string]string{
+		"agent/moved": "../disk", "agent/home": "..", "agent/logs/link": "../../project/linked",
+		"agent/logs/folder": "../../project", "alias": "project/.env", ".env": "project/behind-env",
+	} {
+		must(t, os.Symlink(target, link))
+	}
+	findings := s.Files().Findings
+	named := s.Files("named.log", "program", "alias", ".env", "agent/hooks/notify.sh", "agent/rewind/also-unstored", ".")
+	for _, f := range files {
+		content, _ := os.ReadFile(f.path)
+		changed := string(content) != f.before+token
+		if changed != f.mended || strings.Contains(string(content), token) == f.mended {
+			t.Errorf("%s holds %q", f.path, content)
+		}
+		if len(content) != len(f.before+token) {
+			t.Errorf("%s changed its length", f.path)
 		}
 	}
-	for _, f := range findings {
+	for _, f := range append(findings, named.Findings...) {
 		if f.Fixed == (f.Kept != "") {
 			t.Errorf("%+v", f)
 		}
 	}
 }
 
-func TestDefaultPlacesFollowVariables(t *testing.T) {
+func TestFixTakesTheAgentsLock(t *testing.T) {
 	s := inEmptyHome(t)
-	for _, name := range []string{"CODEX_HOME", "CODEX_SQLITE_HOME", "GEMINI_CLI_HOME", "HISTFILE", "ZDOTDIR", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "fish_history"} {
+	s.Fix = true
+	write(t, "agent/history.jsonl", token)
+	var seen []bool
+	holdsValue := func(path string) {
+		content, _ := os.ReadFile(path)
+		seen = append(seen, string(content) == token)
+	}
+	s.Places.Locks = map[string]Lock{paths.Home() + "/agent/history.jsonl": func(path string) (func(), error) {
+		holdsValue(path)
+		return func() { holdsValue(path) }, nil
+	}}
+	if s.Files(); !slices.Equal(seen, []bool{true, false}) {
+		t.Errorf("at lock and unlock the value was there: %v", seen)
+	}
+}
+
+func TestADatabaseAndItsLogAreOneFile(t *testing.T) {
+	s := inEmptyHome(t)
+	must(t, os.MkdirAll("agent/logs", 0o700))
+	db, err := sqlite3.Open("agent/logs/db")
+	must(t, err)
+	defer db.Close()
+	must(t, db.Exec("PRAGMA journal_mode = WAL; CREATE TABLE t (a); INSERT INTO t VALUES ('"+token+"')"))
+	expect(t, s.Files(), "agent/logs/db:1 TOKEN x1")
+	expect(t, s.Files("agent/logs/db-wal", "agent/logs/db"), "agent/logs/db:1 TOKEN x1")
+	s.Fix = true
+	if found := s.Files().Findings; len(found) != 1 || !found[0].Fixed {
+		t.Errorf("%+v", found)
+	}
+	expect(t, s.Files())
+}
+
+func TestShellPlacesFollowVariables(t *testing.T) {
+	s := inEmptyHome(t)
+	for _, name := range []string{"HISTFILE", "ZDOTDIR", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME"} {
 		t.Setenv(name, name)
 	}
 	var want []string
 	for _, path := range []string{
-		".bash_history", ".codex/sessions/r.jsonl", ".gemini/tmp/p/chats/s.json", "CODEX_HOME/history.jsonl", "CODEX_SQLITE_HOME/state.sqlite",
-		"GEMINI_CLI_HOME/.gemini/tmp/logs.json", "HISTFILE", "XDG_DATA_HOME/fish/fish_history", "ZDOTDIR/.zsh_history",
+		".bash_history", ".zsh_sessions/1.historynew", "HISTFILE", "XDG_DATA_HOME/fish/work_history", "ZDOTDIR/.zsh_history",
 	} {
 		write(t, path, token)
 		want = append(want, path+":1 TOKEN x1")
 	}
-	write(t, "GEMINI_CLI_HOME/notes", token)
-	s.Places = DefaultPlaces()
+	write(t, "ZDOTDIR/.zshrc", token)
+	s.Places, s.Fix = ShellPlaces(), true
 	expect(t, s.Files(), want...)
+	expect(t, s.Files())
 }

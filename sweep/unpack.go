@@ -14,11 +14,11 @@ import (
 	"github.com/klauspost/compress/zip"
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/sec/sec/mask/scrub"
 )
 
 const (
-	// headSize is enough to tell a format.
-	headSize = 512
 	// maxDepth ends an archive that holds itself.
 	maxDepth = 6
 	// maxWindow is the most memory that the zstd program grants a file unasked.
@@ -73,19 +73,20 @@ func formatOf(head []byte) format {
 	return plain
 }
 
-// scanStream tallies source, through every layer of packing.
-func (r *run) scanStream(found *tally, source io.Reader, depth int) error {
+// eachText calls scan with each text in source, through every layer of packing.
+func eachText(source io.Reader, depth int, scan func(io.Reader) error) error {
 	readable := &untilError{Reader: source}
 	in := bufio.NewReaderSize(readable, 32<<10)
-	head, _ := in.Peek(headSize)
+	head, _ := in.Peek(scrub.HeadSize)
 	var err error
 	switch kind := formatOf(head); {
 	case kind == plain:
-		err = r.scanText(found, in)
+		err = scan(in)
 	case depth == maxDepth:
 		err = fmt.Errorf("packed more than %d layers deep", maxDepth)
 	default:
-		if err = unpack(kind, in, source, func(inner io.Reader) error { return r.scanStream(found, inner, depth+1) }); err != nil {
+		err = unpack(kind, in, source, func(inner io.Reader) error { return eachText(inner, depth+1, scan) })
+		if err != nil {
 			err = fmt.Errorf("%s: %w", kind, err)
 		}
 	}

@@ -6,11 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/sec/sec/internal/paths"
+	"github.com/sec/sec/mask/scrub"
 )
 
 // A file is one that the walk has come to.
@@ -42,7 +42,7 @@ func walk(named []string, places Places, visit func(file, error)) {
 		}
 	}
 	if len(named) == 0 {
-		for _, path := range slices.Concat(places.Traces, places.Kept) {
+		for _, path := range places.roots() {
 			if resolved, ok := w.resolve(path); ok {
 				w.enqueue(file{path: path, real: resolved})
 			}
@@ -62,7 +62,11 @@ func walk(named []string, places Places, visit func(file, error)) {
 	}
 }
 
+// enqueue takes a database in place of its log or journal.
 func (w *walker) enqueue(f file) {
+	if database, ok := scrub.CompanionOf(f.real); ok {
+		f.path, f.real = strings.TrimSuffix(f.path, f.real[len(database):]), database
+	}
 	if !w.queued[f.real] {
 		w.queued[f.real] = true
 		w.queue = append(w.queue, f)
@@ -75,7 +79,8 @@ func (w *walker) resolve(path string) (resolved string, ok bool) {
 	if err == nil {
 		resolved, err = realPath(path)
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ELOOP) && !errors.Is(err, syscall.ENOTDIR) {
+	leadsNowhere := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ELOOP) || errors.Is(err, syscall.ENOTDIR)
+	if err != nil && !leadsNowhere {
 		w.visit(file{path: path}, err)
 	}
 	return resolved, err == nil
@@ -105,13 +110,25 @@ func (w *walker) entry(f file, kind fs.FileMode) {
 	case kind.IsDir():
 		w.folder(f)
 	case kind.IsRegular():
-		w.visit(f, nil)
+		if _, isReadWithDatabase := scrub.CompanionOf(f.real); !isReadWithDatabase {
+			w.visit(f, nil)
+		}
 	case kind == fs.ModeSymlink:
-		target, ok := w.resolve(f.path)
-		if ok && !w.covered(target) && (!isFolder(target) || w.followFolders && !paths.Within(target, f.real)) {
+		if target, ok := w.resolve(f.path); ok && w.follows(f, target) {
 			w.enqueue(file{path: f.path, real: target})
 		}
 	}
+}
+
+func (w *walker) follows(link file, target string) bool {
+	if w.covered(target) {
+		return false
+	}
+	if info, err := os.Stat(target); err != nil || !info.IsDir() {
+		return true
+	}
+	leadsUp := paths.Within(target, link.real)
+	return w.followFolders && !leadsUp
 }
 
 // covered reports whether the walk comes to path anyway.
@@ -122,6 +139,17 @@ func (w *walker) covered(path string) bool {
 		}
 	}
 	return w.queued[path]
+}
+
+// realPath returns the absolute path of a file that exists, through no link.
+func realPath(path string) (string, error) {
+	// Links first: Abs would take link/.. for the folder that holds the link.
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil || filepath.IsAbs(path) {
+		return path, err
+	}
+	dir, err := os.Getwd()
+	return filepath.Join(paths.Resolved(dir), path), err
 }
 
 // join keeps dir as it was written: cleaning it would misread link/.. .

@@ -7,7 +7,10 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/urfave/cli/v2"
+
 	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/mask"
 	"github.com/sec/sec/store"
 	"github.com/sec/sec/sweep"
 )
@@ -55,8 +58,9 @@ func sweepSummary(report *sweep.Report) string {
 		}
 		return "Clean: read " + read + "."
 	}
-	files := slices.CompactFunc(slices.Clone(report.Findings), func(a, b sweep.Finding) bool { return a.File == b.File })
-	return fmt.Sprintf("Found %s in %s. Read %s.", counted(len(report.Names()), "secret"), counted(len(files), "file"), read)
+	sameFile := func(a, b sweep.Finding) bool { return a.File == b.File }
+	files := len(slices.CompactFunc(slices.Clone(report.Findings), sameFile))
+	return fmt.Sprintf("Found %s in %s. Read %s.", counted(len(report.Names()), "secret"), counted(files, "file"), read)
 }
 
 // sweepSteps says what to do about findings on disk. fix is the command that masks them, and paths its arguments.
@@ -71,13 +75,16 @@ func sweepSteps(report *sweep.Report, stores []*store.Store, fix string, paths [
 		steps = append(steps, "Mask the copies: "+strings.Join(append([]string{fix}, paths...), " "))
 	}
 	if unnamed {
-		steps = append(steps, "Name each file that is not an agent's, if you want it masked: "+fix+" FILE")
+		steps = append(steps, "Name each file that is no trace, if you want it masked: "+fix+" FILE")
 	}
 	if kept {
-		steps = append(steps, "See to the files that --fix has to keep: delete one, take the value out by hand, or for a .env, run sec import --move FILE")
+		steps = append(steps, "See to the files that --fix has to keep: "+
+			"delete one, take the value out by hand, or for a .env, run sec import --move FILE")
 	}
 	names := report.Names()
-	return append(steps, fmt.Sprintf("Revoke and rotate %s: masking does not take back what was sent. Store each new value with %s", hint.List(names, 8), putCommandFor(names, stores)))
+	return append(steps, fmt.Sprintf(
+		"Revoke and rotate %s: masking does not take back what was sent. Store each new value with %s",
+		hint.List(names, 8), putCommandFor(names, stores)))
 }
 
 // putCommandFor returns the command that replaces a value in the store that holds it.
@@ -102,4 +109,28 @@ func counted(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// fixCommand returns the command and its options as they were given, with --fix.
+func fixCommand(c *cli.Context) string {
+	command := "sec sweep --fix"
+	if c.Bool("shapes") {
+		command += " --shapes"
+	}
+	for _, option := range []string{"store", "env"} {
+		if chosen := c.String(option); chosen != "" {
+			command += " --" + option + " " + hint.Quote(chosen)
+		}
+	}
+	return command
+}
+
+func shellPaths(paths []string, m *mask.Matcher) (words []string) {
+	for _, path := range paths {
+		if strings.HasPrefix(path, "-") {
+			path = "./" + path
+		}
+		words = append(words, hint.Quote(m.Masked(path)))
+	}
+	return words
 }

@@ -5,28 +5,18 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/paths"
 )
 
 // Patterns returns doublestar patterns below dir, whose own name is taken literally.
-func Patterns(dir string, patterns ...string) (joined []string) {
-	var literal strings.Builder
-	for _, c := range []byte(dir) {
-		if strings.IndexByte(`\*?[]{}`, c) >= 0 {
-			literal.WriteByte('\\')
-		}
-		literal.WriteByte(c)
-	}
-	for _, pattern := range patterns {
-		joined = append(joined, literal.String()+"/"+pattern)
-	}
-	return joined
+func Patterns(dir string, patterns ...string) []string {
+	return paths.Patterns(dir, patterns...)
 }
 
 // FilesBelow returns the regular files below dir that were written at or after a time.

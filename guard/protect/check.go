@@ -13,7 +13,6 @@ import (
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/hint"
-	"github.com/sec/sec/internal/scrub"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/jsonmask"
 )
@@ -90,7 +89,7 @@ func judge(e *guard.Event, policy rules.Policy, known *broker.Known) guard.Reply
 // masked masks a verdict's grounds. They may name a file, and a file's name may hold a value.
 func masked(verdict rules.Verdict, known *broker.Known) rules.Verdict {
 	for _, text := range []*string{&verdict.Reason, &verdict.Advice, &verdict.Instead} {
-		*text = scrub.String(*text, known.KnownOnly())
+		*text = known.KnownOnly().Masked(*text)
 	}
 	return verdict
 }
@@ -165,7 +164,7 @@ func judgePrompt(e *guard.Event, known *broker.Known) guard.Reply {
 func AuditBypass(change, reason, dir string) error {
 	if reason != "" {
 		if known, err := broker.Load(broker.Scope{Dirs: []string{dir}, Shapes: true}); err == nil {
-			change += ": " + scrub.String(reason, known.Matcher())
+			change += ": " + known.Matcher().Masked(reason)
 		}
 	}
 	return guard.Audit(guard.Record{Event: "bypass", Outcome: guard.Bypassed, Note: change})

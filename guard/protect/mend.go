@@ -12,8 +12,8 @@ import (
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/hint"
-	"github.com/sec/sec/internal/scrub"
 	"github.com/sec/sec/mask"
+	"github.com/sec/sec/mask/scrub"
 )
 
 // mendFiles masks a client's files in place, and adds what it found to the reply.

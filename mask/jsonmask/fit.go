@@ -23,7 +23,7 @@ func startsWithAny(text []byte, openers string) bool {
 // No JSON token crosses a line, so each is judged alone. That serves JSON lines,
 // indented JSON and a log with a torn line alike.
 func Fit(lines []byte, matches []mask.Match, inDocument bool) []Edit {
-	if !inDocument && !startsWithAny(lines, `{["`) {
+	if len(matches) == 0 || !inDocument && !startsWithAny(lines, `{["`) {
 		return verbatim(matches)
 	}
 	var edits []Edit

@@ -13,7 +13,6 @@ import (
 	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/hint"
-	"github.com/sec/sec/internal/scrub"
 	"github.com/sec/sec/internal/settings"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/store"
@@ -72,7 +71,7 @@ func Examine(ctx context.Context, scope broker.Scope, agents []agent.Agent) []Re
 		last = known.Matcher()
 	}
 	for i := range e.results {
-		e.results[i].Detail, e.results[i].Fix = scrub.String(e.results[i].Detail, last), scrub.String(e.results[i].Fix, last)
+		e.results[i].Detail, e.results[i].Fix = last.Masked(e.results[i].Detail), last.Masked(e.results[i].Fix)
 	}
 	return e.results
 }

@@ -9,10 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sec/sec/internal/paths"
-	"github.com/sec/sec/internal/scrub"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/sec/sec/internal/files"
+	"github.com/sec/sec/internal/paths"
 )
 
 // An assignment is a line that sets a variable.
@@ -143,7 +144,7 @@ func (s *startup) source(word, from string) {
 
 // readSmall returns the first megabyte of a regular file as text, or "" if there is none to read.
 func readSmall(path string) string {
-	f, _, err := scrub.Open(path, os.O_RDONLY)
+	f, _, err := files.Open(path, os.O_RDONLY)
 	if err != nil {
 		return ""
 	}
