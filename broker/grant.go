@@ -25,6 +25,8 @@ type Request struct {
 	Stdin string
 	// All asks for every value of the project's that is safe to set under its own name.
 	All bool
+	// EnvFiles are .env files, whose entries fill in what is left. A later one beats an earlier one.
+	EnvFiles []string
 }
 
 // Keys returns the keys to load the stores with: all of them only if a value is asked for.
@@ -47,7 +49,7 @@ type Grant struct {
 }
 
 // Grant looks up what r asks for. It fails unless all of that can be handed over.
-// A value asked for by name beats the caller's variable, which beats Request.All.
+// A value asked for by name beats the caller's variable, which beats Request.All, which beats the files.
 func (k *Known) Grant(r Request) (*Grant, error) {
 	g := &Grant{known: k}
 	g.Command = proc.Command{Argv: r.Argv, Variables: map[string]proc.Secret{}, Files: map[string]proc.Secret{}}
@@ -65,12 +67,16 @@ func (k *Known) Grant(r Request) (*Grant, error) {
 			named = append(named, mask.Value{Name: found.Name, Data: found.Value.Bytes(), Named: true})
 		}
 	}
-	g.Command.Mask = Mask{Values: append(named, k.Values...), Shapes: k.shapes}
 	if r.All {
 		if err := g.addAll(); err != nil {
 			return nil, err
 		}
 	}
+	plain, err := g.addEnvFiles(r.EnvFiles)
+	if err != nil {
+		return nil, err
+	}
+	g.Command.Mask = Mask{Values: slices.Concat(named, k.Values, plain), Shapes: k.shapes}
 	k.noteAsked(g.given...)
 	return g, nil
 }

@@ -33,6 +33,7 @@ Examples:
 			&cli.BoolFlag{Name: "all", Usage: "take every entry that has a value"},
 			&cli.BoolFlag{Name: "move", Usage: "then remove what was taken from FILE"},
 			&cli.BoolFlag{Name: "replace", Usage: "replace stored values that differ"},
+			forceFlag(),
 		),
 		Action: importFile,
 	}
@@ -56,28 +57,53 @@ func importFile(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	request.Store = editor.Path
+	request.Store, request.Update, request.Stored = editor.Path, editor.Update, storedNames(c)
 	report, err := importer.Import(request)
 	if report != nil {
 		printImport(report)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		sumUpImport(request, report)
 	}
-	file, count := hint.Printable(request.File), fmt.Sprintf("%d of %d entries", len(report.Taken),
-		len(report.Taken)+len(report.Left))
+	return err
+}
+
+// storedNames returns a test for the names in the stores that apply.
+func storedNames(c *cli.Context) func(string) bool {
+	scope, _ := scopeOf(c)
+	found, _ := scope.Stores()
+	stored := map[string]bool{}
+	for _, path := range found {
+		if s, err := store.List(path); err == nil {
+			for _, name := range s.Names() {
+				stored[name] = true
+			}
+		}
+	}
+	return func(name string) bool { return stored[name] }
+}
+
+func sumUpImport(request importer.Request, report *importer.Report) {
+	from, to := hint.Printable(request.File), hint.Printable(request.Store)
+	count := fmt.Sprintf("%d of %d entries", len(report.Taken), len(report.Taken)+len(report.Left))
 	switch {
 	case len(report.Taken) == 0:
 		say("Nothing was taken. To take an entry that does not look secret, name it, or use --all.")
 	case request.Move:
-		say("Moved %s from %s to %s.", count, file, hint.Printable(request.Store))
+		say("Moved %s from %s to %s.", count, from, to)
 	case request.File == "-":
-		say("Copied %s to %s.", count, hint.Printable(request.Store))
+		say("Copied %s to %s.", count, to)
 	default:
-		say("Copied %s to %s. They are still in %s: --move removes them there.", count, hint.Printable(request.Store),
-			file)
+		say("Copied %s to %s. They are still in %s: --move removes them there.", count, to, from)
 	}
-	return nil
+	run := "sec run --all" + store.Option(request.Store)
+	if report.Compose != "" {
+		say("%s reads that file, so the names stay in it. Start its services with: %s -- docker compose up",
+			hint.Printable(report.Compose), run)
+	}
+	if report.Refers && request.Move && len(report.Taken) > 0 {
+		say("To fill in the references that are left: %s --env-file %s -- COMMAND", run, hint.Quote(request.File))
+	}
 }
 
 func printImport(report *importer.Report) {

@@ -23,6 +23,7 @@ Your own shell would expand $API_TOKEN too early, so leave that to an inner one.
 Examples:
    sec run -s API_TOKEN -- sh -c 'curl -H "Authorization: Bearer $API_TOKEN" "$URL"'
    sec run --env prod --all -- ./deploy.sh
+   sec run --all --env-file .env -- npm start
    sec run -s PGPASSWORD=db.password -- psql
    sec run --file KUBECONFIG=PROD_KUBECONFIG -- kubectl get pods
    sec run --stdin REGISTRY_TOKEN -- docker login -u ci --password-stdin
@@ -32,6 +33,7 @@ could not be run and 127 if it was not found.`,
 		Flags: withScopeFlags(
 			&cli.StringSliceFlag{Name: "s", Usage: "set the value `NAME` as a variable; ENV=NAME renames it"},
 			&cli.BoolFlag{Name: "all", Usage: "set each value of the project's that you have not set"},
+			&cli.StringSliceFlag{Name: "env-file", Usage: "set the rest from the .env file at `PATH`", TakesFile: true},
 			&cli.StringSliceFlag{Name: "file", Usage: "with `ENV=NAME`, set ENV to a file that holds the value"},
 			&cli.StringSliceFlag{Name: "stdin", Usage: "feed the value `NAME` to the command's stdin"},
 		),
@@ -69,6 +71,7 @@ func writeNote(text string) { _, _ = syscall.Write(syscall.Stderr, []byte(text))
 func requestedGrant(c *cli.Context) (*broker.Grant, error) {
 	request := broker.Request{
 		Argv: c.Args().Slice(), Variables: c.StringSlice("s"), Files: c.StringSlice("file"), All: c.Bool("all"),
+		EnvFiles: c.StringSlice("env-file"),
 	}
 	if len(request.Argv) == 0 {
 		return nil, hint.With(errors.New("there is no command to run"), "sec run -s NAME -- COMMAND")

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,38 +29,69 @@ func choose(src *source, r Request) (chosen []choice, left []Left, err error) {
 	taken := map[string]entry{}
 	for _, e := range entries {
 		names, isNamed := named[e.path]
-		wanted := isNamed || r.All || len(r.Names) == 0 && isSecret[e.path]
+		byItsLooks := len(r.Names) == 0 && isSecret[e.path]
+		wanted := isNamed || r.All || byItsLooks
 		switch {
-		case wanted && e.doubt != nil:
-			return nil, nil, fmt.Errorf("%s: %s: %w", src.place(e.line), e.label(), e.doubt)
-		case e.doubt != nil:
-			left = append(left, Left{e.label(), fmt.Sprintf("line %d: %v", e.line, e.doubt)})
-			continue
-		case e.value == "" && isNamed:
+		case e.refers && isNamed:
+			return nil, nil, fmt.Errorf("%s: %s: %w", src.place(e.line), e.label(), errReference())
+		case e.value == "" && e.doubt == nil && isNamed:
 			return nil, nil, fmt.Errorf("%s: %s is empty", src.place(e.line), e.label())
-		case e.value == "":
-			left = append(left, Left{e.label(), "empty"})
-			continue
-		case !wanted:
-			left = append(left, Left{Label: e.label()})
+		case wanted && e.doubt != nil && !e.refers:
+			return nil, nil, fmt.Errorf("%s: %s: %w", src.place(e.line), e.label(), e.doubt)
+		case !wanted, e.refers, e.value == "":
+			left = append(left, Left{e.label(), e.whyLeft()})
 			continue
 		case !isNamed:
 			names = []string{storeName(e.path)}
 		}
 		for _, name := range names {
-			// Names are stored in clear.
-			if secret.IsValue(name, shape.Holds) || name == storeName(e.path) && e.label() != hint.Printable(e.path) {
-				return nil, nil, hint.With(fmt.Errorf("%s: the name looks like a secret itself", src.place(e.line)), "name the other entries, and store this one with `sec put NAME`")
+			other, isTaken := taken[name]
+			if err := e.checkName(name, other, isTaken); err != nil {
+				return nil, nil, fmt.Errorf("%s: %w", src.place(e.line), err)
 			}
-			if other, ok := taken[name]; !ok {
+			if !isTaken {
 				taken[name], chosen = e, append(chosen, choice{e, name})
-			} else if other.path != e.path {
-				return nil, nil, hint.With(fmt.Errorf("%s: %s and %s would both be called %s", src.place(e.line), other.label(), e.label(), name),
-					"give one a name of its own: NEW_NAME=%s", e.label())
 			}
 		}
 	}
 	return chosen, left, nil
+}
+
+func errReference() error {
+	return doubt("the value refers to another variable or a command",
+		"leave it for `sec run --env-file`, or put it in single quotes if it is meant as it stands")
+}
+
+// checkName reports why e cannot be stored under name, which other may have taken.
+func (e entry) checkName(name string, other entry, isTaken bool) error {
+	isUnprinted := name == storeName(e.path) && e.label() != hint.Printable(e.path)
+	switch {
+	case isUnprinted || secret.IsValue(name, shape.Holds):
+		// Names are stored in clear.
+		return doubt("the name looks like a secret itself",
+			"name the other entries, and store this one with `sec put NAME`")
+	case isTaken && other.path != e.path:
+		err := fmt.Errorf("%s and %s would both be called %s", other.label(), e.label(), name)
+		return hint.With(err, "give one a name of its own: NEW_NAME=%s", e.label())
+	}
+	return nil
+}
+
+// whyLeft is empty for a plain setting, and for a secret that just was not named.
+func (e entry) whyLeft() string {
+	switch class := secret.Entry(e.path, e.value, shape.Holds); {
+	case e.refers && class.Secret():
+		return "a reference with a secret in it: give that a line of its own"
+	case e.refers:
+		return secret.Reference.String()
+	case e.doubt != nil:
+		return fmt.Sprintf("line %d: %v", e.line, e.doubt)
+	case e.value == "":
+		return "empty"
+	case class != secret.Setting && !class.Secret():
+		return class.String()
+	}
+	return ""
 }
 
 // fold keeps the first entry of each path, in doubt if a later one differs, and says which paths look secret.
@@ -69,18 +99,28 @@ func fold(all []entry, secretName func(string) bool) (entries []entry, secret ma
 	secret = map[string]bool{}
 	index := map[string]int{}
 	for _, e := range all {
-		if e.doubt == nil && (strings.HasPrefix(e.value, "ENC[AES256_GCM,") || strings.HasPrefix(e.value, "encrypted:B")) {
-			e.doubt = doubt("the value is still encrypted", "decrypt the file with the tool that encrypted it, and pipe it to `sec import -`")
+		if e.doubt == nil && isEncrypted(e.value) {
+			e.doubt = doubt("the value is still encrypted",
+				"decrypt the file with the tool that encrypted it, and pipe it to `sec import -`")
 		}
-		secret[e.path] = secret[e.path] || e.isSecret() || secretName != nil && secretName(e.path)
+		if e.isSecret() || secretName != nil && secretName(e.path) {
+			secret[e.path] = true
+		}
 		i, seen := index[e.path]
 		if !seen {
 			index[e.path], entries = len(entries), append(entries, e)
 		} else if first := &entries[i]; first.value != e.value || e.doubt != nil {
-			first.doubt = cmp.Or(first.doubt, doubt(fmt.Sprintf("line %d gives the name another value", e.line), "remove the line that is out of date"))
+			differs := fmt.Sprintf("line %d gives the name another value", e.line)
+			first.doubt = cmp.Or(first.doubt, doubt(differs, "remove the line that is out of date"))
+			first.refers = first.refers && e.refers
 		}
 	}
 	return entries, secret
+}
+
+// isEncrypted knows the ciphertexts of SOPS and of dotenvx.
+func isEncrypted(value string) bool {
+	return strings.HasPrefix(value, "ENC[AES256_GCM,") || strings.HasPrefix(value, "encrypted:B")
 }
 
 // resolveNames returns the names to store under, by the path of each entry that was named.
@@ -102,8 +142,10 @@ func resolveNames(src *source, entries []entry, wanted []string) (map[string][]s
 		path, ok := paths[asked]
 		if !ok {
 			err := fmt.Errorf("%s has no entry %s", src.name, asked)
-			if renamed || secret.MayBeValue(asked) || slices.ContainsFunc(entries, func(e entry) bool { return e.value == asked }) {
-				err = errors.New(src.name + " has no entry of that name, which is not repeated here as it may be a value")
+			isValue := slices.ContainsFunc(entries, func(e entry) bool { return e.value == asked })
+			if renamed || isValue || secret.MayBeValue(asked) {
+				err = fmt.Errorf("%s has no entry of that name, which is not repeated here as it may be a value",
+					src.name)
 			}
 			if nearest := store.Nearest(asked, labels); nearest != "" {
 				return nil, hint.With(err, "did you mean %s?", nearest)

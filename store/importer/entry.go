@@ -8,6 +8,7 @@ import (
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/mask/shape"
+	"github.com/sec/sec/store/dotenv"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -19,6 +20,8 @@ type entry struct {
 	line  int // 0 in a SOPS file
 	// doubt, unless nil, says why value may not be what its owner meant.
 	doubt error
+	// refers says that value is built from other names, or by a command. exported is for `export NAME=`.
+	refers, exported bool
 	// text is what a move cuts out, in the formats that go by lines. It is empty if the entry shares a line.
 	text span
 }
@@ -70,22 +73,9 @@ func (e syntaxError) Unwrap() error { return e.error }
 
 func doubt(what, mend string) error { return hint.With(errors.New(what), "%s", mend) }
 
-// referenceIn returns a doubt if text has a ${NAME} in it, with or without a default.
-func referenceIn(text string) error {
-	for end := strings.LastIndexByte(text, '}'); ; {
-		at := strings.Index(text, "${")
-		if at < 0 || at > end {
-			return nil
-		}
-		if text, end = text[at+2:], end-at-2; syntax.ValidName(text[:1]) || text[0] == '{' {
-			return errReference()
-		}
-	}
-}
-
-func errReference() error {
-	return doubt("the value refers to another variable or a command, which sec does not expand",
-		"write the value out, or put it in single quotes if it is meant as it stands")
+// hasReference reports whether a value in JSON or YAML has a ${NAME} in it.
+func hasReference(value string) bool {
+	return dotenv.Entry{Value: value}.Refers(func(string) bool { return false })
 }
 
 func errNoNames() error {

@@ -87,10 +87,7 @@ func (w *jsonWalk) value(path string) (goes bool, err error) {
 	default:
 		e.value = token.String() // a number keeps its spelling
 	}
-	if strings.HasPrefix(e.value, "${") && strings.HasSuffix(e.value, "}") && referenceIn(e.value) != nil {
-		e.doubt = doubt("the value refers to another variable, which sec does not expand",
-			"write the value out, or if it is meant as it stands, store it with `sec put NAME`")
-	}
+	e.refers = strings.HasPrefix(e.value, "${") && strings.HasSuffix(e.value, "}") && hasReference(e.value)
 	w.entries = append(w.entries, e)
 	return w.gone[path], nil
 }

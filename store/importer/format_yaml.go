@@ -89,6 +89,8 @@ func (w *yamlWalk) members(path string, parent *yaml.Node) error {
 		}
 		e := entry{path: joinPath(path, key), line: first.Line}
 		e.value, e.doubt = scalarValue(scalar)
+		isVerbatim := scalar.Style&(yaml.SingleQuotedStyle|yaml.LiteralStyle|yaml.FoldedStyle) != 0
+		e.refers = !isVerbatim && hasReference(e.value)
 		if parent.Style&yaml.FlowStyle == 0 {
 			e.text = w.linesOf(first.Line, parent, node)
 		}
@@ -110,10 +112,8 @@ func scalarValue(node *yaml.Node) (value string, doubtful error) {
 	case tag == "!!null", node.Style&yaml.TaggedStyle != 0 && !isScalarTag(tag):
 		return node.Value, doubt("the value starts with a YAML tag or anchor",
 			"put it in single quotes if the ! or & is part of it")
-	case node.Style&(yaml.SingleQuotedStyle|yaml.LiteralStyle|yaml.FoldedStyle) != 0:
-		return node.Value, nil
 	}
-	return node.Value, referenceIn(node.Value)
+	return node.Value, nil
 }
 
 func isScalarTag(tag string) bool {

@@ -3,12 +3,14 @@
 // A parser turns the file into entries. [Import] chooses among them, stores the
 // chosen in one update, and for a move cuts their text out of the file. An entry
 // that could be read in two ways carries a doubt, which stops the import only if
-// the entry is chosen. No error or report holds a value or a line of the file.
+// the entry is chosen. One that refers to other names is left.
+// No error or report holds a value or a line of the file.
 package importer
 
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/store"
@@ -30,6 +32,10 @@ type Request struct {
 	Move bool
 	// SecretName, unless nil, says which further names count as secret.
 	SecretName func(name string) bool
+	// Stored, unless nil, says which names the stores have, so that a $NAME can be told from part of a password.
+	Stored func(name string) bool
+	// Update, unless nil, changes the store in place of [store.Update].
+	Update func(edit func(*store.Draft) error) error
 	// Check, unless nil, can refuse a value.
 	Check func(store.Value, *store.Draft) error
 }
@@ -38,6 +44,10 @@ type Request struct {
 type Report struct {
 	Taken []Taken
 	Left  []Left
+	// Refers says that a .env file has entries that are built from other names.
+	Refers bool
+	// Compose, unless empty, is a compose file that reads the source. A move has then left the names in it.
+	Compose string
 }
 
 // An Outcome is what taking an entry did to the store.
@@ -63,7 +73,7 @@ type Left struct{ Label, Reason string }
 // Import takes all that r chooses, or nothing. Only if a move fails at its last
 // step does it return a Report with its error: the values are then in both places.
 func Import(r Request) (*Report, error) {
-	src, err := readSource(r.File, r.Keys)
+	src, err := readSource(r)
 	if err != nil {
 		return nil, err
 	}
@@ -75,16 +85,21 @@ func Import(r Request) (*Report, error) {
 		return nil, err
 	}
 	report := &Report{Left: left}
+	_, isDotenv := src.format.(dotenvFormat)
+	report.Refers = isDotenv && slices.ContainsFunc(src.entries, func(e entry) bool { return e.refers })
 	if len(chosen) == 0 {
 		return report, nil
 	}
 	var remove func() error
 	if r.Move {
-		if remove, err = src.prepareRemoval(chosen, r.Keys); err != nil {
+		if isDotenv && src.isFile() {
+			report.Compose = composeFileFor(r.File)
+		}
+		if remove, err = src.prepareRemoval(chosen, report.Compose != "", r.Keys); err != nil {
 			return nil, err
 		}
 	}
-	err = store.Update(r.Store, r.Keys, func(d *store.Draft) (err error) {
+	err = r.update(func(d *store.Draft) (err error) {
 		report.Taken, err = add(d, src, chosen, r)
 		return err
 	})
@@ -100,6 +115,13 @@ func Import(r Request) (*Report, error) {
 		}
 	}
 	return report, nil
+}
+
+func (r Request) update(edit func(*store.Draft) error) error {
+	if r.Update != nil {
+		return r.Update(edit)
+	}
+	return store.Update(r.Store, r.Keys, edit)
 }
 
 func add(d *store.Draft, src *source, chosen []choice, r Request) (taken []Taken, err error) {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/sec/sec/store"
 	"golang.org/x/text/encoding/unicode"
@@ -130,6 +131,59 @@ func TestMoveRemovesJustWhatWasTaken(t *testing.T) {
 			} else if f.stored() != c.stored || f.source() != save(c.after) {
 				t.Errorf("%s, %s: the store has %q and the source %q", c.file, saved, f.stored(), f.source())
 			}
+		}
+	}
+}
+
+func TestReferencesAreLeftAndTheImportGoesOn(t *testing.T) {
+	t.Setenv("INHERITED", "1")
+	for file, text := range map[string]string{
+		".env": "A_TOKEN=x${OTHER}\nB_TOKEN=\"${OTHER:-x}\"\nC_TOKEN=$(cat x)\nD_TOKEN=\"$(cat x)\"\n" +
+			"E_TOKEN=x:$TOKEN@y\nF_TOKEN=x$STORED\nG_TOKEN=x$INHERITED\n" +
+			"URL=postgres://app:w8Hq2xLp@${HOST}/shop\nBARE\n",
+		"f.json": `{"p": "${OTHER}"}`,
+		"f.yaml": "p: x${OTHER}\n",
+	} {
+		taken := map[string]string{".env": "TOKEN=pa$WORD1\n", "f.yaml": "TOKEN: pa$WORD1\n"}[file]
+		source := text + taken
+		if file == "f.json" {
+			source = strings.Replace(text, "}\"", `}", "TOKEN": "pa$WORD1"`, 1)
+		}
+		for _, all := range []bool{false, true} {
+			f := newFixture(t, file, source)
+			_, err := f.run(Request{All: all, Move: true, Stored: func(name string) bool { return name == "STORED" }})
+			if err != nil || f.stored() != "TOKEN=pa$WORD1" || f.source() != text {
+				t.Errorf("%s: %v: the store has %q and the source %q", file, err, f.stored(), f.source())
+			}
+		}
+	}
+}
+
+func TestMoveLeavesTheNamesForCompose(t *testing.T) {
+	const before = "export A_TOKEN=a\r\nPORT=1\r\nb.token=b"
+	const names = "export A_TOKEN\r\nPORT=1\r\nb.token=${B_TOKEN}\r\n"
+	for _, c := range []struct{ file, service, want string }{
+		{"compose.yaml", "env_file: app/.env", names},
+		{"app/docker-compose.yml", "env_file: [other.env, ./.env]", names},
+		{"deploy/stack.yml", "env_file: [{path: ../app/.env, required: false}]", names},
+		{"deploy/stack.yml", "env_file: app/.env", names},
+		{"compose.yaml", "x: &files [app/.env], env_file: *files", names},
+		{"compose.yaml", "env_file: '${ENV_FILE:-app/.env}'", names},
+		{"compose.yaml", "env_file: '.env.${STAGE}'", "PORT=1\r\n"},
+		{"compose.yaml", "env_file: .env", "PORT=1\r\n"},
+		{"compose.yaml", "volumes: [app/.env]", "PORT=1\r\n"},
+	} {
+		f, project := newFixture(t, "unused", ""), t.TempDir()
+		if err := os.CopyFS(project, fstest.MapFS{
+			".git/HEAD": {},
+			"app/.env":  {Data: []byte(before)},
+			c.file:      {Data: []byte("services: {web: {" + c.service + "}}")},
+		}); err != nil {
+			t.Fatal(err)
+		}
+		f.file = filepath.Join(project, "app/.env")
+		if _, err := f.run(Request{Names: []string{"A_TOKEN", "b.token"}, Move: true}); f.source() != c.want {
+			t.Errorf("%s: got %q, %v", c.service, f.source(), err)
 		}
 	}
 }

@@ -12,7 +12,8 @@ import (
 func TestTheRulesAndImportAgreeAboutEveryLine(t *testing.T) {
 	const token = "q8Zr2LmX7vB4nT9kW1sDx5GhJ3"
 	for line, want := range map[string]bool{
-		"SHARED_HMAC=" + token: true, "ACME_GRID=" + token: true, "DB_PASSWORD='$tr0ngpass'": true, "DB_PASSWORD=4821": true,
+		"SHARED_HMAC=" + token: true, "ACME_GRID=" + token: true, "DB_PASSWORD='$tr0ngpass'": true,
+		"DB_PASSWORD=4821":                   true,
 		"DB=postgres://app:s3cr3tpw@db/shop": true, "AWS_ACCESS_KEY_ID=AKIAQ8ZR2LMX7VB4NT3K": true,
 		"DB_PASSWORD=postgres": false, "API_KEY=your-key-here": false, "API_KEY=op://dev/api/key": false,
 		"DB=postgres://shopfront:shopfront@localhost/shop": false, "DB=postgres://app:${PASSWORD}@db/shop": false,

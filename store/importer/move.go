@@ -2,6 +2,7 @@ package importer
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -20,7 +21,7 @@ const moveByHand = "import without --move, and remove the values yourself"
 
 // prepareRemoval works out the source without the chosen entries, so that a move
 // that cannot be done is refused before anything is stored. remove then writes it.
-func (s *source) prepareRemoval(chosen []choice, keys *store.Keys) (remove func() error, err error) {
+func (s *source) prepareRemoval(chosen []choice, leaveNames bool, keys *store.Keys) (remove func() error, err error) {
 	if !s.isFile() {
 		return nil, errors.New("--move needs a regular file")
 	}
@@ -37,20 +38,34 @@ func (s *source) prepareRemoval(chosen []choice, keys *store.Keys) (remove func(
 	} else if err != nil {
 		return nil, err
 	}
-	var rest strings.Builder
-	at := 0
-	for _, cut := range cuts {
-		rest.WriteString(s.text[at:max(at, cut.start)])
-		at = max(at, cut.end)
-	}
-	rest.WriteString(s.text[at:])
-
-	after, err := s.format.parse(rest.String())
+	after, err := s.format.parse(s.without(cuts, nil))
 	if err != nil || !slices.Equal(valuesOf(after, nil), valuesOf(s.entries, gone)) {
 		return nil, hint.With(fmt.Errorf("removing those entries would change others in %s", s.name), moveByHand)
 	}
-	content, err := s.encoding.NewEncoder().String(s.bom + rest.String())
+	instead := map[span]string{}
+	if leaveNames {
+		for _, c := range chosen {
+			instead[c.text] = c.passThrough(c.name, lineEndOf(s.text))
+		}
+	}
+	content, err := s.encoding.NewEncoder().String(s.bom + s.without(cuts, instead))
 	return func() error { return s.replace(content) }, err
+}
+
+// without returns the source's text with each cut taken out, or replaced by what instead has for it.
+func (s *source) without(cuts []span, instead map[span]string) string {
+	var rest strings.Builder
+	at := 0
+	for _, cut := range cuts {
+		rest.WriteString(s.text[at:max(at, cut.start)] + instead[cut])
+		at = max(at, cut.end)
+	}
+	return rest.String() + s.text[at:]
+}
+
+func lineEndOf(text string) string {
+	line := splitLines(text)[0]
+	return cmp.Or(line[len(strings.TrimRight(line, "\r\n")):], "\n")
 }
 
 // valuesOf goes by values alone: a list's later items change their paths, and a map that is emptied

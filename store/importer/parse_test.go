@@ -4,51 +4,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 )
-
-func TestDotenvValues(t *testing.T) {
-	for text, want := range map[string]string{
-		`P=pa$WORD1`:                   `pa$WORD1`,
-		`P=$2b$10$abc`:                 `$2b$10$abc`,
-		`P=$UNDEFINED`:                 `$UNDEFINED`,
-		`P="pa$$word"`:                 `pa$$word`,
-		`P=pa${ss`:                     `pa${ss`,
-		`P='${OTHER}'`:                 `${OTHER}`,
-		`P="\${OTHER}"`:                `${OTHER}`,
-		`P=ab#cd`:                      `ab#cd`,
-		`P=#abcd`:                      `#abcd`,
-		`P=ab #cd`:                     `ab`,
-		"P=ab\t# it's \"quoted":        `ab`,
-		`P= # nothing`:                 ``,
-		`P="ab #cd" # comment`:         `ab #cd`,
-		`P=two  words `:                `two  words`,
-		`P=" padded "`:                 ` padded `,
-		`P=a=b==`:                      `a=b==`,
-		`P=it's"so`:                    `it's"so`,
-		`P=dir\new\`:                   `dir\new\`,
-		`P='a\nb\'`:                    `a\nb\`,
-		`P="a\nb\t\"c\"\\"`:            "a\nb\t\"c\"\\",
-		`P="pa\ss"`:                    `pa\ss`,
-		`P='it'\''s'`:                  `it's`,
-		`P='it'"'"'s'`:                 `it's`,
-		`  export   P = "v";`:          `v`,
-		"P\u00a0=\u00a0v":              `v`,
-		"P=v\r\n":                      `v`,
-		"# old Mac\rP=v\r":             `v`,
-		"P=caf\xe9":                    "caf\xe9",
-		"set -a\nP=v\nexport P\n":      `v`,
-		"P=\"a\r\n\r\n # b\r\nC=d\"\n": "a\n\n # b\nC=d",
-		"P='a\n  b\n' # end":           "a\n  b\n",
-	} {
-		entries, err := dotenvFormat{}.parse(text)
-		if err != nil || len(entries) != 1 || entries[0].path != "P" || entries[0].value != want ||
-			entries[0].doubt != nil {
-			t.Errorf("%q: got %+v, %v; want %q", text, entries, err, want)
-		}
-	}
-}
 
 func TestNestedValues(t *testing.T) {
 	for _, c := range []struct {
@@ -81,18 +37,23 @@ func TestWhatIsAmbiguousIsRefusedByLine(t *testing.T) {
 		{".env", "A=1\nP='hush\nB='b'\n", "not closed"},
 		{".env", "A=1\nP=\"hush\\\"\nB=\"\"\n", "not closed"},
 		{".env", "A=1\nP=\"hush\"now\"\n", "more after the quote"},
-		{".env", "A=1\nP='hush'#now\n", "more after the quote"},
+		{".env", "A=1\nP='hush'#now'\n", "more after the quote"},
+		{".env", "A=1\nP=\"hush\" #now\"\n", "more after the quote"},
+		{".env", "A=1\nP=hush #9vTq2Lm\n", "may be part of the value"},
+		{".env", "A=1\nP=user=a;password='hush #now'\n", "between quotes"},
+		{".env", "A=1\nP={key: hush #now}\n", "between quotes"},
+		{".env", "A=1\nP=$'hush #now'\n", "between quotes"},
+		{".env", "A=1\nP=`hush #now`x\n", "between quotes"},
+		{".env", "A=1\nP=`cat hush`\n", "a shell would run"},
+		{".env", "A=1\nP=hush\\$a\\b\n", "backslashes"},
+		{".env", "A=1\nP=hush\nhush42\n", "the rest of the value"},
+		{".env", "A=1\nP=-----BEGIN-----\nHUSH\n", "does not end"},
+		{".env", "P=a\nhush7Kq2Xw9Zr4Tb8Mn3Vc\n", "not NAME=VALUE"},
 		{".env", "A=1\nexport P=hush Q=hush\n", "more than one name"},
-		{".env", "A=1\nP=hush${OTHER}\n", "refers to"},
-		{".env", "A=1\nP=\"${OTHER:-hush}\"\n", "refers to"},
-		{".env", "A=1\nP=$(cat hush)\n", "refers to"},
-		{".env", "A=1\nP=\"$(cat hush)\"\n", "refers to"},
-		{".env", "A=hush\nP=$A\n", "refers to"},
 		{".env", "A=1\nP=\"C:\\hush\\new\"\n", "backslashes"},
 		{".env", "A=1\nP=“hush”\n", "unusual kind"},
 		{".env", "A=1\nP=hush1\nP=hush2\n", "line 3 gives"},
 		{".env", "A=1\nP=hush\nP=\n", "line 3 gives"},
-		{".env", "P=-----BEGIN-----\nhush\n", "not NAME=VALUE"},
 		{".env", "P=-----BEGIN-----\nhush==\n", "not NAME=VALUE"},
 		{".env", "A=1\nP=ENC[AES256_GCM,data:hush]\n", "still encrypted"},
 		{".env", "a.b=hush\na-b=hush\n", "would both be called A_B"},
@@ -100,12 +61,10 @@ func TestWhatIsAmbiguousIsRefusedByLine(t *testing.T) {
 		{"f.json", "{\n\"p\": hush}", "not valid JSON"},
 		{"f.json", "{\"p\": 1}\nhush", "not valid JSON"},
 		{"f.json", "{\n\"p\": \"hush1\",\n\"p\": \"hush2\"}", "line 3 gives"},
-		{"f.json", "{\n\"p\": \"${hush}\"}", "refers to"},
 		{"f.yaml", "a: 1\np: *hush\n", "not valid YAML"},
 		{"f.yaml", "a: 1\np: @hush\n", "not valid YAML"},
 		{"f.yaml", "a: 1\np: !hush\n", "tag or anchor"},
 		{"f.yaml", "a: 1\np: &hush\n", "tag or anchor"},
-		{"f.yaml", "a: 1\np: hush${X}\n", "refers to"},
 		{"f.yaml", "a: 1\np: hush1\np: hush2\n", "line 3 gives"},
 	} {
 		f := newFixture(t, c.file, c.text)
@@ -120,20 +79,6 @@ func TestWhatIsAmbiguousIsRefusedByLine(t *testing.T) {
 		}
 		f.assertUntouched()
 	}
-}
-
-func TestAnyTextSurvivesQuoting(t *testing.T) {
-	double := strings.NewReplacer(`\`, `\\`, `"`, `\"`, `$`, `\$`)
-	rapid.Check(t, func(t *rapid.T) {
-		value := rapid.StringOf(rapid.RuneFrom([]rune("ab =#$'\"\\{}()`\n\té;"))).Draw(t, "value")
-		for _, text := range []string{"'" + strings.ReplaceAll(value, "'", `'\''`) + "'",
-			`"` + double.Replace(value) + `"`} {
-			entries, err := dotenvFormat{}.parse("P=" + text + " # it's\nQ=q\n")
-			if err != nil || len(entries) != 2 || entries[0].value != value || entries[0].doubt != nil {
-				t.Fatalf("%q: got %+v, %v", text, entries, err)
-			}
-		}
-	})
 }
 
 // FuzzParse checks that no text crashes a parser or gives cuts outside itself.

@@ -41,7 +41,8 @@ type source struct {
 	bom, text string
 }
 
-func readSource(path string, keys *store.Keys) (*source, error) {
+func readSource(r Request) (*source, error) {
+	path := r.File
 	s := &source{path: path, name: hint.Printable(path)}
 	if path == "-" {
 		s.name = "standard input"
@@ -54,11 +55,11 @@ func readSource(path string, keys *store.Keys) (*source, error) {
 		return nil, fmt.Errorf("cannot read %s: %w", s.name, hint.Cause(err))
 	}
 	if bytes.Contains(s.raw, []byte("sops")) && store.IsSOPS(s.raw) {
-		return s, s.decrypt(keys)
+		return s, s.decrypt(r.Keys)
 	}
 	err := s.decode()
 	if err == nil {
-		s.format = formatOf(path, s.text)
+		s.format = formatOf(path, s.text, r.Stored)
 		s.entries, err = s.format.parse(s.text)
 	}
 	if err != nil {
@@ -126,7 +127,7 @@ func (s *source) decode() error {
 }
 
 // formatOf goes by the file's ending, or else by its first line that is no comment.
-func formatOf(path, text string) format {
+func formatOf(path, text string, stored func(string) bool) format {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".json":
 		return jsonFormat{}
@@ -147,7 +148,7 @@ func formatOf(path, text string) format {
 		}
 		break
 	}
-	return dotenvFormat{}
+	return dotenvFormat{stored: stored}
 }
 
 func (s *source) isFile() bool { return s.path != "-" && s.info.Mode().IsRegular() }

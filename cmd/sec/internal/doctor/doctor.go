@@ -42,6 +42,7 @@ type Result struct {
 type exam struct {
 	dir    string
 	agents []agent.Agent
+	scope  broker.Scope
 	// hasStore says that the project has a store.
 	hasStore bool
 	settings *settings.Settings
@@ -56,6 +57,7 @@ type exam struct {
 func Examine(ctx context.Context, scope broker.Scope, agents []agent.Agent) []Result {
 	e := &exam{dir: scope.Dirs[0], agents: agents, settings: settings.Load(scope.Dirs[0]), keys: store.LocalKeys()}
 	scope.Settings, scope.Keys = e.settings, e.keys
+	e.scope = scope
 	e.checkKey()
 	e.checkStores(scope)
 	e.matcher = mask.New(e.stored)

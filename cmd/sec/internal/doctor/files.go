@@ -66,6 +66,9 @@ func holdsNoSecrets(folder string) bool {
 
 func (e *exam) checkFile(path string) {
 	name := filepath.Base(path)
+	if isTemplate(name) && paths.Within(e.project(), path) {
+		e.checkTemplate(path)
+	}
 	credential := rules.CredentialFile(path, e.settings)
 	// Secrets end up in these two sooner or later, whatever they hold today.
 	dotenv := name == ".env" || name == ".env.local"
