@@ -109,6 +109,30 @@ func TestRunEndsWithItsCommand(t *testing.T) {
 	}
 }
 
+func TestRunInterruptStopsTheCallingScript(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ command, want string }{
+		"the command dies of it": {`sh -c 'echo started; exec sleep 60'`, "started\n"},
+		"the command handles it": {
+			`sh -c 'trap "exit 0" INT; echo started; while :; do sleep 0.02; done'`, "started\nnext step\n",
+		},
+	} {
+		for _, run := range []string{"", "sec run -- ", "sec run -- sec run -- "} {
+			t.Run(name+"/"+run, func(t *testing.T) {
+				t.Parallel()
+				cmd := newUser(t).command("bash", "-c", run+c.command+"; echo next step; :")
+				cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+				out := startWatched(t, cmd)
+				out.expect("started")
+				_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGINT)
+				if got := out.all(); got != c.want {
+					t.Errorf("got %q, want %q", got, c.want)
+				}
+			})
+		}
+	}
+}
+
 func TestRunKeepsNohup(t *testing.T) {
 	t.Parallel()
 	u, _ := userWithToken(t)

@@ -101,9 +101,11 @@ func (c Command) Run() (Result, error) {
 	wiring.closeChildEnds()
 	drained := wiring.copy(c.Mask)
 
-	result := job.wait()
+	result := Result{Status: job.wait()}
 	wiring.commandEnded()
-	if !job.await(drained) {
+	passedOn := job.await(drained)
+	result.interruptTarget = job.interruptTarget
+	if !passedOn {
 		result.Status = cmp.Or(result.Status, signalStatus(job.endedBy)) // output was lost, so it is no success
 		return result, nil
 	}
@@ -170,8 +172,8 @@ func (c Command) notStarted(err error) (Result, error) {
 	return Result{Status: StatusNotFound}, err
 }
 
-// PassOnInterrupt ends this process with SIGINT if Ctrl-C ended the command, and
-// otherwise returns. Only that makes a shell give up the loop or script round it.
+// PassOnInterrupt ends this process with SIGINT if Ctrl-C, or that signal to the whole group, ended
+// the command, and otherwise returns. Only that makes a shell give up the loop or script round it.
 func (r Result) PassOnInterrupt() {
 	if r.interruptTarget != nil {
 		raise(*r.interruptTarget, syscall.SIGINT)

@@ -26,6 +26,8 @@ type job struct {
 	lastSignal  syscall.Signal // the last one to ask for an end
 	lastToGroup bool           // and whether it went to the whole group
 	endedBy     syscall.Signal // sec got it, and it killed the command or came after its end
+	// interruptTarget, unless nil, is who is to get SIGINT once sec has finished.
+	interruptTarget *int
 }
 
 // relayed returns the signals to pass on. One that sec was started with ignored, as by nohup, stays so.
@@ -67,14 +69,14 @@ func (j *job) close() {
 }
 
 // wait passes signals on until the command ends.
-func (j *job) wait() Result {
+func (j *job) wait() (status int) {
 	for {
 		select {
 		case sig := <-j.signals:
 			j.relay(sig.(syscall.Signal))
 		case state := <-j.states:
 			if j.exited = ended(state); j.exited {
-				return j.result(state)
+				return j.exitStatus(state)
 			}
 			j.stopped = true
 			// In sec's own group, other stops either hit sec too or are a debugger's business.
@@ -122,26 +124,33 @@ func (j *job) relay(sig syscall.Signal) {
 	}
 }
 
-func (j *job) result(state syscall.WaitStatus) Result {
+// exitStatus turns the command's end into a status, and notes whether sec's own signal caused it.
+func (j *job) exitStatus(state syscall.WaitStatus) int {
 	if state.Exited() {
-		return Result{Status: state.ExitStatus()}
+		return state.ExitStatus()
 	}
 	sig := state.Signal()
-	result := Result{Status: signalStatus(sig)}
 	toGroup := sig == j.lastSignal && j.lastToGroup || j.witness.heard(sig)
 	if sig == j.lastSignal || toGroup {
 		j.endedBy = sig
 	}
-	if session, _ := unix.Getsid(0); sig != unix.SIGINT || session == os.Getpid() {
-		return result
+	if sig == unix.SIGINT {
+		j.noteInterrupt(toGroup)
 	}
-	switch {
+	return signalStatus(sig)
+}
+
+// noteInterrupt decides who must get the SIGINT that ended the command. A shell gives
+// up its script only if it got the signal itself and its child then died of it.
+func (j *job) noteInterrupt(toGroup bool) {
+	switch session, _ := unix.Getsid(0); {
+	case session == os.Getpid():
+		// No script shares sec's group.
 	case j.wiring.session != nil && j.wiring.session.sawInterrupt():
-		result.interruptTarget = new(ownGroup)
-	case toGroup && inForeground():
-		result.interruptTarget = new(os.Getpid())
+		j.interruptTarget = new(ownGroup) // Ctrl-C went to the command's terminal alone
+	case toGroup:
+		j.interruptTarget = new(os.Getpid())
 	}
-	return result
 }
 
 // await waits, after the command's end, for its output to be passed on. It gives
@@ -159,7 +168,10 @@ func (j *job) await(drained <-chan struct{}) bool {
 			return false
 		case sig := <-j.signals:
 			switch sig := sig.(syscall.Signal); sig {
-			case unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT:
+			case unix.SIGINT:
+				j.endedBy = sig
+				j.noteInterrupt(j.witness.heard(sig))
+			case unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT:
 				j.endedBy = sig
 			case unix.SIGTSTP: // as in a pager that has yet to read the rest
 				j.suspend()

@@ -140,13 +140,6 @@ func inBackground(fd int) bool {
 	return err == nil && group != unix.Getpgrp()
 }
 
-// inForeground reports whether sec has a controlling terminal and is its foreground job.
-func inForeground() bool {
-	fd := openControllingTerminal()
-	defer closeAll(fd)
-	return fd != noFD && !inBackground(fd)
-}
-
 func foregroundGroup(fd int) (int, error) { return unix.IoctlGetInt(fd, unix.TIOCGPGRP) }
 
 func openControllingTerminal() int {

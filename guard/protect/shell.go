@@ -42,6 +42,7 @@ func (s Source) RunShell(argv []string) (status int, err error) {
 	}
 	result, err := proc.Command{Argv: argv, Env: os.Environ(), Mask: known.Mask()}.Run()
 	s.auditMasked(shellEvent, result.Masked)
+	result.PassOnInterrupt()
 	return result.Status, err
 }
 
@@ -51,6 +52,7 @@ func (s Source) load() (*broker.Known, error) {
 
 func runBare(argv []string) (status int, err error) {
 	result, err := proc.Command{Argv: argv, Env: os.Environ()}.Run()
+	result.PassOnInterrupt()
 	return result.Status, err
 }
 
