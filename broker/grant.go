@@ -11,6 +11,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/sec/sec/broker/proc"
+	"github.com/sec/sec/broker/proxy"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/store"
@@ -42,10 +43,15 @@ type Grant struct {
 	Command proc.Command
 	// Notes tell the user where the command does not get what they may expect.
 	Notes []string
+	// Afterwards are more of those, which [Grant.Run] has found cause for.
+	Afterwards []string
 
 	known *Known
-	// given is all that the command gets.
+	// given is all that the command gets, and named counts the first of those, which it asked for by name.
 	given []Found
+	named int
+	// bound are the values of which it gets a placeholder.
+	bound []proxy.Secret
 }
 
 // Grant looks up what r asks for. It fails unless all of that can be handed over.
@@ -60,6 +66,7 @@ func (k *Known) Grant(r Request) (*Grant, error) {
 	if err := g.addNamed(r); err != nil {
 		return nil, err
 	}
+	g.named = len(g.given)
 	// Named values come first, so that one stored under two names is masked under the one asked for.
 	var named []mask.Value
 	for _, found := range g.given {
@@ -78,6 +85,7 @@ func (k *Known) Grant(r Request) (*Grant, error) {
 	}
 	g.Command.Mask = Mask{Values: slices.Concat(named, k.Values, plain), Shapes: k.shapes}
 	k.noteAsked(g.given...)
+	g.withhold()
 	return g, nil
 }
 
@@ -204,7 +212,7 @@ func (k *Known) unfitForAll(entry store.Entry) error {
 
 // offer sets a variable, unless the caller has set it on purpose.
 func (g *Grant) offer(found Found) error {
-	inherited := os.Getenv(found.Name)
+	inherited := g.known.behindPlaceholder(os.Getenv(found.Name))
 	switch env := g.known.scope.Chosen().Env; {
 	case inherited == "", inherited == found.Value.Reveal(), g.known.inAnotherEnvironment(found, inherited):
 		g.Command.Variables[found.Name] = found.Value

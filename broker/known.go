@@ -153,7 +153,7 @@ func (k *Known) addInherited() {
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
 		// The age keys are known already, without the comments round them.
-		if name == store.KeyVariable || value == "" {
+		if name == store.KeyVariable || value == "" || isPlaceholder(value) {
 			continue
 		}
 		if secret.Variable(name, value) || k.Settings.SecretVariable(name) {

@@ -107,6 +107,7 @@ func (s Scope) placeOf(from *store.Store, now memory.Time) memory.Place {
 // observe tells the memory what a store holds now.
 func (s Scope) observe(c *memory.Contents, from *store.Store, now memory.Time) {
 	c.Observe(s.placeOf(from, now), s.recordsOf(from, from.Entries, now))
+	c.Decide(decisionsIn(from, now)...)
 }
 
 // remember tells the memory of each store that has changed since it was last seen. Most calls write nothing.

@@ -21,6 +21,8 @@ type Editor struct {
 	Path string
 	// Force lets a value go that was never committed, and that the memory cannot keep.
 	Force bool
+	// Bound has, by name, the hosts of the bound values that the last Update wrote.
+	Bound map[string][]string
 
 	scope  Scope
 	memory *memory.Memory
@@ -44,6 +46,9 @@ func (e *Editor) Update(edit func(*store.Draft) error) error {
 	err := store.Update(e.Path, e.scope.Keys, func(d *store.Draft) error {
 		before := d.Before
 		if err := edit(d); err != nil {
+			return err
+		}
+		if err := e.carryBindings(d); err != nil {
 			return err
 		}
 		var taken []store.Entry
@@ -116,6 +121,7 @@ func (e *Editor) keepWritten(before map[string]store.Value) {
 		place.Named = true
 		c.Observe(place, e.scope.recordsOf(after, after.Entries, now))
 		c.Add(written...)
+		c.Decide(decisionsIn(after, now)...)
 	})
 	if err != nil && len(written) > 0 {
 		_ = e.memory.Leave(written...)

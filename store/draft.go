@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -23,6 +24,8 @@ type Draft struct {
 	// added holds new items by the slot of their map. Appending at once would move the other slots.
 	added   map[*any][]*sops.TreeItem
 	changed bool
+	// set has the names that were given another value.
+	set []string
 }
 
 // removed marks the slot of a value that is gone.
@@ -30,7 +33,7 @@ type removed struct{}
 
 func newDraft(d *document, o *outline) *Draft {
 	slots := make(map[string]*any, len(o.values))
-	for _, n := range slices.Backward(slices.Concat(o.values, o.others)) {
+	for _, n := range slices.Backward(slices.Concat(o.shown(), o.others)) {
 		slots[n.path], slots[n.name] = n.slot, n.slot
 	}
 	return &Draft{document: d, outline: o, slots: slots, added: map[*any][]*sops.TreeItem{}}
@@ -74,7 +77,7 @@ func (d *Draft) Set(name string, value Value) error {
 	case d.outline.dotenv && withoutLineEnd(text) != text:
 		return fmt.Errorf("the value for %s ends in a CR, which in a .env store is a line's end", hint.Printable(name))
 	case *slot != sealable{text}:
-		*slot, d.changed = sealable{text}, true
+		*slot, d.changed, d.set = sealable{text}, true, append(d.set, name)
 	}
 	return nil
 }
@@ -87,7 +90,7 @@ func (d *Draft) add(name string) (*any, error) {
 			parent, key = d.slots[name[:dot]], name[dot+1:]
 		}
 	}
-	if err := checkName(key); err != nil {
+	if err := cmp.Or(checkName(key), checkNotBinding(key)); err != nil {
 		return nil, err
 	}
 	if d.document.isReserved(name) {
@@ -105,6 +108,9 @@ func (d *Draft) Remove(name string) error {
 	slot := d.value(name)
 	if slot == nil {
 		return (&Store{Entries: d.outline.entries()}).notFound(name)
+	}
+	if binding := d.outline.bindings[slot]; binding != nil {
+		*binding = removed{}
 	}
 	*slot, d.changed = removed{}, true
 	return nil

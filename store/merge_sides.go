@@ -28,14 +28,20 @@ func readConflict(path, text string, keys *Keys) (*Store, error) {
 	s := &Store{Path: path, Conflicted: true, Version: digest(text), opened: sides[0]}
 	first := map[string]int{}
 	for _, side := range sides {
-		for _, n := range side.values {
+		for _, n := range side.shown() {
 			if *n.slot == (sealable{""}) {
 				continue
 			}
 			e := side.entry(n)
+			if e.Binding.Bound() {
+				e.Binding = untrusted() // with no MAC, it may have been put beside any value that the name has had
+			} else {
+				e.Binding = Binding{}
+			}
 			if i, ok := first[e.Name]; !ok {
 				first[e.Name] = len(s.Entries)
 			} else if s.Entries[i].Value.Equal(e.Value) {
+				s.Entries[i].Binding = s.Entries[i].Binding.Later(e.Binding)
 				continue
 			} else {
 				s.Entries[i].Disputed, e.Disputed = true, true

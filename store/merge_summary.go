@@ -60,6 +60,9 @@ func summarize(path string, d *document, keys *Keys) string {
 	var summary strings.Builder
 	for _, e := range entries {
 		summary.WriteString(fingerprint(e.Name, e.Value.Reveal()))
+		if e.Binding.Bound() {
+			fmt.Fprintf(&summary, "%s is bound to: %s\n", e.Name, strings.Join(e.Binding.Hosts, " "))
+		}
 	}
 	return summary.String() + strings.Join(lines, "")
 }

@@ -54,7 +54,7 @@ func (m *treeMerge) merge(base, ours, theirs any, prefix string) (any, bool) {
 		theirs, _ := theirs.([]any)
 		return m.mergeLists(base, ours, theirs, func(i int) string { return prefix + strconv.Itoa(i) + "." })
 	}
-	return nil, false
+	return mergePairs(base, ours, theirs)
 }
 
 // mergeLists goes by position, which means something only if no side changed the length.
@@ -122,9 +122,9 @@ func (f fields) join(order, more []fieldKey) []fieldKey {
 
 func (m *treeMerge) mergeMaps(baseTree any, ourMap, theirMap sops.TreeBranch, prefix string) sops.TreeBranch {
 	baseMap, _ := baseTree.(sops.TreeBranch)
-	_, base := fieldsOf(baseMap)
-	order, ours := fieldsOf(ourMap)
-	theirOrder, theirs := fieldsOf(theirMap)
+	_, base := fieldsOf(paired(baseMap))
+	order, ours := fieldsOf(paired(ourMap))
+	theirOrder, theirs := fieldsOf(paired(theirMap))
 	order = ours.join(order, theirOrder)
 	if baseTree == (unknown{}) {
 		for _, key := range order {
@@ -145,7 +145,7 @@ func (m *treeMerge) mergeMaps(baseTree any, ourMap, theirMap sops.TreeBranch, pr
 			branch = append(append(branch, comments(key)...), items...)
 		}
 	}
-	return append(branch, comments(fieldKey{})...)
+	return append(unpaired(branch), comments(fieldKey{})...)
 }
 
 // settle returns the one or two items that a disputed key becomes.

@@ -17,6 +17,8 @@ type Entry struct {
 	Clear bool
 	// Disputed says that the sides of a git conflict give the name different values. Each is an Entry.
 	Disputed bool
+	// Binding is what this store says of where the value may be sent. [List] leaves it out.
+	Binding Binding
 
 	path string
 }
@@ -61,8 +63,9 @@ func (p *plain) store(path string) *Store {
 }
 
 func (o *outline) entries() []Entry {
-	entries := make([]Entry, len(o.values))
-	for i, n := range o.values {
+	shown := o.shown()
+	entries := make([]Entry, len(shown))
+	for i, n := range shown {
 		entries[i] = o.entry(n)
 	}
 	return entries
@@ -85,7 +88,7 @@ func List(path string) (*Store, error) {
 		if err != nil {
 			return nil, damaged(path, err)
 		}
-		for _, n := range o.values {
+		for _, n := range o.shown() {
 			if text, _ := (*n.slot).(string); !listed[n.name] {
 				listed[n.name] = true
 				s.Entries = append(s.Entries, Entry{Name: n.name, path: n.path, Clear: !isCiphertext(text)})

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,6 +27,9 @@ type outline struct {
 	values []node
 	others []node // maps, lists and nulls
 	inline []*any // comments at the end of a line
+	// bindings leads from a value's slot to its binding's, and isBinding has the latter, which are among values.
+	bindings  map[*any]*any
+	isBinding map[*any]bool
 
 	// For each value and comment, sops runs the file's rule over the whole path,
 	// or over every comment that leads up to it. budget is what is left of that work.
@@ -82,6 +86,7 @@ func (o *outline) add(slot *any, path string, cost int) error {
 		o.budget -= cost + comments
 	}
 	branch, _ := (*slot).(sops.TreeBranch)
+	o.noteBindings(branch)
 	for i, item := range branch {
 		if key, ok := item.Key.(string); !ok {
 			comment(item.Key)
@@ -127,6 +132,14 @@ func (o *outline) nameValues() {
 	}
 }
 
+// shown returns the values that are the user's, and not sec's own.
+func (o *outline) shown() []node {
+	if o.isBinding == nil {
+		return o.values
+	}
+	return slices.DeleteFunc(slices.Clone(o.values), func(n node) bool { return o.isBinding[n.slot] })
+}
+
 func isScalar(value any) bool { return value != nil && !stores.IsComplexValue(value) }
 
 // isComment knows a comment in a list too, which sops encrypts into an element.
@@ -157,7 +170,7 @@ func (o *outline) entry(n node) Entry {
 	if o.dotenv {
 		text = withoutLineEnd(text)
 	}
-	return Entry{Name: n.name, path: n.path, Value: valueOf(text), Clear: !encrypted}
+	return Entry{Name: n.name, path: n.path, Value: valueOf(text), Clear: !encrypted, Binding: o.bindingOf(n.slot)}
 }
 
 // cloneTree copies the collections of a tree, which sops changes in place.

@@ -16,8 +16,9 @@ const (
 
 // Contents is what one file of the memory holds. The names of its fields, and of theirs, are the file's format.
 type Contents struct {
-	Records []Record
-	Places  []Place
+	Records   []Record
+	Places    []Place
+	Decisions []Decision
 }
 
 // A Time is in nanoseconds since 1970, which decodes far faster than a time.Time.
@@ -116,4 +117,5 @@ func (c *Contents) expire(now time.Time) {
 		return now.Sub(r.Seen.Time()) > Lifetime
 	})
 	c.Places = slices.DeleteFunc(c.Places, func(p Place) bool { return now.Sub(p.Seen.Time()) > Lifetime })
+	c.Decisions = slices.DeleteFunc(c.Decisions, func(d Decision) bool { return now.Sub(d.Seen.Time()) > Lifetime })
 }

@@ -76,6 +76,7 @@ func (m *Memory) read() (err error) {
 			if filepath.Dir(path) == Dir() {
 				into.Records = append(into.Records, contents.Records...)
 				into.Places = append(into.Places, contents.Places...)
+				into.Decisions = append(into.Decisions, contents.Decisions...)
 				err = errors.Join(err, fault)
 			} else {
 				m.pending.Add(contents.Records...)
@@ -121,7 +122,7 @@ func (m *Memory) Change(patience time.Duration, edit func(*Contents)) error {
 			return err
 		}
 	}
-	edited := Contents{slices.Clone(m.own.Records), slices.Clone(m.own.Places)}
+	edited := Contents{slices.Clone(m.own.Records), slices.Clone(m.own.Places), slices.Clone(m.own.Decisions)}
 	edited.Add(m.pending.Records...)
 	edit(&edited)
 	edited.bound(m.options.Committed)

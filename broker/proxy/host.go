@@ -93,6 +93,15 @@ func (hs Hosts) Cover(other Host) bool {
 	return slices.ContainsFunc(hs, func(h Host) bool { return h.Covers(other) })
 }
 
+// String lists the hosts for a message.
+func (hs Hosts) String() string {
+	texts := make([]string, len(hs))
+	for i, h := range hs {
+		texts[i] = string(h)
+	}
+	return strings.Join(texts, ", ")
+}
+
 // dialled returns the one host that a CONNECT or a Host header names, or "".
 func dialled(text string) Host {
 	if strings.ContainsAny(text, "*/") {

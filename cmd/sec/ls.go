@@ -42,6 +42,8 @@ type listedName struct {
 	Clear bool   `json:"clear"`
 	// Shadowed says that a nearer store has the name too, and wins.
 	Shadowed bool `json:"shadowed"`
+	// Hosts are those of a bound value. They are sealed, so without a key there are none.
+	Hosts []string `json:"hosts,omitempty"`
 }
 
 func ls(c *cli.Context) error {
@@ -60,6 +62,7 @@ func ls(c *cli.Context) error {
 		return err
 	}
 	rows, seen := []listedName{}, map[string]bool{}
+	known, _ := broker.Load(scope) // the names need no key, and are listed whatever is amiss
 	for _, path := range paths {
 		s, err := store.List(path)
 		if err != nil {
@@ -73,8 +76,12 @@ func ls(c *cli.Context) error {
 		if path == store.UserPath() {
 			owner = "user"
 		}
+		var hosts map[string][]string
+		if known != nil {
+			hosts = known.Hosts(path)
+		}
 		for _, e := range s.Entries {
-			rows = append(rows, listedName{e.Name, owner, path, e.Clear, seen[e.Name]})
+			rows = append(rows, listedName{e.Name, owner, path, e.Clear, seen[e.Name], hosts[e.Name]})
 			seen[e.Name] = true
 		}
 	}
@@ -90,7 +97,14 @@ func ls(c *cli.Context) error {
 			fmt.Fprintln(out, row.Name)
 		}
 	}
-	return out.Flush()
+	err = out.Flush()
+	// Scripts read a name a line, so the bindings go beside that.
+	for _, row := range rows {
+		if !row.Shadowed && len(row.Hosts) > 0 {
+			say("note: %s is bound to %s", row.Name, strings.Join(row.Hosts, ", "))
+		}
+	}
+	return err
 }
 
 func printNameTable(rows []listedName, scope broker.Scope) error {
@@ -105,6 +119,9 @@ func printNameTable(rows []listedName, scope broker.Scope) error {
 		}
 		if row.Clear {
 			notes += ", in clear"
+		}
+		if len(row.Hosts) > 0 {
+			notes += ", bound to " + strings.Join(row.Hosts, " ")
 		}
 		if row.Shadowed {
 			notes += ", hidden by the project's"

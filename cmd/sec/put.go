@@ -101,6 +101,7 @@ func put(c *cli.Context) error {
 	default:
 		say("Stored %s in %s.", name, hint.Printable(path))
 	}
+	noteBinding(editor, name)
 	noteLimits(name, value.Bytes())
 	return nil
 }

@@ -53,12 +53,16 @@ func run(c *cli.Context) error {
 	for _, note := range grant.Notes {
 		say("sec: %s", note)
 	}
-	result, err := grant.Command.Run()
+	result, err := grant.Run(auditUse)
+	notes := grant.Afterwards
 	if len(result.Masked) > 0 {
-		if result.MidLine {
-			writeNote("\n")
-		}
-		writeNote("sec: masked in this output: " + strings.Join(result.Masked, ", ") + "\n")
+		notes = append(notes, "masked in this output: "+strings.Join(result.Masked, ", "))
+	}
+	if len(notes) > 0 && result.MidLine {
+		writeNote("\n")
+	}
+	for _, note := range notes {
+		writeNote("sec: " + note + "\n")
 	}
 	result.PassOnInterrupt()
 	return exitError{result.Status, err}

@@ -6,11 +6,14 @@ import (
 	"github.com/sec/sec/internal/chars"
 )
 
+// BoundMark is in the text that a command holds in place of a bound value.
+const BoundMark = "secplaceholder"
+
 // Placeholder reports whether all of a value stands for one to be filled in.
 // A real key that happens to have "fake" in it is not made of words.
 func Placeholder[Text ~string | ~[]byte](value Text) bool {
 	text := []byte(value)
-	if Filler(text) || isBracketed(text) {
+	if Filler(text) || isBracketed(text) || bytes.Contains(text, []byte(BoundMark)) {
 		return true
 	}
 	if bytes.HasSuffix(text, []byte("EXAMPLE")) || bytes.HasSuffix(text, []byte("EXAMPLEKEY")) {
