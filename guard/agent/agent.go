@@ -7,7 +7,7 @@
 //   - [Profile] is the client as plain data, for the rules, the sweep and the doctor.
 //   - [Install] carries out a [Plan] with a backup, and [Uninstall] undoes it.
 //   - [Scripts] start sec, and answer for it when it is missing, crashes or hangs.
-//   - [Settings] edits JSON in the order that it was saved in.
+//   - [Settings] edits JSON and TOML, and keeps their comments and order.
 //   - [Fields], [Arguments] and [Line] read events and write replies.
 //   - [Examine] proves an install with a [Canary].
 //
@@ -68,6 +68,8 @@ type Profile struct {
 
 	// SettingsFiles may hold sec's hooks or switch them off. The later ones take precedence.
 	SettingsFiles []string
+	// SettingsComments says that the client allows comments in those that are JSON.
+	SettingsComments bool
 	// VariablesKey is the member of those files whose variables every command inherits.
 	VariablesKey string
 	// Rules is what else keeps the hooks in force. Policy adds the SettingsFiles, the ProjectVariable and

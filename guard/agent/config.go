@@ -13,7 +13,7 @@ import (
 	"github.com/sec/sec/internal/paths"
 )
 
-// A Config is a client's JSON settings in one project, for a Review to look through.
+// A Config is a client's settings in one project, for a Review to look through.
 type Config struct {
 	// Files are in rising order of precedence.
 	Files   []*Settings
@@ -26,7 +26,7 @@ type Config struct {
 func ReadConfig(a Agent, exam Exam) (c Config, unread []Finding) {
 	c = Config{profile: a.Profile(exam.Project), project: exam.Project}
 	for _, path := range slices.Compact(settingsFiles(a, exam.Project, exam.Dir)) {
-		if s, err := ReadSettings(path); err != nil {
+		if s, err := readSettings(path, c.profile.SettingsComments); err != nil {
 			const fix = "mend the file: the client ignores all of it"
 			unread = append(unread, Fault("client settings", err.Error(), fix))
 		} else {

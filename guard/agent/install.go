@@ -87,16 +87,17 @@ func (p Plan) changes(site Site, record Record) ([]change, error) {
 		if err != nil {
 			return nil, err
 		}
-		if saved != nil && !again {
-			whole = append(whole, File{edit.backup(), saved, 0o600})
-		}
 		text, err := edit.With(saved)
 		if err != nil {
 			return nil, err
 		}
-		if !bytes.Equal(text, saved) {
-			edited = append(edited, change{edit.Path, func() error { return edit.save(text) }})
+		if bytes.Equal(text, saved) {
+			continue
 		}
+		if saved != nil && !again {
+			whole = append(whole, File{edit.backup(), saved, 0o600})
+		}
+		edited = append(edited, change{edit.Path, func() error { return edit.save(text) }})
 	}
 	for _, f := range whole {
 		if !f.current() {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,9 +9,11 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// A SettingsEdit is sec's part in a client's JSON settings.
+// A SettingsEdit is sec's part in a client's settings.
 type SettingsEdit struct {
 	Path string
+	// Comments says that the client allows them in JSON.
+	Comments bool
 	// Hooks go at the end of their events' lists, below the member "hooks".
 	Hooks []HookGroup
 	// Add, if not nil, makes sec's other settings, or brings them up to date. Remove takes
@@ -30,12 +33,51 @@ type HookGroup struct {
 
 // Edit returns the edit for a Plan.
 func (e SettingsEdit) Edit() Edit {
-	return Edit{Path: e.Path, With: e.with, Without: e.without, Same: SameJSON, Lacks: e.lacks}
+	return Edit{Path: e.Path, With: e.with, Without: e.without, Same: e.same, Lacks: e.lacks}
+}
+
+// same takes a list that is empty for one that is missing, as Remove cannot tell which it was.
+// A comment is the person's, so one that has changed makes a difference.
+func (e SettingsEdit) same(a, b []byte) bool {
+	x, errA := e.parse(a)
+	y, errB := e.parse(b)
+	if errA != nil || errB != nil {
+		return false
+	}
+	sameValues := slices.Equal(leaves("", x.Get("@this")), leaves("", y.Get("@this")))
+	return sameValues && slices.Equal(x.remarks(), y.remarks())
+}
+
+// remarks returns the words of the file's comments, and perhaps some of its strings.
+func (s *Settings) remarks() (words []string) {
+	for line := range strings.Lines(string(s.toml)) {
+		_, remark, _ := strings.Cut(line, "#")
+		words = append(words, strings.Fields(remark)...)
+	}
+	blanked := bytes.Clone(s.commented)
+	for i, b := range withoutComments(s.commented) {
+		if b == blanked[i] || blanked[i] == ',' {
+			blanked[i] = ' '
+		}
+	}
+	return append(words, strings.Fields(string(blanked))...)
+}
+
+// leaves returns each plain value at or below a key, after its own key.
+func leaves(key string, value gjson.Result) (all []string) {
+	if value.Type != gjson.JSON {
+		return []string{fmt.Sprintf("%s %v %s", key, value.Type, value)}
+	}
+	for name, inner := range value.ForEach {
+		all = append(all, leaves(fmt.Sprintf("%s%q", key, name), inner)...)
+	}
+	slices.Sort(all)
+	return all
 }
 
 // parse also fails if a member that sec writes into has another type.
 func (e SettingsEdit) parse(saved []byte) (*Settings, error) {
-	s, err := parseSettings(e.Path, saved)
+	s, err := parseSettings(e.Path, saved, e.Comments)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +101,8 @@ func (e SettingsEdit) with(saved []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	removeHooks(s)
+	before := s.json
+	e.removeHooks(s)
 	if e.Add != nil {
 		e.Add(s)
 	}
@@ -71,6 +114,9 @@ func (e SettingsEdit) with(saved []byte) ([]byte, error) {
 		key := fmt.Sprintf("%s.%d", group.list(), s.Get(group.list()+".#").Int())
 		s.Set(key, []byte("{}"))
 		placed[key] = group.JSON
+	}
+	if len(placed) == 0 && bytes.Equal(s.json, before) {
+		return saved, nil // a file with nothing to change is neither made nor laid out anew
 	}
 	// Filled in after the layout, each group stays on one line.
 	s.indent()
@@ -85,7 +131,7 @@ func (e SettingsEdit) without(saved []byte) (rest []byte, found bool, err error)
 	if err != nil {
 		return nil, false, err
 	}
-	found = removeHooks(s)
+	found = e.removeHooks(s)
 	if e.Remove != nil && e.Remove(s) {
 		found = true
 	}
@@ -132,7 +178,10 @@ func isOurHook(hook gjson.Result, event string) bool {
 }
 
 // removeHooks takes sec's hooks out of the settings, and reports whether there were any.
-func removeHooks(s *Settings) (removed bool) {
+func (e SettingsEdit) removeHooks(s *Settings) (removed bool) {
+	if len(e.Hooks) == 0 {
+		return false
+	}
 	for event, list := range s.Get("hooks").Map() {
 		for i, group := range slices.Backward(list.Array()) {
 			groupKey := fmt.Sprintf("hooks.%s.%d", event, i)
