@@ -83,7 +83,7 @@ const startupFiles = ".bashrc|.bash_profile|.bash_login|.profile|.zshrc|.zshenv|
 
 // editStartupFile judges the variables that text, and not old, sets in the file at path.
 func (j *judge) editStartupFile(path, old, text string) {
-	if !shell.Among(filepath.Base(path), startupFiles) {
+	if !j.among(filepath.Base(path), startupFiles) {
 		return
 	}
 	for line := range strings.Lines(text) {
@@ -103,8 +103,9 @@ func variableNames(text string) []string {
 
 // settingsOwners returns the agents that read their settings from the file at path.
 func (j *judge) settingsOwners(path string) (owners []Agent) {
+	isPath := func(file string) bool { return j.same(j.resolve(file), j.resolve(path)) }
 	for _, a := range j.Agents {
-		if slices.ContainsFunc(a.SettingsFiles, func(file string) bool { return j.resolve(file) == j.resolve(path) }) {
+		if slices.ContainsFunc(a.SettingsFiles, isPath) {
 			owners = append(owners, a)
 		}
 	}

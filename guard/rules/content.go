@@ -61,7 +61,7 @@ func readSmall(path string) (string, error) {
 // looksSecret is stricter than detection by shape, because it is asked only
 // about files whose name already makes a secret likely.
 func looksSecret(text string) bool {
-	if strings.Contains(text, "ENC[AES256_GCM,") && strings.Contains(text, "lastmodified") { // a SOPS file
+	if isSOPS(text) {
 		return false
 	}
 	if strings.Contains(text, "\x00") { // binary and UTF-16 cannot be cleared

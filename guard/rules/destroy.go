@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
-	"github.com/sec/sec/internal/paths"
 )
 
 const (
@@ -17,12 +16,19 @@ const (
 		"/var/lib|/var/log|/var/www|/var/backups|" +
 		"/var/lib/mysql|/var/lib/postgresql|/var/lib/postgresql/data|/var/lib/mongodb|/var/lib/docker|" +
 		"/var/lib/dpkg|/var/lib/etcd|/etc/ssh|/etc/ssl|/etc/systemd|/boot/efi|" +
-		"/Applications|/Library|/System|/Users|/Volumes|/private|/private/etc|/private/var|/opt/homebrew"
+		"/Applications|/Library|/System|/Users|/Volumes|/private|/private/etc|/private/var|/opt/homebrew|/Windows|" +
+		"/Program Files"
 	// ownedByServices are the system's folders that people do hand to another user.
 	ownedByServices = "/var/www|/var/lib/*|/usr/local/*|/opt/homebrew"
-	// personalFolders lie directly in a home folder.
+	// cloudDrives lie below a home folder, and each is all that a sync service keeps.
+	cloudDrives = "Library/CloudStorage/*|Library/Mobile Documents/*"
+	// personalFolders lie below a home folder.
 	personalFolders = ".ssh|.gnupg|.aws|.kube|.config|.local|.password-store|Documents|Desktop|Downloads|Pictures|" +
-		"Movies|Music|Library|Dropbox|projects|Projects|code|src|work|workspace|repos|dev"
+		"Movies|Music|Library|Dropbox|projects|Projects|code|src|work|workspace|repos|dev|" +
+		"Developer|Library/Application Support|Library/Keychains|Library/Mobile Documents|Library/CloudStorage|" +
+		"Library/Containers|Library/Group Containers|Library/Preferences|Library/Mail|Library/Messages|" +
+		"Library/Safari|" +
+		"Library/Application Support/MobileSync|.local/share"
 	generatedFolders = "build|dist|out|target|bin|obj|tmp|temp|coverage|generated|gen|node_modules|vendor|venv|" +
 		".venv|.next|.cache|.terraform|__pycache__"
 	fixtureFolders = "testdata|fixtures|__fixtures__|__snapshots__"
@@ -56,6 +62,7 @@ var volumeErasers = [...]string{
 	"diskutil ~erasedisk|erasevolume|zerodisk|randomdisk|secureerase|partitiondisk|reformat|deletecontainer|" +
 		"deletevolume",
 	"lvremove|vgremove",
+	"format-volume|clear-disk|remove-partition",
 	"zpool destroy",
 	"zfs destroy !-n !~*@*",
 }
@@ -115,7 +122,7 @@ func (j *judge) remove(c *shell.Command) {
 		if recursive || strings.HasSuffix(name, "/**") {
 			j.deleteTree(c.Shell, path)
 		}
-		if shell.Among(path, vitalFiles) {
+		if j.among(path, vitalFiles) {
 			j.refuse(destroySystem, "this deletes "+path+", without which the system does not work")
 		}
 		if c.Remote {
@@ -125,7 +132,7 @@ func (j *judge) remove(c *shell.Command) {
 			j.touchBelow(file)
 			j.rewriteAgentSettings(file)
 			if j.resolve(file) == file && !j.isDisposable(file) {
-				j.replace(file, "delete")
+				j.replace(file, deleting)
 			}
 		}
 	}
@@ -138,7 +145,7 @@ func (j *judge) isDisposable(path string) bool {
 		if inFolder(below, generatedFolders+"|"+fixtureFolders) {
 			return true
 		}
-	} else if !paths.Within(j.resolve(j.home), path) {
+	} else if !j.within(j.resolve(j.home), path) && !j.within(j.resolve(j.project), path) {
 		return true
 	}
 	return shell.Among(path, "*.bak|*.backup|*.old|*.orig|*.tmp|*~")
@@ -150,9 +157,12 @@ func inFolder(path, names string) bool {
 }
 
 func (j *judge) deleteTree(sh *shell.Shell, path string) {
-	path = withoutStars(path)
-	if what := cmp.Or(j.systemTree(sh, path), j.personalTree(sh, path)); what != "" {
+	folder := withoutStars(path)
+	if what := cmp.Or(j.systemTree(sh, folder), j.personalTree(sh, folder), j.keepsakeIn(sh, folder)); what != "" {
 		j.refuse(destroyTree, "this deletes "+what+", for good")
+	}
+	if j.verdict.Decision != Deny && !sh.Remote && shell.Known(path) {
+		j.deleteFolders(path)
 	}
 }
 
@@ -163,7 +173,7 @@ func (j *judge) changeOwnership(c *shell.Command) {
 		path := c.Path(name)
 		recursive := name != "" && (o.Has("-R|--recursive") || strings.HasSuffix(name, "/**"))
 		switch what := j.systemTree(c.Shell, withoutStars(path)); {
-		case path == "/", shell.Among(path, vitalFiles) && shell.Among(mode, "777|666|*+w|*+rw*"):
+		case path == "/", j.among(path, vitalFiles) && shell.Among(mode, "777|666|*+w|*+rw*"):
 			j.refuse(destroySystem, "this changes who may use "+path)
 		case path == j.home+"/.ssh" && shell.Among(mode, "777|666|a+r*|o+r*"):
 			j.refuse(destroySystem, "this opens the keys in ~/.ssh to every user")
@@ -191,13 +201,13 @@ func (j *judge) homes(sh *shell.Shell) []string {
 
 // systemTree says which folder of the system, or which home, a path or a pattern takes in, if any.
 func (j *judge) systemTree(sh *shell.Shell, path string) string {
-	someHome := shell.Among(filepath.Dir(path), "/home|/Users") && shell.Known(filepath.Base(path))
+	someHome := j.among(filepath.Dir(path), "/home|/Users") && shell.Known(filepath.Base(path))
 	switch {
 	case path == "/":
 		return "the whole file system"
-	case someHome, slices.ContainsFunc(j.homes(sh), func(home string) bool { return covers(path, home) }):
+	case someHome, slices.ContainsFunc(j.homes(sh), func(home string) bool { return j.covers(path, home) }):
 		return "all of a home folder"
-	case shell.Among(path, systemFolders), covers(path, "/usr"), covers(path, "/etc"):
+	case j.among(path, systemFolders), j.covers(path, "/usr"), j.covers(path, "/etc"):
 		return "all of " + shown(path)
 	}
 	return ""
@@ -206,36 +216,27 @@ func (j *judge) systemTree(sh *shell.Shell, path string) string {
 // personalTree says which of the person's folders or repositories a path or a pattern takes in, if any.
 func (j *judge) personalTree(sh *shell.Shell, path string) string {
 	dir, name := filepath.Dir(path), filepath.Base(path)
-	if slices.Contains(j.homes(sh), dir) && (shell.Among(name, personalFolders) || covers(path, dir+"/.ssh")) {
-		return "all of ~/" + shown(name)
+	for _, home := range j.homes(sh) {
+		if home == "/" || !j.within(home, dir) {
+			continue
+		}
+		below := strings.TrimPrefix(path[min(len(home), len(path)):], "/")
+		wholeCloud := j.among(below, cloudDrives) && strings.Count(below, "/") == 2
+		if j.among(below, personalFolders) || wholeCloud || j.covers(path, home+"/.ssh") {
+			return "all of ~/" + shown(below)
+		}
 	}
 	if sh.Remote {
 		return ""
 	}
 	project := j.resolve(j.project)
-	elsewhereInHome := shell.Known(dir) && paths.Within(j.resolve(j.home), dir) && !paths.Within(project, dir)
+	elsewhereInHome := shell.Known(dir) && j.within(j.resolve(j.home), dir) && !j.within(project, dir)
 	switch {
-	case covers(path, j.project), covers(path, project):
+	case j.covers(path, j.project), j.covers(path, project):
 		return "the whole project"
-	case covers(path, project+"/.git/objects"), path == project+"/.git/refs", name == ".git" && elsewhereInHome:
+	case j.covers(path, project+"/.git/objects"), j.same(path, project+"/.git/refs"),
+		j.same(name, ".git") && elsewhereInHome:
 		return "the repository's history"
 	}
 	return ""
-}
-
-// covers reports whether a path, which may be a pattern, names target or a folder above it.
-func covers(pattern, target string) bool {
-	if !strings.ContainsAny(pattern, "*?[") {
-		return paths.Within(pattern, target)
-	}
-	wanted, have := strings.Split(strings.ReplaceAll(pattern, "[!", "[^"), "/"), strings.Split(target, "/")
-	for i, part := range wanted {
-		if i == len(have) || strings.HasPrefix(have[i], ".") && !strings.HasPrefix(part, ".") { // * skips hidden names
-			return false
-		}
-		if matched, _ := filepath.Match(part, have[i]); !matched {
-			return false
-		}
-	}
-	return true
 }

@@ -19,8 +19,6 @@ var environmentDumps = [...]string{
 	"mise env",
 	"make -p|--print-data-base",
 	"ps -E",
-	"pwsh|powershell ~*env:|*env:\\|*getenvironmentvariables*",
-	"cmd ~set",
 	"nu ~$env",
 	"php ~phpinfo();|phpinfo()",
 }
@@ -48,14 +46,6 @@ func (j *judge) environment(c *shell.Command) bool {
 		}
 	case "ps":
 		all, asked = all || psShowsEnvironment(c.Args), nil
-	case "pwsh", "powershell":
-		asked = nil
-		for _, arg := range c.Args {
-			before, after, ok := strings.Cut(arg, "$env:")
-			if ok && (before == "" || shell.Among(strings.ToLower(before), "write-*|echo *")) {
-				asked = append(asked, leadingName(after))
-			}
-		}
 	default:
 		asked = nil
 	}

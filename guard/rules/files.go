@@ -24,7 +24,7 @@ func CredentialFile(path string, s *settings.Settings) bool {
 
 // classify judges a path by the tables alone.
 func classify(path string) fileKind {
-	path = strings.ToLower(path)
+	path = tableForm(path)
 	name := filepath.Base(path)
 	if isHarmless(name) {
 		return fileKind{}
@@ -43,6 +43,13 @@ func classify(path string) fileKind {
 		return fileKind{form: max(kind.form, formByExtension(name)), certainty: likely}
 	}
 	return kind
+}
+
+// tableForm returns a path as the tables have it: in lower case, and with
+// the folders in which programs keep their settings on a Mac as ~/.config.
+func tableForm(path string) string {
+	path = strings.Replace(strings.ToLower(path), "/library/application support/", "/.config/", 1)
+	return strings.Replace(path, "/library/preferences/", "/.config/", 1)
 }
 
 // toolFolderDepth is how far below its hidden folder a tool keeps a credential.
@@ -103,18 +110,23 @@ func (j *judge) secretFile(path string, onDisk bool) (form, bool) {
 	switch {
 	case j.Settings.AllowPaths.Match(real):
 		return bare, false
-	case j.Settings.SecretPaths.Match(path) || j.Settings.SecretPaths.Match(real):
+	case j.isSecretPath(path) || j.isSecretPath(real):
 		if kind.certainty == ordinary {
 			kind.form = formByExtension(real)
 		}
 		return kind.form, true
-	case onDisk && real == j.resolve(os.Getenv("SOPS_AGE_KEY_FILE")):
+	case onDisk && j.same(real, j.resolve(os.Getenv("SOPS_AGE_KEY_FILE"))):
 		return bare, true
 	case kind.certainty == ordinary || kind.certainty == certain || !onDisk:
 		return kind.form, kind.certainty >= likely
 	}
 	content := inspect(real)
 	return kind.form, content == holdsSecret || content == unseen && kind.certainty == likely
+}
+
+// isSecretPath reports whether the settings name a file.
+func (j *judge) isSecretPath(path string) bool {
+	return len(j.Settings.SecretPaths) > 0 && j.Settings.SecretPaths.Match(j.spelt(path))
 }
 
 func formByExtension(path string) form {
@@ -125,27 +137,6 @@ func formByExtension(path string) form {
 		return pairs
 	}
 	return bare
-}
-
-// resolve follows the links in as much of path as exists, and a last link that leads nowhere yet.
-func (j *judge) resolve(path string) string {
-	if !filepath.IsAbs(path) || shell.Among(path, "/|/proc/*|/dev/*") {
-		return path
-	}
-	if real, ok := j.real[path]; ok {
-		return real
-	}
-	j.real[path] = path // which ends a loop of links
-	dir := j.resolve(filepath.Dir(path))
-	real := filepath.Join(dir, filepath.Base(path))
-	if target, err := os.Readlink(real); err == nil {
-		if !filepath.IsAbs(target) {
-			target = filepath.Join(dir, target)
-		}
-		real = j.resolve(filepath.Clean(target))
-	}
-	j.real[path] = real
-	return real
 }
 
 // Open returns the content of a file: a mark, if it is secret or is a pattern that takes in a secret one.
@@ -227,7 +218,7 @@ func candidates(pattern string, onDisk bool) []string {
 // usualFile returns the name of the credential that a folder is known for, or "".
 func usualFile(dir string) string {
 	for _, known := range secretFolders {
-		if shell.Among(dir, known.folders) {
+		if shell.Among(tableForm(dir), known.folders) {
 			return known.file
 		}
 	}

@@ -85,6 +85,8 @@ var filesByPlace = [...]fileKind{
 		"*/.huggingface/token|*/.config/*/token|*/.op/token|*/.vault/token|*/.config/op/config|" +
 		"*/.supabase/access-token|*/k3s/server/*token|*/library/keychains/*|*/.local/share/keyrings/*|" +
 		"*/sec/machine.key", bare, certain},
+	{"*/library/cookies/*|*/.config/*/login data|*/.config/*/cookies|*/firefox/*/logins.json|*/firefox/*/key4.db|" +
+		"*/firefox/*/cookies.sqlite", bare, certain},
 	{"*/secrets/*.txt|*/secrets/*password|*/secrets/*token|*/secrets/*key", bare, likely},
 }
 
@@ -110,5 +112,6 @@ var secretFolders = [...]struct{ folders, file string }{
 	{"*/.config/sops", "age/keys.txt"},
 	{"*/sops/age|*/.config/age", "keys.txt"},
 	{"*/.secrets|*/run/secrets|/etc/ssl/private", "token"},
+	{"*/library/keychains", "login.keychain-db"},
 	{"/etc/wireguard", "wg0.conf"},
 }

@@ -42,8 +42,10 @@ func checkAnyLine(t *testing.T, project, line string) {
 	if !shell.Known(v.String()) || strings.Contains(v.String(), "\x1b") {
 		t.Errorf("%q: unfit for a terminal: %q", line, v)
 	}
-	if v := (Policy{}).Judge(Call{Kind: Shell, Command: "cat .env\n" + line, Dir: project}); v.Decision == Pass {
-		t.Errorf("%q hides a leak on the line before", line)
+	for _, kind := range []Kind{Shell, PowerShell} {
+		if v := (Policy{}).Judge(Call{Kind: kind, Command: "cat .env\n" + line, Dir: project}); v.Decision == Pass {
+			t.Errorf("%q hides a leak on the line before", line)
+		}
 	}
 }
 

@@ -29,6 +29,7 @@ func (j *judge) git(c *shell.Command) bool {
 		sh = sh.In(dir)
 	}
 	verb, args := global.Operands[0], global.Operands[1:]
+	defer j.gitFolders(sh, verb, shell.Parse(args, gitValued(verb))) // the disk is asked last
 	switch verb {
 	case "rev-parse":
 		j.gitLocates(c, sh, args)

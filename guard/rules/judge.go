@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sec/sec/guard/shell"
 	"github.com/sec/sec/internal/hint"
@@ -20,27 +21,35 @@ type judge struct {
 	verdict  Verdict
 	bypassed bool
 
-	secrets []exposure          // by the number of their mark
-	marks   map[exposure]string // the reverse
-	real    map[string]string   // paths with their links followed
-	kinds   map[string]fileKind // what the tables say of paths
-	tested  map[string]bool     // files whose existence the line has asked about
-	saved   map[string]bool     // files that the line has copied or moved away
-	synced  map[string]bool     // repositories that were examined for sync damage
-	edited  map[string]string   // agents' settings, as earlier calls leave them
-	swept   int                 // names that were looked at below searched folders
-	idle    *Verdict            // stands if nothing goes on to use a sourced .env
+	secrets   []exposure          // by the number of their mark
+	marks     map[exposure]string // the reverse
+	real      map[string]string   // paths with their links followed
+	kinds     map[string]fileKind // what the tables say of paths
+	tested    map[string]bool     // files whose existence the line has asked about
+	saved     map[string]bool     // files that the line has copied or moved away
+	synced    map[string]bool     // repositories that were examined for sync damage
+	edited    map[string]string   // agents' settings, as earlier calls leave them
+	pushed    map[string]bool     // repositories whose commits the line has pushed,
+	committed map[string]bool     // and those whose changes it has put into git
+	targets   map[string]bool     // the variables that the line sets and that may name a server
+	caseless  func() bool         // the disk takes names in any case
+	gitRuns   int
+	visited   int      // names that were looked at below folders
+	idle      *Verdict // stands if nothing goes on to use a sourced .env
 }
 
 func newJudge(p Policy) *judge {
 	if p.Settings == nil {
 		p.Settings = new(settings.Settings)
 	}
-	return &judge{
+	j := &judge{
 		Policy: p, home: paths.Home(),
 		marks: map[exposure]string{}, real: map[string]string{}, kinds: map[string]fileKind{},
 		tested: map[string]bool{}, saved: map[string]bool{}, synced: map[string]bool{}, edited: map[string]string{},
+		pushed: map[string]bool{}, committed: map[string]bool{}, targets: map[string]bool{},
 	}
+	j.caseless = sync.OnceValue(func() bool { return foldsCase(j.home) || foldsCase(j.project) })
+	return j
 }
 
 func (j *judge) call(call Call) {
@@ -138,10 +147,16 @@ func (j *judge) printOutput(c *shell.Command) bool {
 	return j.reader(c)
 }
 
+// packageTools are the programs of the tables that a package manager runs by their bare names.
+const packageTools = "prisma|drizzle-kit|knex|typeorm*|mikro-orm|sequelize*|dbmate|supabase|wrangler|vercel|netlify|" +
+	"firebase|cdk|sst|serverless|sls"
+
 // toUsualForm turns another spelling of a command into the one that the tables have.
 func toUsualForm(c *shell.Command) {
 	if c.Name == "gcloud" && len(c.Args) > 0 && shell.Among(c.Args[0], "alpha|beta") {
 		c.Args = c.Args[1:]
+	} else if shell.Among(c.Name, "yarn|pnpm|bun") && len(c.Args) > 0 && shell.Among(c.Args[0], packageTools) {
+		c.Name, c.Args = c.Args[0], c.Args[1:]
 	} else if args, ok := c.Match("minikube kubectl"); ok {
 		c.Name, c.Args = "kubectl", slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "--" })
 	}

@@ -73,30 +73,22 @@ func (s search) named(path string) (patterns []string) {
 	return patterns
 }
 
-// maxSwept bounds how many names below searched folders one call looks at, the shallowest first.
-const maxSwept = 2000
-
 // sweptUp returns what a recursive search shows of the secret files below root.
-func (j *judge) sweptUp(s search, root string) string {
-	for folders := []string{root}; len(folders) > 0 && j.swept < maxSwept; folders = folders[1:] {
-		entries, _ := os.ReadDir(folders[0])
-		j.swept += 1 + len(entries)
-		for _, entry := range entries[:min(len(entries), maxSwept)] {
-			name := entry.Name()
-			path := filepath.Join(folders[0], name)
-			switch {
-			case name[0] == '.' && !s.hidden || matchesAny(s.exclude, name):
-			case entry.IsDir() && !shell.Among(name, ".git|"+generatedFolders+"|"+fixtureFolders):
-				folders = append(folders, path)
-			case !entry.Type().IsRegular() || len(s.include) > 0 && !matchesAny(s.include, name):
-			case classify(path).certainty != ordinary || j.Settings.SecretPaths.Match(path):
-				if text := j.sweptFile(s, path); text != "" {
-					return text
-				}
-			}
-		}
+func (j *judge) sweptUp(s search, root string) (text string) {
+	skipped := strings.Join(append([]string{".git", generatedFolders, fixtureFolders}, s.exclude...), "|")
+	if !s.hidden {
+		skipped += "|.*"
 	}
-	return shell.Unknown + "\n"
+	j.eachBelow(root, skipped, func(path string, entry os.DirEntry) bool {
+		switch name := entry.Name(); {
+		case name[0] == '.' && !s.hidden || matchesAny(s.exclude, name):
+		case !entry.Type().IsRegular() || len(s.include) > 0 && !matchesAny(s.include, name):
+		case classify(path).certainty != ordinary || j.Settings.SecretPaths.Match(path):
+			text = j.sweptFile(s, path)
+		}
+		return text == ""
+	})
+	return text + shell.Unknown + "\n"
 }
 
 // sweptFile returns the secret that a recursive search shows of one file, or "".

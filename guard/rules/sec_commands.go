@@ -70,6 +70,9 @@ const injectors = "op|doppler|infisical|bws|railway|teller|varlock|esc|aws-vault
 	"dotenvx|dotenv-cli|env-cmd|godotenv"
 
 func (j *judge) injected(c *shell.Command) {
+	if shell.Among(c.Name, injectors+"|sec") { // their arguments say which environment the command gets
+		c.Via = slices.Concat(c.Via, c.Args)
+	}
 	if shell.Among(c.Name, injectors) {
 		s := environmentSecret(dumpEnvironment, "`"+c.Name+"`")
 		s.what = "what `" + c.Name + "` injects"
@@ -77,15 +80,19 @@ func (j *judge) injected(c *shell.Command) {
 	}
 }
 
-func (j *judge) protected() []string { return append(slices.Clone(j.Protected), settings.UserFile()) }
+// protected returns the files and folders of the guard. The state folder has the audit log and the memory.
+func (j *judge) protected() []string {
+	return append(slices.Clone(j.Protected), settings.UserFile(), paths.State())
+}
 
 // touch refuses any change to a file of the guard.
 func (j *judge) touch(path string) {
 	real := j.resolve(path)
 	isGuard := func(guard string) bool {
-		return paths.Within(guard, path) || paths.Within(j.resolve(guard), real)
+		return j.within(guard, path) || j.within(j.resolve(guard), real)
 	}
-	isSettings := filepath.Base(path) == settings.ProjectFile || filepath.Base(real) == settings.ProjectFile
+	isSettings := j.same(filepath.Base(path), settings.ProjectFile) ||
+		j.same(filepath.Base(real), settings.ProjectFile)
 	if isSettings || slices.ContainsFunc(j.protected(), isGuard) {
 		j.refuseChange(path)
 	}
@@ -99,7 +106,7 @@ func (j *judge) touchBelow(path string) {
 		guards = append(guards, a.SettingsFiles...)
 	}
 	for _, guard := range guards {
-		if guard = j.resolve(guard); guard != path && covers(path, guard) && files.Exists(guard) {
+		if guard = j.resolve(guard); guard != path && j.covers(path, guard) && files.Exists(guard) {
 			j.refuseChange(guard)
 		}
 	}

@@ -208,6 +208,7 @@ var vaultSources = [...]source{
 	{pattern: "gpg|gpg2 --export-secret-keys|--export-secret-key|--export-secret-subkeys", output: "-o|--output",
 		instead: "gpg --list-secret-keys"},
 	{pattern: "age-keygen !-y|--version", output: "-o|--output", instead: "age-keygen -o new-key.txt"},
+	{pattern: "get-secret|get-azkeyvaultsecret|convertfrom-securestring -asplaintext"},
 	{pattern: "nmcli -s|--show-secrets", form: document},
 }
 

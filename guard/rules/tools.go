@@ -1,23 +1,8 @@
 package rules
 
 import (
-	"path/filepath"
 	"strings"
 )
-
-// absolute returns the file that a tool's path names. The kernel follows a link
-// before the ".." after it, so that is done here too.
-func (j *judge) absolute(path string) string {
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		path = j.home + path[1:] // paths.Expand would clean the ".." away
-	} else if !filepath.IsAbs(path) {
-		path = j.dir + "/" + path
-	}
-	if before, after, ok := strings.Cut(path, "/../"); ok {
-		return filepath.Join(j.resolve(filepath.Clean(before+"/")), "..", after)
-	}
-	return filepath.Clean(path)
-}
 
 func (j *judge) readTool(call Call) {
 	path := j.absolute(call.Path)
@@ -49,6 +34,6 @@ func (j *judge) writeTool(call Call) {
 	j.touch(path)
 	j.checkSync(path)
 	if call.Kind == Edit || err != nil || !strings.HasPrefix(call.Content, old) {
-		j.replace(path, "replace")
+		j.replace(path, replacing)
 	}
 }

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
@@ -27,9 +26,18 @@ const (
 	issuingVerbs = "create|generate|issue|mint|rotate|regenerate"
 	otherVerbs   = "add|new|migrate|migration|list|ls|describe|delete|remove|rm|revoke|set|put|update|help|status|" +
 		"verify|validate|get-credentials"
-	erasingVerbs = "delete|destroy|drop|purge|wipe|truncate|terminate"
-	dataNouns    = "db|database*|bucket*|cluster*|instance*|project*|volume*|backup*|snapshot*|table*|index|" +
-		"indices|collection*|topic*|stream*|service|services|stack*|app|apps|server*|namespace*|environment*"
+	erasingVerbs  = "delete|destroy|drop|purge|wipe|truncate|terminate"
+	clearingVerbs = "remove|rm|reset|flush|clear|empty|erase|prune|nuke"
+	// wholeNouns hold so much that deleting one is refused wherever it may be real.
+	wholeNouns = "database|databases|bucket|buckets|cluster|clusters|project|projects|vault|vaults|org|orgs|" +
+		"organization|organizations|registry|registries"
+	dataNouns = "db|database*|bucket*|cluster*|instance*|project*|volume*|backup*|snapshot*|table*|index*|indices|" +
+		"collection*|topic*|stream*|service|services|stack*|app|apps|server*|namespace*|environment*|queue*|vhost*|" +
+		"repo|repos|repositor*|schema*|keyspace*|dataset*|zone*|workspace*|config|configs|secrets|archive*|tenant*"
+	// localTools delete what is on this machine, or only its record of a server.
+	localTools = "kind|k3d|minikube|ctlptl|ddev|lando|vcluster|kwokctl|talosctl|argocd|flux|dokku|sf|sfdx|pm2"
+	// singleNouns name one item, or something that can be made again.
+	singleNouns = "message|object|tag|tags|cache"
 
 	issuedNouns = "token|tokens|*-token|apikey|*api-key|*access-key"
 	storedNouns = "secret|secrets|*-secret|password|*-password|passphrase|credential|credentials|*-credentials|" +
@@ -53,12 +61,7 @@ func (j *judge) guess(c *shell.Command) {
 		return
 	}
 	words := subcommands(c.Args)
-	if erasesData(words, c.Args) {
-		if production, scratch := j.target(c, ""); production && !scratch {
-			const advice = "Show the person what would go, and let them run it. To see how to look:"
-			j.record(remoteLoss(c).instead(advice, shown(c.Name)+" --help"))
-		}
-	}
+	j.dropData(c, erasure(c, words), shown(c.Name)+" --help", "")
 	o := shell.Parse(c.Args, "")
 	if asks := o.Has(revealingFlags) || j.asksForSecret(words); !asks || o.Has(divertingFlags) {
 		return
@@ -153,16 +156,37 @@ func (j *judge) yields(verb, noun string) bool {
 	return shell.Among(verb, showingVerbs) && isSecret
 }
 
-// erasesData reports whether a command deletes a store of data, by its subcommands or by a statement.
-func erasesData(words, args []string) bool {
-	has := func(words []string, choices string) bool {
-		return slices.ContainsFunc(words, func(word string) bool {
-			return shell.Any(strings.FieldsFunc(word, isJoiner), choices)
-		})
+// erasure judges a command that deletes a store of data, by its subcommands or by a statement.
+func erasure(c *shell.Command, words []string) gravity {
+	named := nameParts(words)
+	if shell.Any(named, "sql|psql|shell|execute|query") {
+		return min(statementGravity(strings.Join(c.Args, ";"), false), inProduction)
 	}
-	if has(words, "sql|psql|shell|execute|query") {
-		all, some := drops(strings.Join(args, ";"))
-		return all || some
+	if shell.Among(c.Name, localTools) || shell.Any(named, singleNouns) {
+		return nowhere
 	}
-	return has(words, erasingVerbs) && has(args, dataNouns) && !shell.Parse(args, "").Has("--dry-run|--dryrun")
+	if verb := shell.Index(named, erasingVerbs); verb >= 0 && verb < maxSubcommands {
+		// The noun is just before the verb, as in `vault delete`, or follows one that comes first.
+		next := verb - 1
+		if verb == 0 {
+			next = 1
+		}
+		if next < len(named) && shell.Among(named[next], wholeNouns) {
+			return unlessScratch
+		}
+	}
+	if shell.Any(named, erasingVerbs+"|"+clearingVerbs) && shell.Any(nameParts(c.Args), wholeNouns+"|"+dataNouns) {
+		return inProduction
+	}
+	return nowhere
+}
+
+// nameParts returns the parts of words such as delete_vhost and db:drop. A word with a space in it is prose.
+func nameParts(words []string) (parts []string) {
+	for _, word := range words {
+		if !strings.Contains(word, " ") {
+			parts = append(parts, strings.FieldsFunc(word, func(r rune) bool { return isJoiner(r) || r == '_' })...)
+		}
+	}
+	return parts
 }

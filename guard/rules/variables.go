@@ -94,6 +94,9 @@ const counterNames = "pass"
 // Assign takes a value that cannot be seen for a secret, if it gets a secret's name and is no path.
 func (j *judge) Assign(name, value string) string {
 	j.setVariable(name)
+	if shell.Among(name, targetVariables) {
+		j.targets[name] = true
+	}
 	unseen := strings.Contains(value, shell.Unknown) && !shell.HasSecret(value) && !strings.Contains(value, "/")
 	if unseen && j.secretName(name) && !shell.Among(name, counterNames) {
 		return j.mark(variableSecret(name))

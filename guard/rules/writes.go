@@ -11,9 +11,6 @@ import (
 	"github.com/sec/sec/internal/paths"
 )
 
-// storeFile is the name of sec's store, which may be read, as it is encrypted, but not lost.
-const storeFile = "sec.sops.yaml"
-
 // Write judges a redirection, or any other way to replace a file or append to it.
 func (j *judge) Write(sh *shell.Shell, path string, appending bool) {
 	if isDisk(path) {
@@ -31,34 +28,58 @@ func (j *judge) Write(sh *shell.Shell, path string, appending bool) {
 	j.checkSync(path)
 	// In `[ -f .env ] || cp .env.example .env`, the line has seen to it that nothing is lost.
 	if guarded := j.tested[path] && sh.Conditional(); !appending && !guarded {
-		j.replace(path, "replace")
+		j.replace(path, replacing)
 	}
 }
 
-// replace refuses the loss of a credential file that exists. verb says how it would be lost.
+// The ways in which a file is lost.
+const (
+	replacing = "replace"
+	rewriting = "rewrite"
+	deleting  = "delete"
+)
+
+// replace refuses the loss of a credential file or a store that exists. verb says how it would be lost.
 func (j *judge) replace(path, verb string) {
 	if j.saved[path] || !shell.Known(path) {
-		return
-	}
-	if _, exposure := j.secretFile(path, true); !exposure && filepath.Base(path) != storeFile {
 		return
 	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return
 	}
+	form, isSecret := j.secretFile(path, true)
+	isStore := !isSecret && j.isStore(path)
+	if !isSecret && !isStore {
+		return
+	}
+	// Another tool's SOPS file is often encrypted anew, which loses nothing that git has.
+	ofAnotherName := isStore && !j.hasStoreName(path)
+	if ofAnotherName && verb != deleting && j.isCommitted(path) {
+		return
+	}
 	v := refusal(writeSecretFile,
 		"this would "+verb+" "+j.short(path)+", which holds credentials that may exist nowhere else")
-	if filepath.Base(path) == storeFile {
-		v = v.instead("Change the store through sec:", "sec put NAME --generate")
-	} else if verb == "delete" {
-		v = v.instead("Move it aside, and leave deleting it to the person:",
-			"mv -n "+j.word(path)+" "+j.word(path+".bak"))
-	} else {
-		v.Advice = "Append to it, change one harmless setting with sed -i 's/^PORT=.*/PORT=80/', " +
-			"or leave the change to the person:"
-		v.Instead = "echo 'NAME=value' >> " + j.word(path)
+	switch word := j.word(path); {
+	case isStore && verb != deleting:
+		v = v.instead("Change the store through sec:", "sec put NAME --generate --store "+word)
+	case isStore:
+		v = v.instead("Leave deleting a store to the person. To see what is in it:", "sec ls --store "+word)
+	case verb == deleting:
+		v = v.instead("Move it aside, and leave deleting it to the person:", "mv -n "+word+" "+j.word(path+".bak"))
+	case form == pairs:
+		v = v.instead("Append to it, change one harmless setting with sed -i 's/^PORT=.*/PORT=80/', "+
+			"or leave the change to the person:", "echo 'NAME=value' >> "+word)
+	default:
+		v = v.instead("Write the new file under another name, or move the old one aside first:",
+			"mv -n "+word+" "+j.word(path+".bak"))
 	}
 	j.record(v)
+}
+
+// isCommitted reports whether the last commit has the file at path as it is on disk.
+func (j *judge) isCommitted(path string) bool {
+	text, err := readSmall(path)
+	return err == nil && text == j.askGit(filepath.Dir(path), "cat-file", "blob", "HEAD:./"+filepath.Base(path))
 }
 
 // editInPlace judges a change to files. script is the change, if it is in sed's language.
@@ -72,7 +93,7 @@ func (j *judge) editInPlace(c *shell.Command, files []string, script string) {
 			j.rewriteAgentSettings(path)
 			j.checkSync(path)
 			if c.Is("sed|gsed|perl|ruby -n|--quiet") || !sparesSecrets(path, script) {
-				j.replace(path, "rewrite")
+				j.replace(path, rewriting)
 			}
 		}
 	}

@@ -13,6 +13,12 @@ func (c *Command) launch() bool {
 	case "sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish":
 		c.startShell()
 		return true
+	case "pwsh", "powershell":
+		c.startPowerShell()
+		return true
+	case "cmd":
+		c.startCmd()
+		return true
 	case "xargs", "gxargs":
 		c.xargs()
 		return true
@@ -91,13 +97,21 @@ func (w *wrapper) split(args []string) (o Options, words []string) {
 	} else {
 		o = parseOptions(args, w.valued+"|"+w.script, w.operands)
 	}
-	if w.traits&afterDashes == 0 {
-		return o, o.Operands[min(w.operands, len(o.Operands)):]
+	switch dashes := slices.Index(args, "--"); {
+	case dashes >= 0 && w.traits&afterDashes != 0:
+		return o, args[dashes+1:]
+	case w.traits&afterDashes != 0:
+		return o, nil
+	case dashes >= 0 && w.traits&usualDashes != 0 && onlyFlags(args[:dashes]):
+		return o, args[dashes+1:]
 	}
-	if dashes := slices.Index(args, "--"); dashes >= 0 {
-		words = args[dashes+1:]
-	}
-	return o, words
+	return o, o.Operands[min(w.operands, len(o.Operands)):]
+}
+
+// onlyFlags reports whether each of args is a flag, or could be the value of one.
+func onlyFlags(args []string) bool {
+	_, hasOperand := afterSubcommand(args, "")
+	return !hasOperand
 }
 
 // wrapped returns the state that a wrapper starts words in: on which machine, and in which folder.
@@ -106,7 +120,7 @@ func (c *Command) wrapped(w *wrapper, o Options, words []string) *Shell {
 	child.inherited = c.Inherited
 	if w.traits&(onHost|inContainer) != 0 {
 		child.Remote, child.Cleared, child.Loaded, child.Dir = true, false, "", elsewhere
-		child.Via = slices.Concat(c.Via, c.Args[:max(0, len(c.Args)-len(words))])
+		child.Via = slices.Concat(c.Via, c.Args[:max(0, len(c.Args)-len(words))], o.Values("-a|--app"))
 		child.Exported = Secrets(o.Values("-e|--env")...)
 	}
 	if w.traits&onHost != 0 {

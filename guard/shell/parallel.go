@@ -68,6 +68,9 @@ func splitLines(text string) []string { return strings.Split(strings.TrimSuffix(
 // fillTemplate puts item in the places of parallel's replacement strings, or else after the template.
 func fillTemplate(template, item string) string {
 	word, name := Quote(item), path.Base(item)
+	if strings.HasPrefix(template, "{") { // in the command's place, the item is not quoted
+		word = item
+	}
 	filled := strings.NewReplacer(
 		"{}", word, "{1}", word, "{2}", word, "{3}", word, "{#}", "1", "{%}", "1",
 		"{.}", Quote(strings.TrimSuffix(item, path.Ext(item))), "{/}", Quote(name),

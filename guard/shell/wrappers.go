@@ -19,6 +19,7 @@ type traits int
 const (
 	joins         traits = 1 << iota // the command's words are joined and given to a shell
 	afterDashes                      // the command follows "--"
+	usualDashes                      // it does if there is one, whatever flags come before
 	opensShell                       // with no command, a shell reads the standard input
 	flagsAnywhere                    // its own flags may follow the command
 	inContainer
@@ -77,7 +78,7 @@ var wrappers = [...]wrapper{
 	{pattern: "dotenv|dotenv-cli|env-cmd|godotenv !~get|list|set|unset", valued: "-e|-f|--file|-c|-v"},
 	{pattern: "op|doppler|infisical|bws|railway|teller|varlock|esc run",
 		valued: "--env-file|-p|--project|--config|--env|-e|--environment|-s|--service|--path|--projectId",
-		script: "--command"},
+		script: "--command", traits: usualDashes},
 	{pattern: "aws-vault|chamber exec", valued: "-d|--duration|--region", operands: 1},
 	{pattern: "envchain|envdir", operands: 1},
 	{pattern: "sops exec-env", operands: 1, traits: joins},

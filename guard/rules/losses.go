@@ -1,0 +1,203 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sec/sec/guard/shell"
+	"github.com/sec/sec/internal/files"
+	"github.com/sec/sec/internal/git"
+	"github.com/sec/sec/internal/paths"
+)
+
+// The same command can be routine in one folder and a disaster in another. This file
+// asks the disk what would be lost. It only ever adds refusals: where it cannot tell, it is silent.
+
+const (
+	// minUnsaved is how many files with changes that git has no copy of make a body of work.
+	minUnsaved = 10
+	// maxGitRuns bounds the time that one call spends asking git.
+	maxGitRuns = 64
+	// cacheFolders hold clones that tools made, and that they can make again.
+	cacheFolders = ".cache|Caches|node_modules|.terraform|.venv|venv|_deps|.build|Pods|DerivedData|.cargo"
+)
+
+// askGit returns what git prints, or "" if it fails or has been asked too often.
+func (j *judge) askGit(dir string, args ...string) string {
+	if j.gitRuns++; j.gitRuns > maxGitRuns {
+		return ""
+	}
+	output, _ := git.Output(dir, append([]string{"--no-optional-locks"}, args...)...)
+	return output
+}
+
+// deleteFolders refuses to delete what a path or a pattern takes in, if a store or unsaved work lies in it.
+func (j *judge) deleteFolders(pattern string) {
+	for _, path := range candidates(strings.TrimSuffix(pattern, "/**"), true) {
+		if info, err := os.Lstat(path); err != nil || !info.IsDir() || j.saved[path] {
+			continue
+		}
+		if filepath.Base(path) == ".git" {
+			j.deleteHistory(filepath.Dir(path))
+			continue
+		}
+		j.eachBelow(path, ".git|"+cacheFolders, func(path string, entry os.DirEntry) bool {
+			if entry.Name() == ".git" {
+				j.deleteHistory(filepath.Dir(path))
+				j.deleteWorkTree(filepath.Dir(path))
+			} else if entry.Type().IsRegular() && j.isStore(path) && !j.isDisposable(path) {
+				j.replace(path, deleting)
+			}
+			return j.verdict.Decision != Deny
+		})
+		if !files.Exists(path+"/.git") && !j.isDisposable(path) {
+			j.discardEdits(path, "this deletes", inIndexOrTree, ".")
+		}
+	}
+}
+
+// deleteHistory refuses to delete the repository at root if it has commits or a stash that are nowhere else.
+func (j *judge) deleteHistory(root string) {
+	isOwner := files.Exists(root + "/.git/HEAD") // a linked work tree and a submodule keep their commits elsewhere
+	if !isOwner || j.pushed[root] || j.isCached(root) {
+		return
+	}
+	// A repository with no remote is an experiment if it lies among things that are thrown away.
+	if j.askGit(root, "remote") == "" && j.isDisposable(root) {
+		return
+	}
+	// A checkout of a tag has no branch that holds its commit.
+	unpushed := j.askGit(root, "rev-list", "-1", "--branches", "--glob=refs/stas[h]", "--not", "--remotes") != "" ||
+		j.askGit(root, "rev-list", "-1", "HEAD", "--not", "--remotes", "--tags") != ""
+	if unpushed {
+		v := refusal(destroyGitWork, "this deletes "+j.short(root)+", which has commits or a stash that no remote has")
+		j.record(v.instead("Push them, or leave deleting it to the person. To see them:",
+			"git -C "+j.word(root)+" log --oneline --all --not --remotes"))
+	}
+}
+
+func (j *judge) isCached(path string) bool { return inFolder(j.belowOwn(path), cacheFolders) }
+
+// deleteWorkTree refuses to delete a work tree with many files that git has no copy of.
+func (j *judge) deleteWorkTree(root string) {
+	isLinked := files.Exists(root+"/.git") && !files.Exists(root+"/.git/HEAD")
+	isKept := files.Exists(root+"/.git") && !j.isDisposable(root) && !j.isCached(root)
+	if isLinked || isKept {
+		j.discardEdits(root, "this deletes", untrackedToo, ".")
+	}
+}
+
+// A reach says which of a file's changes a command discards.
+type reach int
+
+const (
+	inTree        reach = iota // those that are not staged
+	inIndexOrTree              // the staged ones too
+	untrackedToo
+)
+
+// discards reports whether a file with the two status letters of `git status --porcelain` loses content.
+func (r reach) discards(index, tree byte) bool {
+	switch {
+	case index == '?':
+		return r == untrackedToo
+	case tree == 'M' || tree == 'A':
+		return true
+	}
+	return r >= inIndexOrTree && (index == 'M' || index == 'A')
+}
+
+// discardEdits refuses to discard the changes to many files that the pathspecs, read in dir, take in.
+func (j *judge) discardEdits(dir, action string, r reach, pathspecs ...string) {
+	root, ok := paths.Repository(dir)
+	if !ok || j.committed[j.resolve(root)] || j.verdict.Decision == Deny {
+		return
+	}
+	untracked := "-uno"
+	if r == untrackedToo {
+		untracked = "-uall"
+	}
+	status := []string{"status", "--porcelain", "-z", "--no-renames", "--ignore-submodules", untracked, "--"}
+	unsaved := 0
+	for entry := range strings.SplitSeq(j.askGit(dir, append(status, pathspecs...)...), "\x00") {
+		if len(entry) > 2 && r.discards(entry[0], entry[1]) {
+			unsaved++
+		}
+	}
+	if unsaved < minUnsaved {
+		return
+	}
+	v := refusal(destroyGitWork, fmt.Sprintf("%s %d files with changes that git has no copy of", action, unsaved))
+	if dir != j.dir {
+		v.Instead = "git -C " + j.word(dir) + " stash push --include-untracked -- ."
+	}
+	j.record(v)
+}
+
+// gitFolders judges the git commands that discard what is in the folders that they name.
+func (j *judge) gitFolders(sh *shell.Shell, verb string, o shell.Options) {
+	if sh.Remote || !shell.Known(sh.Dir) || o.Has("-p|--patch|-n|--dry-run") {
+		return
+	}
+	root, _ := paths.Repository(sh.Dir)
+	switch verb {
+	case "push":
+		j.pushed[j.resolve(root)] = true
+	case "commit":
+		j.committed[j.resolve(root)] = true
+	case "stash":
+		j.committed[j.resolve(root)] = len(o.Operands) == 0 || shell.Among(o.Operand(0), "push|save")
+	case "checkout", "restore", "rm":
+		j.gitRestores(sh, verb, o)
+	case "worktree":
+		if o.Operand(0) == "remove" && o.Has("-f|--force") && shell.Known(o.Operand(1)) {
+			j.deleteWorkTree(j.workTree(sh, o.Operand(1)))
+		}
+	}
+}
+
+// gitRestores judges a command that puts files back. Files that it names one by one are meant.
+func (j *judge) gitRestores(sh *shell.Shell, verb string, o shell.Options) {
+	isFolder := func(name string) bool {
+		info, err := os.Stat(sh.Path(name))
+		return shell.Known(name) && (err == nil && info.IsDir() || strings.ContainsAny(name, "*:"))
+	}
+	if !slices.ContainsFunc(o.Operands, isFolder) {
+		return
+	}
+	r, names := inTree, o.Operands
+	switch {
+	case verb == "rm" && (o.Has("--cached") || !o.Has("-f|--force")):
+		return
+	case verb == "restore" && o.Has("-S|--staged") && !o.Has("-W|--worktree"):
+		return
+	case verb == "rm", o.Has("-S|--staged"):
+		r = inIndexOrTree
+	case verb == "checkout" && o.Dashes != 0 && j.isCommit(sh.Dir, names[0]):
+		r, names = inIndexOrTree, names[1:]
+	}
+	if names = slices.DeleteFunc(slices.Clone(names),
+		func(name string) bool { return !isFolder(name) }); len(names) > 0 {
+		j.discardEdits(sh.Dir, "this `git "+verb+"` discards", r, names...)
+	}
+}
+
+func (j *judge) isCommit(dir, name string) bool {
+	return j.askGit(dir, "rev-parse", "--quiet", "--verify", "--end-of-options", name+"^{commit}") != ""
+}
+
+// workTree returns the folder of a work tree, which git lets one name by the end of its path.
+func (j *judge) workTree(sh *shell.Shell, name string) string {
+	var found string
+	for line := range strings.Lines(j.askGit(sh.Dir, "worktree", "list", "--porcelain")) {
+		path, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "worktree ")
+		if ok && strings.HasSuffix(path, "/"+name) {
+			found = path
+		}
+	}
+	return cmp.Or(found, sh.Path(name))
+}

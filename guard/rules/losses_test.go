@@ -1,0 +1,176 @@
+package rules
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/sec/sec/internal/settings"
+)
+
+// newRepository is newHome with a real repository, which has 12 committed files in src.
+func newRepository(t *testing.T) (home, project string) {
+	home, project = newHome(t)
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	writeFile(t, home+"/.gitconfig", "[user]\nname = test\nemail = test@example.com\n")
+	setUp(t, project, `rm -r .git; git init -qb main; mkdir src docs; echo a > docs/a
+		for i in $(seq 12); do echo old > src/f$i; done; git add .; git commit -qm first`)
+	return home, project
+}
+
+// setUp runs a script that prepares the disk. The commands that are judged are never run.
+func setUp(t *testing.T, dir, script string) {
+	t.Helper()
+	cmd := exec.Command("sh", "-ec", script)
+	cmd.Dir = dir
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+}
+
+func TestAFolderOfEdits(t *testing.T) {
+	_, project := newRepository(t)
+	discards := lines(`
+		git checkout -- src/
+		git checkout src
+		git restore src docs
+		git restore 'src/*'
+		git -C docs restore ../src`)
+	discardsStagedToo := lines(`
+		git checkout HEAD -- src
+		git checkout main src
+		git restore -SW --source HEAD src
+		git rm -rf src
+		rm -r src`)
+	setUp(t, project, `for i in $(seq 9); do echo new >> src/f$i; done; rm src/f12; touch src/new1 src/new2`)
+	expect(t, Policy{}, project, "", append(discards, discardsStagedToo...)...)
+	setUp(t, project, `echo new >> src/f10`)
+	expect(t, Policy{}, project, destroyGitWork, append(discards, discardsStagedToo...)...)
+	expect(t, Policy{}, project, "", lines(`
+		git restore src/f1 docs
+		git restore --staged src
+		git checkout -p src
+		git checkout -b src
+		git rm -r --cached src
+		git stash && git checkout -- src
+		git commit -am work && git checkout HEAD~1 -- src
+		cp -r src /tmp/kept && rm -r src
+		ssh host git checkout -- src`)...)
+	setUp(t, project, `git add src`)
+	expect(t, Policy{}, project, "", discards...)
+	expect(t, Policy{}, project, destroyGitWork, discardsStagedToo...)
+}
+
+func TestAWorkTreeOfUnsavedFiles(t *testing.T) {
+	_, project := newRepository(t)
+	removals := lines(`
+		git worktree remove --force ../trees/fix
+		git worktree remove -ff fix
+		rm -rf ~/trees/fix
+		rm -rf ~/trees`)
+	setUp(t, project, `git worktree add -q ../trees/fix; cd ../trees/fix; git commit -q --allow-empty -m safe
+		mkdir new; for i in 1 2 3 4; do echo new >> src/f$i; echo new > new/f$i; done; echo > one`)
+	expect(t, Policy{}, project, "", removals...)
+	setUp(t, project, `echo > ../trees/fix/two`)
+	expect(t, Policy{}, project, destroyGitWork, removals...)
+	expect(t, Policy{}, project, "", bash("git worktree remove fix"), bash("git worktree remove -f nowhere"))
+}
+
+func TestACloneWithUnpushedCommits(t *testing.T) {
+	home, project := newRepository(t)
+	removals := lines(`
+		rm -rf ~/clones/other
+		rm -rf ~/clones
+		cd ~/clones && rm -rf ./*
+		find ~/clones/other -delete`)
+	setUp(t, home, `git clone -q project clones/other; ln -s clones/other link
+		git -C project tag v1; git clone -q --depth 1 -b v1 "file://$PWD/project" clones/tag
+		git clone -q project .cache/tool; git -C .cache/tool commit -q --allow-empty -m patch
+		git init -q project/tmp/trial; git -C project/tmp/trial commit -q --allow-empty -m trial`)
+	expect(t, Policy{}, project, "", removals...)
+	for _, work := range []string{
+		"echo new >> src/f1; git stash -q",
+		"git stash drop -q; git checkout -q --detach; git commit -q --allow-empty -m detached",
+		"git branch side; git checkout -q main",
+	} {
+		setUp(t, home+"/clones/other", work)
+		expect(t, Policy{}, project, destroyGitWork, removals...)
+	}
+	expect(t, Policy{}, project, "", lines(`
+		rm -rf ~/link ~/.cache tmp ~/clones/other/docs
+		git -C ~/clones/other push --all && rm -rf ~/clones/other`)...)
+}
+
+const encrypted = "A: ENC[AES256_GCM,data:eA==,type:str]\nsops:\n    lastmodified: \"2026-01-01T00:00:00Z\"\n"
+
+func TestStoresAndTheirKey(t *testing.T) {
+	home, project := newRepository(t)
+	for _, name := range []string{"apps/a/sec.prod.sops.yaml", "prod.sops.yaml", "conf/keys.json",
+		"testdata/sec.sops.yaml"} {
+		writeFile(t, filepath.Join(project, name), encrypted)
+	}
+	writeFile(t, project+"/k8s/secret.sops.yaml", "apiVersion: v1\n"+encrypted)
+	writeFile(t, project+"/.sops.yaml", "creation_rules: []\n")
+	expect(t, Policy{}, project, writeSecretFile, lines(`
+		rm -rf apps
+		rm apps/a/sec.*
+		rm prod.sops.yaml
+		rm -r conf
+		: > conf/keys.json
+		cp a apps/a/sec.prod.sops.yaml`)...)
+	expect(t, Policy{}, project, "", lines(`
+		rm -rf testdata k8s .sops.yaml ~/keys ~/.local/state
+		cat prod.sops.yaml
+		mv apps/a apps/b`)...)
+	setUp(t, project, "git add .; git commit -qm stores")
+	expect(t, Policy{}, project, "", bash("sops -e plain.json > conf/keys.json"))
+
+	writeFile(t, home+"/keys/mine", credential)
+	writeFile(t, home+"/.local/state/sec/memory", "x")
+	t.Setenv("SOPS_AGE_KEY_FILE", home+"/keys/mine")
+	expect(t, Policy{}, project, destroyTree, lines(`
+		rm -rf ~/keys
+		rm -rf ~/.local/state
+		rm -rf ~/.local/state/sec/*
+		rm -rf ~/.config/sec`)...)
+	expect(t, Policy{}, project, secForThePerson, bash("rm ~/.local/state/sec/memory"))
+}
+
+func TestAdviceFitsTheFile(t *testing.T) {
+	_, project := newHome(t)
+	for name, fits := range map[string]string{".env": "NAME=value", "server.key": "mv -n", "sec.sops.yaml": "sec put"} {
+		writeFile(t, filepath.Join(project, name), credential)
+		v := Policy{}.Judge(Call{Kind: Write, Path: name, Dir: project})
+		if !strings.Contains(v.Instead, fits) {
+			t.Errorf("%s: %q lacks %q", name, v, fits)
+		}
+	}
+}
+
+func TestADiskThatIgnoresCase(t *testing.T) {
+	home, project := newHome(t)
+	if foldsCase(home) {
+		t.Skip("the control needs a disk that minds case")
+	}
+	writeFile(t, project+"/.sec.yaml", "secret_paths: [conf/Prod.yml]\n")
+	writeFile(t, project+"/conf/Prod.yml", "")
+	p := testPolicy(home, project)
+	p.Settings = settings.Load(project)
+	calls := map[string][]Call{
+		destroyTree:     lines("rm -rf ~/documents\nrm -rf ../Project\nrm -rf .GIT\nrm -rf /ETC\nrm -r ~/.config/SOPS"),
+		secForThePerson: lines("touch ~/.local/state/SEC/OFF\necho > .SEC.yaml"),
+		readSecretFile:  lines("cat CONF/prod.yml"),
+	}
+	for _, calls := range calls {
+		expect(t, p, project, "", calls...)
+	}
+	// A second spelling that leads to the same folder is how such a disk shows itself.
+	if err := os.Symlink("user", filepath.Dir(home)+"/USER"); err != nil {
+		t.Fatal(err)
+	}
+	for rule, calls := range calls {
+		expect(t, p, project, rule, calls...)
+	}
+}
