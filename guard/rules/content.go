@@ -1,13 +1,13 @@
 package rules
 
 import (
-	"errors"
-	"io/fs"
-	"os"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/sec/sec/guard/shell"
+	"github.com/sec/sec/internal/files"
+	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/mask/shape"
 )
@@ -31,7 +31,7 @@ func HoldsSecret(path string) bool { return inspect(path) != holdsNothing }
 func inspect(path string) finding {
 	text, err := readSmall(path)
 	switch {
-	case errors.Is(err, errIsFolder): // such as a virtualenv called .env
+	case err != nil && isFolder(paths.Resolved(path)): // such as a virtualenv called .env
 		return holdsNothing
 	case err != nil:
 		return unseen
@@ -41,21 +41,10 @@ func inspect(path string) finding {
 	return holdsNothing
 }
 
-var errIsFolder = errors.New("is a folder")
-
-// readSmall does not open a FIFO or a device, which could block.
+// readSmall returns the text of a regular file.
 func readSmall(path string) (string, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return "", err
-	case info.IsDir():
-		return "", errIsFolder
-	case !info.Mode().IsRegular() || info.Size() > maxInspected:
-		return "", fs.ErrInvalid
-	}
-	text, err := os.ReadFile(path)
-	return string(text), err
+	data, err := files.Read(path, maxInspected)
+	return files.Text(data), err
 }
 
 // looksSecret is stricter than detection by shape, because it is asked only
@@ -64,7 +53,7 @@ func looksSecret(text string) bool {
 	if isSOPS(text) {
 		return false
 	}
-	if strings.Contains(text, "\x00") { // binary and UTF-16 cannot be cleared
+	if strings.Contains(text, "\x00") { // binary cannot be cleared
 		return true
 	}
 	var unjudged []byte // the text less the values that have been cleared
@@ -72,7 +61,7 @@ func looksSecret(text string) bool {
 	for line := range strings.Lines(text) {
 		name, value := splitSetting(line)
 		class := secret.Entry(name, value, shape.Holds)
-		if strings.Contains(line, "PRIVATE KEY") && strings.Contains(line, "-----") || !armoured && class.Secret() {
+		if shell.Among(line, "*-----*PRIVATE KEY*") || !armoured && class.Secret() {
 			return true
 		}
 		if class != secret.Setting && syntax.ValidName(name) && !strings.Contains(value, "-----") {

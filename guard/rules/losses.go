@@ -37,26 +37,41 @@ func (j *judge) askGit(dir string, args ...string) string {
 
 // deleteFolders refuses to delete what a path or a pattern takes in, if a store or unsaved work lies in it.
 func (j *judge) deleteFolders(pattern string) {
-	for _, path := range candidates(strings.TrimSuffix(pattern, "/**"), true) {
-		if info, err := os.Lstat(path); err != nil || !info.IsDir() || j.saved[path] {
+	for _, folder := range candidates(strings.TrimSuffix(pattern, "/**"), true) {
+		if !isFolder(folder) || j.saved[folder] {
 			continue
 		}
-		if filepath.Base(path) == ".git" {
-			j.deleteHistory(filepath.Dir(path))
+		if filepath.Base(folder) == ".git" {
+			j.deleteHistory(filepath.Dir(folder))
 			continue
 		}
-		j.eachBelow(path, ".git|"+cacheFolders, func(path string, entry os.DirEntry) bool {
+		j.eachBelow(folder, ".git|"+cacheFolders, func(path string, entry os.DirEntry) bool {
 			if entry.Name() == ".git" {
 				j.deleteHistory(filepath.Dir(path))
 				j.deleteWorkTree(filepath.Dir(path))
-			} else if entry.Type().IsRegular() && j.isStore(path) && !j.isDisposable(path) {
-				j.replace(path, deleting)
+			} else if entry.Type().IsRegular() && !j.isDisposable(path) && j.isStore(path) {
+				j.deleteStore(folder, path)
 			}
 			return j.verdict.Decision != Deny
 		})
-		if !files.Exists(path+"/.git") && !j.isDisposable(path) {
-			j.discardEdits(path, "this deletes", inIndexOrTree, ".")
+		if !files.Exists(folder+"/.git") && !j.isDisposable(folder) {
+			j.discardEdits(folder, "this deletes", inIndexOrTree, ".")
 		}
+	}
+}
+
+// isFolder reports whether path is a folder, and not a link to one.
+func isFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}
+
+// deleteStore refuses to delete a store below folder. One that is committed
+// in a clone that goes whole is as safe as that clone's history.
+func (j *judge) deleteStore(folder, store string) {
+	root, ok := paths.Repository(filepath.Dir(store))
+	if wholeClone := ok && paths.Within(folder, root); !wholeClone || !j.isCommitted(store) {
+		j.replace(store, deleting)
 	}
 }
 
@@ -162,11 +177,10 @@ func (j *judge) gitFolders(sh *shell.Shell, verb string, o shell.Options) {
 
 // gitRestores judges a command that puts files back. Files that it names one by one are meant.
 func (j *judge) gitRestores(sh *shell.Shell, verb string, o shell.Options) {
-	isFolder := func(name string) bool {
-		info, err := os.Stat(sh.Path(name))
-		return shell.Known(name) && (err == nil && info.IsDir() || strings.ContainsAny(name, "*:"))
+	isBroad := func(name string) bool {
+		return shell.Known(name) && (isFolder(sh.Path(name)) || strings.ContainsAny(name, "*:"))
 	}
-	if !slices.ContainsFunc(o.Operands, isFolder) {
+	if !slices.ContainsFunc(o.Operands, isBroad) {
 		return
 	}
 	r, names := inTree, o.Operands
@@ -181,7 +195,7 @@ func (j *judge) gitRestores(sh *shell.Shell, verb string, o shell.Options) {
 		r, names = inIndexOrTree, names[1:]
 	}
 	if names = slices.DeleteFunc(slices.Clone(names),
-		func(name string) bool { return !isFolder(name) }); len(names) > 0 {
+		func(name string) bool { return !isBroad(name) }); len(names) > 0 {
 		j.discardEdits(sh.Dir, "this `git "+verb+"` discards", r, names...)
 	}
 }

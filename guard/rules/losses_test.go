@@ -85,11 +85,16 @@ func TestACloneWithUnpushedCommits(t *testing.T) {
 		rm -rf ~/clones
 		cd ~/clones && rm -rf ./*
 		find ~/clones/other -delete`)
+	writeFile(t, project+"/sec.sops.yaml", encrypted)
+	setUp(t, project, "git add .; git commit -qm store")
 	setUp(t, home, `git clone -q project clones/other; ln -s clones/other link
 		git -C project tag v1; git clone -q --depth 1 -b v1 "file://$PWD/project" clones/tag
 		git clone -q project .cache/tool; git -C .cache/tool commit -q --allow-empty -m patch
 		git init -q project/tmp/trial; git -C project/tmp/trial commit -q --allow-empty -m trial`)
 	expect(t, Policy{}, project, "", removals...)
+	writeFile(t, home+"/clones/other/sec.sops.yaml", encrypted+"B: new\n")
+	expect(t, Policy{}, project, writeSecretFile, removals...)
+	writeFile(t, home+"/clones/other/sec.sops.yaml", encrypted)
 	for _, work := range []string{
 		"echo new >> src/f1; git stash -q",
 		"git stash drop -q; git checkout -q --detach; git commit -q --allow-empty -m detached",

@@ -72,7 +72,10 @@ func (j *judge) keepsakeIn(sh *shell.Shell, path string) string {
 		}
 		covered := slices.ContainsFunc(places, func(place string) bool { return j.covers(path, place) })
 		named := j.among(filepath.Base(path), "sec|sops|age")
-		if covered && (named || !sh.Remote && files.Exists(k.path)) {
+		if !covered {
+			continue
+		}
+		if named || !sh.Remote && files.Exists(k.path) {
 			return k.what
 		}
 	}
