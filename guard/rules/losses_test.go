@@ -84,7 +84,7 @@ func TestACloneWithUnpushedCommits(t *testing.T) {
 		rm -rf ~/clones/other
 		rm -rf ~/clones
 		cd ~/clones && rm -rf ./*
-		find ~/clones/other -delete`)
+		find ~/clones -delete`)
 	writeFile(t, project+"/sec.sops.yaml", encrypted)
 	setUp(t, project, "git add .; git commit -qm store")
 	setUp(t, home, `git clone -q project clones/other; ln -s clones/other link
