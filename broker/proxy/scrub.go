@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -69,17 +70,17 @@ func (s *scrubber) header(header http.Header) {
 	// One search serves the usual reply, which holds nothing.
 	var all []byte
 	for name, values := range header {
+		if s.isInName(name) {
+			delete(header, name)
+		}
 		for _, text := range values {
-			all = append(append(append(append(all, name...), ": "...), text...), 0)
+			all = append(append(all, text...), 0)
 		}
 	}
 	if len(all) == 0 || len(s.Matcher.Find(all)) == 0 {
 		return
 	}
 	for name, values := range header {
-		if len(s.Matcher.Find([]byte(name))) > 0 {
-			delete(header, name)
-		}
 		for i, text := range values {
 			if name == "Location" || name == "Link" {
 				text = s.withPlaceholders(text)
@@ -87,6 +88,14 @@ func (s *scrubber) header(header http.Header) {
 			values[i] = string(s.text([]byte(text)))
 		}
 	}
+}
+
+// isInName reports whether a header's name holds a value. net/http has changed its case, word by word.
+func (s *scrubber) isInName(name string) bool {
+	return slices.ContainsFunc(s.Secrets, func(bound Secret) bool {
+		fits := len(bound.Value) > 0 && len(bound.Value) <= len(name)
+		return fits && bytes.Contains(bytes.ToLower([]byte(name)), bytes.ToLower(bound.Value))
+	})
 }
 
 // withPlaceholders keeps a link usable that repeats the request's query, as one to the next page does.
@@ -101,11 +110,7 @@ func (s *scrubber) withPlaceholders(link string) string {
 func (s *scrubber) reply(r *http.Response) error {
 	s.header(r.Header)
 	r.Status = strconv.Itoa(r.StatusCode) + " " + http.StatusText(r.StatusCode)
-	for name := range r.Trailer {
-		if len(s.Matcher.Find([]byte(name))) > 0 {
-			delete(r.Trailer, name)
-		}
-	}
+	s.header(r.Trailer) // so far only its names, which are announced
 	switch {
 	case r.StatusCode == http.StatusSwitchingProtocols:
 		return s.webSocket(r)
