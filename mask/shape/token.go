@@ -128,5 +128,8 @@ func (s *scan) expectToken(start int, prefix string, body extent) {
 // isSample reports whether a token's body is one from documentation: words, or a filler such as xxxx.
 func (s *scan) isSample(body extent) bool {
 	text := s.text[body.start:min(body.end, body.start+maxSample)]
+	if bytes.Contains(text, []byte(secret.BoundMark)) {
+		return true
+	}
 	return secret.Filler(text) || bytes.HasSuffix(text, []byte("EXAMPLE")) || secret.WordShare(text) >= 70 && !secret.Sequence(text)
 }
