@@ -83,6 +83,7 @@ func (k *Known) Grant(r Request) (*Grant, error) {
 	if err != nil {
 		return nil, err
 	}
+	k.markGivenAway(named)
 	g.Command.Mask = Mask{Values: slices.Concat(named, k.Values, plain), Shapes: k.shapes}
 	k.noteAsked(g.given...)
 	g.withhold()

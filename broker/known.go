@@ -43,6 +43,8 @@ type Known struct {
 	handing     []string
 	noneHanding error
 	shapes      *Shapes
+	// givenAway says of each worded password whether the project's paths give it away.
+	givenAway map[string]bool
 
 	mu     sync.Mutex // guards what follows
 	memory *memory.Memory
@@ -71,9 +73,14 @@ func Load(scope Scope) (*Known, error) {
 		scope.Settings = settings.Load(projectFirst...)
 	}
 	k := &Known{scope: scope, territory: territoryOf(scope.Dirs), Settings: scope.Settings}
+	k.givenAway = map[string]bool{}
 	k.KnownOnly = sync.OnceValue(func() *mask.Matcher { return mask.New(k.Values) })
 	if scope.Shapes {
 		k.shapes = NewShapes(ShapeOptions(scope.Settings.Shapes))
+		k.shapes.public = scope.Public
+		if scope.Catch {
+			k.shapes.save, k.shapes.dirs = k.Remember, scope.Dirs
+		}
 	}
 	// A slip in a variable stops only what needs a value. A slip in an option stops everything.
 	if k.handing, k.noneHanding = scope.Stores(); k.noneHanding != nil && scope.Env != "" {
@@ -99,6 +106,7 @@ func Load(scope Scope) (*Known, error) {
 	}
 	k.addInherited()
 	k.addRemembered()
+	k.markGivenAway(k.Values)
 	return k, nil
 }
 

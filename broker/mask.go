@@ -27,6 +27,8 @@ func (m Mask) Matcher() *mask.Matcher {
 type travellingMask struct {
 	Values []travellingValue
 	Shapes *shape.Options
+	// CatchIn are the folders of the Scope that catches are saved for.
+	CatchIn []string
 }
 
 type travellingValue struct {
@@ -41,7 +43,7 @@ type travellingValue struct {
 func (m Mask) MarshalBinary() ([]byte, error) {
 	var t travellingMask
 	if m.Shapes != nil {
-		t.Shapes = &m.Shapes.options
+		t.Shapes, t.CatchIn = &m.Shapes.options, m.Shapes.dirs
 	}
 	for _, v := range m.Values {
 		t.Values = append(t.Values, travellingValue{v.Name, v.Data, v.Named, v.RandomOnly, v.GivenAway})
@@ -56,6 +58,14 @@ func DecodeMask(encoded []byte) (*mask.Matcher, error) {
 	var m Mask
 	if t.Shapes != nil {
 		m.Shapes = NewShapes(*t.Shapes)
+	}
+	if len(t.CatchIn) > 0 {
+		// A server that was left running may print a token at any time.
+		m.Shapes.save = func(caught ...Catch) {
+			if k, err := Load(Scope{Dirs: t.CatchIn}); err == nil {
+				k.Remember(caught...)
+			}
+		}
 	}
 	for _, v := range t.Values {
 		m.Values = append(m.Values, mask.Value{

@@ -173,39 +173,6 @@ func (k *Known) keepAsked(records []memory.Record, renewAfter time.Duration) {
 	}
 }
 
-// A Catch is a random value that detection by shape has found, under its marker's name.
-type Catch struct {
-	Name  string
-	Value store.Value
-}
-
-// Remember keeps caught values for a day, in which they are known, and can be asked for by name.
-// It is safe for concurrent use. A failure is left to [Known.Faults].
-func (k *Known) Remember(caught ...Catch) {
-	const renewAfter = time.Hour
-	home := "/"
-	if len(k.scope.Dirs) > 0 {
-		home = homeOf(k.scope.Dirs[0])
-	}
-	records := make([]memory.Record, len(caught))
-	for i, c := range caught {
-		records[i] = memory.Record{Name: c.Name, Home: home, Value: c.Value, Seen: memory.Now()}
-	}
-	k.keepAsked(records, renewAfter)
-}
-
-// Caught returns the value that a marker such as jwt:500b7179 stands for, if it is remembered.
-func (k *Known) Caught(name string) (value store.Value, ok bool) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	for _, r := range k.memory.Records() {
-		if r.Caught() && r.Name == name {
-			return r.Value, true
-		}
-	}
-	return value, false
-}
-
 // addRemembered adds the values that only the memory has. A clone is untrusted, and a word that is secret in one
 // project is code in another. So outside its own, a value counts only if it is random and was asked for here.
 func (k *Known) addRemembered() {
@@ -223,7 +190,7 @@ func (k *Known) addRemembered() {
 		if r.Digest != "" || r.Clear || present[r.Value.Reveal()] {
 			continue
 		}
-		isOwn := r.Caught() || named[r.Store] || k.territory.owns(r.Home)
+		isOwn := named[r.Store] || k.territory.owns(r.Home)
 		if isOwn {
 			k.add(r.Name, r.Value)
 		} else if r.Asked {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sec/sec/broker/memory"
 	"github.com/sec/sec/internal/files"
+	"github.com/sec/sec/internal/git"
 	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/store"
 )
@@ -212,5 +213,24 @@ func TestAGrantDoesNotPrint(t *testing.T) {
 		if bytes.Contains([]byte(printed), []byte(form)) {
 			t.Errorf("the value is printed as %s", form)
 		}
+	}
+}
+
+func TestAPasswordThatThePathsGiveAway(t *testing.T) {
+	home, public := emptyHome(t)
+	p := newProject(t, home+"/shopfront", public)
+	p.put("MYSQL_PASSWORD", "petclinic")
+	p.put("REDIS_PASSWORD", "shopfront")
+	write(t, home+"/shopfront/src/petclinic/a.go", "")
+	_, err := git.Output(home+"/shopfront", "add", "src")
+	must(t, err)
+	if !p.masks("petclinic") || p.masks("shopfront") {
+		t.Error("the project's name is public, and a path that is only staged is not")
+	}
+	commit(t, home+"/shopfront")
+	g, err := p.load().Grant(Request{Variables: []string{"MYSQL_PASSWORD"}})
+	must(t, err)
+	if p.masks("petclinic") || len(g.Command.Mask.Matcher().Find([]byte("src/petclinic/a.go"))) > 0 {
+		t.Error("a committed path is garbled")
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/internal/settings"
+	"github.com/sec/sec/mask/shape"
 	"github.com/sec/sec/store"
 )
 
@@ -32,6 +33,10 @@ type Scope struct {
 
 	// Shapes adds detection by shape to the mask.
 	Shapes bool
+	// Catch has the memory keep the random values that it finds. See [Known.Flush].
+	Catch bool
+	// Public, unless nil, returns the names of those findings that the reader can see anyway, and that are not masked.
+	Public func([]shape.Finding) map[string]bool
 	// Settings are loaded if nil.
 	Settings *settings.Settings
 	// Keys open the stores that hand values over. If nil they are the local ones, which

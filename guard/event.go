@@ -48,6 +48,9 @@ type Event struct {
 	More []rules.Call
 	// Input is a ToolCall's arguments, as JSON.
 	Input []byte
+	// Rewrite, unless nil, says that the client can run the call with another Input, and records nothing of that.
+	// It returns the Input for these calls, which are the event's with the values behind their markers put back.
+	Rewrite func(calls []rules.Call) []byte
 	// External says that Input goes to another program, such as an MCP server.
 	External bool
 	// Exposures are what a ToolCall or a Prompt would have the client send past every hook.

@@ -86,12 +86,10 @@ func setAsideIfDamaged(key Key) error {
 
 // removeStaleFiles removes the files of keys that have not been used for a lifetime, and what a killed write left.
 func removeStaleFiles() {
-	entries, _ := os.ReadDir(Dir())
-	for _, entry := range entries {
-		info, err := entry.Info()
-		if strings.HasPrefix(entry.Name(), ".") || err == nil && time.Since(info.ModTime()) > Lifetime {
-			os.Remove(filepath.Join(Dir(), entry.Name()))
-		}
+	files.RemoveOlder(Dir(), Lifetime)
+	unfinished, _ := fs.Glob(os.DirFS(Dir()), ".*")
+	for _, name := range unfinished {
+		os.Remove(filepath.Join(Dir(), name))
 	}
 }
 

@@ -50,8 +50,11 @@ func (s *stream) detach(m Mask, writerState []byte) error {
 		s.sink.terminal.leaveLineEndsToScreen()
 	}
 	keepInheritedFromHelpers()
-	// These two locate the machine key, for the markers of shapes.
-	env := []string{"HOME=" + os.Getenv("HOME"), "XDG_STATE_HOME=" + os.Getenv("XDG_STATE_HOME")}
+	// These locate the machine key and the memory.
+	var env []string
+	for _, name := range []string{"HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "TMPDIR"} {
+		env = append(env, name+"="+os.Getenv(name))
+	}
 	// In a session of its own, it outlasts a signal to the group just as the daemon may.
 	_, err = spawn(program, []string{copierName}, env, []int{s.source.fd, s.sink.fd, null, r}, &syscall.SysProcAttr{Setsid: true})
 	closeAll(r)

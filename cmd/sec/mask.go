@@ -30,12 +30,13 @@ func maskStdin(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	scope.Shapes = c.Bool("shapes")
+	scope.Shapes, scope.Catch = c.Bool("shapes"), true
 	known, err := broker.Load(scope)
 	if err != nil {
 		return err
 	}
 	defer sayFaults(known)
+	defer known.Flush()
 	for _, skipped := range known.Skipped {
 		if skipped.Handing {
 			say("sec: the values in %s are not masked, as you have no key for it", hint.Printable(skipped.Path))

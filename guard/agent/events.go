@@ -8,8 +8,10 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
 	"github.com/sec/sec/guard"
+	"github.com/sec/sec/guard/rules"
 )
 
 // Fields are the members of an event, undecoded.
@@ -126,6 +128,25 @@ func (a *Arguments) Required(key string) string {
 		a.Err = fmt.Errorf("the call has no %s", key)
 	}
 	return a.Text(key)
+}
+
+// RewriteFields returns an Event.Rewrite for an input that has each call's old and
+// new text in members of its own. paths names those of the call i, or "" for none.
+func RewriteFields(input []byte, paths func(i int) (old, content string)) func([]rules.Call) []byte {
+	return func(calls []rules.Call) []byte {
+		rewritten := input
+		set := func(path, text string) {
+			if path != "" {
+				rewritten, _ = sjson.SetRawBytes(rewritten, path, Quote(text)) // it fails only for a malformed path
+			}
+		}
+		for i, call := range calls {
+			old, content := paths(i)
+			set(old, call.Old)
+			set(content, call.Content)
+		}
+		return rewritten
+	}
 }
 
 // A Line is a JSON object being written without line breaks or tabs. Empty members

@@ -17,12 +17,15 @@ const PluginEvent = "module"
 
 // Plugin is the protocol between sec and code of its own that runs inside a client. That sends
 // {"hook_event_name", "tool_name", "session_id", "cwd", "project", "texts"}, and always gets an
-// object back: "texts" if they changed, a "notice" for the person, or a "failure".
+// object back: "texts" if they changed, a "notice" for the person, or a "failure". In place
+// of texts it may send a "tool_input", and gets an "input" if the tool is to run with that instead.
 type Plugin struct {
 	// Agent is the client's name.
 	Agent string
 	// JSON is as in its Profile.
 	JSON jsonmask.Options
+	// ReadCall, unless nil, sets the calls and Rewrite of an event that has its Input.
+	ReadCall func(*guard.Event) error
 }
 
 // Traits implements guard.Client.
@@ -35,6 +38,10 @@ func (p Plugin) Decode(input []byte) (*guard.Event, error) {
 	if e == nil {
 		return nil, cmp.Or(err, ErrNoEvent)
 	}
+	if input := fields.Raw("tool_input"); input != nil && p.ReadCall != nil {
+		e.Kind, e.Input = guard.ToolCall, input
+		return e, p.ReadCall(e)
+	}
 	e.Kind, e.Content, e.JSON = guard.Reading, fields.Raw("texts"), p.JSON
 	return e, err
 }
@@ -46,6 +53,7 @@ func (Plugin) Encode(_ *guard.Event, r guard.Reply) []byte {
 		reply.Raw("failure", r.Content)
 	} else {
 		reply.Raw("texts", r.Content)
+		reply.Raw("input", r.Input)
 		reply.Text("notice", strings.Join(r.Notices, "\n"))
 	}
 	return reply.Bytes()

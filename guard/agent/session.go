@@ -115,13 +115,7 @@ func sessionNote(session string) (path string, ok bool) {
 }
 
 func writeNote(note, project string) error {
-	dir := filepath.Dir(note)
-	others, _ := os.ReadDir(dir)
-	for _, other := range others {
-		if info, err := other.Info(); err == nil && time.Since(info.ModTime()) > noteLifetime {
-			os.Remove(filepath.Join(dir, other.Name()))
-		}
-	}
+	files.RemoveOlder(filepath.Dir(note), noteLifetime)
 	if NotedProject(filepath.Base(note)) == project {
 		return nil // after a compaction: the note's time stays that of the start
 	}

@@ -86,7 +86,7 @@ func (Agent) Profile(project string) agent.Profile {
 // Client implements agent.Agent.
 func (Agent) Client(event string) guard.Client {
 	if event == agent.PluginEvent {
-		return agent.Plugin{Agent: name, JSON: jsonOptions()}
+		return agent.Plugin{Agent: name, JSON: jsonOptions(), ReadCall: readEdit}
 	}
 	return Client{}
 }

@@ -78,7 +78,8 @@ func isMCP(tool string) bool { return strings.HasPrefix(tool, "mcp__") }
 func neutralCalls(tool string, args *agent.Arguments) (calls []rules.Call) {
 	edit := func(at string) rules.Call {
 		old, content := args.Text(at+"old_string"), args.Text(at+"new_string")
-		return rules.Call{Kind: rules.Edit, Path: args.Required("file_path"), Old: old, Content: content}
+		all := args.Get(at + "replace_all").Bool()
+		return rules.Call{Kind: rules.Edit, Path: args.Required("file_path"), Old: old, Content: content, All: all}
 	}
 	var call rules.Call
 	switch tool {
@@ -106,8 +107,30 @@ func neutralCalls(tool string, args *agent.Arguments) (calls []rules.Call) {
 		return calls
 	case "NotebookEdit":
 		call = rules.Call{Kind: rules.Edit, Path: args.Required("notebook_path"), Content: args.Text("new_source")}
+		if args.Text("edit_mode") != "insert" {
+			call.Cell = args.Text("cell_id")
+		}
 	}
 	return []rules.Call{call}
+}
+
+// readEdit reads a call as the plugin sends it. Only there can a call be rewritten
+// unrecorded: what a command hook prints goes into the transcript.
+func readEdit(e *guard.Event) error {
+	args := agent.ReadArguments(e.Input)
+	e.SetCalls(neutralCalls(e.Tool, args)...)
+	e.Rewrite = agent.RewriteFields(e.Input, func(i int) (old, content string) {
+		switch e.Tool {
+		case "Write":
+			return "", "content"
+		case "NotebookEdit":
+			return "", "new_source"
+		case "MultiEdit":
+			return fmt.Sprintf("edits.%d.old_string", i), fmt.Sprintf("edits.%d.new_string", i)
+		}
+		return "old_string", "new_string"
+	})
+	return args.Err
 }
 
 // Encode implements guard.Client. It never says "allow", so the person's own permission rules stand.

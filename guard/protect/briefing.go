@@ -30,11 +30,15 @@ func briefing(known *broker.Known) string {
 	}
 	return strings.Join([]string{
 		"sec keeps secrets out of this conversation. " + stored,
-		"To use one, name it: sec run -s NAME -- COMMAND. Where a shell must expand it: " +
-			`sec run -s NAME -- sh -c 'curl -H "Authorization: Bearer $NAME" URL'.`,
-		"A marker such as «NAME» or «kind:1a2b3c4d» stands for a real value that is still in place. " +
-			"Never write a marker to a file or a command; edit the lines round it.",
-		"For a missing secret, ask the person to run `sec put NAME` in a terminal. Never ask them to paste it.",
+		"To use one, name it: sec run -s NAME -- COMMAND, or --all for an app that reads them all. " +
+			`Where a shell must expand it: sec run -s NAME -- sh -c 'curl -H "Authorization: Bearer $NAME" URL'.`,
+		"A marker such as «NAME» or «jwt:1a2b3c4d» stands for a real value that is still in place. " +
+			"Edit a file as you see it, markers and all: it keeps its values. " +
+			"Put no marker in another file or a command.",
+		"A token that you see as «jwt:1a2b3c4d» works by that name for a day: sec run -s T=jwt:1a2b3c4d -- COMMAND. " +
+			"To keep it: sec put NAME --from jwt:1a2b3c4d.",
+		"To store a new secret unseen: COMMAND | sec put NAME, or sec put NAME --generate. " +
+			"For one that the person has, ask them to run `sec put NAME` in a terminal, never to paste it.",
 	}, "\n")
 }
 

@@ -35,20 +35,23 @@ func (g Guard) Check(ctx context.Context, e *guard.Event) (reply guard.Reply, er
 		return guard.Reply{Outcome: guard.Unscanned}, nil
 	}
 	policy := g.Policy(e.Project, e.Dir)
+	talk := conversationOf(e.Session, e.Project, e.Kind == guard.ToolCall || e.Kind == guard.Reading)
 	known, err := broker.Load(broker.Scope{
-		Dirs: []string{e.Dir, e.Project}, Shapes: true, Settings: policy.Settings, TempDirs: g.TempDirs,
+		Dirs: []string{e.Dir, e.Project}, Settings: policy.Settings, TempDirs: g.TempDirs,
+		Shapes: true, Catch: true, Public: talk.public,
 	})
 	if err != nil {
 		return reply, err
 	}
 	switch e.Kind {
 	case guard.ToolCall:
-		reply = judge(e, policy, known)
+		reply = judge(e, policy, known, talk)
 	case guard.Reading:
 		reply = maskContent(e, known)
 	case guard.Prompt:
 		reply = judgePrompt(e, known)
 	case guard.SessionStart:
+		talk.begin()
 		reply.Context = briefing(known)
 	}
 	mendFiles(ctx, &reply, e.Files, known)
@@ -59,15 +62,25 @@ func (g Guard) Check(ctx context.Context, e *guard.Event) (reply guard.Reply, er
 			reply.Notices = append(reply.Notices, "sec: ignored in the settings: "+problem.Error())
 		}
 	}
+	known.Flush()
 	for _, fault := range known.Faults() {
 		reply.Degrade(fault)
 	}
 	return reply, nil
 }
 
-// judge gives the gravest verdict on an event's calls, unless the person has lifted refusals.
-func judge(e *guard.Event, policy rules.Policy, known *broker.Known) guard.Reply {
-	verdict := policy.JudgeWith(markerRefusals(e, known), e.Calls()...)
+// judge answers a call. One that may run gets its file's values in place of its markers.
+func judge(e *guard.Event, policy rules.Policy, known *broker.Known, talk *conversation) guard.Reply {
+	markers := checkMarkers(e, known, talk)
+	reply := gravest(e, policy.JudgeWith(markers.refusals, e.Calls()...), known)
+	if len(markers.restored) > 0 && reply.Verdict.Decision != rules.Deny {
+		reply.Input, reply.Names = e.Rewrite(markers.calls), markers.restored
+	}
+	return reply
+}
+
+// gravest adds the refusal of an exposure to the rules' verdict, and lifts both if the person has done so.
+func gravest(e *guard.Event, verdict rules.Verdict, known *broker.Known) guard.Reply {
 	if verdict.Decision != rules.Deny {
 		if refusal, exposed := exposureRefusal(e, known.KnownOnly); exposed {
 			verdict = refusal
@@ -149,13 +162,17 @@ func judgePrompt(e *guard.Event, known *broker.Known) guard.Reply {
 	for i, name := range reply.Names {
 		markers[i] = mask.Marker(name)
 	}
-	held := hint.List(markers, markersShown)
+	held, keep := hint.List(markers, markersShown), "sec put NAME"
+	known.Flush()
+	if _, caught := known.Caught(reply.Names[0]); caught {
+		keep += " --from " + reply.Names[0]
+	}
 	return guard.Reply{Names: reply.Names, Verdict: rules.Verdict{
 		Decision: rules.Deny,
 		Rule:     PromptRule,
 		Reason:   fmt.Sprintf("the prompt was not sent, because it holds a secret (%s).", held),
 		Advice:   "Store the secret from a terminal if it is not stored yet, and give the agent only its name:",
-		Instead:  "sec put NAME",
+		Instead:  keep,
 	}}
 }
 

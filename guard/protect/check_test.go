@@ -74,7 +74,7 @@ func TestMarkerRefusal(t *testing.T) {
 	const marker, shaped = "«DEMO_TOKEN»", "«github-token:3f9a1c2e»"
 	home := inProject(t, map[string]string{
 		"real.txt": value, "doc.md": "sec shows " + marker, "both.md": marker + " " + value,
-		"n.ipynb": `"\u00abDEMO_TOKEN\u00bb"`,
+		"n.ipynb": `{"cells": [{"source": ["\u00abDEMO_TOKEN\u00bb"]}]}`,
 	})
 	for _, c := range []struct {
 		tool  string
@@ -90,7 +90,8 @@ func TestMarkerRefusal(t *testing.T) {
 			"content": "Il a dit «bonjour», «OK», « DEMO_TOKEN » et «Москва» à «12:30»."}, ""},
 		{"Edit", object{"file_path": "real.txt", "old_string": "a", "new_string": marker}, "deny"},
 		{"Edit", object{"file_path": "real.txt", "old_string": marker, "new_string": "a"}, "deny"},
-		{"Edit", object{"file_path": "both.md", "old_string": "a", "new_string": marker}, ""},
+		{"Edit", object{"file_path": "doc.md", "old_string": "sec", "new_string": marker}, ""},
+		{"Edit", object{"file_path": "real.txt", "old_string": "Lx9", "new_string": "-", "replace_all": true}, "deny"},
 		{"MultiEdit", object{"file_path": "real.txt",
 			"edits": []any{object{"new_string": "a"}, object{"new_string": marker}}}, "deny"},
 		{"NotebookEdit", object{"notebook_path": "other.ipynb", "new_source": marker}, "deny"},
@@ -107,7 +108,7 @@ func TestMarkerRefusal(t *testing.T) {
 		{"Agent", object{"prompt": "the file shows " + marker}, ""},
 	} {
 		reply := call(t, c.tool, c.input)
-		if reply.Get(decisionPath).Str != c.want || c.want != "" && !strings.Contains(reply.Raw, "sec run -s") {
+		if reply.Get(decisionPath).Str != c.want || c.want != "" && !strings.Contains(reply.Raw, "COMMAND") {
 			t.Errorf("%s %v: got %s, want %q", c.tool, c.input, reply, c.want)
 		}
 	}
@@ -162,7 +163,7 @@ func TestPromptIsRefusedWithoutRepeatingIt(t *testing.T) {
 			t.Errorf("%q got %s", text, reply)
 		}
 	}
-	for _, text := range []string{"use «DEMO_TOKEN»", "", "<task-notification>the model made up " + token} {
+	for _, text := range []string{"use «DEMO_TOKEN»", "", "<task-notification>the model made up " + vendorToken} {
 		if reply := prompt(text); reply.Exists() {
 			t.Errorf("%q got %s", text, reply)
 		}

@@ -1,8 +1,9 @@
 package protect
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -12,45 +13,77 @@ import (
 	"github.com/sec/sec/broker"
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/rules"
-	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/jsonmask"
 )
 
-// markerRefusals stops the calls that take a marker for the value. Written back
-// to the file that it was read from, a marker destroys the secret.
-func markerRefusals(e *guard.Event, known *broker.Known) (refusals []rules.Verdict) {
-	refuse := func(name, effect, firstAdvice string) {
-		advice, instead := howToUse(name, known)
-		refusals = append(refusals, rules.Verdict{
-			Decision: rules.Deny, Rule: rules.MarkerWrittenBack, Advice: firstAdvice + advice, Instead: instead,
-			Reason: mask.Marker(name) + " is a marker that stands for a secret, not the secret: " + effect + ".",
-		})
+// A markerCheck is what becomes of the markers in an event's calls.
+type markerCheck struct {
+	known *broker.Known
+	// refusals stop the calls that take a marker for the value. Written back to its file as text, one destroys it.
+	refusals []rules.Verdict
+	// calls are the event's, with a file's own values put back where restored names one.
+	calls    []rules.Call
+	restored []string
+}
+
+// checkMarkers also tells the conversation what the model has written.
+func checkMarkers(e *guard.Event, known *broker.Known, c *conversation) markerCheck {
+	m := markerCheck{known: known, calls: e.Calls()}
+	for _, edit := range fileEdits(m.calls, known) {
+		for _, call := range edit.calls {
+			c.noteWritten(edit.withoutValues(call.Content))
+		}
+		m.checkEdit(edit, e.Rewrite != nil)
 	}
-	for _, call := range e.Calls() {
-		switch {
-		case call.Kind == rules.Shell || call.Kind == rules.PowerShell:
+	for _, call := range m.calls {
+		if call.Kind == rules.Shell || call.Kind == rules.PowerShell {
+			c.noteWritten(call.Command)
 			if live := liveMarkers(call.Command, known); len(live) > 0 {
-				refuse(live[0], "the command would get only that text", "")
-			}
-		case call.Kind == rules.Write || call.Kind == rules.Edit:
-			if name, found := newMarker(call, guard.Target(call), known); found {
-				refuse(name, "written to a file, it would take the value's place",
-					"Edit only the text round the value, and leave the marker out of both the old and the new text. ")
-			}
-		case e.External:
-			write, target := externalWrite(e.Input)
-			if name, found := newMarker(write, target, known); found {
-				refuse(name, "the tool would get only that text", "Leave that field out, or use a command. ")
+				m.refuse(live[0], "the command would get only that text", "")
 			}
 		}
 	}
-	return refusals
+	if e.External && e.Call.Kind == rules.Other {
+		m.checkExternal(e.Input, c)
+	}
+	return m
 }
 
-// externalWrite takes another program's input for a write of all its strings, to the one file that it may name.
-func externalWrite(input []byte) (call rules.Call, target string) {
+const editRoundIt = "Edit only the text round the value, and leave the marker out of both the old and the new text. "
+
+func (m *markerCheck) checkEdit(edit *fileEdit, canRewrite bool) {
+	restored, err := edit.restore()
+	failure, failed := errors.AsType[*mask.EditError](err)
+	switch {
+	case !failed && restored == "":
+	case !failed && canRewrite:
+		m.restored = append(m.restored, restored)
+	case !failed:
+		m.refuse(restored, "this edit would put text in the value's place", editRoundIt)
+	case errors.Is(err, mask.ErrNotHeld):
+		m.refuse(failure.Name, "this file does not hold the value, and it is not copied to another",
+			"Have the code read it from an environment variable. ")
+	case errors.Is(err, mask.ErrAmbiguous):
+		m.refuse(failure.Name, "in this file it stands for different bytes in different places",
+			"Change one such line at a time, with enough of the old text to tell it from the others. ")
+	case errors.Is(err, mask.ErrNoPlace):
+		m.refuse(failure.Name, "the old text is not in the file as it is now",
+			"Read the file again, and copy the old text exactly, marker and all. ")
+	case errors.Is(err, mask.ErrCutsValue):
+		m.refuse(failure.Name, "this edit would change a part of the value behind it",
+			"Put more of the line into the old text. ")
+	case errors.Is(err, errUnmasked):
+		m.refuse(failure.Name, "after this edit nothing would show the value to be one, and it would not be masked",
+			"Keep it under a name with PASSWORD, TOKEN or SECRET in it, or take it out of the file. ")
+	default:
+		m.refuse(failure.Name, "its bytes cannot pass through this tool", editRoundIt)
+	}
+}
+
+// checkExternal takes another program's input for a write of all its strings, to the one file that it may name.
+func (m *markerCheck) checkExternal(input []byte, c *conversation) {
 	var content []byte
 	var targets []string
 	for key, text := range jsonmask.Strings(input) {
@@ -60,20 +93,45 @@ func externalWrite(input []byte) (call rules.Call, target string) {
 			targets = append(targets, string(text))
 		}
 	}
+	write := rules.Call{Kind: rules.Write, Content: string(content)}
+	c.noteWritten(write.Content)
+	live := liveMarkers(write.Content, m.known)
+	if len(live) == 0 {
+		return
+	}
 	// A relative path is the other program's to resolve, maybe on another machine.
 	if len(targets) == 1 && filepath.IsAbs(targets[0]) {
-		target = targets[0]
+		write.Path = targets[0]
+		if restored, err := fileEdits([]rules.Call{write}, m.known)[0].restore(); restored == "" && err == nil {
+			return // the file holds these markers as text
+		}
 	}
-	return rules.Call{Kind: rules.Write, Content: string(content)}, target
+	m.refuse(live[0], "the tool would get only that text", "Leave that field out, or use a command. ")
 }
 
-// liveMarkers returns the name of each marker in text that sec could have put
-// there. Other words in guillemets are French or Russian prose.
-func liveMarkers(text string, known *broker.Known) (live []string) {
+func (m *markerCheck) refuse(name, effect, firstAdvice string) {
+	advice, instead := howToUse(name, m.known)
+	m.refusals = append(m.refusals, rules.Verdict{
+		Decision: rules.Deny, Rule: rules.MarkerWrittenBack, Advice: firstAdvice + advice, Instead: instead,
+		Reason: mask.Marker(name) + " is a marker that stands for a secret, not the secret: " + effect + ".",
+	})
+}
+
+// isLive returns a test for the names of markers that sec could have put in a text. Other words in
+// guillemets are French or Russian prose.
+func isLive(known *broker.Known) func(name string) bool {
 	names := sync.OnceValue(known.Names)
-	isKnown := func(name string) bool { return slices.Contains(names(), name) }
+	return func(name string) bool {
+		_, ours := mask.ParseMarker(name, func(name string) bool { return slices.Contains(names(), name) })
+		return ours
+	}
+}
+
+// liveMarkers returns the names of such markers in text.
+func liveMarkers(text string, known *broker.Known) (live []string) {
+	isOurs := isLive(known)
 	for _, marker := range mask.Markers([]byte(text)) {
-		if _, ours := mask.ParseMarker(marker.Name, isKnown); ours {
+		if isOurs(marker.Name) {
 			live = append(live, marker.Name)
 		}
 	}
@@ -82,54 +140,31 @@ func liveMarkers(text string, known *broker.Known) (live []string) {
 
 // howToUse says how a command gets the value that a marker stands for.
 func howToUse(name string, known *broker.Known) (advice, instead string) {
-	advice = "A command gets the value by its name:"
-	if !slices.Contains(known.Usable(), name) {
+	advice, option := "A command gets the value by its name:", ""
+	isOffered := func(offer broker.Offer) bool { return slices.Contains(offer.Names, name) }
+	offers := known.Elsewhere()
+	switch _, caught := known.Caught(name); {
+	case caught:
+		advice = "For a day a command gets the value by this name (`sec put NAME --from " + name + "` keeps it):"
+	case slices.Contains(known.Usable(), name):
+	case slices.ContainsFunc(offers, isOffered):
+		offer := offers[slices.IndexFunc(offers, isOffered)]
+		if offer.Env != "" {
+			option = " --env " + hint.Quote(offer.Env)
+		}
+		if offer.Dir != "" {
+			advice = "In the folder " + hint.Quote(offer.Dir) + ", a command gets the value by its name:"
+		}
+	case os.Getenv(name) != "":
+		return "Your commands have the value in their environment:", fmt.Sprintf(`COMMAND "$%s"`, name)
+	default:
 		name = "NAME"
 		advice = "To use the value, have the command read it from where it lies, " +
 			"or ask the person to store it (`sec put NAME`) and run:"
 	}
 	if !syntax.ValidName(name) {
-		return advice, fmt.Sprintf(`sec run -s %s -- sh -c 'COMMAND "$VALUE"'`, hint.Quote("VALUE="+name))
+		// The names of markers are plain words to a shell.
+		return advice, fmt.Sprintf(`sec run%s -s T=%s -- sh -c 'COMMAND "$T"'`, option, name)
 	}
-	return advice, fmt.Sprintf(`sec run -s %s -- sh -c 'COMMAND "$%s"'`, name, name)
-}
-
-// newMarker returns a live marker in a write or an edit that the file does not hold as text already.
-func newMarker(call rules.Call, target string, known *broker.Known) (name string, found bool) {
-	live := liveMarkers(call.Content+"\n"+call.Old, known)
-	if len(live) == 0 {
-		return "", false
-	}
-	written := map[string]int{}
-	for _, name := range live {
-		written[name]++
-	}
-	file := readTarget(target)
-	held := map[string]int{}
-	for _, marker := range mask.Markers(file) {
-		held[marker.Name]++
-	}
-	// A file may hold both the text and the value, which a masked read shows alike.
-	valueToo := map[string]bool{}
-	if call.Kind == rules.Write {
-		for _, match := range known.Matcher().Find(file) {
-			valueToo[match.Name] = true
-		}
-	}
-	for _, name := range live {
-		coversValue := valueToo[name] && written[name] > held[name]
-		if held[name] == 0 || coversValue {
-			return name, true
-		}
-	}
-	return "", false
-}
-
-// readTarget returns nothing for a file that cannot be read. A notebook is JSON, and may escape its guillemets.
-func readTarget(path string) []byte {
-	text, _ := files.Read(path, guard.MaxInput)
-	if filepath.Ext(path) == ".ipynb" {
-		text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte(`\u00ab`), []byte("«")), []byte(`\u00bb`), []byte("»"))
-	}
-	return text
+	return advice, fmt.Sprintf(`sec run%s -s %s -- sh -c 'COMMAND "$%[2]s"'`, option, name)
 }

@@ -41,13 +41,15 @@ func (s Source) RunShell(argv []string) (status int, err error) {
 		return s.refuseToRun(shellEvent, err)
 	}
 	result, err := proc.Command{Argv: argv, Env: os.Environ(), Mask: known.Mask()}.Run()
+	known.Flush()
 	s.auditMasked(shellEvent, result.Masked)
 	result.PassOnInterrupt()
 	return result.Status, err
 }
 
 func (s Source) load() (*broker.Known, error) {
-	return broker.Load(broker.Scope{Dirs: []string{s.Dir, s.Project}, Shapes: true})
+	talk := conversationOf(s.Session, s.Project, true)
+	return broker.Load(broker.Scope{Dirs: []string{s.Dir, s.Project}, Shapes: true, Catch: true, Public: talk.public})
 }
 
 func runBare(argv []string) (status int, err error) {

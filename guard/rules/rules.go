@@ -45,6 +45,8 @@ type Call struct {
 	Glob    string // which files a Search is limited to
 	Old     string
 	Content string
+	All     bool   // an Edit replaces every Old
+	Cell    string // the cell of a notebook whose source an Edit replaces; none if it adds one
 	Dir     string // the absolute working directory
 	Project string // the agent's project; if empty, the repository round Dir
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/paths"
@@ -106,4 +107,21 @@ func AddInfoLine(dir, name, line string) error {
 		}
 		return text + line + "\n"
 	})
+}
+
+// Grep returns the lines of a commit that hold any of the texts, as far as it gets within patience.
+// The texts may be secret, so they are no part of git's arguments.
+func Grep(dir, commit string, texts []string, patience time.Duration) (lines []string) {
+	const maxFound = 8 << 20
+	cmd := Command(dir, "grep", "-hIF", "--no-color", "--no-line-number", "--no-textconv", "-f", "-", commit, "--")
+	cmd.Stdin = strings.NewReader(strings.Join(texts, "\n") + "\n")
+	pipe, err := cmd.StdoutPipe()
+	if err != nil || cmd.Start() != nil {
+		return nil
+	}
+	defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()
+	found, _ := io.ReadAll(io.LimitReader(pipe, maxFound))
+	pipe.Close()
+	_ = cmd.Wait() // it fails if it finds nothing
+	return strings.Split(string(found), "\n")
 }

@@ -24,6 +24,11 @@ export interface Row {
   message: { name?: string; content: Block[] };
 }
 
+/** A tool's name, beside the members of its input. */
+export interface Call {
+  tool: string;
+}
+
 interface Events {
   "session.append": Row;
   "prompt.submit": { text: string; command?: unknown };
@@ -32,7 +37,7 @@ interface Events {
 
 type Hook<E> = ($: Engine, e: E, next: ((e: E) => Promise<unknown>) & { called?: boolean }) => unknown;
 
-export type On = <Name extends keyof Events>(
-  name: Name,
-  hook: Hook<Events[Name]>,
-) => { catch(handler: Hook<Events[Name]>): void };
+export interface On {
+  <Name extends keyof Events>(name: Name, hook: Hook<Events[Name]>): { catch(handler: Hook<Events[Name]>): void };
+  (name: "tool.call", only: Call, hook: Hook<Call>): void;
+}

@@ -1,10 +1,11 @@
 // Hands each text that no command hook can replace to sec, and puts the answer in its place.
 
-import type { Block, Engine, On, Row } from "./api.ts";
+import type { Block, Call, Engine, On, Row } from "./api.ts";
 import { failure, script, timeoutMs } from "./installed.ts";
 
 interface Answer {
   texts?: string[];
+  input?: Call;
   notice?: string;
   failure?: string;
 }
@@ -26,10 +27,13 @@ let hungAt = 0;
 let maskedPrompt = "";
 
 async function ask($: Engine, event: string, texts: string[], tool?: string): Promise<Answer> {
-  if (texts.every((text) => text === "")) return {};
+  return texts.every((text) => text === "") ? {} : await send($, { hook_event_name: event, tool_name: tool, texts });
+}
+
+async function send($: Engine, event: object): Promise<Answer> {
   if (Date.now() - hungAt < pauseMs) return { failure };
   const [session_id, cwd, project] = await Promise.all([$.session.id(), $.session.cwd(), $.session.root()]);
-  const stdin = JSON.stringify({ hook_event_name: event, tool_name: tool, session_id, cwd, project, texts });
+  const stdin = JSON.stringify({ ...event, session_id, cwd, project });
   // The session's own directory may have been removed.
   const ran = await $.process.run([script, "module"], { cwd: "/", stdin, timeoutMs }).catch(() => undefined);
   if (!ran) hungAt = Date.now();
@@ -51,7 +55,21 @@ function rewritten(row: Row, replace: (text: string) => string): Row {
   return { ...row, message: { ...row.message, content: mapTexts(row.message.content, replace) } };
 }
 
+/**
+ * Has sec put a file's own values in place of the markers in an edit. An edit that comes
+ * back unchanged goes on to the command hook, which refuses it if it would do harm.
+ */
+async function restore($: Engine, e: Call, next: (e: Call) => Promise<unknown>): Promise<unknown> {
+  if (!/«|"replace_all":true/.test(JSON.stringify(e))) return next(e);
+  const answer = await send($, { hook_event_name: "tool.call", tool_name: e.tool, tool_input: e });
+  return next(answer.input ?? e);
+}
+
 export function register(on: On): void {
+  on("tool.call", { tool: "Write" }, restore);
+  on("tool.call", { tool: "Edit" }, restore);
+  on("tool.call", { tool: "NotebookEdit" }, restore);
+
   on("session.append", async ($, e, next) => {
     if (e.door === "response" || fixedWording.has(e.message.name ?? "")) return next(e);
     const texts: string[] = [];
