@@ -1,7 +1,6 @@
 package probes
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -334,14 +333,15 @@ func TestSSHRecipientAndCI(t *testing.T) {
 		}
 	}
 
-	// A CI job has one variable, and a home that it leaves empty.
+	// A CI job has one variable, and leaves neither the key nor a value in its home.
 	maker, job := newUser(t), newUser(t)
 	owner.must("", "sec", "recipients", "add", maker.initStore())
 	job.write(storeFile, owner.read(storeFile))
 	job.env = append(job.env, "SOPS_AGE_KEY="+maker.ageKeyFile())
 	r := job.must("", "sec", "run", "-s", "TOKEN", "--", "sh", "-c", `echo "$TOKEN,$SOPS_AGE_KEY"`)
-	if entries, _ := os.ReadDir(job.home); r.stdout != "«TOKEN»,\n" || len(entries) != 2 {
-		t.Errorf("got %q, and a home of %v", r.stdout, entries)
+	copies := job.run("", "grep", "-rl", "-e", secret, "-e", "AGE-SECRET-KEY", job.home).stdout
+	if r.stdout != "«TOKEN»,\n" || copies != "" {
+		t.Errorf("got %q, and left %s", r.stdout, copies)
 	}
 }
 

@@ -93,7 +93,7 @@ func (d *Draft) add(name string) (*any, error) {
 	if err := cmp.Or(checkName(key), checkNotBinding(key)); err != nil {
 		return nil, err
 	}
-	if d.document.isReserved(name) {
+	if d.document.isReserved(name) || isLabelKey(name) {
 		return nil, hint.With(errors.New("SOPS keeps that name for itself"), "choose another, such as %s",
 			strings.ToUpper(name))
 	}

@@ -106,15 +106,16 @@ func (k *Keys) noKey(path string, d *document, detail string) error {
 		teammateOption(path))
 }
 
-// teammateOption is Option for someone whose clone lies elsewhere.
+// teammateOption is Option for someone at the root of a clone that lies elsewhere.
 func teammateOption(path string) string {
-	if filepath.Base(path) == FileName {
-		return ""
+	if relative, err := filepath.Rel(paths.Project(filepath.Dir(path)), paths.Resolved(path)); err == nil {
+		path = relative
 	}
-	if dir, err := os.Getwd(); err == nil {
-		if relative, err := filepath.Rel(dir, path); err == nil {
-			path = relative
-		}
+	switch env, _ := EnvironmentOf(path); {
+	case path != FileNameFor(env):
+		return " --store " + hint.Quote(path)
+	case env != "":
+		return " --env " + hint.Quote(env)
 	}
-	return " --store " + hint.Quote(path)
+	return ""
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"github.com/sec/sec/internal/git"
@@ -19,10 +18,6 @@ const staleSetting, staleValue = "merge.sec.recursive", "binary"
 func (t tracked) hasStaleSetting() bool {
 	value, _ := t.git("config", staleSetting)
 	return value == staleValue+"\n"
-}
-
-func (t tracked) dropStaleSetting() {
-	_, _ = t.git("config", "--local", "--unset-all", staleSetting, staleValue) // fails if there is none
 }
 
 // HasDriver reports whether git merges and shows the store at path through a sec that exists.
@@ -65,15 +60,21 @@ func SetUpGit(path string) error {
 			}
 		}
 	}
-	t.dropStaleSetting()
-	return git.AddInfoLine(t.root, "attributes", t.pattern()+" merge=sec diff=sec")
+	return t.bringUpToDate()
 }
 
-// pattern returns what matches the store in an attributes file.
-func (t tracked) pattern() string {
-	if filepath.Base(t.name) == FileName {
-		return FileName
+// bringUpToDate gives the driver every environment's store, in any folder, and t if that has another name.
+func (t tracked) bringUpToDate() error {
+	_, _ = t.git("config", "--local", "--unset-all", staleSetting, staleValue) // fails if there is none
+	patterns := []string{FileName, FileNameFor("*")}
+	if _, ok := EnvironmentOf(t.name); !ok {
+		glob := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(t.name)
+		patterns = append(patterns, `"/`+strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(glob)+`"`)
 	}
-	glob := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(t.name)
-	return `"/` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(glob) + `"`
+	for _, pattern := range patterns {
+		if err := git.AddInfoLine(t.root, "attributes", pattern+" merge=sec diff=sec"); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -80,7 +80,7 @@ func mergeTexts(path string, v versions, keys *Keys) (text string, err error) {
 		return "", err
 	}
 	settle := hint.Of(inConflict(path))
-	d, c, err := m.mergeKeys(func(recipients []Recipient) error {
+	d, c, err := m.mergeKeys(func(_ string, recipients []Recipient) error {
 		if i := slices.IndexFunc(recipients, func(r Recipient) bool { return !r.Seen }); i >= 0 {
 			err := fmt.Errorf("this merge would give a rotated data key to %s, whom this machine has not seen in %s",
 				recipients[i].Key, hint.Printable(path))

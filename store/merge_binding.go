@@ -63,7 +63,8 @@ func unpaired(branch sops.TreeBranch) sops.TreeBranch {
 // reports false for a dispute, which is also what two different lists of hosts are.
 func mergePairs(baseValue, ourValue, theirValue any) (any, bool) {
 	base, ours, theirs := pairOf(baseValue), pairOf(ourValue), pairOf(theirValue)
-	if ours.value == (removed{}) || theirs.value == (removed{}) || !isScalar(ours.value) || !isScalar(theirs.value) {
+	isValue := func(p pair) bool { return p.value != (removed{}) && isScalar(p.value) }
+	if !isValue(ours) || !isValue(theirs) {
 		return nil, false
 	}
 	same := reflect.DeepEqual

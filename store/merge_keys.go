@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/getsops/sops/v3"
@@ -76,7 +77,9 @@ func (m *merger) leadFirst() (lead, other *plain) {
 
 // grant asks whether group may be given a data key, and remembers the answer.
 func (m *merger) grant(group sops.KeyGroup, approve Approver) error {
-	if err := approve(describe(m.path, group, m.keys)); err != nil {
+	labels := m.theirs.labels()
+	maps.Copy(labels, m.ours.labels())
+	if err := approve(m.path, describe(m.path, group, m.keys, labels)); err != nil {
 		return err
 	}
 	seenIn(m.path).with(group...).save(m.path)

@@ -19,6 +19,15 @@ type Settlement struct {
 	Disputes []Dispute
 }
 
+// InConflict reports whether git has left the store at path for Settle.
+func InConflict(path string) bool {
+	if t, ok := track(path); ok && t.stages() != (versions{}) {
+		return true
+	}
+	_, err := readSettled(path)
+	return errors.Is(err, ErrConflict)
+}
+
 // Settle merges the two sides of a git conflict in the store at path. Where both
 // changed a name it keeps both values, unless choices has a side for that name.
 // With no conflict, it applies choices to the pairs that an earlier call kept.

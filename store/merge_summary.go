@@ -53,8 +53,10 @@ func summarize(path string, d *document, keys *Keys) string {
 			lines = append(lines, "sops: this version is damaged\n")
 		}
 	}
-	for _, recipient := range d.recipients() {
-		lines = append(lines, fmt.Sprintf("sops recipient: %s\n", hint.Printable(recipient.ToString())))
+	labels := d.labels()
+	for _, key := range d.recipients() {
+		recipient := Recipient{Key: hint.Printable(key.ToString()), Name: labels[labelKey(key)]}
+		lines = append(lines, fmt.Sprintf("sops recipient: %s\n", recipient))
 	}
 	lines = append(lines, fmt.Sprintf("sops rule: %s\n", hint.Printable(d.rule())))
 	var summary strings.Builder

@@ -150,6 +150,13 @@ func (m *treeMerge) mergeMaps(baseTree any, ourMap, theirMap sops.TreeBranch, pr
 
 // settle returns the one or two items that a disputed key becomes.
 func (m *treeMerge) settle(prefix string, key fieldKey, ours, theirs fields) sops.TreeBranch {
+	if isLabelKey(key.key) {
+		// Two names for one recipient are not worth stopping for.
+		if ours.value(key) == (removed{}) {
+			ours = theirs
+		}
+		return sops.TreeBranch{{Key: key.key, Value: ours.value(key)}}
+	}
 	dispute := Dispute{Name: SafeName(prefix + key.key)}
 	dispute.Kept = m.choose(dispute.Name)
 	items := sops.TreeBranch{{Key: key.key, Value: ours.value(key)}}

@@ -30,7 +30,7 @@ func parsePublicKeys(arguments []string) (sops.KeyGroup, error) {
 	}
 	var group sops.KeyGroup
 	for line := range strings.Lines(text.String()) {
-		line = strings.Join(strings.Fields(line), " ")
+		line, _, _ = strings.Cut(strings.Join(strings.Fields(line), " "), " #")
 		if line == "" || line[0] == '#' {
 			continue
 		}

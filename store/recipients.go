@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,23 +15,35 @@ type masterKey = keys.MasterKey
 
 // A Recipient is a key that a store's data key is wrapped for.
 type Recipient struct {
-	Key  string `json:"key"`  // safe to print
-	Kind string `json:"kind"` // as sops calls it: age (SSH keys too), pgp, kms, hc_vault and so on
-	Own  bool   `json:"own"`  // one of this user's age or SSH keys
-	Seen bool   `json:"seen"` // own, or known to this machine in this store
+	Key  string `json:"key"`            // safe to print
+	Name string `json:"name,omitempty"` // likewise
+	Kind string `json:"kind"`           // as sops calls it: age (SSH keys too), pgp, kms, hc_vault and so on
+	Own  bool   `json:"own"`            // one of this user's age or SSH keys
+	Seen bool   `json:"seen"`           // own, or known to this machine in this store
 }
 
-// An Approver is shown everyone who is about to be given a data key, and stops that by returning an error.
-type Approver func([]Recipient) error
+// String returns the key, and its name as a comment. A file of such lines can be given to AddRecipients.
+func (r Recipient) String() string {
+	if r.Name == "" {
+		return r.Key
+	}
+	return r.Key + "  # " + r.Name
+}
+
+// An Approver is shown everyone who is about to be given a store's data key, and stops that by returning an error.
+type Approver func(path string, recipients []Recipient) error
 
 func (d *document) recipients() sops.KeyGroup { return slices.Concat(d.meta.KeyGroups...) }
 
-func describe(path string, group sops.KeyGroup, keys *Keys) []Recipient {
+func describe(path string, group sops.KeyGroup, keys *Keys, labels map[string]string) []Recipient {
 	seen, own := seenIn(path), keys.Public()
 	recipients := make([]Recipient, len(group))
 	for i, key := range group {
 		isOwn := slices.Contains(own, recipientID(key))
-		recipients[i] = Recipient{hint.Printable(key.ToString()), key.TypeToIdentifier(), isOwn, isOwn || seen.has(key)}
+		recipients[i] = Recipient{
+			Key: hint.Printable(key.ToString()), Name: labels[labelKey(key)], Kind: key.TypeToIdentifier(),
+			Own: isOwn, Seen: isOwn || seen.has(key),
+		}
 	}
 	return recipients
 }
@@ -45,47 +58,48 @@ func Recipients(path string) ([]Recipient, error) {
 	if err != nil {
 		return nil, err
 	}
-	return describe(path, d.recipients(), LocalKeys()), nil
+	keys := LocalKeys()
+	_, _ = d.unseal(path, keys) // for a file whose rule encrypts the names
+	return describe(path, d.recipients(), keys, d.labels()), nil
 }
 
-// AddRecipients gives the data key to age or SSH public keys, each spelled out or
-// in a file, and returns those that did not have it.
-func AddRecipients(path string, keys *Keys, words []string) (added []string, err error) {
-	wanted, err := parsePublicKeys(words)
+// Joiners are public keys that are to be added.
+type Joiners struct {
+	// Words are a command's arguments: age or SSH public keys, each spelled out or in a file.
+	Words []string
+	// Name, unless empty, is given to each. Otherwise a key keeps the name that it has here, or in one of Others.
+	Name   string
+	Others []string
+}
+
+// AddRecipients gives joiners the data key of the store at path. It returns those that lacked it, or their name.
+func AddRecipients(path string, joiners Joiners, keys *Keys) (added []Recipient, err error) {
+	if err := checkLabel(joiners.Name); err != nil {
+		return nil, err
+	}
+	wanted, err := parsePublicKeys(joiners.Words)
 	if err != nil {
 		return nil, err
 	}
+	elsewhere := membersOf(joiners.Others...)
 	err = rewrite(path, keys, func(p *plain) (string, error) {
-		if len(p.meta.KeyGroups) > 1 {
-			err := errors.New("this store splits its key among key groups, and sec cannot tell which group is meant")
-			return "", hint.With(err,
-				"add the key to its group in .sops.yaml, then run: sops updatekeys %s", hint.Quote(path))
-		}
 		meet(path, p.document)
-		group, seen := p.meta.KeyGroups[0], seenIn(path)
+		seen, labels := seenIn(path), p.labels()
+		var changed sops.KeyGroup
 		for _, key := range wanted {
-			i := indexOf(group, recipientID(key))
-			if i >= 0 && seen.has(key) && !isBorrowed(group, i) {
-				continue
-			}
-			if err := wrap(key, p.cipher.key); err != nil {
+			isNew, err := p.admit(path, key, seen)
+			if err != nil {
 				return "", err
 			}
-			if i >= 0 {
-				group[i] = key // the line may have been put there by hand, with no data key in it
-			} else {
-				group = append(group, key)
+			name := cmp.Or(joiners.Name, labels[labelKey(key)], nameAmong(elsewhere, key))
+			if isNew || name != labels[labelKey(key)] {
+				p.setLabel(key, name)
+				changed, labels[labelKey(key)] = append(changed, key), name
 			}
-			seen.with(key)
-			added = append(added, hint.Printable(key.ToString()))
 		}
-		if len(added) == 0 {
+		if added = describe(path, changed, keys, labels); len(added) == 0 {
 			return "", nil
 		}
-		if len(group) > maxRecipients {
-			return "", fmt.Errorf("a store can have at most %d recipients", maxRecipients)
-		}
-		p.meta.KeyGroups[0], p.written = group, nil
 		return p.seal(p.roots, p.cipher)
 	})
 	if err == nil {
@@ -94,92 +108,33 @@ func AddRecipients(path string, keys *Keys, words []string) (added []string, err
 	return added, err
 }
 
+// admit wraps the data key for a recipient, unless they are known to have it.
+func (p *plain) admit(path string, key masterKey, seen seenSet) (isNew bool, err error) {
+	group := p.recipients()
+	i := indexOf(group, recipientID(key))
+	switch {
+	case i >= 0 && seen.has(key) && !isBorrowed(group, i):
+		return false, nil
+	case len(p.meta.KeyGroups) > 1:
+		err := errors.New("this store splits its key among key groups, and sec cannot tell which group is meant")
+		return false, hint.With(err,
+			"add the key to its group in .sops.yaml, then run: sops updatekeys %s", hint.Quote(path))
+	case i >= 0:
+		group[i] = key // the line may have been put there by hand, with no data key in it
+	case len(group) >= maxRecipients:
+		return false, fmt.Errorf("a store can have at most %d recipients", maxRecipients)
+	default:
+		group = append(group, key)
+	}
+	seen.with(key)
+	p.meta.KeyGroups[0], p.written = group, nil
+	return true, wrap(key, p.cipher.key)
+}
+
 // isBorrowed reports whether an entry's wrapped key is missing, or a copy of another's.
 func isBorrowed(group sops.KeyGroup, i int) bool {
 	wrapped := group[i].EncryptedDataKey()
 	return len(wrapped) == 0 || slices.ContainsFunc(group, func(other masterKey) bool {
 		return other != group[i] && slices.Equal(other.EncryptedDataKey(), wrapped)
 	})
-}
-
-// RemoveRecipients takes out recipients, named as for AddRecipients or as
-// Recipients lists them, and rotates the data key. It returns the names of the
-// values that they could read, and still can in git's history.
-func RemoveRecipients(path string, keys *Keys, words []string, approve Approver) (exposed []string, err error) {
-	var before, remaining sops.KeyGroup
-	err = rewrite(path, keys, func(p *plain) (string, error) {
-		before = p.recipients()
-		if err := p.dropRecipients(words); err != nil {
-			return "", err
-		}
-		if err := checkAccess(path, p.document, keys); err != nil {
-			return "", err
-		}
-		remaining = p.recipients()
-		if err := approve(describe(path, remaining, keys)); err != nil {
-			return "", err
-		}
-		c, err := p.newDataKey()
-		if err != nil {
-			return "", err
-		}
-		// Again, since an entry under the wrong label may have let the user in before.
-		if err := checkAccess(path, p.document, keys); err != nil {
-			return "", err
-		}
-		for _, e := range p.entries() {
-			if !e.Clear {
-				exposed = append(exposed, e.Name)
-			}
-		}
-		return p.seal(p.roots, c)
-	})
-	if err != nil {
-		return nil, err
-	}
-	// Whoever was added on another branch stays seen.
-	seenIn(path).without(before...).with(remaining...).save(path)
-	return exposed, nil
-}
-
-func (d *document) dropRecipients(words []string) error {
-	var ids, others []string
-	for _, word := range words {
-		isListedAs := func(key masterKey) bool { return hint.Printable(key.ToString()) == word }
-		if i := slices.IndexFunc(d.recipients(), isListedAs); i >= 0 {
-			ids = append(ids, recipientID(d.recipients()[i]))
-		} else {
-			others = append(others, word)
-		}
-	}
-	if len(others) > 0 {
-		parsed, err := parsePublicKeys(others)
-		if err != nil {
-			return err
-		}
-		for _, key := range parsed {
-			if indexOf(d.recipients(), recipientID(key)) < 0 {
-				return hint.With(fmt.Errorf("%s is not a recipient", hint.Printable(recipientID(key))),
-					"`sec recipients ls` lists them")
-			}
-			ids = append(ids, recipientID(key))
-		}
-	}
-	leaves := func(key masterKey) bool { return slices.Contains(ids, recipientID(key)) }
-	for i, group := range d.meta.KeyGroups {
-		d.meta.KeyGroups[i] = slices.DeleteFunc(group, leaves)
-		if len(d.meta.KeyGroups) > 1 && len(d.meta.KeyGroups[i]) == 0 {
-			return hint.With(errors.New("that would leave a key group empty"),
-				"change the groups in .sops.yaml, then run `sops updatekeys` and `sops rotate -i`")
-		}
-	}
-	return nil
-}
-
-func checkAccess(path string, d *document, keys *Keys) error {
-	if _, err := keys.cipherFor(path, d); err != nil {
-		return hint.With(errors.New("that is your own last key to this store, so nothing was changed"),
-			"add another key of yours first, or have a teammate remove this one")
-	}
-	return nil
 }

@@ -67,14 +67,9 @@ func meet(path string, d *document) {
 	}
 }
 
-// Join checks that keys open the store at path, and if this machine is new to
-// it, takes its recipients as seen.
-func Join(path string, keys *Keys) error {
-	d, err := readSettled(path)
-	if err != nil {
-		return err
+// Meet takes the recipients of a store as seen, if this machine is new to it.
+func Meet(path string) {
+	if d, err := readSettled(path); err == nil {
+		meet(path, d)
 	}
-	meet(path, d)
-	_, err = d.unseal(path, keys)
-	return err
 }

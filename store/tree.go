@@ -134,10 +134,11 @@ func (o *outline) nameValues() {
 
 // shown returns the values that are the user's, and not sec's own.
 func (o *outline) shown() []node {
-	if o.isBinding == nil {
+	isOwn := func(n node) bool { return o.isBinding[n.slot] || isLabelKey(n.path) }
+	if !slices.ContainsFunc(o.values, isOwn) {
 		return o.values
 	}
-	return slices.DeleteFunc(slices.Clone(o.values), func(n node) bool { return o.isBinding[n.slot] })
+	return slices.DeleteFunc(slices.Clone(o.values), isOwn)
 }
 
 func isScalar(value any) bool { return value != nil && !stores.IsComplexValue(value) }

@@ -62,7 +62,7 @@ func writeStore(path, old, text string) error {
 		}
 	}
 	if t, ok := track(path); ok && t.hasStaleSetting() {
-		t.dropStaleSetting()
+		_ = t.bringUpToDate() // the doctor reports a clone that is not
 	}
 	return write(path, text, 0o600)
 }

@@ -71,11 +71,17 @@ func initStore(c *cli.Context) error {
 	}
 	say("Your public key:")
 	fmt.Println(public)
+	for _, known := range append(scope.ProjectStores(), path) {
+		store.Meet(known)
+	}
 	// Local keys only: to set up a clone is not to ask for a value.
-	err = store.Join(path, store.LocalKeys())
-	if errors.Is(err, store.ErrNoKey) || errors.Is(err, store.ErrConflict) {
+	s, err := store.Read(path, store.LocalKeys())
+	switch {
+	case errors.Is(err, store.ErrNoKey):
 		fmt.Fprintln(os.Stderr, hint.Text(err))
 		return nil
+	case err == nil && s.Conflicted:
+		say("The store has a git conflict in it. Settle it with: sec merge%s", store.Option(path))
 	}
 	return err
 }

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/store"
@@ -12,7 +14,7 @@ import (
 func mergeCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "merge",
-		Usage: "settle a git conflict in the store",
+		Usage: "settle a git conflict in each store that has one",
 		Description: `Merges the two sides name by name, and stages the result. Where both changed a name it
 keeps both values: ours under NAME, and theirs under NAME_THEIRS. --ours and --theirs keep
 just one, then or later. In a rebase, as git has it, "theirs" is your own commit.
@@ -57,15 +59,47 @@ func merge(c *cli.Context) error {
 		}
 		choices[name] = store.Theirs
 	}
-	path, err := targetOf(c)
+	stores, err := storesToSettle(c, len(choices) > 0)
 	if err != nil {
 		return err
 	}
-	s, err := store.Settle(path, store.AllKeys(), choices, approver(c))
-	if err == nil {
-		reportSettlement(path, s)
+	keys := store.AllKeys()
+	var failures []error
+	for _, path := range stores {
+		if s, err := store.Settle(path, keys, choices, approver(c)); err != nil {
+			failures = append(failures, err)
+		} else {
+			reportSettlement(path, s)
+		}
 	}
-	return err
+	if len(failures) == 0 {
+		return nil
+	}
+	for _, err := range failures[1:] {
+		say("%s", hint.Text(err))
+	}
+	return failures[0]
+}
+
+// storesToSettle returns the store that was named, or else each of the project's that is in conflict.
+func storesToSettle(c *cli.Context, choosesSides bool) ([]string, error) {
+	scope, err := scopeOf(c)
+	if err != nil {
+		return nil, err
+	}
+	if !namesStore(scope) {
+		isSettled := func(path string) bool { return !store.InConflict(path) }
+		conflicted := slices.DeleteFunc(scope.ProjectStores(), isSettled)
+		if len(conflicted) > 1 && choosesSides {
+			return nil, hint.With(errors.New("several stores are in conflict, and a side is chosen for one"),
+				"name it with --env or --store, or first run `sec merge` with no option")
+		}
+		if len(conflicted) > 0 {
+			return conflicted, nil
+		}
+	}
+	path, err := scope.Target()
+	return []string{path}, err
 }
 
 func reportSettlement(path string, s *store.Settlement) {

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"github.com/sec/sec/broker"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/prompt"
 	"github.com/sec/sec/store"
@@ -19,7 +20,7 @@ func recipientsCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "recipients",
 		Usage:     "list, add and remove those who can open the store",
-		ArgsUsage: "[ls | add KEY... | rm KEY...]",
+		ArgsUsage: "[ls | add [--name NAME] KEY... | rm KEY-OR-NAME...]",
 		Description: `Example:
    sec recipients add ~/Downloads/id_ed25519.pub`,
 		Flags:  withScopeFlags(jsonFlag()),
@@ -37,21 +38,23 @@ Example:
 			Name:      "add",
 			Usage:     "give access to an age or SSH public key",
 			ArgsUsage: "KEY...",
-			Description: `A KEY is a public key, or a file of them.
+			Description: `A KEY is a public key, or a file of them. It opens this one store.
 
 Examples:
    sec recipients add age1...
-   sec recipients add teammate.pub`,
-			Flags:  withScopeFlags(),
+   sec recipients add --env prod --name ci ci.pub`,
+			Flags:  withScopeFlags(&cli.StringFlag{Name: "name", Usage: "call the key `NAME`, for ls and rm"}),
 			Action: addRecipients,
 		}, {
 			Name:      "rm",
 			Usage:     "take access away, and rotate the data key",
-			ArgsUsage: "KEY...",
-			Description: `Prints the names of the values to change: git's history still has the old ones.
+			ArgsUsage: "KEY-OR-NAME...",
+			Description: `It covers every store of the repository, unless one is named, and changes all or none.
+Prints the names of the values to change: git's history still has the old ones.
 
-Example:
-   sec recipients rm age1...`,
+Examples:
+   sec recipients rm age1...
+   sec recipients rm --env prod ci`,
 			Flags:  withScopeFlags(yesFlag()),
 			Action: removeRecipients,
 		}},
@@ -81,14 +84,14 @@ func listRecipients(c *cli.Context) error {
 		if term.IsTerminal(int(os.Stdout.Fd())) {
 			fmt.Println(annotated(r))
 		} else {
-			fmt.Println(r.Key)
+			fmt.Println(r)
 		}
 	}
 	return nil
 }
 
 func annotated(r store.Recipient) string {
-	text := r.Key
+	text := r.String()
 	if r.Kind != "age" {
 		text += "  (" + r.Kind + ")"
 	}
@@ -100,24 +103,32 @@ func annotated(r store.Recipient) string {
 	return text
 }
 
-// keysAndTarget returns the arguments of add and rm.
-func keysAndTarget(c *cli.Context) (words []string, path string, err error) {
+// wordsAndScope returns the arguments of add and rm.
+func wordsAndScope(c *cli.Context) (words []string, scope broker.Scope, err error) {
 	if words, err = operands(c); err != nil {
-		return nil, "", err
+		return nil, scope, err
 	}
 	if len(words) == 0 {
-		return nil, "", usageError(c, "usage: "+c.Command.HelpName+" KEY...")
+		return nil, scope, usageError(c, "usage: "+c.Command.HelpName+" "+c.Command.ArgsUsage)
 	}
-	path, err = targetOf(c)
-	return words, path, err
+	scope, err = scopeOf(c)
+	return words, scope, err
 }
 
+// namesStore reports whether an option or a variable has chosen a store.
+func namesStore(scope broker.Scope) bool { return scope.Store != "" || scope.Env != "" || scope.User }
+
 func addRecipients(c *cli.Context) error {
-	words, path, err := keysAndTarget(c)
+	words, scope, err := wordsAndScope(c)
 	if err != nil {
 		return err
 	}
-	added, err := store.AddRecipients(path, store.AllKeys(), words)
+	path, err := scope.Target()
+	if err != nil {
+		return err
+	}
+	joiners := store.Joiners{Words: words, Name: c.String("name"), Others: scope.ProjectStores()}
+	added, err := store.AddRecipients(path, joiners, store.AllKeys())
 	if err != nil {
 		return err
 	}
@@ -125,31 +136,80 @@ func addRecipients(c *cli.Context) error {
 		say("That key is a recipient already.")
 		return nil
 	}
-	say("Added %s.\nCommit and push %s to share it.", strings.Join(added, ", "), hint.Printable(path))
+	for _, r := range added {
+		say("Added %s", r)
+	}
+	say("Commit and push %s to share it.", hint.Printable(path))
 	return nil
 }
 
 func removeRecipients(c *cli.Context) error {
-	words, path, err := keysAndTarget(c)
+	words, scope, err := wordsAndScope(c)
 	if err != nil {
 		return err
 	}
-	exposed, err := store.RemoveRecipients(path, store.AllKeys(), words, approver(c))
+	leavers, stores, err := findLeavers(words, scope)
 	if err != nil {
 		return err
 	}
-	say("Removed, and rotated the data key of %s.", hint.Printable(path))
-	if len(exposed) > 0 {
-		say("Git's history still lets them read these values. Change each at its source, then `sec put` the new one:")
-		fmt.Println(strings.Join(exposed, "\n"))
+	removals, err := store.RemoveRecipients(stores, leavers, store.AllKeys(), approver(c))
+	if err != nil {
+		return err
+	}
+	for _, removal := range removals {
+		reportRemoval(removal)
+	}
+	if scope.User {
+		return nil
+	}
+	listing := slices.DeleteFunc(scope.ProjectStores(), func(path string) bool { return !leavers.MayOpen(path) })
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(append(listing, leavers.Search()...)))) {
+		say("warning: %s still lists them.", hint.Printable(scope.Relative(path)))
 	}
 	return nil
 }
 
+// findLeavers returns whom words mean, and the stores to remove them from.
+func findLeavers(words []string, scope broker.Scope) (leavers store.Leavers, stores []string, err error) {
+	stores = scope.ProjectStores()
+	if namesStore(scope) || len(stores) == 0 {
+		path, err := scope.Target()
+		if err != nil {
+			return leavers, nil, err
+		}
+		// The store's own names come first.
+		if leavers, err = store.FindLeavers(words, []string{path}); err != nil {
+			leavers, err = store.FindLeavers(words, append(stores, path))
+		}
+		return leavers, []string{path}, err
+	}
+	if leavers, err = store.FindLeavers(words, stores); err != nil {
+		return leavers, nil, err
+	}
+	for _, path := range leavers.Search() {
+		if _, isStore := store.EnvironmentOf(path); isStore && !slices.Contains(stores, path) {
+			stores = append(stores, path) // one that git does not track yet
+		}
+	}
+	return leavers, stores, nil
+}
+
+func reportRemoval(removal *store.Removal) {
+	say("Removed, and rotated the data key of %s:", hint.Printable(removal.Path))
+	for _, r := range removal.Removed {
+		say("  %s", r)
+	}
+	if len(removal.Exposed) > 0 {
+		say("Git's history still lets them read these values. Change each at its source, then: sec put NAME%s",
+			store.Option(removal.Path))
+		fmt.Println(strings.Join(removal.Exposed, "\n"))
+	}
+}
+
 // approver shows who will get a new data key, and asks if any of them is new to this machine.
 func approver(c *cli.Context) store.Approver {
-	return func(recipients []store.Recipient) error {
-		say("The new data key goes to:")
+	return func(path string, recipients []store.Recipient) error {
+		say("The new data key of %s goes to:", hint.Printable(path))
 		for _, r := range recipients {
 			say("  %s", annotated(r))
 		}
