@@ -218,7 +218,16 @@ func TestRunMasksADaemonOnATerminal(t *testing.T) {
 	t.Parallel()
 	u, _ := userWithToken(t)
 	c := startInteractiveShell(u)
-	c.ask(`sec run -s TOKEN -- sh -c '(until [ -e go ]; do sleep 0.02; done; echo "late $TOKEN") &'`)
+	// Even on Linux, /dev/tty works only for as long as the session's leader stays.
+	u.write("start", `echo $PPID >leader
+(until [ -e go ]; do sleep 0.02; done; echo "late $TOKEN"; echo "tty $TOKEN" >/dev/tty) 5>&- &`)
+	// The pipe to cat ends only if neither the leader nor the copier keeps it.
+	c.ask(`sec run -s TOKEN -- sh start 5>&1 >/dev/tty | cat`)
 	c.enter("touch go")
-	c.expect("late «TOKEN»\r\n")
+	c.expect("late «TOKEN»\r\ntty «TOKEN»\r\n")
+	needProgram(t, "ps")
+	eventually(t, func() (bool, string) {
+		state := u.run("", "ps", "-o", "stat=", "-p", strings.TrimSpace(u.read("leader"))).stdout
+		return state == "" || strings.Contains(state, "Z"), "the leader outlives the daemon"
+	})
 }

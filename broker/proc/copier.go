@@ -56,7 +56,8 @@ func (s *stream) detach(m Mask, writerState []byte) error {
 		env = append(env, name+"="+os.Getenv(name))
 	}
 	// In a session of its own, it outlasts a signal to the group just as the daemon may.
-	_, err = spawn(program, []string{copierName}, env, []int{s.source.fd, s.sink.fd, null, r}, &syscall.SysProcAttr{Setsid: true})
+	files := []int{stdin: s.source.fd, stdout: s.sink.fd, stderr: null, handoverFD: r}
+	_, err = spawn(program, []string{copierName}, env, files, &syscall.SysProcAttr{Setsid: true})
 	closeAll(r)
 	if err != nil {
 		return err

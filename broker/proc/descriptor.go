@@ -59,12 +59,28 @@ func sameFile(a, b int) bool {
 // keepInheritedFromHelpers keeps the descriptors that sec inherited from any
 // further child. A helper that held one would keep a lock or a pipe open.
 func keepInheritedFromHelpers() {
-	entries, _ := os.ReadDir("/dev/fd")
-	for _, entry := range entries {
-		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > 2 {
-			unix.CloseOnExec(fd)
+	for _, fd := range inherited() {
+		unix.CloseOnExec(fd)
+	}
+}
+
+// inherited returns the descriptors above stderr that a child would get. Go opens none like that.
+func inherited() (fds []int) {
+	dir, err := os.Open("/dev/fd")
+	if err != nil {
+		return nil
+	}
+	defer dir.Close()
+	// Names alone: on macOS, ReadDir gives up at the runtime's kqueue (go.dev/issue/80143).
+	names, _ := dir.Readdirnames(0)
+	for _, name := range names {
+		fd, _ := strconv.Atoi(name)
+		flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0)
+		if fd > stderr && err == nil && flags&unix.FD_CLOEXEC == 0 {
+			fds = append(fds, fd)
 		}
 	}
+	return fds
 }
 
 // writeAll writes p even if another process has made fd non-blocking.

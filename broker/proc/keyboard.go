@@ -12,6 +12,9 @@ import (
 // the foreground, or a change of the command's modes.
 const keyboardTick = 100 * time.Millisecond
 
+// maxTypedLine is the most that a terminal holds of a line.
+const maxTypedLine = 4096
+
 // A keyboard is the input side of the real terminal.
 //
 // If it is the command's stdin, it is raw for as long as sec is in the foreground.
@@ -59,16 +62,12 @@ func (t *terminal) followCommand() {
 		return
 	}
 	modes := t.modes()
-	if modes == nil || t.paused || !t.isStdin && modes.Lflag == t.initial.Lflag {
-		// If it was raw already, whoever made it so may have restored it by now.
-		if t.saved != nil && *t.saved != t.applied {
-			_ = unix.IoctlSetTermios(t.fd, setTermios, t.saved)
-		}
-		t.saved = nil
+	if !t.wantsRaw(modes) {
+		t.restore()
 		return
 	}
 	if t.saved == nil {
-		saved, err := unix.IoctlGetTermios(t.fd, getTermios)
+		saved, err := modesOf(t.fd)
 		if err != nil {
 			return
 		}
@@ -86,9 +85,27 @@ func (t *terminal) followCommand() {
 	}
 }
 
+// wantsRaw reports whether a command with these modes, nil once it is gone, is to get each key as it comes.
+func (t *terminal) wantsRaw(modes *unix.Termios) bool {
+	if modes == nil || t.paused {
+		return false
+	}
+	return t.isStdin || modes.Lflag != t.initial.Lflag
+}
+
+func (t *terminal) restore() {
+	// If it was raw already, whoever made it so may have restored it by now.
+	if t.saved != nil && *t.saved != t.applied {
+		_ = unix.IoctlSetTermios(t.fd, setTermios, t.saved)
+		_, _ = unix.IoctlGetInt(t.fd, countUnread) // macOS has just set PENDIN, and clears it when asked for input
+	}
+	t.saved = nil
+}
+
 // rawModes passes every key on as it comes.
 func rawModes(modes unix.Termios) unix.Termios {
-	modes.Iflag &^= unix.IGNBRK | unix.BRKINT | unix.PARMRK | unix.ISTRIP | unix.INLCR | unix.IGNCR | unix.ICRNL | unix.IXON
+	modes.Iflag &^= unix.IGNBRK | unix.BRKINT | unix.PARMRK | unix.ISTRIP
+	modes.Iflag &^= unix.INLCR | unix.IGNCR | unix.ICRNL | unix.IXON
 	modes.Lflag &^= unix.ECHO | unix.ECHONL | unix.ICANON | unix.ISIG | unix.IEXTEN
 	modes.Cc[unix.VMIN], modes.Cc[unix.VTIME] = 1, 0
 	return modes
@@ -96,7 +113,7 @@ func rawModes(modes unix.Termios) unix.Termios {
 
 // readLines takes what was typed while the real terminal was not raw. Going raw would garble a Ctrl-D in it.
 func (t *terminal) readLines() {
-	modes, err := unix.IoctlGetTermios(t.fd, getTermios)
+	modes, err := modesOf(t.fd)
 	if err != nil || modes.Lflag&unix.ICANON == 0 {
 		return
 	}
@@ -120,7 +137,7 @@ func (t *terminal) readKeys() (keys []byte, ok bool) {
 	if readable, _ := awaitInput(t.fd, noFD, noFD, 0); !readable {
 		return nil, false
 	}
-	keys = make([]byte, 4096)
+	keys = make([]byte, maxTypedLine)
 	n, err := unix.Read(t.fd, keys)
 	return keys[:max(n, 0)], err == nil
 }

@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	getTermios  = unix.TIOCGETA
-	setTermios  = unix.TIOCSETA
-	countUnread = 0x4004667f // FIONREAD
+	getTermios            = unix.TIOCGETA
+	setTermios            = unix.TIOCSETA
+	setTermiosWhenDrained = unix.TIOCSETAW
+	countUnread           = 0x4004667f // FIONREAD
 
 	// MaxVariable is the limit on the arguments and the environment together.
 	MaxVariable = 1 << 20
@@ -23,7 +24,8 @@ func self() (string, error) { return os.Executable() }
 // macOS has no signal on a parent's death and no folder in memory, and sizes its pipes itself.
 func dieWithParent(*syscall.SysProcAttr) {}
 func inMemory(string) bool               { return false }
-func widen(int)                          {}
+func widen(int) bool                     { return false }
+func movePages(_, _, _ int) (int, error) { return 0, unix.ENOSYS }
 
 // awaitInput waits until fd or wake, which may be noFD, can be read. It uses
 // select because poll does not work on terminals here, so a lost reader shows only at the next write.

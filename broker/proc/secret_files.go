@@ -8,8 +8,9 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/sec/sec/internal/hint"
 	"golang.org/x/sys/unix"
+
+	"github.com/sec/sec/internal/hint"
 )
 
 // janitorScript removes a folder once its stdin ends, which is when sec does.
@@ -25,7 +26,8 @@ type folder struct {
 
 // newFolder makes a private folder, in memory where the system has such a place.
 func newFolder() (*folder, error) {
-	bases := slices.DeleteFunc([]string{os.Getenv("XDG_RUNTIME_DIR"), "/dev/shm"}, func(dir string) bool { return !inMemory(dir) })
+	bases := []string{os.Getenv("XDG_RUNTIME_DIR"), "/dev/shm"}
+	bases = slices.DeleteFunc(bases, func(dir string) bool { return !inMemory(dir) })
 	var err error
 	for _, base := range append(bases, os.TempDir()) {
 		f := &folder{lifeline: noFD}
@@ -37,7 +39,8 @@ func newFolder() (*folder, error) {
 			return f, nil
 		}
 	}
-	return nil, hint.With(fmt.Errorf("cannot make a folder for --file: %w", err), "set TMPDIR to a folder that you can write to")
+	return nil, hint.With(fmt.Errorf("cannot make a folder for --file: %w", err),
+		"set TMPDIR to a folder that you can write to")
 }
 
 // hireJanitor does without one on a system that has no shell.
@@ -49,7 +52,8 @@ func (f *folder) hireJanitor() {
 	defer closeAll(r)
 	f.lifeline = w
 	argv := []string{"sh", "-c", janitorScript, "sec-file-janitor", f.path}
-	f.janitor, _ = spawn(systemShell, argv, []string{"PATH=" + defaultPath + ":" + os.Getenv("PATH")}, []int{r, r, r}, &syscall.SysProcAttr{Setsid: true})
+	env := []string{"PATH=" + defaultPath + ":" + os.Getenv("PATH")}
+	f.janitor, _ = spawn(systemShell, argv, env, []int{r, r, r}, &syscall.SysProcAttr{Setsid: true})
 }
 
 func (f *folder) write(name string, data []byte) (path string, err error) {

@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"strconv"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -17,7 +18,11 @@ import (
 // would drop Ctrl-Z, and would hang up on its background processes when it ended.
 //
 // The leader reports over a socket, in 32-bit numbers: the command's pid, or minus
-// the errno of its failure to start, and then each wait status.
+// the errno of its failure to start, and then each wait status. After the last
+// it exits, or else sends one more number to say that it stays for a daemon.
+
+// daemonTick is how often a leader that has stayed looks whether the daemon has ended.
+const daemonTick = time.Second
 
 // startSession starts a command whose controlling terminal is its stdout.
 func startSession(path string, argv, env []string, stdio [3]int) (process, error) {
@@ -56,7 +61,11 @@ func startSession(path string, argv, env []string, stdio [3]int) (process, error
 		var state syscall.WaitStatus
 		for binary.Read(reports, binary.NativeEndian, &state) == nil {
 			if ended(state) {
-				finish()
+				if stays := binary.Read(reports, binary.NativeEndian, new(int32)) == nil; stays {
+					go finish()
+				} else {
+					finish()
+				}
 				states <- state
 				return
 			}
@@ -84,26 +93,62 @@ func runLeader(args []string) (status int) {
 	for _, sig := range relayed() {
 		signal.Notify(make(chan os.Signal, 1), sig)
 	}
-	command, err := startProcess(args[1], args[2:], os.Environ(), [3]int{stdin, stdout, stderr}, &syscall.SysProcAttr{Foreground: true, Ctty: stdout})
+	foreground := &syscall.SysProcAttr{Foreground: true, Ctty: stdout}
+	command, err := startProcess(args[1], args[2:], os.Environ(), [3]int{stdin, stdout, stderr}, foreground)
 	if err != nil {
 		errno, _ := errors.AsType[syscall.Errno](err)
 		report(-int32(max(errno, 1)))
 		return StatusFailed
 	}
 	report(int32(command.pid))
+	secGone := make(chan struct{}, 1)
 	go func() {
 		_, _ = io.Copy(io.Discard, reports)
-		_ = unix.Kill(-command.pid, unix.SIGKILL) // sec has been killed
+		secGone <- struct{}{}
 	}()
 	for {
-		state := <-command.states
-		if ended(state) {
+		select {
+		case <-secGone:
+			_ = unix.Kill(-command.pid, unix.SIGKILL)
+		case state := <-command.states:
+			if !ended(state) {
+				report(state)
+				continue
+			}
 			// The foreground group is hung up on when the leader exits: let that be the leader's own.
 			signal.Ignore(unix.SIGTTOU)
 			_ = unix.IoctlSetPointerInt(stdout, unix.TIOCSPGRP, os.Getpid())
 			report(state)
+			if groupExists(command.pid) {
+				stayFor(command.pid, func() { report(int32(0)) })
+			}
 			return 0
 		}
-		report(state)
 	}
 }
+
+// stayFor keeps the session until a process group ends or the terminal is hung up, since macOS takes a
+// terminal away from everyone when its leader exits. It first lets go of all that it holds, and then calls ready.
+func stayFor(group int, ready func()) {
+	hangUp := make(chan os.Signal, 1)
+	signal.Notify(hangUp, unix.SIGHUP)
+	// On macOS, a terminal's last close waits only briefly for its output to be read.
+	if modes, err := modesOf(stdout); err == nil {
+		_ = unix.IoctlSetTermios(stdout, setTermiosWhenDrained, modes)
+	}
+	closeAll(inherited()...)
+	for _, fd := range [...]int{stdin, stdout, stderr} {
+		release(fd)
+	}
+	_ = os.Chdir("/") // so as not to keep a volume busy
+	ready()
+	for groupExists(group) {
+		select {
+		case <-hangUp:
+			return
+		case <-time.After(daemonTick):
+		}
+	}
+}
+
+func groupExists(group int) bool { return !errors.Is(unix.Kill(-group, 0), unix.ESRCH) }

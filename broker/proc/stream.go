@@ -7,8 +7,9 @@ import (
 	"io"
 	"time"
 
-	"github.com/sec/sec/mask"
 	"golang.org/x/sys/unix"
+
+	"github.com/sec/sec/mask"
 )
 
 const (
@@ -44,6 +45,7 @@ func (s *stream) run(m Mask, matcher *mask.Matcher) {
 		err = s.copyMasked(m, matcher)
 	}
 	closeAll(s.source.fd)
+	s.source.staging.close()
 	if s.sink.terminal != nil {
 		s.sink.terminal.close()
 	}
@@ -77,6 +79,9 @@ type source struct {
 	sink int // watched while there is nothing to read
 	end  *ending
 
+	// staging takes bulk output, where the system can move it there without a copy.
+	staging *stagingPipe
+
 	total    int64
 	owed     int       // after the command's end: bytes that may still be its own
 	deadline time.Time // zero until the command's end
@@ -86,7 +91,7 @@ type source struct {
 
 func (s *source) Read(p []byte) (int, error) {
 	for !s.over() {
-		n, err := unix.Read(s.fd, p)
+		n, err := s.staging.read(s.fd, p)
 		switch {
 		case n > 0:
 			s.count(n)
@@ -130,8 +135,8 @@ func (s *source) await() (readable, sinkGone bool) {
 
 func (s *source) count(n int) {
 	if s.total < bulk && s.total+int64(n) >= bulk {
-		widen(s.fd)
 		widen(s.sink)
+		s.staging = newStagingPipe(s.fd)
 	}
 	s.total += int64(n)
 	s.owed -= n

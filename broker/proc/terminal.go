@@ -11,7 +11,8 @@ import (
 
 // A terminal is the pseudo-terminal that a command gets in place of the real one.
 type terminal struct {
-	screen int // the real terminal
+	screen int    // the real terminal
+	name   string // the path of the command's side
 
 	mu      sync.Mutex
 	closed  bool
@@ -37,10 +38,11 @@ func openTerminal(screen int) (t *terminal, master, slave int, err error) {
 		}
 	}
 	_ = unix.SetNonblock(fds[0], true)
-	t = &terminal{screen: screen, master: fds[0], input: os.NewFile(uintptr(fds[0]), "terminal"), keyboard: keyboard{fd: noFD}}
+	t = &terminal{screen: screen, name: slaveFile.Name(), master: fds[0], keyboard: keyboard{fd: noFD}}
+	t.input = os.NewFile(uintptr(t.master), "terminal")
 	// In the background the real modes are those of the shell's line editor, and the defaults are nearer the mark.
-	if modes, err := unix.IoctlGetTermios(screen, getTermios); err == nil && !inBackground(screen) {
-		_ = unix.IoctlSetTermios(t.master, setTermios, modes)
+	if modes, err := modesOf(screen); err == nil && !inBackground(screen) {
+		t.setModes(modes)
 	}
 	if screen != stdout {
 		t.leaveLineEndsToScreen()
@@ -55,7 +57,7 @@ func (t *terminal) leaveLineEndsToScreen() {
 	defer t.mu.Unlock()
 	if modes := t.modes(); modes != nil {
 		modes.Oflag &^= unix.OPOST
-		_ = unix.IoctlSetTermios(t.master, setTermios, modes)
+		t.setModes(modes)
 	}
 }
 
@@ -64,11 +66,29 @@ func (t *terminal) modes() *unix.Termios {
 	if t.closed {
 		return nil
 	}
-	modes, err := unix.IoctlGetTermios(t.master, getTermios)
+	modes, err := modesOf(t.master)
 	if err != nil {
 		return nil
 	}
 	return modes
+}
+
+// setModes goes through the command's side. Through the master, macOS would drop the output that is unread.
+func (t *terminal) setModes(modes *unix.Termios) {
+	if fd, err := unix.Open(t.name, unix.O_RDWR|unix.O_NOCTTY|unix.O_CLOEXEC, 0); err == nil {
+		_ = unix.IoctlSetTermios(fd, setTermios, modes)
+		closeAll(fd)
+	}
+}
+
+// modesOf returns what has been chosen for a terminal. It leaves out
+// the flags in which macOS keeps its own state, so that modes can be compared.
+func modesOf(fd int) (*unix.Termios, error) {
+	modes, err := unix.IoctlGetTermios(fd, getTermios)
+	if err == nil {
+		modes.Lflag &^= unix.PENDIN | unix.FLUSHO
+	}
+	return modes, err
 }
 
 // resize follows the screen's size, and reports whether that had changed.
