@@ -119,6 +119,13 @@ type Exposure struct {
 	Refusal func(marker string) rules.Verdict
 }
 
+// A ServerList is where a client's JSON lists stdio MCP servers, each with its command, args and env.
+type ServerList struct {
+	File string
+	// Keys lead to the object that has them by name.
+	Keys []string
+}
+
 // A File is one of the client's that may hold a secret.
 type File struct {
 	Path string

@@ -104,6 +104,7 @@ func runAtSource(c *cli.Context) error {
 		run, project = protect.Source.RunServer, cmp.Or(told, noted)
 	}
 	source.Project = cmp.Or(project, source.Dir)
+	source.Servers = chosen[0].Profile(source.Project).Servers
 	status, err := run(source, c.Args().Slice())
 	return exitError{status, err}
 }

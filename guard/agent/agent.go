@@ -83,6 +83,8 @@ type Profile struct {
 	// HookKeys are members of every hook's event. They tell a hook from an MCP server,
 	// in a client that starts both in the same way.
 	HookKeys []string
+	// Servers are the lists, in order of precedence, of the servers that the client starts through sec's shell script.
+	Servers []guard.ServerList
 	// SteeringVariables make the client run other code or read other settings. They are patterns for path.Match.
 	SteeringVariables []string
 	// KeyVariables hold the client's own credential, and KeyAdvice says what to do instead.

@@ -70,6 +70,7 @@ func (Agent) Profile(project string) agent.Profile {
 
 		SessionVariable: "CLAUDE_CODE_SESSION_ID", ProjectVariable: projectVariable,
 		TempDirs:          taskDirs(),
+		Servers:           serverLists(project),
 		HookKeys:          []string{"session_id", "hook_event_name"},
 		SteeringVariables: append(hooksOffVariables(), "CLAUDE_CODE_SHELL*", "CLAUDE_CONFIG_DIR", "CLAUDE_ENV_FILE"),
 		KeyVariables:      []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"},
@@ -81,6 +82,17 @@ func (Agent) Profile(project string) agent.Profile {
 		p.Traces = append(p.Traces, agent.Patterns(tasks, "**/*.output")...)
 	}
 	return p
+}
+
+// serverLists returns the client's local, project and user scopes.
+func serverLists(project string) []guard.ServerList {
+	const servers = "mcpServers"
+	state := filepath.Join(agent.Folder("CLAUDE_CONFIG_DIR", ""), ".claude.json")
+	return []guard.ServerList{
+		{File: state, Keys: []string{"projects", project, servers}},
+		{File: filepath.Join(project, ".mcp.json"), Keys: []string{servers}},
+		{File: state, Keys: []string{servers}},
+	}
 }
 
 // Client implements agent.Agent.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"time"
 
@@ -26,6 +27,9 @@ import (
 //
 // If the client turns out to be sending a hook's event, argv runs unmasked.
 func (s Source) RunServer(argv []string) (status int, err error) {
+	if runtime.GOOS == "darwin" {
+		argv = s.withLoaderVariables(argv)
+	}
 	if guard.SwitchedOff() {
 		return runBare(argv)
 	}

@@ -25,6 +25,8 @@ type Source struct {
 	Dir, Project string
 	// HookKeys are members by which the first input shows a server to be someone's hook.
 	HookKeys []string
+	// Servers are where the client lists them.
+	Servers []guard.ServerList
 	// JSON is how a server's messages are laid out.
 	JSON jsonmask.Options
 }
