@@ -42,7 +42,8 @@ func BenchmarkSweep(b *testing.B) {
 			if found := u.run("", "sec", "sweep", "transcripts"); found.status != 1 {
 				b.Fatalf("the sweep exits %d: %s", found.status, found.stderr)
 			}
-			race(b, u.direct(nil, "sec", "sweep", "transcripts"), u.direct(nil, "rg", "-cFf", "patterns", "transcripts"))
+			race(b, u.direct(nil, "sec", "sweep", "transcripts"),
+				u.direct(nil, "rg", "-cFf", "patterns", "transcripts"))
 		}
 	}
 	forEachStore(b, "300MB", benchStores([]int{15, 100, 1000, 10000}), sweep(400))
@@ -64,7 +65,8 @@ func BenchmarkStore(b *testing.B) {
 		recipient := strings.Fields(u.must("", "sec", "recipients", "ls").stdout)[0]
 		race(b,
 			u.pipeline("cp empty.sops.yaml new.sops.yaml && sec import --store new.sops.yaml --all values.env"),
-			u.pipeline("cp empty.sops.yaml new.sops.yaml && "+sopsPath(b)+" encrypt --age "+recipient+" --output-type yaml values.env > new.sops.yaml"))
+			u.pipeline("cp empty.sops.yaml new.sops.yaml && "+sopsPath(b)+" encrypt --age "+recipient+
+				" --output-type yaml values.env > new.sops.yaml"))
 	})
 	forEachStore(b, "merge", stores, func(b *testing.B, u *user, _ []string) {
 		extra := corpus.Tokens(2)

@@ -20,7 +20,9 @@ func (u *user) encodeEvent(e benchEvent) []byte {
 const benchCommand = "go test ./... 2>&1 | tail -n 20"
 
 func beforeBash() benchEvent {
-	return benchEvent{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": benchEvent{"command": benchCommand}}
+	return benchEvent{
+		"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": benchEvent{"command": benchCommand},
+	}
 }
 
 func afterBash(output string) benchEvent {
@@ -39,12 +41,18 @@ func BenchmarkHook(b *testing.B) {
 		size   int
 		event  func(text string) benchEvent
 	}{
-		{"SessionStart", few, 1, func(string) benchEvent { return benchEvent{"hook_event_name": "SessionStart", "source": "startup"} }},
-		{"UserPromptSubmit", few, 1 << 10, func(text string) benchEvent { return benchEvent{"hook_event_name": "UserPromptSubmit", "prompt": text} }},
+		{"SessionStart", few, 1, func(string) benchEvent {
+			return benchEvent{"hook_event_name": "SessionStart", "source": "startup"}
+		}},
+		{"UserPromptSubmit", few, 1 << 10, func(text string) benchEvent {
+			return benchEvent{"hook_event_name": "UserPromptSubmit", "prompt": text}
+		}},
 		{"PreToolUse", many, 1, func(string) benchEvent { return beforeBash() }},
 		{"PostToolUse-1KB", many, 1 << 10, afterBash},
 		{"PostToolUse-20MB", benchStores([]int{20, 1000}), 20 << 20, afterBash},
-		{"SessionEnd", few, 1, func(string) benchEvent { return benchEvent{"hook_event_name": "SessionEnd", "reason": "other"} }},
+		{"SessionEnd", few, 1, func(string) benchEvent {
+			return benchEvent{"hook_event_name": "SessionEnd", "reason": "other"}
+		}},
 	} {
 		forEachStore(b, c.name, c.stores, func(b *testing.B, u *user, values []string) {
 			text := string(u.writeCorpus("go", c.size, values))
@@ -65,7 +73,8 @@ func BenchmarkToolCall(b *testing.B) {
 			u.direct(u.encodeEvent(beforeBash()), scripts+"/hook", "PreToolUse"),
 			u.direct(nil, scripts+"/shell", "cat input && pwd -P >| /dev/null"),
 			u.direct(u.encodeEvent(afterBash(output)), scripts+"/hook", "PostToolUse", "Bash"),
-			u.direct(u.encodeEvent(benchEvent{"hook_event_name": "session.append", "texts": []string{output}}), scripts+"/hook", "module"),
+			u.direct(u.encodeEvent(benchEvent{"hook_event_name": "session.append", "texts": []string{output}}),
+				scripts+"/hook", "module"),
 		}
 		race(b, func() {
 			for _, step := range steps {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/creack/pty"
+
 	"github.com/sec/sec/internal/corpus"
 )
 
@@ -32,7 +33,8 @@ func BenchmarkRun(b *testing.B) {
 func BenchmarkRunInto(b *testing.B) {
 	stores := benchStores([]int{17})
 	forEachStore(b, "pipe", stores, throughput("go", largeText, "sec run -- cat input | cat", "cat input | cat | cat"))
-	forEachStore(b, "file", stores, throughput("go", largeText, "sec run -- cat input > output", "cat input | cat > output"))
+	forEachStore(b, "file", stores,
+		throughput("go", largeText, "sec run -- cat input > output", "cat input | cat > output"))
 	forEachStore(b, "terminal", stores, func(b *testing.B, u *user, values []string) {
 		u.writeCorpus("go", largeText/30, values)
 		race(b, u.onDrainedTerminal("sec", "run", "--", "cat", "input"), u.onDrainedTerminal("cat", "input"))
@@ -56,8 +58,10 @@ func (u *user) onDrainedTerminal(argv ...string) contender {
 
 func BenchmarkMask(b *testing.B) {
 	for _, kind := range ordinaryTexts {
-		forEachStore(b, "values/"+kind, benchStores([]int{17}), throughput(kind, largeText, "cat input | sec mask", "cat input | cat"))
-		forEachStore(b, "shapes/"+kind, benchStores([]int{17}), throughput(kind, largeText, "cat input | sec mask --shapes", "cat input | cat"))
+		forEachStore(b, "values/"+kind, benchStores([]int{17}),
+			throughput(kind, largeText, "cat input | sec mask", "cat input | cat"))
+		forEachStore(b, "shapes/"+kind, benchStores([]int{17}),
+			throughput(kind, largeText, "cat input | sec mask --shapes", "cat input | cat"))
 	}
 }
 

@@ -59,7 +59,9 @@ func (u *user) direct(stdin []byte, argv ...string) contender {
 		if cmd.Stderr = &stderr; stdin != nil {
 			cmd.Stdin = bytes.NewReader(stdin)
 		}
-		if err := cmd.Run(); err != nil && (cmd.ProcessState.ExitCode() != 1 || strings.Contains(stderr.String(), "hint:")) {
+		err := cmd.Run()
+		isFinding := cmd.ProcessState.ExitCode() == 1 && !strings.Contains(stderr.String(), "hint:")
+		if err != nil && !isFinding {
 			u.t.Fatalf("%q: %v\n%s", argv, err, &stderr)
 		}
 	}

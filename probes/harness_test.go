@@ -111,7 +111,8 @@ func (u *user) must(stdin string, argv ...string) result {
 func (u *user) write(name, content string) string {
 	u.t.Helper()
 	path := filepath.Join(u.dir, name)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+	err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600))
+	if err != nil {
 		u.t.Fatal(err)
 	}
 	return path

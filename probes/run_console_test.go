@@ -1,9 +1,11 @@
 package probes
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -27,6 +29,33 @@ func eventually(t testing.TB, done func() (ok bool, state string)) {
 			t.Fatalf("gave up waiting: %s", state)
 		}
 	}
+}
+
+// awaitFile is a line of shell that waits for a file to appear, and removes it.
+func awaitFile(name string) string {
+	return "until [ -e " + name + " ]; do sleep 0.02; done; rm " + name + "; "
+}
+
+// processState returns the first letter of a process's state, as ps has it, or "" if it has ended.
+// The process has written its id to a file, or is about to.
+func (u *user) processState(pidFile string) string {
+	u.t.Helper()
+	needProgram(u.t, "ps")
+	var pid []byte
+	eventually(u.t, func() (bool, string) {
+		pid, _ = os.ReadFile(filepath.Join(u.dir, pidFile))
+		return bytes.HasSuffix(pid, []byte("\n")), "no process has written " + pidFile
+	})
+	state := strings.TrimSpace(u.run("", "ps", "-o", "stat=", "-p", strings.TrimSpace(string(pid))).stdout)
+	return strings.TrimPrefix(state[:min(1, len(state))], "Z")
+}
+
+// awaitEnd waits until the process whose id is in a file has ended.
+func (u *user) awaitEnd(pidFile string) {
+	u.t.Helper()
+	eventually(u.t, func() (bool, string) {
+		return u.processState(pidFile) == "", "the process in " + pidFile + " goes on"
+	})
 }
 
 // A liveOutput collects what a command prints while it runs.

@@ -39,19 +39,24 @@ func TestRunHidesWhatRealProgramsPrint(t *testing.T) {
 
 	for _, probe := range []struct{ name, script, leak, keep string }{
 		{"shell trace", `set -x; : deploy --token "$TOKEN"`, token, "+ : deploy --token «TOKEN»\n"},
-		{"curl header", `curl -sv -H "Authorization: Bearer $TOKEN" "$URL"`, token, "> Authorization: Bearer «TOKEN»\r\n"},
+		{"curl header", `curl -sv -H "Authorization: Bearer $TOKEN" "$URL"`,
+			token, "> Authorization: Bearer «TOKEN»\r\n"},
 		{"curl redirect", `curl -so /dev/null -u ":$TOKEN" -w '%{redirect_url}' "$URL"`, token, "/next"},
 		{"curl basic auth", `curl -sv -u "deploy:$TOKEN" "$URL"`, encoded("deploy:"), "303 See Other"},
 		{"base64", `printf %s "$TOKEN" | base64`, encoded(""), "«TOKEN»"},
 		{"base64 after a byte", `printf 'a%s' "$TOKEN" | base64`, encoded("a"), "«TOKEN»"},
-		{"hex", `printf %s "$TOKEN" | od -An -v -tx1 | tr -d ' \n'`, hex.EncodeToString([]byte(token[8:20])), "«TOKEN»"},
+		{"hex", `printf %s "$TOKEN" | od -An -v -tx1 | tr -d ' \n'`,
+			hex.EncodeToString([]byte(token[8:20])), "«TOKEN»"},
 		{"truncated", `echo "bad token ${TOKEN:0:24}..."`, token[8:24], "bad token «TOKEN»..."},
-		{"a byte a write", `printf '<'; for ((i = 0; i < ${#TOKEN}; i++)); do printf %s "${TOKEN:i:1}"; done; echo '>'`, token, "<«TOKEN»>"},
+		{"a byte a write",
+			`printf '<'; for ((i = 0; i < ${#TOKEN}; i++)); do printf %s "${TOKEN:i:1}"; done; echo '>'`,
+			token, "<«TOKEN»>"},
 		{"a pause within", `printf %s "${TOKEN:0:20}"; sleep 0.1; echo "${TOKEN:20}."`, token[8:20], "«TOKEN»."},
 		{"by the name of stderr", `echo "denied: $TOKEN" >/dev/stderr`, token, "denied: «TOKEN»"},
 	} {
 		t.Run(probe.name, func(t *testing.T) {
-			if bare := u.must("", bareRun(token, probe.script)...); !strings.Contains(bare.stdout+bare.stderr, probe.leak) {
+			bare := u.must("", bareRun(token, probe.script)...)
+			if !strings.Contains(bare.stdout+bare.stderr, probe.leak) {
 				t.Fatalf("the control shows no leak: %+v", bare)
 			}
 			masked := u.must("", underRun(probe.script)...)

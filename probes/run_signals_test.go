@@ -7,7 +7,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 )
 
 // signalCounter prints a line for each signal. Unlike a shell's trap, the
@@ -17,17 +16,20 @@ import os, signal, sys
 r, w = os.pipe()
 os.set_blocking(w, False)
 signal.set_wakeup_fd(w)
-for name in "INT", "TERM", "HUP", "QUIT", "USR1", "USR2":
+for name in "INT", "TERM", "HUP", "QUIT", "USR1", "USR2", "WINCH":
     signal.signal(signal.Signals["SIG" + name], lambda *_: None)
-signal.alarm(30)
+signal.alarm(120)
 print("counting", flush=True)
 while (number := os.read(r, 1)[0]) != signal.SIGUSR2:
-    print("got", number, flush=True)
+    print("caught up" if number == signal.SIGWINCH else f"got {number}", flush=True)
 sys.exit(7)
 `
 
-// duplicateWindow is how long a probe leaves for a second delivery to show.
-const duplicateWindow = 100 * time.Millisecond
+// catchUp waits until sec has dealt with the signals so far, so that a second delivery of one would have shown.
+func catchUp(secPID int, out *liveOutput) {
+	_ = syscall.Kill(secPID, syscall.SIGWINCH)
+	out.expect("caught up")
+}
 
 func TestRunDeliversEachSignalOnce(t *testing.T) {
 	t.Parallel()
@@ -53,12 +55,14 @@ func TestRunDeliversEachSignalOnce(t *testing.T) {
 					pid = -pid
 				}
 				want := "counting\n"
-				for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGTERM} {
+				for _, sig := range []syscall.Signal{
+					syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGTERM,
+				} {
 					line := "got " + strconv.Itoa(int(sig))
 					_ = syscall.Kill(pid, sig)
 					out.expect(line)
-					want += line + "\n"
-					time.Sleep(duplicateWindow)
+					catchUp(cmd.Process.Pid, out)
+					want += line + "\ncaught up\n"
 				}
 				_ = syscall.Kill(pid, syscall.SIGUSR2)
 				if got := strings.ReplaceAll(out.all(), "\r", ""); got != want {
@@ -85,7 +89,8 @@ func TestRunEndsWithItsCommand(t *testing.T) {
 		{"SIGTERM", syscall.SIGTERM, false, "echo started; exec sleep 60", 143},
 		{"SIGINT", syscall.SIGINT, false, "echo started; exec sleep 60", 130},
 		{"SIGTERM to the group ends grandchildren", syscall.SIGTERM, true, "sleep 60 & echo started; wait", 143},
-		{"SIGTERM to a group that the command has left", syscall.SIGTERM, true, "exec python3 -uc 'import os, time; os.setpgid(0, 0); print(\"started\"); time.sleep(60)'", 143},
+		{"SIGTERM to a group that the command has left", syscall.SIGTERM, true,
+			"exec python3 -uc 'import os, time; os.setpgid(0, 0); print(\"started\"); time.sleep(60)'", 143},
 		{"SIGKILL to the group ends grandchildren", syscall.SIGKILL, true, "sleep 60 & echo started; wait", -1},
 	} {
 		t.Run(probe.name, func(t *testing.T) {
@@ -136,25 +141,24 @@ func TestRunInterruptStopsTheCallingScript(t *testing.T) {
 func TestRunKeepsNohup(t *testing.T) {
 	t.Parallel()
 	u, _ := userWithToken(t)
-	script := `kill -HUP $$ $PPID; sleep 0.1; echo alive`
+	script := `trap 'echo alive; exit' USR1; kill -HUP $$ $PPID; kill -USR1 $PPID; while :; do sleep 0.02; done`
 	if r := u.must("", append([]string{"nohup"}, underRun(script)...)...); r.stdout != "alive\n" {
 		t.Errorf("got %+v", r)
 	}
 }
 
+// overfillPipe prints more than one pipe holds and less than two, so that it ends though nobody reads sec's output.
+const overfillPipe = "seq 14000"
+
 func TestRunCanBeEndedWhileItsReaderIsStuck(t *testing.T) {
 	t.Parallel()
 	u, _ := userWithToken(t)
-	cmd := u.command("sec", "run", "--", "yes")
-	stdout, err := cmd.StdoutPipe()
-	if err != nil {
+	cmd := u.command("sec", "run", "--", "sh", "-c", overfillPipe+"; echo $$ >written; exec sleep 60")
+	if _, err := cmd.StdoutPipe(); err != nil {
 		t.Fatal(err)
 	}
 	startUntilCleanup(t, cmd)
-	if _, err := stdout.Read(make([]byte, 1)); err != nil {
-		t.Fatal(err)
-	}
-	time.Sleep(100 * time.Millisecond)
+	u.processState("written")
 	_ = cmd.Process.Signal(syscall.SIGTERM)
 	if status := exitStatusOf(cmd); status != 143 {
 		t.Errorf("exit status %d, want 143", status)

@@ -10,34 +10,39 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 )
 
 // TestRunBehavesAsBare runs each script twice, with $RUN as nothing and as `sec run --`.
 func TestRunBehavesAsBare(t *testing.T) {
 	t.Parallel()
 	const interleave = `sh -c 'for i in $(seq 300); do echo out $i; echo err $i >&2; done'`
+	awaitGo := awaitFile("go")
 	for name, script := range map[string]string{
-		"order of 2>&1 in a pipe":    `$RUN ` + interleave + ` 2>&1`,
-		"order of 2>&1 in a file":    `echo before >log; $RUN ` + interleave + ` >>log 2>&1; cat log`,
-		"separate streams":           `$RUN ` + interleave,
-		"exit status":                `$RUN sh -c 'exit 37'`,
-		"stdin is shared":            `printf 'a\nb\n' | { $RUN sh -c 'read x; echo "inner $x"'; cat; }`,
-		"binary data":                `head -c 3000000 /dev/urandom >f; $RUN cat f | cmp - f`,
-		"no final newline":           `$RUN printf 'tok_'`,
-		"closed reader":              `$RUN yes | head -1; echo "${PIPESTATUS[0]}"`,
-		"closed reader, slow writer": `$RUN sh -c 'echo a; until [ -e closed ]; do sleep 0.05; done; sleep 0.2; echo b; echo reached >&2' | { head -1; exec <&-; touch closed; }; rm closed`,
-		"closed stdout is seen":      `$RUN sh -c 'echo a; exec >&-; until [ -e seen ]; do sleep 0.05; done' | { cat; touch seen; }; rm seen`,
-		"inherited descriptors":      `$RUN sh -c 'cat "$1"; echo five >&5' sh <(echo substituted) 5>f; cat f`,
-		"script without #!":          `echo 'echo "plain $1"' >s; chmod +x s; $RUN ./s arg`,
-		"relative PATH":              `mkdir -p bin; printf '#!/bin/sh\necho local\n' >bin/tool; chmod +x bin/tool; PATH=bin:$PATH $RUN tool`,
-		"arguments":                  `$RUN printf '[%s]' '' -s --help 'a b' -- $'\xff'`,
-		"limits and umask":           `ulimit -Sn 200; umask 027; $RUN sh -c 'ulimit -Sn; umask'`,
-		"environment":                `$RUN env | grep -v '^_=\|^RUN=' | sort`,
-		"daemon that redirects":      `echo "$($RUN sh -c '(until [ -e go ]; do sleep 0.05; done; rm go) >/dev/null 2>&1 & echo now')"; touch go; while [ -e go ]; do sleep 0.05; done`,
-		"daemon on stderr only":      `echo "$($RUN sh -c '(until [ -e go ]; do sleep 0.05; done; rm go; echo late >&2) >/dev/null & echo now')"; touch go`,
-		"daemon on stdout":           `echo "$($RUN sh -c '(sleep 0.3; echo late) & echo now')"`,
-		"daemon frees a descriptor":  `$RUN sh -c '(until [ -e go ]; do sleep 0.05; done; rm go) 5>&- &' 5>&1 >&2 | cat; touch go`,
+		"order of 2>&1 in a pipe": `$RUN ` + interleave + ` 2>&1`,
+		"order of 2>&1 in a file": `echo before >log; $RUN ` + interleave + ` >>log 2>&1; cat log`,
+		"separate streams":        `$RUN ` + interleave,
+		"exit status":             `$RUN sh -c 'exit 37'`,
+		"stdin is shared":         `printf 'a\nb\n' | { $RUN sh -c 'read x; echo "inner $x"'; cat; }`,
+		"binary data":             `head -c 3000000 /dev/urandom >f; $RUN cat f | cmp - f`,
+		"no final newline":        `$RUN printf 'tok_'`,
+		"closed reader":           `$RUN yes | head -1; echo "${PIPESTATUS[0]}"`,
+		"inherited descriptors":   `$RUN sh -c 'cat "$1"; echo five >&5' sh <(echo substituted) 5>f; cat f`,
+		"script without #!":       `echo 'echo "plain $1"' >s; chmod +x s; $RUN ./s arg`,
+		"arguments":               `$RUN printf '[%s]' '' -s --help 'a b' -- $'\xff'`,
+		"limits and umask":        `ulimit -Sn 200; umask 027; $RUN sh -c 'ulimit -Sn; umask'`,
+		"environment":             `$RUN env | grep -v -e ^_= -e ^RUN= | sort`,
+
+		"relative PATH": `mkdir -p bin; printf '#!/bin/sh\necho local\n' >bin/tool; chmod +x bin/tool
+			PATH=bin:$PATH $RUN tool`,
+		"closed reader, slow writer": `$RUN sh -c 'while echo a; do sleep 0.02; done; echo reached >&2' | head -1`,
+		"closed stdout is seen":      `$RUN sh -c 'echo a; exec >&-; ` + awaitGo + `' | { cat; touch go; }`,
+
+		"daemon that redirects": `echo "$($RUN sh -c '(` + awaitGo + `) >/dev/null 2>&1 & echo now')"
+			touch go; while [ -e go ]; do sleep 0.02; done`,
+		"daemon on stderr only": `echo "$($RUN sh -c '(` + awaitGo + `echo late >&2) >/dev/null & echo now')"
+			touch go`,
+		"daemon on stdout":          `echo "$($RUN sh -c '(` + awaitGo + `echo late) & echo now'; touch go)"`,
+		"daemon frees a descriptor": `$RUN sh -c '(` + awaitGo + `) 5>&- &' 5>&1 >&2 | cat; touch go`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -50,10 +55,20 @@ func TestRunBehavesAsBare(t *testing.T) {
 	}
 }
 
+func TestRunClosesAnIdleCommandsOutputWithItsReader(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("needs poll to tell of a closed reader")
+	}
+	needProgram(t, "python3")
+	const awaitClosed = `import select; p = select.poll(); p.register(1, 0); exit(not p.poll(60000))`
+	newUser(t).must("", "bash", "-o", "pipefail", "-c", `sec run -- python3 -c "$0" | true`, awaitClosed)
+}
+
 func TestRunWaitsForASlowReader(t *testing.T) {
 	t.Parallel()
 	u, _ := userWithToken(t)
-	cmd := u.command(underRun(`seq 400000; echo "$TOKEN"`)...)
+	cmd := u.command(underRun(`echo $$ >command; ` + overfillPipe + `; echo "$TOKEN"`)...)
 	r, w, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)
@@ -66,13 +81,11 @@ func TestRunWaitsForASlowReader(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.Close()
-	var got bytes.Buffer
-	for err == nil {
-		time.Sleep(40 * time.Millisecond)
-		_, err = io.CopyN(&got, r, 200_000)
-	}
-	if want := u.must("", "seq", "400000").stdout + "«TOKEN»\n"; got.String() != want {
-		t.Errorf("got %d bytes, want %d", got.Len(), len(want))
+	u.awaitEnd("command")
+	// This returns only once a stream has been open for long enough to count as a daemon's.
+	u.must("", "sh", "-c", `sec run -- sh -c '(`+awaitFile("go")+`) &'; touch go`)
+	if got, _ := io.ReadAll(r); string(got) != u.must("", "sh", "-c", overfillPipe).stdout+"«TOKEN»\n" {
+		t.Errorf("got %d bytes", len(got))
 	}
 	if status := exitStatusOf(cmd); status != 0 {
 		t.Errorf("exit status %d", status)
@@ -85,7 +98,8 @@ func TestRunReportsOutputThatItCouldNotWrite(t *testing.T) {
 		t.Skip("needs /dev/full")
 	}
 	u, _ := userWithToken(t)
-	if r := u.run("", "sh", "-c", "sec run -- echo lost >/dev/full"); r.status != 125 || !strings.Contains(r.stderr, "no space left") {
+	r := u.run("", "sh", "-c", "sec run -- echo lost >/dev/full")
+	if r.status != 125 || !strings.Contains(r.stderr, "no space left") {
 		t.Errorf("got %+v", r)
 	}
 }
@@ -97,7 +111,9 @@ func TestRunNestsWithNothingWritable(t *testing.T) {
 	}
 	needProgram(t, "bwrap")
 	u, _ := userWithToken(t)
-	const script = `sec run -s TOKEN -- sh -c 'echo "now $TOKEN"; (sleep 0.3; echo "late $TOKEN") &'`
+	// The daemon waits for the inner sec to end.
+	const script = `sec run -s TOKEN -- sh -c 'echo "now $TOKEN"
+		(while kill -0 $PPID 2>/dev/null; do sleep 0.02; done; echo "late $TOKEN") &'; :`
 	r := u.must("", "bwrap", "--ro-bind", "/", "/", "--dev", "/dev", "sec", "run", "--", "sh", "-c", script)
 	if r.stdout != "now «TOKEN»\nlate «TOKEN»\n" {
 		t.Errorf("got %+v", r)

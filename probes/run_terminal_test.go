@@ -1,16 +1,18 @@
 package probes
 
 import (
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
-	"time"
 
 	"github.com/creack/pty"
 )
 
 func TestRunMasksOnATerminal(t *testing.T) {
 	t.Parallel()
-	const script = `test -t 0 -a -t 1 -a -t 2 && echo "out $TOKEN"; echo "err $TOKEN" >&2; echo "tty $TOKEN" >/dev/tty; exit 3`
+	const script = `test -t 0 -a -t 1 -a -t 2 && echo "out $TOKEN"; echo "err $TOKEN" >&2
+		echo "tty $TOKEN" >/dev/tty; exit 3`
 	u, token := userWithToken(t)
 	want := "out " + token + "\r\nerr " + token + "\r\ntty " + token + "\r\n"
 	if got := startConsole(u, bareRun(token, script)...).all(); got != want {
@@ -30,25 +32,51 @@ func TestRunMasksOnATerminal(t *testing.T) {
 // shell, with $RUN as nothing and as `sec run --`, and compares the screens.
 func TestRunOnATerminalBehavesAsBare(t *testing.T) {
 	t.Parallel()
+	awaitUp := awaitFile("up")
 	// A dialogue is a script and then, by turns, text to wait for and keys to press.
 	for name, dialogue := range map[string][]string{
-		"line editing":          {`$RUN sh -c 'printf "name? "; read x; echo "hello $x"'`, "name? ", "bob\x7fo\r"},
-		"end of input":          {`$RUN sh -c 'echo go; wc -l'`, "go\r\n", "a\r", "a\r\n", "\x04"},
-		"single keys":           {`$RUN sh -c 's=$(stty -g); stty raw -echo; printf go; head -c 3 | od -An -tx1; stty $s'`, "go", "\x03\r\x1a"},
-		"modes and size":        {`stty erase ^H; $RUN stty -a; stty erase '^?'`},
-		"password on /dev/tty":  {`echo piped | $RUN sh -c 'stty -echo </dev/tty; printf "pw: "; read x </dev/tty; stty echo </dev/tty; echo ${#x}; cat'`, "pw: ", "hunter\r"},
-		"question on /dev/tty":  {`echo piped | $RUN sh -c 'printf "ok? " >/dev/tty; read x </dev/tty; echo "<$x>"; cat'`, "ok? ", "yes\r"},
-		"upstream has the keys": {`sh -c 'sleep 0.3; printf "ok? " >&2; read x; echo "<$x>"' | $RUN cat`, "ok? ", "yes\r"},
-		"stdout to a pipe":      {`$RUN sh -c 'printf "ok? " >&2; read x; test -t 0 -a ! -t 1 -a -t 2 && echo "<$x>"' | cat`, "ok? ", "yes\r"},
-		"stderr to a file":      {`$RUN sh -c 'test -t 1 -a ! -t 2 && echo out; echo err >&2' 2>log; cat log`},
-		"side by side":          {`$RUN sh -c 'sleep 0.2; echo one' & $RUN sleep 0.4 & wait; echo both`},
-		"beside another writer": {`(sleep 0.3; echo other) & $RUN sleep 0.6`},
-		"command not found":     {`$RUN ./missing 2>/dev/null; echo $?`},
-		"much output":           {`$RUN seq 20000; $RUN seq 20000 </dev/null`},
-		"Ctrl-C ends a loop":    {`for i in 1 2; do $RUN sh -c 'echo go; exec sleep 60'; done`, "go\r\n", "\x03"},
-		"Ctrl-C, piped stdin":   {`for i in 1 2; do $RUN sh -c 'echo go; exec sleep 60' </dev/null; done`, "go\r\n", "\x03"},
-		"Ctrl-C, no terminal":   {`for i in 1 2; do $RUN sh -c 'echo go >/dev/tty; exec sleep 60' >log 2>&1; done`, "go\r\n", "\x03"},
-		"Ctrl-C is handled":     {`$RUN sh -c 'trap "echo bye; exit 0" INT; echo go; while :; do sleep 0.05; done'; echo after`, "go\r\n", "\x03"},
+		"line editing":      {`$RUN sh -c 'printf "name? "; read x; echo "hello $x"'`, "name? ", "bob\x7fo\r"},
+		"end of input":      {`$RUN sh -c 'echo go; wc -l'`, "go\r\n", "a\r", "a\r\n", "\x04"},
+		"modes and size":    {`stty erase ^H; $RUN stty -a; stty erase '^?'`},
+		"stderr to a file":  {`$RUN sh -c 'test -t 1 -a ! -t 2 && echo out; echo err >&2' 2>log; cat log`},
+		"command not found": {`$RUN ./missing 2>/dev/null; echo $?`},
+		"much output":       {`$RUN seq 20000; $RUN seq 20000 </dev/null`},
+		"single keys": {
+			`$RUN sh -c 's=$(stty -g); stty raw -echo; printf go; head -c 3 | od -An -tx1; stty $s'`,
+			"go", "\x03\r\x1a",
+		},
+		"password on /dev/tty": {
+			`echo piped | $RUN sh -c 'stty -echo </dev/tty; printf "pw: "; read x </dev/tty; stty echo </dev/tty
+				echo ${#x}; cat'`, "pw: ", "hunter\r",
+		},
+		"question on /dev/tty": {
+			`echo piped | $RUN sh -c 'printf "ok? " >/dev/tty; read x </dev/tty; echo "<$x>"; cat'`, "ok? ", "yes\r",
+		},
+		"upstream has the keys": {
+			`sh -c '` + awaitUp + `printf "ok? " >&2; read x; echo "<$x>"' | $RUN sh -c 'touch up; exec cat'`,
+			"ok? ", "yes\r",
+		},
+		"stdout to a pipe": {
+			`$RUN sh -c 'printf "ok? " >&2; read x; test -t 0 -a ! -t 1 -a -t 2 && echo "<$x>"' | cat`, "ok? ", "yes\r",
+		},
+		"side by side": {
+			`{ $RUN sh -c '` + awaitUp + `echo one'; touch done1; } &
+			$RUN sh -c 'touch up; ` + awaitFile("done1") + `' & wait; echo both`,
+		},
+		"beside another writer": {
+			`(` + awaitUp + `echo other; touch done1) & $RUN sh -c 'touch up; ` + awaitFile("done1") + `'`,
+		},
+		"Ctrl-C ends a loop": {`for i in 1 2; do $RUN sh -c 'echo go; exec sleep 60'; done`, "go\r\n", "\x03"},
+		"Ctrl-C, piped stdin": {
+			`for i in 1 2; do $RUN sh -c 'echo go; exec sleep 60' </dev/null; done`, "go\r\n", "\x03",
+		},
+		"Ctrl-C, no terminal": {
+			`for i in 1 2; do $RUN sh -c 'echo go >/dev/tty; exec sleep 60' >log 2>&1; done`, "go\r\n", "\x03",
+		},
+		"Ctrl-C is handled": {
+			`$RUN sh -c 'trap "echo bye; exit 0" INT; echo go; while :; do sleep 0.05; done'; echo after`,
+			"go\r\n", "\x03",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -87,12 +115,16 @@ func TestRunCtrlCArrivesOnce(t *testing.T) {
 			u, _ := userWithToken(t)
 			u.write("count.py", signalCounter)
 			c := startInteractiveShell(u)
-			c.enter("sec run -- python3 count.py" + redirect)
+			c.enter("sh -c 'echo $$ >sec.pid; exec sec run -- python3 count.py'" + redirect)
 			c.expect("counting")
+			secPID, err := strconv.Atoi(strings.TrimSpace(u.read("sec.pid")))
+			if err != nil {
+				t.Fatal(err)
+			}
 			for range 2 {
 				c.press("\x03")
 				c.expect("got 2")
-				time.Sleep(duplicateWindow)
+				catchUp(secPID, c.liveOutput)
 			}
 			if n := strings.Count(c.String(), "got 2"); n != 2 {
 				t.Errorf("two Ctrl-C gave %d signals:\n%s", n, c)
@@ -113,38 +145,33 @@ func TestRunStopsAndContinuesAsAJob(t *testing.T) {
 		t.Run(line, func(t *testing.T) {
 			t.Parallel()
 			u, _ := userWithToken(t)
-			u.write("job", `while :; do echo >>beats; sleep 0.02; done &
+			u.write("job", `sleep 600 & echo $! >child
 echo started; read x </dev/tty; kill $!; echo "$x $TOKEN"`)
 			c := startInteractiveShell(u)
 			modes := c.ask("stty -g")
-			beating := func() bool {
-				before := u.read("beats")
-				time.Sleep(200 * time.Millisecond)
-				return u.read("beats") != before
+			awaitStopped := func(want bool) {
+				eventually(t, func() (bool, string) {
+					state := u.processState("child")
+					return (state == "T") == want, "the command's child is in state " + state + ":\n" + c.String()
+				})
 			}
-			awaitBeats := func() {
-				eventually(t, func() (bool, string) { return beating(), "the job is stopped:\n" + c.String() })
-			}
-			u.write("beats", "")
 			c.enter(line)
 			c.expect("started")
 			for range 2 {
-				awaitBeats()
+				awaitStopped(false)
 				c.press("\x1a")
 				c.expect("Stopped")
 				c.expect("ready> ")
-				if status := c.ask("echo $?"); status != "148\r\n" {
+				if status := c.ask("echo $?"); status != strconv.Itoa(128+int(syscall.SIGTSTP))+"\r\n" {
 					t.Errorf("the status of the stopped job is %q, want that of SIGTSTP", status)
 				}
-				if beating() {
-					t.Error("the command's child is still running")
-				}
+				awaitStopped(true)
 				if now := c.ask("stty -g"); now != modes {
 					t.Errorf("the terminal's modes were %q and are %q", modes, now)
 				}
 				c.enter("fg")
 			}
-			awaitBeats()
+			awaitStopped(false)
 			c.press("again\r")
 			c.expect("again «TOKEN»")
 			c.expect("ready> ")
@@ -156,16 +183,15 @@ func TestRunStopsWhileOnlyItsReaderIsLeft(t *testing.T) {
 	t.Parallel()
 	u, _ := userWithToken(t)
 	c := startInteractiveShell(u)
-	c.enter(`sec run -- sh -c 'seq 20000; echo ended >&2' | { read x </dev/tty; tail -1; }`)
-	c.expect("ended")
-	time.Sleep(100 * time.Millisecond)
+	c.enter(`sec run -- sh -c 'echo $$ >command; ` + overfillPipe + `' | { read x </dev/tty; tail -1; }`)
+	u.awaitEnd("command")
 	c.press("\x1a")
 	c.expect("Stopped")
 	c.expect("ready> ")
 	c.enter("fg")
 	c.expect("tail -1")
 	c.press("\r")
-	c.expect("20000\r\nready> ")
+	c.expect("000\r\nready> ")
 }
 
 func TestRunGoesOnIfNoShellCouldContinueIt(t *testing.T) {
@@ -225,9 +251,5 @@ func TestRunMasksADaemonOnATerminal(t *testing.T) {
 	c.ask(`sec run -s TOKEN -- sh start 5>&1 >/dev/tty | cat`)
 	c.enter("touch go")
 	c.expect("late «TOKEN»\r\ntty «TOKEN»\r\n")
-	needProgram(t, "ps")
-	eventually(t, func() (bool, string) {
-		state := u.run("", "ps", "-o", "stat=", "-p", strings.TrimSpace(u.read("leader"))).stdout
-		return state == "" || strings.Contains(state, "Z"), "the leader outlives the daemon"
-	})
+	u.awaitEnd("leader")
 }

@@ -41,7 +41,8 @@ func TestClaudeResumesAMendedTranscript(t *testing.T) {
 				}
 				return
 			}
-			marked := strings.Contains(resumed, "remember «DEMO_TOKEN»") && strings.Contains(resumed, "use «DEMO_TOKEN» ")
+			marked := strings.Contains(resumed, "remember «DEMO_TOKEN»") &&
+				strings.Contains(resumed, "use «DEMO_TOKEN» ")
 			if strings.Contains(resumed, r.value) || !marked {
 				t.Errorf("the resumed conversation is %.3000s", resumed)
 			}

@@ -172,7 +172,8 @@ func (r *run) scanBlob(batch *bufio.Reader) (b blob) {
 	}
 	b.size, b.err = r.scanStream(content, func(name string, text []byte, line int64) {
 		// A wrapped value is the same one when it is indented anew.
-		b.occurrences = append(b.occurrences, occurrence{identity{name, string(bytes.Join(bytes.Fields(text), nil))}, line})
+		unspaced := bytes.Join(bytes.Fields(text), nil)
+		b.occurrences = append(b.occurrences, occurrence{identity{name, string(unspaced)}, line})
 	})
 	if _, err := batch.Discard(int(content.N) + 1); err != nil {
 		b.err = errMissingBlob

@@ -30,7 +30,9 @@ func inEmptyHome(t *testing.T) *Sweep {
 	t.Chdir(home)
 	t.Setenv("HOME", home)
 	return &Sweep{
-		Matcher: mask.New([]mask.Value{{Name: "TOKEN", Data: []byte(token)}, {Name: "OTHER", Data: []byte(other)}}),
+		Matcher: mask.New([]mask.Value{
+			{Name: "TOKEN", Data: []byte(token)}, {Name: "OTHER", Data: []byte(other)},
+		}),
 		Places: Places{
 			Folders: []string{filepath.Join(home, "agent"), filepath.Join(home, "absent")},
 			Traces:  below(home, "agent/*.jsonl", "agent/logs/**", "agent/moved/**", "agent/home/**", "tmp/agent-*.log"),
@@ -88,7 +90,8 @@ func TestSegmentsCountEachMatchOnce(t *testing.T) {
 	s := inEmptyHome(t)
 	text := []byte(strings.Repeat("one line of 16.\n", 4*segment/16))
 	for _, at := range []int{
-		segment - 5, segment + overlap - 5, 2*segment - overlap - 5, 2 * segment, 3*segment - len(token), len(text) - len(token),
+		segment - 5, segment + overlap - 5, 2*segment - overlap - 5, 2 * segment,
+		3*segment - len(token), len(text) - len(token),
 	} {
 		copy(text[at:], token)
 	}
@@ -117,7 +120,8 @@ func TestLinksAndSpecialFiles(t *testing.T) {
 	}
 	expect(t, s.Files(), "agent/file:1 TOKEN x1", "agent/folder/b:1 TOKEN x1", "agent/sub/a:1 TOKEN x1")
 	expect(t, s.Files("agent", "agent/", "agent/sub"), "agent/file:1 TOKEN x1", "agent/sub/a:1 TOKEN x1")
-	expect(t, s.Files("agent/fifo", "agent/self", "missing"), "agent/fifo unscanned", "agent/self unscanned", "missing unscanned")
+	expect(t, s.Files("agent/fifo", "agent/self", "missing"),
+		"agent/fifo unscanned", "agent/self unscanned", "missing unscanned")
 }
 
 func TestUnreadable(t *testing.T) {
@@ -177,7 +181,8 @@ func TestWhatFixTouches(t *testing.T) {
 		must(t, os.Symlink(target, link))
 	}
 	findings := s.Files().Findings
-	named := s.Files("named.log", "program", "alias", ".env", "agent/hooks/notify.sh", "agent/rewind/also-unstored", ".")
+	named := s.Files("named.log", "program", "alias", ".env",
+		"agent/hooks/notify.sh", "agent/rewind/also-unstored", ".")
 	for _, f := range files {
 		content, _ := os.ReadFile(f.path)
 		changed := string(content) != f.before+token
@@ -236,7 +241,8 @@ func TestShellPlacesFollowVariables(t *testing.T) {
 	}
 	var want []string
 	for _, path := range []string{
-		".bash_history", ".zsh_sessions/1.historynew", "HISTFILE", "XDG_DATA_HOME/fish/work_history", "ZDOTDIR/.zsh_history",
+		".bash_history", ".zsh_sessions/1.historynew", "HISTFILE",
+		"XDG_DATA_HOME/fish/work_history", "ZDOTDIR/.zsh_history",
 	} {
 		write(t, path, token)
 		want = append(want, path+":1 TOKEN x1")

@@ -34,7 +34,8 @@ func alphanumeric(rng *rand.Rand, n int) string {
 func base64Lines(source *rand.ChaCha8, size, width int) []byte {
 	raw := make([]byte, size*3/4)
 	_, _ = source.Read(raw) // never fails
-	return append(bytes.Join(slices.Collect(slices.Chunk(base64.StdEncoding.AppendEncode(nil, raw), width)), []byte("\n")), '\n')
+	lines := slices.Collect(slices.Chunk(base64.StdEncoding.AppendEncode(nil, raw), width))
+	return append(bytes.Join(lines, []byte("\n")), '\n')
 }
 
 // Tokens returns n made-up API tokens of 32 to 56 bytes, many with the same prefix.
@@ -70,7 +71,8 @@ var goSource = sync.OnceValues(func() (source []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = filepath.WalkDir(filepath.Join(strings.TrimSpace(string(root)), "src")+"/", func(path string, _ fs.DirEntry, err error) error {
+	sources := filepath.Join(strings.TrimSpace(string(root)), "src") + "/"
+	err = filepath.WalkDir(sources, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.Contains(path, "testdata") {
 			return err
 		}
@@ -105,11 +107,13 @@ func Text(kind string, size int, values []string) ([]byte, error) {
 			text.Write(source)
 		case "json": // as in an agent's transcript
 			err = lines.Encode(map[string]any{
-				"uuid": fmt.Sprintf("%016x%016x", rng.Uint64(), rng.Uint64()), "type": "user", "timestamp": "2027-01-02T09:00:00.000Z",
-				"message": map[string]any{"role": "user", "content": string(excerpt(4000))},
+				"uuid": fmt.Sprintf("%016x%016x", rng.Uint64(), rng.Uint64()), "type": "user",
+				"timestamp": "2027-01-02T09:00:00.000Z",
+				"message":   map[string]any{"role": "user", "content": string(excerpt(4000))},
 			})
 		case "escapes":
-			fmt.Fprintf(&text, "\x1b[32mGET\x1b[0m /search?q=%s \x1b[1m200\x1b[0m\n", url.QueryEscape(string(excerpt(120))))
+			query := url.QueryEscape(string(excerpt(120)))
+			fmt.Fprintf(&text, "\x1b[32mGET\x1b[0m /search?q=%s \x1b[1m200\x1b[0m\n", query)
 		case "matches":
 			fmt.Fprintf(&text, "Authorization: Bearer %s\n", values[rng.IntN(len(values))])
 		case "near-matches":

@@ -95,7 +95,8 @@ func (e *editor) press(keys []byte) (ended bool) {
 	}
 	// However slowly a PEM block arrives, it is not over before its last line.
 	openBlock := bytes.Count(e.text, []byte("-----BEGIN ")) > bytes.Count(e.text, []byte("-----END "))
-	return e.last == ctrlD || (e.last == '\r' || e.last == '\n') && !openBlock
+	pressedEnter := e.last == '\r' || e.last == '\n'
+	return e.last == ctrlD || pressedEnter && !openBlock
 }
 
 // result refuses what a stray arrow key or Ctrl-Z has spoiled, which nobody could see.

@@ -9,8 +9,10 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/sec/sec/internal/hint"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/sec/sec/internal/files"
+	"github.com/sec/sec/internal/hint"
 )
 
 // Limits on what a cloned file can make every hook do.
@@ -19,6 +21,7 @@ const (
 	maxEntries  = 256
 	maxText     = 512
 	maxProblems = 20
+	maxName     = 48
 )
 
 // file reads one settings file into the sum.
@@ -31,33 +34,31 @@ type file struct {
 }
 
 func (f file) read() {
-	stat := os.Lstat // a clone's link could point at any file of the user's
-	if f.trusted {
-		stat = os.Stat
+	// A clone's link could point at any file of the user's.
+	if info, err := os.Lstat(f.path); isAbsent(err) {
+		return
+	} else if err == nil && !f.trusted && !info.Mode().IsRegular() {
+		f.problem(0, "%v", files.ErrNotRegular)
+		return
 	}
-	info, err := stat(f.path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
-	case err != nil:
-		f.problem(0, "%v", errors.Unwrap(err))
-	case !info.Mode().IsRegular():
-		f.problem(0, "not a regular file")
-	case info.Size() > maxFileSize:
+	switch text, err := files.Read(f.path, maxFileSize); {
+	case err == nil:
+		f.parse(files.Text(text))
+	case errors.Is(err, files.ErrTooLarge):
 		f.problem(0, "larger than %d KB", maxFileSize>>10)
-	default:
-		f.parse()
+	case !isAbsent(err):
+		f.problem(0, "%v", hint.Cause(err))
 	}
 }
 
-func (f file) parse() {
-	text, err := os.ReadFile(f.path)
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+func (f file) parse(text string) {
+	documents, err := decode(text)
 	if err != nil {
-		f.problem(0, "%v", errors.Unwrap(err))
-		return
-	}
-	documents, err := decode(string(text))
-	if err != nil {
-		lines := strings.SplitAfter(string(text), "\n")
+		lines := strings.SplitAfter(text, "\n")
 		f.salvage(lines, 1, 0)
 		if documents, err = decode(strings.Join(lines, "")); err != nil {
 			f.syntaxProblem(0, err)
@@ -125,7 +126,7 @@ func (f file) unknown(key *yaml.Node, known ...string) {
 
 // Unknown says that name is not among the known ones, and which of them is near it.
 func Unknown(what, name string, known []string) string {
-	name = name[:min(len(name), 48)]
+	name = name[:min(len(name), maxName)]
 	nearest := hint.Nearest(name, known, len(name)/3+2)
 	if nearest == "" {
 		return fmt.Sprintf("unknown %s %q", what, name)

@@ -7,9 +7,10 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"go.yaml.in/yaml/v3"
+
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
-	"go.yaml.in/yaml/v3"
 )
 
 // maxProjectPatterns bounds what clones add to the cost of every scan.
@@ -41,7 +42,8 @@ func (f file) section(node *yaml.Node, top bool) {
 				projects = append(projects, value)
 			}
 		default:
-			f.unknown(key, "secret_paths", "secret_variables", "refuse_commands", "rules", "shapes", "allow_paths", "projects")
+			f.unknown(key,
+				"secret_paths", "secret_variables", "refuse_commands", "rules", "shapes", "allow_paths", "projects")
 		}
 	}
 	for _, node := range projects { // last, so that they override wherever they stand
@@ -59,10 +61,7 @@ func (f file) mayLoosen(node *yaml.Node, what string) bool {
 func (f file) projects(node *yaml.Node) {
 	for key, value := range f.pairs(node) {
 		one := f
-		one.base = filepath.Clean(key.Value)
-		if below, ok := strings.CutPrefix(key.Value, "~/"); ok {
-			one.base = filepath.Join(paths.Home(), below)
-		}
+		one.base = filepath.Clean(paths.Expand(key.Value))
 		if !filepath.IsAbs(one.base) {
 			f.problem(key.Line, "a project's folder starts with / or ~/")
 			continue
@@ -131,7 +130,8 @@ func (f file) commands(node *yaml.Node) {
 			}
 		}
 		if line != "" {
-			f.into.RefuseCommands = append(f.into.RefuseCommands, Command{strings.Fields(line), hint.Printable(reason), hint.Printable(instead)})
+			command := Command{strings.Fields(line), hint.Printable(reason), hint.Printable(instead)}
+			f.into.RefuseCommands = append(f.into.RefuseCommands, command)
 		}
 	}
 }
@@ -194,8 +194,8 @@ func (f file) pattern(name, node *yaml.Node) {
 	}
 	compiled, err := regexp.Compile(expr)
 	switch {
-	case name.Value == "" || len(name.Value) > 48 || strings.Trim(strings.ToLower(name.Value), "abcdefghijklmnopqrstuvwxyz0123456789-_") != "":
-		f.problem(name.Line, "a pattern's name is up to 48 letters, digits, - and _")
+	case !isPatternName(name.Value):
+		f.problem(name.Line, "a pattern's name is up to %d letters, digits, - and _", maxName)
 	case err != nil:
 		f.problem(node.Line, "not a valid regular expression (RE2 syntax)")
 	case compiled.MatchString(""):
@@ -203,4 +203,10 @@ func (f file) pattern(name, node *yaml.Node) {
 	default:
 		f.into.Shapes.Patterns = append(f.into.Shapes.Patterns, Pattern{name.Value, expr})
 	}
+}
+
+// isPatternName reports whether a marker can carry name.
+func isPatternName(name string) bool {
+	const allowed = "abcdefghijklmnopqrstuvwxyz0123456789-_"
+	return name != "" && len(name) <= maxName && strings.Trim(strings.ToLower(name), allowed) == ""
 }

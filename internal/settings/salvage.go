@@ -52,14 +52,25 @@ func (f file) salvage(lines []string, first, depth int) {
 func entryLength(lines []string) int {
 	indent, head := splitIndent(lines[0])
 	for i := 1; i < len(lines); i++ {
-		deeper, text := splitIndent(lines[i])
-		// A list may stand level with its key, and so may a closing bracket.
-		continues := deeper == indent && (strings.HasPrefix(text, "- ") && !strings.HasPrefix(head, "- ") || text == "]" || text == "}")
-		if head == "" || text != "" && deeper <= indent && !continues {
+		if head == "" || !belongsTo(indent, head, lines[i]) {
 			return i
 		}
 	}
 	return len(lines)
+}
+
+// belongsTo reports whether a line goes on with the entry that starts with head, at an indent.
+func belongsTo(indent int, head, line string) bool {
+	switch own, text := splitIndent(line); {
+	case text == "" || own > indent:
+		return true
+	case own < indent:
+		return false
+	case strings.HasPrefix(text, "- "):
+		return !strings.HasPrefix(head, "- ") // a list may stand level with its key
+	default:
+		return text == "]" || text == "}" // and so may a closing bracket
+	}
 }
 
 // splitIndent returns no text for a comment.

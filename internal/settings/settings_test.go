@@ -8,14 +8,18 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/sec/sec/internal/paths"
 )
 
 // setUp writes the user's and a project's settings into a new home folder, and returns the project.
 func setUp(t *testing.T, user, project string) string {
-	home := t.TempDir()
+	home := paths.Resolved(t.TempDir())
 	t.Setenv("HOME", home)
 	t.Setenv("XDG_CONFIG_HOME", "")
-	for name, text := range map[string]string{".config/sec/config.yaml": user, "app/.sec.yaml": project, "app/.git/HEAD": ""} {
+	for name, text := range map[string]string{
+		".config/sec/config.yaml": user, "app/.sec.yaml": project, "app/.git/HEAD": "",
+	} {
 		path := filepath.Join(home, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			t.Fatal(err)
@@ -53,7 +57,8 @@ shapes:
 }
 
 func TestAProjectCannotLoosen(t *testing.T) {
-	s := Load(setUp(t, "", "allow_paths: [.env]\nrules: {a: off, b: ask}\nshapes: {allow: [x]}\nprojects: {/: {rules: {a: off}}}\nsecret_paths: [x]\n"))
+	s := Load(setUp(t, "", "allow_paths: [.env]\nrules: {a: off, b: ask}\n"+
+		"shapes: {allow: [x]}\nprojects: {/: {rules: {a: off}}}\nsecret_paths: [x]\n"))
 	if len(s.AllowPaths)+len(s.Rules)+len(s.Shapes.Allow) > 0 || len(s.Problems) != 5 || len(s.SecretPaths) == 0 {
 		t.Errorf("got %+v", s)
 	}
@@ -105,7 +110,8 @@ rules:
 		for _, p := range s.Problems {
 			lines = append(lines, p.Line)
 		}
-		if got := fmt.Sprintln(s.SecretVariables, s.Action("a"), s.Action("b"), lines); got != "[FIRST LAST] ask ask [4 9 11]\n" {
+		got := fmt.Sprintln(s.SecretVariables, s.Action("a"), s.Action("b"), lines)
+		if got != "[FIRST LAST] ask ask [4 9 11]\n" {
 			t.Errorf("got %s with %v", got, s.Problems)
 		}
 	}
@@ -128,12 +134,14 @@ func TestAProjectsFileMustBeRegular(t *testing.T) {
 }
 
 func TestPaths(t *testing.T) {
-	dir := setUp(t, "secret_paths: ['*.cred', ~/vault/, /etc/app/*.conf, deploy/keys]", "secret_paths: [prod.yml, config/live.*, ./top]")
+	dir := setUp(t, "secret_paths: ['*.cred', ~/vault/, /etc/app/*.conf, deploy/keys]",
+		"secret_paths: [prod.yml, config/live.*, ./top]")
 	s := Load(dir)
 	for path, want := range map[string]bool{
 		"/x/y.cred": true, dir + "/../vault/a/b": true, "/etc/app/a.conf": true, "/x/deploy/keys/a": true,
 		dir + "/a/prod.yml": true, dir + "/config/live.json": true, dir + "/top": true,
-		"/x/prod.yml": false, dir + "/a/config/live.json": false, dir + "/a/top": false, dir + "/../vaulted": false, "/etc/app/a/b.conf": false,
+		"/x/prod.yml": false, dir + "/a/config/live.json": false, dir + "/a/top": false,
+		dir + "/../vaulted": false, "/etc/app/a/b.conf": false,
 	} {
 		if s.SecretPaths.Match(filepath.Clean(path)) != want {
 			t.Errorf("Match(%s) = %v", path, !want)

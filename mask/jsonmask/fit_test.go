@@ -13,7 +13,9 @@ import (
 )
 
 func TestAnyMatchFits(t *testing.T) {
-	units := rapid.SampledFrom([]string{"a", "bcd", " ", `\n`, `\\`, `\"`, `\u00e9`, `\ud83d\ude00`, "é", "😀", "{", ","})
+	units := rapid.SampledFrom([]string{
+		"a", "bcd", " ", `\n`, `\\`, `\"`, `\u00e9`, `\ud83d\ude00`, "é", "😀", "{", ",",
+	})
 	text := rapid.Custom(func(t *rapid.T) string {
 		return `"` + strings.Join(rapid.SliceOfN(units, 1, 6).Draw(t, "units"), "") + `"`
 	})
@@ -28,7 +30,8 @@ func TestAnyMatchFits(t *testing.T) {
 			t.Skip("only syntax")
 		}
 		after := []byte(before)
-		for _, e := range jsonmask.Fit([]byte(before), []mask.Match{{Start: start, End: end, Name: `LONG"NAME`}}, true) {
+		match := mask.Match{Start: start, End: end, Name: `LONG"NAME`}
+		for _, e := range jsonmask.Fit([]byte(before), []mask.Match{match}, true) {
 			if copy(after[e.Start:], e.Padded()) != e.End-e.Start {
 				t.Fatalf("%q does not fill %d bytes", e.Padded(), e.End-e.Start)
 			}

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/ncruces/go-sqlite3"
 )
@@ -23,9 +22,10 @@ var indexParts = [...]string{
 	"_data", "_idx", "_docsize", "_config", "_segments", "_segdir", "_stat", "_node", "_rowid", "_parent",
 }
 
-var (
-	fullText    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\busing\W+fts(\d)\b`) })
-	contentless = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\bcontent\s*=\s*(''|""|[,)])`) })
+// Patterns in the definition of a virtual table.
+const (
+	fullText    = `(?i)\busing\W+fts(\d)\b`
+	contentless = `(?i)\bcontent\s*=\s*(''|""|[,)])`
 )
 
 func readSchema(db *sqlite3.Conn) (s schema, err error) {
@@ -39,9 +39,9 @@ func readSchema(db *sqlite3.Conn) (s schema, err error) {
 		for _, suffix := range indexParts {
 			parts = append(parts, name+suffix)
 		}
-		switch version := fullText().FindStringSubmatch(definition); {
+		switch version := regexp.MustCompile(fullText).FindStringSubmatch(definition); {
 		case version == nil:
-		case version[1] == "5" && !contentless().MatchString(definition):
+		case version[1] == "5" && !regexp.MustCompile(contentless).MatchString(definition):
 			s.rebuildable = append(s.rebuildable, name)
 		default:
 			s.lasting = append(s.lasting, name)
@@ -60,7 +60,8 @@ func (s schema) rebuildIndexes() string {
 	return statements.String()
 }
 
-// lastingIndex fails if an index may still hold a value's words. Emptying it would lose what only its program can put back.
+// lastingIndex fails if an index may still hold a value's words.
+// Emptying it would lose what only its program can put back.
 func (s schema) lastingIndex() error {
 	if len(s.lasting) == 0 {
 		return nil

@@ -99,7 +99,8 @@ func TestAValueSplitOverPagesIsFound(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "db")
 	client(t, path, fmt.Sprintf(`PRAGMA page_size = 512; PRAGMA journal_mode = WAL; CREATE TABLE t (a, n);
 		INSERT INTO t SELECT printf('%%*s %s %%*s', value, '', 2000 - value, ''), 849281736501928
-		FROM (WITH s(value) AS (SELECT 1 UNION ALL SELECT value + 1 FROM s LIMIT %d) SELECT * FROM s)`, short, rows)).Close()
+		FROM (WITH s(value) AS (SELECT 1 UNION ALL SELECT value + 1 FROM s LIMIT %d) SELECT * FROM s)`,
+		short, rows)).Close()
 	before := read(t, path)
 	if strings.Count(before, short) >= rows {
 		t.Fatal("no value is split")
@@ -129,7 +130,7 @@ func TestADatabaseThatCannotBeMendedSaysSo(t *testing.T) {
 		"a reader":      {"BEGIN; SELECT * FROM t", "busy"},
 		"equal rows":    {"UPDATE t SET a = '«T»' || printf('%19s', '') WHERE a = 'b'", "constraint"},
 		"a packed cell": {"UPDATE t SET a = CAST('PK' || x'0304' || 'TOKEN' AS BLOB) WHERE a = 'b'", "archive"},
-		"no content":    {"CREATE VIRTUAL TABLE f USING fts5 (a, content = ''); INSERT INTO f VALUES ('TOKEN')", "rebuild"},
+		"no content":    {"CREATE VIRTUAL TABLE f USING fts5 (a, content=); INSERT INTO f VALUES ('TOKEN')", "rebuild"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), "db")

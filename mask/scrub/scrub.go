@@ -72,7 +72,9 @@ var sealedFormats = [...]string{
 
 // Sealed reports whether overwriting bytes would damage what starts with head.
 func Sealed(head []byte) bool {
-	return slices.ContainsFunc(sealedFormats[:], func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) })
+	return slices.ContainsFunc(sealedFormats[:], func(magic string) bool {
+		return bytes.HasPrefix(head, []byte(magic))
+	})
 }
 
 func holdsMatch(r io.Reader, m *mask.Matcher) (bool, error) {

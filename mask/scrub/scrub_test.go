@@ -27,7 +27,8 @@ var lastYear = time.Now().AddDate(-1, 0, 0).Truncate(time.Second)
 func write(t *testing.T, name, content string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
-	if err := errors.Join(os.WriteFile(path, []byte(content), 0o640), os.Chtimes(path, lastYear, lastYear)); err != nil {
+	err := errors.Join(os.WriteFile(path, []byte(content), 0o640), os.Chtimes(path, lastYear, lastYear))
+	if err != nil {
 		t.Fatal(err)
 	}
 	return path
