@@ -35,9 +35,10 @@ func inEmptyHome(t *testing.T) *Sweep {
 		}),
 		Places: Places{
 			Folders: []string{filepath.Join(home, "agent"), filepath.Join(home, "absent")},
-			Traces:  below(home, "agent/*.jsonl", "agent/logs/**", "agent/moved/**", "agent/home/**", "tmp/agent-*.log"),
-			Rewind:  below(home, "agent/rewind/**"),
-			Kept:    below(home, "agent/hooks/**"),
+			Traces: below(home, "agent/*.jsonl", "agent/logs/**", "agent/moved/**",
+				"agent/home/**", "tmp/agent-*.log"),
+			Rewind: below(home, "agent/rewind/**"),
+			Kept:   below(home, "agent/hooks/**"),
 		},
 		Stored:         []mask.Value{{Name: "TOKEN", Data: []byte(token)}},
 		CredentialFile: func(path string) bool { return filepath.Base(path) == ".env" },

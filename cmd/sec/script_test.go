@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -16,6 +17,12 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir)
+			// AGE_KEYS is where sec init puts the key.
+			keys := filepath.Join(env.WorkDir, ".config/sops/age/keys.txt")
+			if runtime.GOOS == "darwin" {
+				keys = filepath.Join(env.WorkDir, "Library/Application Support/sops/age/keys.txt")
+			}
+			env.Setenv("AGE_KEYS", keys)
 			env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 			const config = "[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
 			return os.WriteFile(filepath.Join(env.WorkDir, ".gitconfig"), []byte(config), 0o600)

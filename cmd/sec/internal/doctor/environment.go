@@ -9,6 +9,7 @@ import (
 
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/secret"
+	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/shape"
 	"github.com/sec/sec/store"
 )
@@ -24,7 +25,7 @@ func (e *exam) checkEnvironment() {
 	assignments := append(startupAssignments(e.project()), e.agentAssignments()...)
 	for _, a := range assignments {
 		// Another shell's start-up file counts too: the agent may be started from that one.
-		if !inherited[a.name] && (a.literal && e.isSecret(a.name, a.value) || a.fetched && e.isSecret(a.name, "fetched-at-start-up")) {
+		if !inherited[a.name] && e.setsSecret(a) {
 			inherited[a.name] = false
 		}
 	}
@@ -47,9 +48,17 @@ func (e *exam) checkEnvironment() {
 	e.otherwiseOK("environment", "no secret is exported")
 }
 
+// setsSecret judges a value that is fetched at start-up by its variable's name.
+func (e *exam) setsSecret(a assignment) bool {
+	if a.fetched {
+		return e.isSecret(a.name, "fetched-at-start-up")
+	}
+	return a.literal && e.isSecret(a.name, a.value)
+}
+
 func (e *exam) isSecret(name, value string) bool {
 	// Anything shorter is a switch or a count.
-	if len(value) < 4 {
+	if len(value) < mask.MinLength {
 		return false
 	}
 	// An environment is full of ids that only look random.
@@ -65,5 +74,6 @@ func (e *exam) environmentFix(name, remove string) string {
 	case advice != "":
 		return advice + ", and " + remove
 	}
-	return fmt.Sprintf("sec put --user %s, %s, and hand it to commands with sec run -s %[1]s -- COMMAND", hint.Quote(name), remove)
+	return fmt.Sprintf("sec put --user %s, %s, and hand it to commands with sec run -s %[1]s -- COMMAND",
+		hint.Quote(name), remove)
 }

@@ -18,21 +18,14 @@ import (
 // maxEntries ends the walk of a folder that is far too large to be a project.
 const maxEntries = 500_000
 
-// project returns the repository round the working directory, or failing that
-// the directory. A home folder kept in git is no project.
-func (e *exam) project() string {
-	if root, ok := paths.Repository(e.dir); ok && !paths.Within(root, paths.Home()) {
-		return root
-	}
-	return e.dir
-}
+func (e *exam) project() string { return paths.Project(e.dir) }
 
 func (e *exam) checkFiles() {
-	project, home := e.project(), paths.Home()
+	project, home := e.project(), paths.Resolved(paths.Home())
 	// From the home folder or above it, only the top is looked at.
 	e.walk(project, !paths.Within(project, home))
 	if project != home {
-		e.walk(home, false)
+		e.walk(paths.Home(), false)
 	}
 	e.otherwiseOK("files", "no plaintext secret file in the project or at the top of your home folder")
 }
@@ -48,7 +41,8 @@ func (e *exam) walk(root string, deep bool) {
 		case err != nil:
 			e.addError("files", Note, err, "if it is yours, make it readable")
 		case seen > maxEntries:
-			e.add("files", Unchecked, "run sec doctor in one project", "%s has more than %d files", hint.Printable(root), maxEntries)
+			e.add("files", Unchecked, "run sec doctor in one project",
+				"%s has more than %d files", hint.Printable(root), maxEntries)
 			return filepath.SkipAll
 		case !entry.IsDir():
 			e.checkFile(path)
@@ -61,7 +55,9 @@ func (e *exam) walk(root string, deep bool) {
 
 // holdsNoSecrets is for dependencies, and for the made-up keys of tests.
 func holdsNoSecrets(folder string) bool {
-	return slices.Contains([]string{".git", "node_modules", "vendor", "site-packages", ".venv", ".tox", ".terraform", "testdata"}, folder)
+	return slices.Contains([]string{
+		".git", "node_modules", "vendor", "site-packages", ".venv", ".tox", ".terraform", "testdata",
+	}, folder)
 }
 
 func (e *exam) checkFile(path string) {
@@ -72,11 +68,12 @@ func (e *exam) checkFile(path string) {
 	credential := rules.CredentialFile(path, e.settings)
 	// Secrets end up in these two sooner or later, whatever they hold today.
 	dotenv := name == ".env" || name == ".env.local"
-	if !credential && !dotenv && !namedLikeSecrets(name) && !noteInHome(path) {
+	mayBeNote := namedLikeSecrets(name) || noteInHome(path)
+	if !credential && !dotenv && !mayBeNote {
 		return
 	}
 	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || slices.Contains(store.AgeKeyFiles(), path) || e.settings.AllowPaths.Match(path) {
+	if err != nil || !info.Mode().IsRegular() || e.isMeantToBeThere(path) {
 		return
 	}
 	text := []byte(readSmall(path))
@@ -84,11 +81,12 @@ func (e *exam) checkFile(path string) {
 		return
 	}
 	// The rules err towards secret, also for a keystore that they cannot read.
-	readable := len(text) > 0 && !slices.Contains(text, 0)
-	holds := len(e.matcher.Find(text)) > 0 || shape.Holds(text) || credential && readable && rules.HoldsSecret(path)
+	rulesCanTell := credential && len(text) > 0 && !slices.Contains(text, 0)
+	masked := len(e.matcher.Find(text)) > 0 || shape.Holds(text)
+	holds := masked || rulesCanTell && rules.HoldsSecret(path)
 	if holds {
 		e.add("files", Problem, e.fileFix(path), "%s holds secrets in plaintext", hint.Printable(path))
-		if filepath.Dir(path) == paths.Home() {
+		if inHome(path) {
 			e.checkMode(path, info.Mode(), "the secret file")
 		}
 	}
@@ -96,6 +94,14 @@ func (e *exam) checkFile(path string) {
 		e.checkGit(path)
 	}
 }
+
+// isMeantToBeThere is for the age key, and for what the user's settings allow.
+func (e *exam) isMeantToBeThere(path string) bool {
+	isThisFile := func(key string) bool { return paths.SameFile(key, path) }
+	return slices.ContainsFunc(store.AgeKeyFiles(), isThisFile) || e.settings.AllowPaths.Match(path)
+}
+
+func inHome(path string) bool { return paths.SameFile(filepath.Dir(path), paths.Home()) }
 
 // namedLikeSecrets is for notes such as api-keys.txt, and not for source such as token.go.
 func namedLikeSecrets(name string) bool {
@@ -108,13 +114,13 @@ func namedLikeSecrets(name string) bool {
 
 // noteInHome is for a download or a note at the top of the home folder, under any name.
 func noteInHome(path string) bool {
-	return filepath.Dir(path) == paths.Home() && !strings.HasPrefix(filepath.Base(path), ".") &&
-		slices.Contains([]string{".txt", ".csv", ".json"}, filepath.Ext(path))
+	isNote := slices.Contains([]string{".txt", ".csv", ".json"}, filepath.Ext(path))
+	return isNote && !strings.HasPrefix(filepath.Base(path), ".") && inHome(path)
 }
 
 func (e *exam) fileFix(path string) string {
 	name, first, user := filepath.Base(path), "", ""
-	if filepath.Dir(path) == paths.Home() {
+	if inHome(path) {
 		user = " --user"
 	} else if !e.hasStore {
 		first = "sec init && "
@@ -122,5 +128,6 @@ func (e *exam) fileFix(path string) string {
 	if strings.HasPrefix(name, ".env") && name != ".envrc" || strings.HasSuffix(name, ".env") {
 		return first + "sec import" + user + " --move " + hint.Quote(path)
 	}
-	return first + "sec put" + user + " --file " + hint.Quote(path) + " NAME, delete the file, and hand it to commands with sec run --file"
+	return first + "sec put" + user + " --file " + hint.Quote(path) +
+		" NAME, delete the file, and hand it to commands with sec run --file"
 }

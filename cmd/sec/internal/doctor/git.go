@@ -35,9 +35,11 @@ func (e *exam) checkGit(path string) {
 	offered, ignoreErr := unignored(path)
 	switch err := cmp.Or(trackErr, ignoreErr); {
 	case err != nil:
-		e.add("git", Unchecked, "run git status there, and mend what it complains of", "cannot ask git about %s: %s", hint.Printable(path), hint.Printable(err.Error()))
+		e.add("git", Unchecked, "run git status there, and mend what it complains of",
+			"cannot ask git about %s: %s", hint.Printable(path), hint.Printable(err.Error()))
 	case tracked:
-		e.add("git", Problem, untrack+", "+ignore+", and rotate what it held: history keeps it", "git tracks %s", hint.Printable(path))
+		e.add("git", Problem, untrack+", "+ignore+", and rotate what it held: history keeps it",
+			"git tracks %s", hint.Printable(path))
 	case offered:
 		e.add("git", Problem, ignore, "git does not ignore %s", hint.Printable(path))
 	}
@@ -47,8 +49,11 @@ func (e *exam) checkGit(path string) {
 func (e *exam) checkSharing(path string) {
 	_, inRepository := paths.Repository(filepath.Dir(path))
 	if rule := git.IgnoredBy(path); rule != "" {
-		e.add("git", Note, "to share it, add !"+hint.Printable(filepath.Base(path))+" to .gitignore", "git ignores the store %s (%s)", hint.Printable(path), hint.Printable(rule))
+		e.add("git", Note, "to share it, add !"+hint.Printable(filepath.Base(path))+" to .gitignore",
+			"git ignores the store %s (%s)", hint.Printable(path), hint.Printable(rule))
 	} else if inRepository && !store.HasDriver(path) {
-		e.add("git", Note, "sec init", "this clone does not merge %s through sec, so two branches that change it will conflict", hint.Printable(path))
+		e.add("git", Note, "sec init",
+			"this clone does not merge %s through sec, so two branches that change it will conflict",
+			hint.Printable(path))
 	}
 }

@@ -18,13 +18,16 @@ func (e *exam) checkKey() {
 	hasAge := slices.ContainsFunc(public, func(key string) bool { return strings.HasPrefix(key, "age1") })
 	for _, path := range store.AgeKeyFiles() {
 		if _, err := os.Lstat(path); err == nil && !hasAge {
-			e.add("key", Problem, "restore it from your backup; if it has a passphrase, give the hooks a key without one (sec recipients add KEY)",
+			e.add("key", Problem, "restore it from your backup; "+
+				"if it has a passphrase, give the hooks a key without one (sec recipients add KEY)",
 				"%s holds no age key that can be read unasked", hint.Printable(path))
 		} else if err != nil && path != store.KeyPath() {
-			e.add("key", Problem, "correct the variable, or unset it", "SOPS_AGE_KEY_FILE names %s, which is not there", hint.Printable(path))
+			e.add("key", Problem, "correct the variable, or unset it",
+				"SOPS_AGE_KEY_FILE names %s, which is not there", hint.Printable(path))
 		}
 		if tracked, _ := git.Tracks(path); tracked {
-			e.add("key", Problem, "untrack it, make a new key, and rotate every value that the old one opens: git history keeps it",
+			e.add("key", Problem, "untrack it, make a new key, "+
+				"and rotate every value that the old one opens: git history keeps it",
 				"git tracks the private key %s", hint.Printable(path))
 		}
 	}
@@ -50,7 +53,8 @@ func (e *exam) checkModes() {
 	}
 	for _, path := range slices.Compact(folders) {
 		if info, err := os.Stat(path); err == nil && info.Mode()&0o002 != 0 && info.Mode()&os.ModeSticky == 0 {
-			e.add("modes", Problem, "chmod go-w "+hint.Quote(path), "anyone can replace the keys in %s (mode %04o)", hint.Printable(path), info.Mode().Perm())
+			e.add("modes", Problem, "chmod go-w "+hint.Quote(path),
+				"anyone can replace the keys in %s (mode %04o)", hint.Printable(path), info.Mode().Perm())
 		}
 	}
 	e.otherwiseOK("modes", "only you can read your keys")
@@ -58,6 +62,7 @@ func (e *exam) checkModes() {
 
 func (e *exam) checkMode(path string, mode os.FileMode, what string) {
 	if mode&0o077 != 0 {
-		e.add("modes", Problem, "chmod 600 "+hint.Quote(path), "%s %s is open to others (mode %04o)", what, hint.Printable(path), mode.Perm())
+		e.add("modes", Problem, "chmod 600 "+hint.Quote(path),
+			"%s %s is open to others (mode %04o)", what, hint.Printable(path), mode.Perm())
 	}
 }

@@ -9,9 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/paths"
 )
@@ -34,15 +31,22 @@ type startup struct {
 	found []assignment
 }
 
+// shellWord matches a comment, an operator, or a word with all that is quoted or substituted in it.
+const shellWord = `#.*|[;&|]+|(?:` +
+	`\$\([^)]*\)?|\([^)]*\)|` + // $(command), and fish's (command)
+	`"(?:\\.|[^"\\])*"?|'[^']*'?|` + "`[^`]*`?|" +
+	`\\.|[^\s;&|])+`
+
+// maxRead is how much of a file the doctor looks at.
+const maxRead = 1 << 20
+
 func startupAssignments(project string) []assignment {
 	home := paths.Home()
 	config, zsh := filepath.Dir(paths.Config()), cmp.Or(os.Getenv("ZDOTDIR"), home)
-	s := &startup{
-		word: regexp.MustCompile(`#.*|[;&|]+|(?:\$\([^)]*\)?|\([^)]*\)|"(?:\\.|[^"\\])*"?|'[^']*'?|` + "`[^`]*`?" + `|\\.|[^\s;&|])+`),
-		read: map[string]bool{},
-	}
+	s := &startup{word: regexp.MustCompile(shellWord), read: map[string]bool{}}
 	for _, group := range [][]string{
-		{home, ".profile", ".bash_profile", ".bash_login", ".bashrc", ".bash_aliases", ".bashrc.d/*", ".zshenv", ".kshrc", ".cshrc", ".tcshrc", ".login", ".xprofile", ".pam_environment"},
+		{home, ".profile", ".bash_profile", ".bash_login", ".bashrc", ".bash_aliases", ".bashrc.d/*"},
+		{home, ".zshenv", ".kshrc", ".cshrc", ".tcshrc", ".login", ".xprofile", ".pam_environment"},
 		{zsh, ".zshenv", ".zprofile", ".zshrc", ".zlogin", ".oh-my-zsh/custom/*.zsh"},
 		{config, "fish/config.fish", "fish/conf.d/*.fish", "environment.d/*.conf"},
 		{project, ".envrc"},
@@ -129,26 +133,23 @@ func (s *startup) assign(a assignment, name, value string, exported bool) {
 
 func (s *startup) source(word, from string) {
 	word = strings.NewReplacer(`"`, "", "'", "").Replace(word)
-	if rest, ok := strings.CutPrefix(word, "~/"); ok {
-		word = "$HOME/" + rest
-	}
 	path := os.Expand(word, func(reference string) string {
 		name, fallback, _ := strings.Cut(reference, ":-")
 		return cmp.Or(os.Getenv(name), os.ExpandEnv(fallback))
 	})
-	if !filepath.IsAbs(path) {
+	if path = paths.Expand(path); !filepath.IsAbs(path) {
 		path = filepath.Join(filepath.Dir(from), path)
 	}
 	s.readAll(path)
 }
 
-// readSmall returns the first megabyte of a regular file as text, or "" if there is none to read.
+// readSmall returns the start of a regular file as text, or "" if there is none to read.
 func readSmall(path string) string {
 	f, _, err := files.Open(path, os.O_RDONLY)
 	if err != nil {
 		return ""
 	}
 	defer f.Close()
-	text, _ := io.ReadAll(transform.NewReader(io.NewSectionReader(f, 0, 1<<20), unicode.BOMOverride(transform.Nop)))
-	return string(text)
+	text, _ := io.ReadAll(io.NewSectionReader(f, 0, maxRead))
+	return files.Text(text)
 }
