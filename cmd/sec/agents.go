@@ -49,7 +49,11 @@ func steeringVariables() (patterns []string) {
 }
 
 // agentPolicy returns the rules for an agent that started in project and is now in dir.
-func agentPolicy(project, dir string) rules.Policy { return agent.Policy(agents(), project, dir) }
+func agentPolicy(project, dir string) rules.Policy {
+	policy := agent.Policy(agents(), project, dir)
+	policy.Widens = widens
+	return policy
+}
 
 func agentFlag(usage string) cli.Flag { return &cli.StringFlag{Name: "agent", Usage: usage} }
 

@@ -1,17 +1,22 @@
 package main
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
+	"github.com/sec/sec/broker"
+	"github.com/sec/sec/broker/proxy"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/guard/shell"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
-	"github.com/urfave/cli/v2"
+	"github.com/sec/sec/store"
 )
 
 func checkCommand() *cli.Command {
@@ -49,8 +54,7 @@ func check(c *cli.Context) (refused, badSettings bool, err error) {
 	if err != nil {
 		return false, false, err
 	}
-	repository, _ := paths.Repository(dir)
-	project := cmp.Or(repository, dir)
+	project := paths.Project(dir)
 	policy := agentPolicy(project, dir)
 	v := policy.Judge(rules.Call{Kind: rules.Shell, Command: line, Dir: dir, Project: project})
 
@@ -95,4 +99,21 @@ func lineToCheck(c *cli.Context) (line string, asJSON bool, err error) {
 		return string(text), asJSON, err
 	}
 	return args[0], asJSON, nil
+}
+
+// widens tells the rules whether a binding adds a host to those of a bound value.
+// Where the store cannot be opened, it may.
+func widens(b rules.Binding) bool {
+	known, err := broker.Load(broker.Scope{Dirs: []string{b.Dir}, Store: b.Store, Env: b.Env, User: b.User}.Chosen())
+	if err != nil {
+		return true
+	}
+	bound, err := known.HostsOf(b.Name)
+	if err != nil || len(bound) == 0 {
+		return err != nil && !errors.Is(err, store.ErrNotFound)
+	}
+	return slices.ContainsFunc(b.Hosts, func(text string) bool {
+		host, err := proxy.ParseHost(text)
+		return err != nil || !proxy.HostsOf(bound).Cover(host)
+	})
 }

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -95,6 +96,8 @@ func neutralCalls(tool string, args *agent.Arguments) (calls []rules.Call) {
 		if args.Text("output_mode") == "content" {
 			path := cmp.Or(args.Text("path"), ".")
 			call = rules.Call{Kind: rules.Search, Path: path, Pattern: args.Text("pattern"), Glob: args.Text("glob")}
+			call.MatchesOnly = !slices.ContainsFunc([]string{"-A", "-B", "-C", "context", "multiline"},
+				func(key string) bool { return args.Get(key).Exists() })
 		}
 	case "Write":
 		call = rules.Call{Kind: rules.Write, Path: args.Required("file_path"), Content: args.Text("content")}

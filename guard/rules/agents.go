@@ -65,10 +65,31 @@ func (j *judge) agentCommand(c *shell.Command) {
 	}
 }
 
-// setVariable refuses to set a variable that turns hooks off.
+// serverVariables say which `sec serve` masks for this machine.
+const serverVariables = "SEC_SERVER|SEC_SERVER_TOKEN"
+
+// setVariable refuses to set or unset a variable that can turn hooks off.
 func (j *judge) setVariable(name string) {
-	if slices.ContainsFunc(j.Agents, func(a Agent) bool { return amongAny(name, a.SteeringVariables) }) {
-		j.refuseSwitch("setting $" + shown(name) + " can turn sec's hooks off")
+	steers := func(a Agent) bool { return amongAny(name, a.SteeringVariables) }
+	if shell.Among(name, serverVariables) || slices.ContainsFunc(j.Agents, steers) {
+		j.refuseSwitch("changing $" + shown(name) + " can turn sec's hooks off")
+	}
+}
+
+// changeVariables judges the commands that set or unset variables without an assignment.
+func (j *judge) changeVariables(c *shell.Command) {
+	var names []string
+	switch {
+	case c.Is("unset|read"), c.Is("export|declare|typeset !-p"), c.Is("launchctl setenv|unsetenv"),
+		c.Is("systemctl set-environment|unset-environment"), c.Is("tmux setenv|set-environment"):
+		names = c.Args
+	case c.Is("env|genv"):
+		names = shell.ParseLeading(c.Args, "-u|--unset|-C").Values("-u|--unset")
+	case c.Is("sec run"):
+		names = shell.Parse(c.Args, shell.SecValued).Values("-s|--s")
+	}
+	for _, name := range names {
+		j.setVariable(leadingName(name))
 	}
 }
 
@@ -79,19 +100,25 @@ func (j *judge) refuseSwitch(reason string) {
 
 // startupFiles set variables for the clients that start later.
 const startupFiles = ".bashrc|.bash_profile|.bash_login|.profile|.zshrc|.zshenv|.zprofile|.zlogin|config.fish|" +
-	".pam_environment|environment|.env|.envrc"
+	".pam_environment|environment|.env|.envrc|devcontainer.json|.devcontainer.json"
 
-// editStartupFile judges the variables that text, and not old, sets in the file at path.
+// editStartupFile judges the variables on the lines that a change from old to text adds to a file, or takes from it.
 func (j *judge) editStartupFile(path, old, text string) {
 	if !j.among(filepath.Base(path), startupFiles) {
 		return
 	}
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") || strings.Contains(old, line) {
-			continue
+	for _, change := range [...]struct{ from, to string }{{old, text}, {text, old}} {
+		kept := map[string]bool{}
+		for line := range strings.Lines(change.from) {
+			kept[strings.Trim(line, " \t\r\n,")] = true
 		}
-		for _, name := range variableNames(line) {
-			j.setVariable(name)
+		for line := range strings.Lines(change.to) {
+			if line = strings.Trim(line, " \t\r\n,"); kept[line] || shell.Among(line, "#*|//*") {
+				continue
+			}
+			for _, name := range variableNames(line) {
+				j.setVariable(name)
+			}
 		}
 	}
 }
@@ -113,26 +140,8 @@ func (j *judge) settingsOwners(path string) (owners []Agent) {
 }
 
 // editAgentSettings lets an edit of a client's settings pass if it leaves the guard as it is.
-func (j *judge) editAgentSettings(path string, call Call) {
-	owners := j.settingsOwners(path)
-	if len(owners) == 0 {
-		return
-	}
-	before, edited := j.edited[path]
-	if !edited {
-		before, _ = readSmall(path)
-	}
-	after := call.Content
-	switch {
-	case call.Kind == Edit && call.Old != "" && strings.Contains(before, call.Old):
-		after = strings.ReplaceAll(before, call.Old, call.Content)
-		j.edited[path] = after
-	case call.Kind == Edit: // the client may match more loosely, so the two pieces are compared
-		before = call.Old
-	default:
-		j.edited[path] = after
-	}
-	for _, a := range owners {
+func (j *judge) editAgentSettings(path, before, after string) {
+	for _, a := range j.settingsOwners(path) {
 		if !slices.Equal(a.guardSettings(path, before), a.guardSettings(path, after)) {
 			j.refuseChange(path)
 		}

@@ -35,7 +35,7 @@ func inspect(path string) finding {
 		return holdsNothing
 	case err != nil:
 		return unseen
-	case looksSecret(text):
+	case looksSecret(text) && looksSecret(withoutSamples(path, text)):
 		return holdsSecret
 	}
 	return holdsNothing
@@ -74,6 +74,26 @@ func looksSecret(text string) bool {
 	return shape.Holds(unjudged)
 }
 
+// isSecretLine is inspect for one line of the file at path.
+func isSecretLine(path, line string) bool {
+	return looksSecret(line) && looksSecret(withoutSamples(path, line))
+}
+
+// hasShapelessSecret reports whether the .env at path has a secret that detection by shape
+// would leave, such as a random value under a name that says nothing.
+func hasShapelessSecret(path string) bool {
+	text, _ := readSmall(path)
+	for line := range strings.Lines(text) {
+		name, _ := splitSetting(line)
+		// The last line of a key can pass for a name with nothing after it.
+		isSetting := syntax.ValidName(name) && !shell.Among(strings.TrimSpace(line), `*=|*="|*-----*`)
+		if isSetting && !shape.Holds([]byte(line)) && isSecretLine(path, line) {
+			return true
+		}
+	}
+	return false
+}
+
 // splitSetting reads NAME=value or name: value, with what people put round them.
 func splitSetting(line string) (name, value string) {
 	at := strings.IndexByte(line, '=')
@@ -92,7 +112,8 @@ func splitSetting(line string) (name, value string) {
 func setsSecret(path, variable string) bool {
 	text, err := readSmall(path)
 	for line := range strings.Lines(text) {
-		if name, value := splitSetting(line); name == variable && (looksSecret(line) || strings.Contains(value, "$")) {
+		name, value := splitSetting(line)
+		if name == variable && (isSecretLine(path, line) || strings.Contains(value, "$")) {
 			return true
 		}
 	}

@@ -117,11 +117,24 @@ func (j *judge) secretFile(path string, onDisk bool) (form, bool) {
 		return kind.form, true
 	case onDisk && j.same(real, j.resolve(os.Getenv("SOPS_AGE_KEY_FILE"))):
 		return bare, true
-	case kind.certainty == ordinary || kind.certainty == certain || !onDisk:
+	case kind.certainty == ordinary || !onDisk:
 		return kind.form, kind.certainty >= likely
 	}
-	content := inspect(real)
-	return kind.form, content == holdsSecret || content == unseen && kind.certainty == likely
+	isSecret, ok := j.inspected[real]
+	if !ok {
+		isSecret = kind.holdsSecret(real) && !j.isFixture(real)
+		j.inspected[real] = isSecret
+	}
+	return kind.form, isSecret
+}
+
+// holdsSecret reports whether a file of this kind is secret, by its content where its name leaves that open.
+func (kind fileKind) holdsSecret(path string) bool {
+	if kind.certainty == certain {
+		return true
+	}
+	content := inspect(path)
+	return content == holdsSecret || content == unseen && kind.certainty == likely
 }
 
 // isSecretPath reports whether the settings name a file.
@@ -162,9 +175,9 @@ func (j *judge) fileSecret(path, rule string, form form) exposure {
 	switch word := j.word(path); {
 	case rule == gitShowSecretFile:
 		s.leak.Instead = "git log --stat -- " + word
-	case form == pairs:
+	case form == pairs && (!isEnvFile(path) || hasShapelessSecret(path)):
 		s.leak.Instead = "grep -oE '^[A-Za-z0-9_]+ *=' " + word
-	case form == document:
+	case form == pairs, form == document:
 		s.leak = s.leak.instead("Read it with the secrets masked, or hand the file to the program that needs it:",
 			"sec mask --shapes < "+word)
 	default:

@@ -14,8 +14,9 @@ const grepFlags = "-e|--regexp|-f|--file|-A|-B|-C|-m|--max-count|--include|--exc
 
 const (
 	ripgrepFlags = grepFlags + "|-g|--glob|--iglob|-t|--type|-T|--type-not|-r|--replace|-M|-j|--max-depth"
-	contextFlags = "-A|-B|-C|--context|--after-context|--before-context"
-	quietFlags   = "-q|--quiet|--silent|-c|--count|--count-matches|--files-without-match|--files"
+	contextFlags = "-A|-B|-C|--context|--after-context|--before-context|-1|-2|-3|-4|-5|-6|-7|-8|-9|" +
+		"-z|--null-data|-U|--multiline|--passthru|--passthrough"
+	quietFlags = "-q|--quiet|--silent|-c|--count|--count-matches|--files-without-match|--files"
 	// iniHeadings are the patterns that people find a file's sections with.
 	iniHeadings = `^\[|^\[.*\]|^\[.*\]$|^\[.*]`
 )
@@ -58,7 +59,7 @@ func isRipgrep(c *shell.Command) bool { return shell.Among(c.Name, "rg|ag|ack") 
 
 func grepSearch(c *shell.Command, o shell.Options, patterns []string) search {
 	s := search{
-		pattern: strings.Join(patterns, "|"),
+		pattern: strings.Join(patterns, "\n"),
 		include: o.Values("--include"), exclude: o.Values("--exclude|--exclude-dir"),
 		rule: readSecretFile, onDisk: !c.Remote,
 		recursive: isRipgrep(c) || o.Has("-r|-R|--recursive"),
@@ -73,7 +74,7 @@ func grepSearch(c *shell.Command, o shell.Options, patterns []string) search {
 	if o.Has("-v|--invert-match|-f") {
 		s.pattern = ""
 	} else if o.Has("-F|--fixed-strings") {
-		s.pattern = strings.ReplaceAll(regexp.QuoteMeta(s.pattern), `\|`, "|")
+		s.pattern = regexp.QuoteMeta(s.pattern)
 	}
 	return s
 }
@@ -82,20 +83,30 @@ func grepSearch(c *shell.Command, o shell.Options, patterns []string) search {
 func (j *judge) searched(c *shell.Command, s search, files []string) string {
 	var text strings.Builder
 	if len(files) == 0 {
-		text.WriteString(c.Stdin())
+		text.WriteString(j.pipedUnmatched(s, c.Stdin()))
 		if s.recursive {
 			files = []string{"."}
 		}
 	}
 	for _, file := range files {
 		if !strings.Contains(file, "*") {
-			text.WriteString(c.ReadFile(file))
+			text.WriteString(j.withoutUnmatched(s, c.ReadFile(file), c.Path(file)))
 		}
 		if s.recursive || strings.Contains(file, "*") {
 			text.WriteString(j.found(s, c.Path(file)))
 		}
 	}
 	return text.String()
+}
+
+// pipedUnmatched is withoutUnmatched for input that is one file and nothing else, as from cat.
+func (j *judge) pipedUnmatched(s search, text string) string {
+	j.each(text, func(file exposure) {
+		if text == j.emit(file) {
+			text = j.withoutUnmatched(s, text, file.path)
+		}
+	})
+	return text
 }
 
 // namesOnly returns the separator, = or :, that no match of a pattern can reach

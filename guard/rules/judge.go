@@ -25,10 +25,11 @@ type judge struct {
 	marks     map[exposure]string // the reverse
 	real      map[string]string   // paths with their links followed
 	kinds     map[string]fileKind // what the tables say of paths
+	inspected map[string]bool     // whether files are secret, once their content is known
 	tested    map[string]bool     // files whose existence the line has asked about
 	saved     map[string]bool     // files that the line has copied or moved away
 	synced    map[string]bool     // repositories that were examined for sync damage
-	edited    map[string]string   // agents' settings, as earlier calls leave them
+	edited    map[string]string   // files as earlier calls leave them
 	pushed    map[string]bool     // repositories whose commits the line has pushed,
 	committed map[string]bool     // and those whose changes it has put into git
 	targets   map[string]bool     // the variables that the line sets and that may name a server
@@ -46,7 +47,8 @@ func newJudge(p Policy) *judge {
 		Policy: p, home: paths.Home(),
 		marks: map[exposure]string{}, real: map[string]string{}, kinds: map[string]fileKind{},
 		tested: map[string]bool{}, saved: map[string]bool{}, synced: map[string]bool{}, edited: map[string]string{},
-		pushed: map[string]bool{}, committed: map[string]bool{}, targets: map[string]bool{},
+		inspected: map[string]bool{},
+		pushed:    map[string]bool{}, committed: map[string]bool{}, targets: map[string]bool{},
 	}
 	j.caseless = sync.OnceValue(func() bool { return foldsCase(j.home) || foldsCase(j.project) })
 	return j
@@ -125,6 +127,7 @@ func (j *judge) Run(c *shell.Command) {
 	toUsualForm(c)
 	j.sec(c)
 	j.agentCommand(c)
+	j.changeVariables(c)
 	j.traceFlags(c)
 	if c.Wraps {
 		j.injected(c)

@@ -125,6 +125,8 @@ func (j *judge) plainReader(c *shell.Command) bool {
 			text = shell.Unknown + shell.Secrets(args...) + shell.Secrets(c.Stdin())
 		case r.effect == garbles || o.Has("-c") && shell.Among(c.Name, "head|tail"):
 			text = j.garbled(text)
+		case r.effect == copies && c.Name != "sort" && len(o.Operands) < len(args): // as by cat -n, its lines change
+			text = secretLines(text)
 		case r.effect == selects && len(o.Operands) == 0:
 			text = secretLines(text) + secretFileNames(c)
 		case r.effect == selects:

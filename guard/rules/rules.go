@@ -49,6 +49,9 @@ type Call struct {
 	Cell    string // the cell of a notebook whose source an Edit replaces; none if it adds one
 	Dir     string // the absolute working directory
 	Project string // the agent's project; if empty, the repository round Dir
+
+	// MatchesOnly is set if a Search shows no lines round a match, and no match spans lines.
+	MatchesOnly bool
 }
 
 // CommandLine returns the Command of a shell tool that takes a program and its arguments as a list.
@@ -107,6 +110,9 @@ type Policy struct {
 	Protected []string
 	// Agents has the clients whose hooks are to stay in force: all that sec knows, as one can start another.
 	Agents []Agent
+	// Widens reports whether a binding would let a bound value go to a further host. Only the
+	// store knows, and the rules open none. If it is nil, `sec bind` alone sees to that.
+	Widens func(Binding) bool
 }
 
 // Judge returns the verdict on the calls that one use of a tool makes, such as the

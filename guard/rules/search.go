@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -32,12 +33,12 @@ func (s *search) addGlob(glob string) {
 	}
 }
 
-// found returns what a search shows of the file or folder at path. A secret file
-// that is named counts whatever the pattern. One that is only swept up counts if
-// a secret line of it matches, so that a search of the whole project stays possible.
+// found returns what a search shows of the file or folder at path. A secret file that is named counts
+// unless the search picks harmless settings from it. One that is only swept up counts if a
+// secret line of it matches, so that a search of the whole project stays possible.
 func (j *judge) found(s search, path string) string {
 	if !strings.Contains(path, "*") || !s.onDisk {
-		if text := j.content(path, s.rule, s.onDisk); shell.HasSecret(text) {
+		if text := j.withoutUnmatched(s, j.content(path, s.rule, s.onDisk), path); shell.HasSecret(text) {
 			return text
 		}
 	}
@@ -113,28 +114,78 @@ func matchesAny(globs []string, name string) bool {
 	})
 }
 
-// matches reports whether the search would show a secret line of a file. An unknown pattern is taken to.
+// withoutUnmatched takes the secret of the .env at path out of text, if the search asks it only for harmless settings.
+func (j *judge) withoutUnmatched(s search, text, path string) string {
+	// A search for a secret's name is refused even where the file has none today.
+	if !s.onDisk || s.context || slices.ContainsFunc(variableNames(s.pattern), j.secretName) {
+		return text
+	}
+	j.each(text, func(file exposure) {
+		isEnv := file.path == path && file.form == pairs && isEnvFile(path)
+		if isEnv && !j.isSecretPath(path) && !s.matches(path, pairs) {
+			text = strings.ReplaceAll(text, j.emit(file), shell.Unknown+"\n")
+		}
+	})
+	return text
+}
+
+// matches reports whether the search would show a secret line of a file. A pattern that cannot be read is taken to.
 func (s search) matches(file string, f form) bool {
+	text, err := readSmall(file)
+	pattern := s.compile()
+	if err != nil || pattern == nil {
+		return true
+	}
+	anyLineTells := s.context || f == bare
+	quote := "" // what ends a value of several lines, which cannot be judged a line at a time
+	for line := range strings.Lines(text) {
+		continued := quote != ""
+		if f == pairs && !continued {
+			quote = openQuote(line)
+		}
+		tells := anyLineTells || quote != ""
+		if pattern.MatchString(strings.TrimRight(line, "\r\n")) && (tells || isSecretLine(file, line)) {
+			return true
+		}
+		if continued && strings.HasSuffix(strings.TrimSpace(line), quote) {
+			quote = ""
+		}
+	}
+	return false
+}
+
+// openQuote returns the quote with which a line of NAME=value starts a value that it does not end, or "".
+func openQuote(line string) string {
+	_, value, _ := strings.Cut(line, "=")
+	value = strings.TrimSpace(value)
+	if shell.Among(value, "\"*|'*|`*") && !strings.Contains(value[1:], value[:1]) && !strings.HasPrefix(line, "#") {
+		return value[:1]
+	}
+	return ""
+}
+
+// compile returns an expression for all that the pattern matches in any of grep's dialects, or nil.
+func (s search) compile() *regexp.Regexp {
+	if !shell.Known(s.pattern) {
+		return nil
+	}
+	pattern := strings.NewReplacer(`\<`, `\b`, `\>`, `\b`, `\K`, "", "\n", "|").Replace(s.pattern)
+	var readings []string
+	if _, err := syntax.Parse(pattern, syntax.Perl); err == nil {
+		readings = append(readings, "(?:"+pattern+")")
+	} else if strings.Contains(pattern, "(?") || strings.Contains(pattern, "*+") { // Perl's, which Go lacks
+		return nil
+	}
+	if _, err := syntax.Parse(toExtended(pattern), syntax.Perl); err == nil { // "main(" is only a basic one
+		readings = append(readings, "(?:"+toExtended(pattern)+")")
+	}
 	flags := "(?i)"
 	if s.exactCase {
 		flags = ""
 	}
-	text, err := readSmall(file)
-	if err != nil || !shell.Known(s.pattern) {
-		return true
+	compiled, err := regexp.Compile(flags + strings.Join(readings, "|"))
+	if err != nil || len(readings) == 0 {
+		return nil
 	}
-	pattern, err := regexp.Compile(flags + strings.ReplaceAll(s.pattern, `\|`, "|"))
-	if err != nil { // such as "main(", which grep takes as it stands
-		pattern, err = regexp.Compile(flags + strings.ReplaceAll(regexp.QuoteMeta(s.pattern), `\\\|`, "|"))
-	}
-	if err != nil {
-		return true
-	}
-	for line := range strings.Lines(text) {
-		anyLineTells := s.context || f == bare
-		if pattern.MatchString(strings.TrimRight(line, "\r\n")) && (anyLineTells || looksSecret(line)) {
-			return true
-		}
-	}
-	return false
+	return compiled
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,6 +18,12 @@ import (
 var forThePerson = [...]struct{ pattern, reason string }{
 	{"sec get", "`sec get` shows a value, so it is for the person"},
 	{"sec bypass", "`sec bypass` lifts the guard, so it is for the person"},
+	{"sec serve", "`sec serve` lends this machine's key to others, so it is for the person"},
+	{"sec rm -forget|--forget",
+		"`sec rm --forget` stops a value from being masked or restored, so it is for the person"},
+	{"sec rm|put|import|restore -force|--force",
+		"--force drops a value that cannot be restored, so it is for the person"},
+	{"sec bind -none|--none", "removing a binding hands commands the value itself, so it is for the person"},
 	{"sec hooks uninstall", "`sec hooks uninstall` removes the guard, so it is for the person"},
 }
 
@@ -27,12 +34,51 @@ func (j *judge) sec(c *shell.Command) {
 			j.refuse(secForThePerson, p.reason)
 		}
 	}
+	if args, ok := c.Match("sec bind"); ok {
+		j.secBind(c, shell.Parse(args, shell.SecValued))
+	}
 	if args, ok := c.Match("sec run"); ok && c.Wraps {
 		j.secRun(c, shell.Parse(args, shell.SecValued))
 	}
 	// Without --shapes, the mask knows only what is stored.
 	if c.Is("sec mask !--shapes") {
 		c.Print(secretLines(c.Stdin()))
+	} else if c.Is("sec mask") {
+		j.each(c.Stdin(), func(s exposure) {
+			if !c.Remote && isEnvFile(s.path) && hasShapelessSecret(s.path) {
+				s.leak.Reason = s.what + " has a value that the mask would not know for a secret"
+				c.Print(j.emit(s))
+			}
+		})
+	}
+}
+
+// A Binding is what a `sec bind` asks for: that the value of a name goes to these hosts alone.
+type Binding struct {
+	Name  string
+	Hosts []string
+	// The rest chooses the store, as the working directory and the flags of these names do.
+	Dir, Store, Env string
+	User            bool
+}
+
+// secBind refuses to add a host to a binding. To bind a value that has none only narrows where it can go.
+func (j *judge) secBind(c *shell.Command, o shell.Options) {
+	if len(o.Operands) < 2 || j.Widens == nil || c.Remote {
+		return
+	}
+	store, _ := c.Lookup("SEC_STORE")
+	env, _ := c.Lookup("SEC_ENV")
+	b := Binding{
+		Name: o.Operands[0], Hosts: o.Operands[1:], Dir: c.Dir, User: o.Has("-user|--user"),
+		Store: cmp.Or(o.Value("-store|--store"), store), Env: cmp.Or(o.Value("-env|--env"), env),
+	}
+	if b.Store != "" {
+		b.Store = c.Path(b.Store)
+	}
+	if !shell.Known(b.Name+b.Dir+b.Store+b.Env) || j.Widens(b) {
+		v := refusal(secForThePerson, "this could let a bound value go to a further host, so it is for the person")
+		j.record(v.instead("Tell the person which host is needed. To see the hosts that it has:", "sec bind NAME"))
 	}
 }
 

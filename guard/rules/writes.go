@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/guard/shell"
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/paths"
 )
 
@@ -78,8 +79,9 @@ func (j *judge) replace(path, verb string) {
 
 // isCommitted reports whether the last commit has the file at path as it is on disk.
 func (j *judge) isCommitted(path string) bool {
-	text, err := readSmall(path)
-	return err == nil && text == j.askGit(filepath.Dir(path), "cat-file", "blob", "HEAD:./"+filepath.Base(path))
+	text, err := files.Read(path, maxInspected)
+	return err == nil && len(text) > 0 && string(text) == j.askGit(filepath.Dir(path), "cat-file", "blob",
+		"HEAD:./"+filepath.Base(path))
 }
 
 // editInPlace judges a change to files. script is the change, if it is in sed's language.
@@ -91,9 +93,13 @@ func (j *judge) editInPlace(c *shell.Command, files []string, script string) {
 		for _, path := range candidates(c.Path(file), true) {
 			j.touch(path)
 			j.rewriteAgentSettings(path)
+			j.editStartupFile(path, "", script)
 			j.checkSync(path)
 			if c.Is("sed|gsed|perl|ruby -n|--quiet") || !sparesSecrets(path, script) {
 				j.replace(path, rewriting)
+			}
+			if shell.HasSecret(script) {
+				c.WriteFile(path, shell.Unknown+"="+shell.Secrets(script), true)
 			}
 		}
 	}
@@ -115,7 +121,7 @@ func sparesSecrets(path, script string) bool {
 		for line := range strings.Lines(text) {
 			at := strings.Index(line, name+"=")
 			edited := at == 0 || at > 0 && !anchored
-			if edited && looksSecret(line) {
+			if edited && isSecretLine(path, line) {
 				return false
 			}
 		}

@@ -82,8 +82,7 @@ func (e *exam) checkFile(path string) {
 	}
 	// The rules err towards secret, also for a keystore that they cannot read.
 	rulesCanTell := credential && len(text) > 0 && !slices.Contains(text, 0)
-	masked := len(e.matcher.Find(text)) > 0 || shape.Holds(text)
-	holds := masked || rulesCanTell && rules.HoldsSecret(path)
+	holds := len(e.matcher.Find(text)) > 0 || holdsUnstored(path, text, rulesCanTell)
 	if holds {
 		e.add("files", Problem, e.fileFix(path), "%s holds secrets in plaintext", hint.Printable(path))
 		if inHome(path) {
@@ -102,6 +101,14 @@ func (e *exam) isMeantToBeThere(path string) bool {
 }
 
 func inHome(path string) bool { return paths.SameFile(filepath.Dir(path), paths.Home()) }
+
+// holdsUnstored leaves a credential file to the rules, so that both say the same of a copy of a template.
+func holdsUnstored(path string, text []byte, credential bool) bool {
+	if credential {
+		return rules.HoldsSecret(path)
+	}
+	return shape.Holds(text)
+}
 
 // namedLikeSecrets is for notes such as api-keys.txt, and not for source such as token.go.
 func namedLikeSecrets(name string) bool {
