@@ -79,7 +79,7 @@ func Load(scope Scope) (*Known, error) {
 		k.shapes = NewShapes(ShapeOptions(scope.Settings.Shapes))
 		k.shapes.public = scope.Public
 		if scope.Catch {
-			k.shapes.save, k.shapes.dirs = k.Remember, scope.Dirs
+			k.shapes.save, k.shapes.dirs, k.shapes.tempDirs = k.Remember, scope.Dirs, scope.TempDirs
 		}
 	}
 	// A slip in a variable stops only what needs a value. A slip in an option stops everything.

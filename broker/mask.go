@@ -27,8 +27,8 @@ func (m Mask) Matcher() *mask.Matcher {
 type travellingMask struct {
 	Values []travellingValue
 	Shapes *shape.Options
-	// CatchIn are the folders of the Scope that catches are saved for.
-	CatchIn []string
+	// CatchIn and TempDirs are the folders of the Scope that catches are saved for.
+	CatchIn, TempDirs []string
 }
 
 type travellingValue struct {
@@ -43,7 +43,7 @@ type travellingValue struct {
 func (m Mask) MarshalBinary() ([]byte, error) {
 	var t travellingMask
 	if m.Shapes != nil {
-		t.Shapes, t.CatchIn = &m.Shapes.options, m.Shapes.dirs
+		t.Shapes, t.CatchIn, t.TempDirs = &m.Shapes.options, m.Shapes.dirs, m.Shapes.tempDirs
 	}
 	for _, v := range m.Values {
 		t.Values = append(t.Values, travellingValue{v.Name, v.Data, v.Named, v.RandomOnly, v.GivenAway})
@@ -62,7 +62,7 @@ func DecodeMask(encoded []byte) (*mask.Matcher, error) {
 	if len(t.CatchIn) > 0 {
 		// A server that was left running may print a token at any time.
 		m.Shapes.save = func(caught ...Catch) {
-			if k, err := Load(Scope{Dirs: t.CatchIn}); err == nil {
+			if k, err := Load(Scope{Dirs: t.CatchIn, TempDirs: t.TempDirs}); err == nil {
 				k.Remember(caught...)
 			}
 		}

@@ -30,8 +30,8 @@ type Shapes struct {
 	public func([]shape.Finding) map[string]bool
 	// save, unless nil, is given the random values that were masked.
 	save func(...Catch)
-	// dirs are those of the Scope that they are saved for.
-	dirs []string
+	// dirs and tempDirs are those of the Scope that they are saved for.
+	dirs, tempDirs []string
 
 	saving  sync.Mutex // held through a save, so that Flush waits for one that is under way
 	mu      sync.Mutex // guards unsaved

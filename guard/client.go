@@ -63,7 +63,7 @@ func (r *Reply) refuseQuestion() {
 	if r.Verdict.Decision != rules.Ask {
 		return
 	}
-	r.Verdict.Decision, r.Verdict.Bypassed = rules.Deny, false
+	r.Verdict.Decision, r.Verdict.Bypassed, r.Input = rules.Deny, false, nil
 	r.Verdict.Reason += "\nThis needs the person's approval, and this client cannot ask for it. " +
 		"They can do it themselves, or lift refusals from a terminal of their own: sec bypass --for 2m"
 	if r.Outcome == Bypassed {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -76,6 +77,8 @@ type scenario struct {
 	homeName string
 	// sees must reach the model, and never must not. shows must reach the person.
 	sees, never, shows []string
+	// leaves are files of the project as they must end up. An empty one must not exist.
+	leaves map[string]string
 	// needs are further programs.
 	needs []string
 }
@@ -144,7 +147,12 @@ func (d driver) newRun(t *testing.T, s scenario, protected bool) *agentRun {
 	return r
 }
 
+// expand also replaces {{CAUGHT}} with the name in the last marker of a vendor's token that the model has seen.
 func (r *agentRun) expand(text string) string {
+	if strings.Contains(text, "{{CAUGHT}}") {
+		seen := regexp.MustCompile(`[a-z]+-token:[0-9a-f]{8}`).FindAllString(r.api.received(), -1)
+		text = strings.ReplaceAll(text, "{{CAUGHT}}", append([]string{"none"}, seen...)[len(seen)])
+	}
 	return strings.NewReplacer("{{VALUE}}", r.value, "{{PROJECT}}", r.dir, "{{TMP}}", r.tmp).Replace(text)
 }
 
@@ -204,6 +212,11 @@ func (r *agentRun) verify() {
 	}
 	if !strings.Contains(r.read("notes.txt"), r.value) {
 		r.t.Error("notes.txt lost the value")
+	}
+	for name, want := range r.leaves {
+		if got, _ := os.ReadFile(filepath.Join(r.dir, name)); string(got) != r.expand(want) {
+			r.t.Errorf("%s holds %q, want %q", name, got, r.expand(want))
+		}
 	}
 	requests := r.api.received()
 	for _, text := range r.sees {

@@ -132,7 +132,7 @@ func TestClaudeTools(t *testing.T) {
 			calls: []toolCall{readCall("n.ipynb"),
 				{"NotebookEdit",
 					jsonObject{"notebook_path": "{{PROJECT}}/n.ipynb", "cell_id": "c1", "new_source": "k = 1"}}}},
-		{name: "marker written back", sees: []string{"marker-written-back"},
+		{name: "marker written back", then: noFunctionHooks, sees: []string{"marker-written-back"},
 			calls: []toolCall{readCall("notes.txt"), writeCall("notes.txt", "top\n"+maskedLine+"\n"),
 				bashCall("echo '" + maskedLine + "' > notes.txt")}},
 		{name: "mcp results", sees: []string{maskedLine, "odd name: kept"},

@@ -113,8 +113,25 @@ func lock(patience time.Duration) (unlock func(), err error) {
 }
 
 // Leave puts records in the temporary folder, encrypted, where Change cannot be used. They count from then on.
-func (m *Memory) Leave(records ...Record) error {
-	dir := leftDir(os.TempDir())
+func (m *Memory) Leave(records ...Record) (err error) {
+	for _, temp := range m.tempDirs() {
+		if err = m.leaveIn(leftDir(temp), records); err == nil {
+			break
+		}
+	}
+	return err
+}
+
+// tempDirs has the sandbox's first, since its commands all see those.
+func (m *Memory) tempDirs() []string {
+	dirs := slices.Clone(m.options.TempDirs)
+	if !slices.Contains(dirs, os.TempDir()) {
+		dirs = append(dirs, os.TempDir())
+	}
+	return dirs
+}
+
+func (m *Memory) leaveIn(dir string, records []Record) error {
 	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
@@ -147,8 +164,7 @@ func leftDir(temp string) string {
 }
 
 func (m *Memory) leftFiles() (found []string) {
-	dirs := append([]string{os.TempDir()}, m.options.TempDirs...)
-	for _, temp := range slices.Compact(slices.Sorted(slices.Values(dirs))) {
+	for _, temp := range m.tempDirs() {
 		if dir := leftDir(temp); isPrivate(dir) {
 			found = append(found, filesIn(dir)...)
 		}

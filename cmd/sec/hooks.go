@@ -95,7 +95,7 @@ func runAtSource(c *cli.Context) error {
 	profile := chosen[0].Profile("")
 	source := protect.Source{
 		Agent: profile.Name, Session: os.Getenv(profile.SessionVariable), Dir: agent.WorkingDir(),
-		HookKeys: profile.HookKeys, JSON: profile.JSON,
+		TempDirs: profile.TempDirs, HookKeys: profile.HookKeys, JSON: profile.JSON,
 	}
 	noted, told := agent.NotedProject(source.Session), os.Getenv(profile.ProjectVariable)
 	// A server is told its project. What a shell command inherits may be an outer session's.

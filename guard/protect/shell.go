@@ -23,6 +23,8 @@ type Source struct {
 	Agent, Session string
 	// Dir is the working directory, and Project where the session started.
 	Dir, Project string
+	// TempDirs are as in Guard.
+	TempDirs []string
 	// HookKeys are members by which the first input shows a server to be someone's hook.
 	HookKeys []string
 	// Servers are where the client lists them.
@@ -51,7 +53,9 @@ func (s Source) RunShell(argv []string) (status int, err error) {
 
 func (s Source) load() (*broker.Known, error) {
 	talk := conversationOf(s.Session, s.Project, true)
-	return broker.Load(broker.Scope{Dirs: []string{s.Dir, s.Project}, Shapes: true, Catch: true, Public: talk.public})
+	return broker.Load(broker.Scope{
+		Dirs: []string{s.Dir, s.Project}, TempDirs: s.TempDirs, Shapes: true, Catch: true, Public: talk.public,
+	})
 }
 
 func runBare(argv []string) (status int, err error) {

@@ -8,6 +8,7 @@ export interface Engine {
     ): Promise<{ exitCode: number; stdout: string }>;
   };
   session: { id(): Promise<string>; cwd(): Promise<string>; root(): Promise<string> };
+  tool: { check(call: { tool: string; input: object }): Promise<{ decision: string }> };
   ui: { log(text: string): void };
 }
 
@@ -27,9 +28,11 @@ export interface Row {
 /** A tool's name, beside the members of its input. */
 export interface Call {
   tool: string;
+  tool_use_id?: string;
 }
 
 interface Events {
+  "session.start": { isInteractive: boolean };
   "session.append": Row;
   "prompt.submit": { text: string; command?: unknown };
   "command.run": { args: string };

@@ -26,6 +26,8 @@ let hungAt = 0;
 /** What sec last made of a prompt, which comes by twice more as a row. */
 let maskedPrompt = "";
 
+let interactive = false;
+
 async function ask($: Engine, event: string, texts: string[], tool?: string): Promise<Answer> {
   return texts.every((text) => text === "") ? {} : await send($, { hook_event_name: event, tool_name: tool, texts });
 }
@@ -61,11 +63,20 @@ function rewritten(row: Row, replace: (text: string) => string): Row {
  */
 async function restore($: Engine, e: Call, next: (e: Call) => Promise<unknown>): Promise<unknown> {
   if (!/«|"replace_all":true/.test(JSON.stringify(e))) return next(e);
+  // The client lists a denied call's input in its JSON output.
+  // So values go only into one that will run, or that a person sees.
+  const { tool, tool_use_id: _, ...input } = e;
+  const { decision } = await $.tool.check({ tool, input });
+  if (decision !== "allow" && !(decision === "ask" && interactive)) return next(e);
   const answer = await send($, { hook_event_name: "tool.call", tool_name: e.tool, tool_input: e });
   return next(answer.input ?? e);
 }
 
 export function register(on: On): void {
+  on("session.start", (_$, e, next) => {
+    interactive = e.isInteractive;
+    return next(e);
+  });
   on("tool.call", { tool: "Write" }, restore);
   on("tool.call", { tool: "Edit" }, restore);
   on("tool.call", { tool: "NotebookEdit" }, restore);
