@@ -22,7 +22,8 @@ func TestClaudeEditsThroughMarkers(t *testing.T) {
 			readCall("notes.txt"), writeCall("notes.txt", "top\n"+maskedLine+"\n"),
 			editCall(maskedLine, "take «DEMO_TOKEN» there"), writeCall("copy.js", "k = '«DEMO_TOKEN»'"),
 			readCall("crlf.ini"), editOf("crlf.ini", "a\nkey=«DEMO_TOKEN»", "b\nkey = «DEMO_TOKEN»"),
-			readCall("pay.js"), editOf("pay.js", "'«DEMO_TOKEN»'", "process.env.DEMO_TOKEN"),
+			readCall("pay.js"), editOf("pay.js", "k='«DEMO_TOKEN»'", ""),
+			editOf("pay.js", "'«DEMO_TOKEN»'", "process.env.DEMO_TOKEN"),
 			readCall("n.ipynb"), {"NotebookEdit", jsonObject{
 				"notebook_path": "{{PROJECT}}/n.ipynb", "cell_id": "c1", "new_source": "key = '«DEMO_TOKEN»'",
 			}},
@@ -32,7 +33,7 @@ func TestClaudeEditsThroughMarkers(t *testing.T) {
 			"notes.txt": "top\ntake {{VALUE}} there\n", "copy.js": "",
 			"crlf.ini": "b\r\nkey = {{VALUE}}\r\n", "pay.js": "k = process.env.DEMO_TOKEN;\n",
 		},
-		sees: []string{"this file does not hold the value", "cells with a real key: 1"},
+		sees: []string{"this file does not hold the value", "Read the file again", "cells with a real key: 1"},
 	}})
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/guard"
+	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/mask/jsonmask"
 )
 
@@ -18,7 +19,8 @@ const PluginEvent = "module"
 // Plugin is the protocol between sec and code of its own that runs inside a client. That sends
 // {"hook_event_name", "tool_name", "session_id", "cwd", "project", "texts"}, and always gets an
 // object back: "texts" if they changed, a "notice" for the person, or a "failure". In place
-// of texts it may send a "tool_input", and gets an "input" if the tool is to run with that instead.
+// of texts it may send a "tool_input", and gets an "input" if the tool is to run with that instead,
+// or a "refusal" of its markers. Other rules are left to the client's own hook, which can ask.
 type Plugin struct {
 	// Agent is the client's name.
 	Agent string
@@ -54,6 +56,9 @@ func (Plugin) Encode(_ *guard.Event, r guard.Reply) []byte {
 	} else {
 		reply.Raw("texts", r.Content)
 		reply.Raw("input", r.Input)
+		if r.Refuses() && r.Verdict.Rule == rules.MarkerWrittenBack {
+			reply.Text("refusal", r.Reason())
+		}
 		reply.Text("notice", strings.Join(r.Notices, "\n"))
 	}
 	return reply.Bytes()

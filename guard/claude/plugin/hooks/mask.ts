@@ -6,6 +6,7 @@ import { failure, script, timeoutMs } from "./installed.ts";
 interface Answer {
   texts?: string[];
   input?: Call;
+  refusal?: string;
   notice?: string;
   failure?: string;
 }
@@ -69,7 +70,8 @@ async function restore($: Engine, e: Call, next: (e: Call) => Promise<unknown>):
   const { decision } = await $.tool.check({ tool, input });
   if (decision !== "allow" && !(decision === "ask" && interactive)) return next(e);
   const answer = await send($, { hook_event_name: "tool.call", tool_name: e.tool, tool_input: e });
-  return next(answer.input ?? e);
+  // Left to itself the tool would say only that it cannot find the old text.
+  return answer.refusal ? { deny: answer.refusal } : next(answer.input ?? e);
 }
 
 export function register(on: On): void {
