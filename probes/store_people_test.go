@@ -101,7 +101,7 @@ func TestLeaverLosesEveryStore(t *testing.T) {
 	t.Parallel()
 	u, leaver, stores := newMonorepo(t)
 	u.wantRecipient(leaver.initStore("--user"), "contractor", "--env", "prod")
-	if r := u.run("", "sec", "recipients", "rm", "contracter"); !strings.Contains(r.stderr, "did you mean contractor") {
+	if r := u.run("", "sec", "recipients", "rm", "contractr"); !strings.Contains(r.stderr, "did you mean contractor") {
 		t.Errorf("got %+v", r)
 	}
 	r := u.must("", "sec", "recipients", "rm", "--env", "prod", "contractor")

@@ -98,6 +98,19 @@ func List(path string) (*Store, error) {
 	return s, nil
 }
 
+// NamesIn returns the set of names in those of the stores that can be listed.
+func NamesIn(stores []string) map[string]bool {
+	names := map[string]bool{}
+	for _, path := range stores {
+		if s, err := List(path); err == nil {
+			for _, e := range s.Entries {
+				names[e.Name] = true
+			}
+		}
+	}
+	return names
+}
+
 // Names returns the names of the entries.
 func (s *Store) Names() []string {
 	names := make([]string, len(s.Entries))

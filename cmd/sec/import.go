@@ -72,14 +72,7 @@ func importFile(c *cli.Context) error {
 func storedNames(c *cli.Context) func(string) bool {
 	scope, _ := scopeOf(c)
 	found, _ := scope.Stores()
-	stored := map[string]bool{}
-	for _, path := range found {
-		if s, err := store.List(path); err == nil {
-			for _, name := range s.Names() {
-				stored[name] = true
-			}
-		}
-	}
+	stored := store.NamesIn(found)
 	return func(name string) bool { return stored[name] }
 }
 

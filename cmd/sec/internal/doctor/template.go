@@ -33,7 +33,7 @@ func (e *exam) checkTemplate(path string) {
 		scope.Store = filepath.Join(e.dir, scope.Store)
 	}
 	stores, _ := scope.Stores()
-	provided := storedNames(stores)
+	provided := store.NamesIn(stores)
 	// The plain files are for development, and stand in for no other environment.
 	if scope.Chosen().Env == "" {
 		addPlainNames(provided, filepath.Dir(path))
@@ -63,18 +63,6 @@ func readDotenv(path string) ([]dotenv.Entry, error) {
 	}
 	defer file.Close()
 	return dotenv.Read(file)
-}
-
-func storedNames(stores []string) map[string]bool {
-	names := map[string]bool{}
-	for _, path := range stores {
-		if s, err := store.List(path); err == nil {
-			for _, name := range s.Names() {
-				names[name] = true
-			}
-		}
-	}
-	return names
 }
 
 // addPlainNames adds the names that have a real value in the .env files in dir.
