@@ -4,6 +4,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"strings"
 
 	"github.com/sec/sec/broker/memory"
@@ -29,7 +30,8 @@ func bare(value string) string { return strings.TrimSpace(value) }
 func decisionsIn(s *store.Store, now memory.Time) (decisions []memory.Decision) {
 	for _, entry := range s.Entries {
 		if text := bare(entry.Value.Reveal()); entry.Binding.Decided != 0 && !secret.Weak([]byte(text)) {
-			decisions = append(decisions, memory.Decision{Print: memory.PrintOf(text), Binding: entry.Binding, Seen: now})
+			decision := memory.Decision{Print: memory.PrintOf(text), Binding: entry.Binding, Seen: now}
+			decisions = append(decisions, decision)
 		}
 	}
 	return decisions
@@ -68,6 +70,9 @@ func (k *Known) bindings() bindings {
 // Hosts returns, by name, the hosts of each value in the store at path that is bound on this machine.
 func (k *Known) Hosts(path string) map[string][]string {
 	hosts := map[string][]string{}
+	for _, s := range k.offer.Bound {
+		hosts[s.Name] = textsOf(s.Hosts)
+	}
 	if s, all := k.opened(path), k.bindings(); s != nil {
 		for _, entry := range s.Entries {
 			if binding := all.ofEntry(entry); binding.Bound() {
@@ -80,6 +85,9 @@ func (k *Known) Hosts(path string) map[string][]string {
 
 // HostsOf returns the hosts of the value that a name finds, which has none unless it is bound.
 func (k *Known) HostsOf(name string) ([]string, error) {
+	if s, isBound := k.servedSecret(name); isBound || slices.Contains(k.offer.Kept, name) {
+		return textsOf(s.Hosts), nil
+	}
 	found, err := k.Lookup(name)
 	return k.bindings().ofEntry(found.Entry).Hosts, err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/sec/sec/broker/memory"
 	"github.com/sec/sec/broker/proxy"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/secret"
@@ -35,6 +36,7 @@ func (e *Editor) Bind(name string, hosts proxy.Hosts, mayWiden bool) (change Reb
 	if err != nil {
 		return change, err
 	}
+	var made memory.Decision
 	err = e.Update(func(d *store.Draft) error {
 		entry, err := d.Before.Get(name)
 		if err != nil {
@@ -58,6 +60,7 @@ func (e *Editor) Bind(name string, hosts proxy.Hosts, mayWiden bool) (change Reb
 		if !slices.Equal(allowed, hosts) {
 			next = current.Next(textsOf(hosts))
 		}
+		made = memory.Decision{Print: memory.PrintOf(bare(entry.Value.Reveal())), Binding: next, MadeIn: e.Path}
 		for _, other := range d.Before.Entries {
 			if !other.Clear && bare(other.Value.Reveal()) == bare(entry.Value.Reveal()) {
 				change.Names = append(change.Names, other.Name)
@@ -66,6 +69,10 @@ func (e *Editor) Bind(name string, hosts proxy.Hosts, mayWiden bool) (change Reb
 		}
 		return err
 	})
+	if made.Seen = memory.Now(); err == nil && made.Binding.Bound() {
+		// Without this, a running server takes the binding up only if the store's data key is the one that it knows.
+		_ = e.memory.Change(patiently, func(c *memory.Contents) { c.Decide(made) })
+	}
 	return change, err
 }
 

@@ -75,7 +75,7 @@ func (k *Known) Lasting() *mask.Matcher {
 	if len(values) == len(k.Values) {
 		return k.Matcher()
 	}
-	return Mask{values, k.shapes}.Matcher()
+	return k.maskOf(values).Matcher()
 }
 
 // Flush saves what the mask has caught. Call it before the process ends.

@@ -84,7 +84,7 @@ func (k *Known) Grant(r Request) (*Grant, error) {
 		return nil, err
 	}
 	k.markGivenAway(named)
-	g.Command.Mask = Mask{Values: slices.Concat(named, k.Values, plain), Shapes: k.shapes}
+	g.Command.Mask = k.maskOf(slices.Concat(named, k.Values, plain))
 	k.noteAsked(g.given...)
 	g.withhold()
 	return g, nil
@@ -146,6 +146,9 @@ func (g *Grant) sets(variable string) bool {
 // addAll sets each entry of the project's stores under its own name. The nearest wins.
 func (g *Grant) addAll() error {
 	k, seen := g.known, map[string]bool{}
+	if k.Served() {
+		return g.addAllServed()
+	}
 	if _, err := k.scope.Target(); err != nil {
 		return err
 	}
@@ -231,7 +234,7 @@ func (g *Grant) offer(found Found) error {
 
 // inAnotherEnvironment reports whether another environment's store gives the same name that value.
 func (k *Known) inAnotherEnvironment(found Found, value string) bool {
-	return slices.ContainsFunc(k.Stores, func(s *store.Store) bool {
+	return found.Store != nil && slices.ContainsFunc(k.Stores, func(s *store.Store) bool {
 		if filepath.Base(s.Path) == filepath.Base(found.Store.Path) || store.IsUserStore(s.Path) {
 			return false
 		}

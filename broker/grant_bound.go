@@ -2,7 +2,9 @@ package broker
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"net"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -46,6 +48,10 @@ func (g *Grant) boundSecrets() (secrets []proxy.Secret) {
 // withhold puts a placeholder wherever the command would get a bound value's bytes, however they
 // came there: by name, inside another value or an --env-file's line, or from the caller's environment.
 func (g *Grant) withhold() {
+	if g.known.Served() {
+		g.bound = g.servedSecrets()
+		return
+	}
 	secrets := g.boundSecrets()
 	// Where one value holds another, the whole is what is bound.
 	slices.SortStableFunc(secrets, func(a, b proxy.Secret) int { return cmp.Compare(len(b.Value), len(a.Value)) })
@@ -86,7 +92,7 @@ func (g *Grant) rewrite(change func(name, text string) string) {
 
 // behindPlaceholder returns the value that text stands for, if a run round this one has set it, and otherwise text.
 func (k *Known) behindPlaceholder(text string) string {
-	if !strings.Contains(text, secret.BoundMark) {
+	if !strings.Contains(text, secret.BoundMark) || k.Served() {
 		return text
 	}
 	all := k.bindings()
@@ -101,43 +107,54 @@ func (k *Known) behindPlaceholder(text string) string {
 	return text
 }
 
-// Run runs the command, behind a proxy of its own if it holds a placeholder. It calls
-// audit for each use of a bound value, and adds to Afterwards if the command may have failed for want of one.
+// Run runs the command, behind a proxy of its own if it holds a placeholder. It calls audit for
+// each use of a bound value, and adds to Afterwards if the command may have failed for want of one.
 func (g *Grant) Run(audit func(proxy.Use)) (proc.Result, error) {
 	if len(g.bound) == 0 {
-		return g.Command.Run()
+		return g.known.Checked(g.Command.Run())
 	}
-	failed := proc.Result{Status: proc.StatusFailed}
 	var used atomic.Bool
-	upstream, bound := proxy.NewUpstream(), boundFor(g.bound)
-	interceptor, err := proxy.NewInterceptor(func() (proxy.Bound, error) { return bound, nil }, upstream,
-		func(use proxy.Use) {
-			used.Store(true)
-			audit(use)
-		})
+	upstream := proxy.NewUpstream()
+	route, closeRoute, err := g.route(upstream, audit, &used)
 	if err != nil {
-		return failed, err
+		return proc.Result{Status: proc.StatusFailed}, err
 	}
-	defer interceptor.Close()
-	root, err := interceptor.Certificate(proxy.HostsFor(g.bound))
-	if err != nil {
-		return failed, err
-	}
-	result, err := g.runBehind(proxy.Route{Secrets: g.bound, Root: root, Bound: interceptor}, upstream)
-	if result.Status != 0 && err == nil && !used.Load() {
-		g.noteUnused()
-	}
-	return result, err
-}
-
-func (g *Grant) runBehind(route proxy.Route, upstream *proxy.Upstream) (proc.Result, error) {
+	defer closeRoute()
 	p, err := proxy.Start(route, upstream)
 	if err != nil {
 		return proc.Result{Status: proc.StatusFailed}, err
 	}
 	defer p.Close()
 	g.Command.Env = p.Environ(g.Command.Env)
-	return g.Command.Run()
+	result, err := g.known.Checked(g.Command.Run())
+	if result.Status != 0 && err == nil && !used.Load() {
+		g.noteUnused()
+	}
+	return result, err
+}
+
+// route leads to whoever has the values: this process, or a server, which then does the auditing.
+func (g *Grant) route(upstream *proxy.Upstream, audit func(proxy.Use), used *atomic.Bool) (proxy.Route, func(), error) {
+	hosts := proxy.HostsFor(g.bound)
+	if server := g.known.server; server != nil {
+		root, err := server.Root(hosts)
+		relay := proxy.Relay(func(ctx context.Context, target string) (net.Conn, error) {
+			used.Store(true)
+			return server.Tunnel(ctx, target)
+		})
+		return proxy.Route{Secrets: g.bound, Root: root, Bound: relay}, func() {}, err
+	}
+	bound := boundFor(g.bound)
+	interceptor, err := proxy.NewInterceptor(func() (proxy.Bound, error) { return bound, nil }, upstream,
+		func(use proxy.Use) {
+			used.Store(true)
+			audit(use)
+		})
+	if err != nil {
+		return proxy.Route{}, nil, err
+	}
+	root, err := interceptor.Certificate(hosts)
+	return proxy.Route{Secrets: g.bound, Root: root, Bound: interceptor}, interceptor.Close, err
 }
 
 // noteUnused speaks of the values that were asked for by name. With --all, most go unused.

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/sec/sec/broker/memory"
+	"github.com/sec/sec/broker/remote"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/internal/secret"
@@ -43,6 +44,9 @@ type Known struct {
 	handing     []string
 	noneHanding error
 	shapes      *Shapes
+	// server is nil but in a box, and offer is what it has for this folder.
+	server *remote.Finder
+	offer  remote.Offer
 	// givenAway says of each worded password whether the project's paths give it away.
 	givenAway map[string]bool
 
@@ -74,7 +78,7 @@ func Load(scope Scope) (*Known, error) {
 	}
 	k := &Known{scope: scope, territory: territoryOf(scope.Dirs), Settings: scope.Settings}
 	k.givenAway = map[string]bool{}
-	k.KnownOnly = sync.OnceValue(func() *mask.Matcher { return mask.New(k.Values) })
+	k.KnownOnly = sync.OnceValue(func() *mask.Matcher { return Mask{Values: k.Values, server: k.server}.Matcher() })
 	if scope.Shapes {
 		k.shapes = NewShapes(ShapeOptions(scope.Settings.Shapes))
 		k.shapes.public = scope.Public
@@ -83,13 +87,16 @@ func Load(scope Scope) (*Known, error) {
 		}
 	}
 	// A slip in a variable stops only what needs a value. A slip in an option stops everything.
-	if k.handing, k.noneHanding = scope.Stores(); k.noneHanding != nil && scope.Env != "" {
+	if k.handing, k.noneHanding = scope.Stores(); k.noneHanding != nil && scope.Env != "" && !inBox() {
 		return nil, k.noneHanding
 	}
 	var fault error
 	k.memory, fault = scope.openMemory()
 	k.note(fault)
 	if err := k.readStores(); err != nil {
+		return nil, err
+	}
+	if err := k.joinServer(); err != nil {
 		return nil, err
 	}
 	k.remember()
@@ -190,14 +197,13 @@ func (k *Known) Faults() []error {
 
 // Matcher returns the matcher of the values, and of shapes if the Scope asks for them.
 func (k *Known) Matcher() *mask.Matcher {
-	if k.shapes == nil {
-		return k.KnownOnly()
-	}
-	return k.KnownOnly().With(k.shapes)
+	return k.Mask().detecting(k.KnownOnly())
 }
 
 // Mask is Matcher for a command.
-func (k *Known) Mask() Mask { return Mask{Values: k.Values, Shapes: k.shapes} }
+func (k *Known) Mask() Mask { return k.maskOf(k.Values) }
+
+func (k *Known) maskOf(values []mask.Value) Mask { return Mask{values, k.shapes, k.server} }
 
 // Names returns, sorted, every name that a marker of a known value can have.
 func (k *Known) Names() []string {
@@ -205,12 +211,16 @@ func (k *Known) Names() []string {
 	for i, v := range k.Values {
 		names[i] = v.Name
 	}
+	names = append(names, k.offer.Markers...)
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
 // Usable returns, sorted, the stored names that `sec run -s` would find.
 func (k *Known) Usable() []string {
+	if k.Served() {
+		return k.servedNames()
+	}
 	var names []string
 	for _, path := range k.handing {
 		if s := k.opened(path); s != nil {

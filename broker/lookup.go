@@ -21,6 +21,9 @@ type Found struct {
 
 // Lookup returns the entry called name from the first store that has one. A marker's name finds a caught value.
 func (k *Known) Lookup(name string) (Found, error) {
+	if k.Served() {
+		return k.lookUpServed(name)
+	}
 	var names []string
 	for _, path := range k.handing {
 		s, noKey := k.opened(path), k.locked(path)
@@ -47,6 +50,9 @@ func (k *Known) Lookup(name string) (Found, error) {
 
 // Ask is Lookup for a value that the user is about to get, and so is masked outside its project too.
 func (k *Known) Ask(name string) (Found, error) {
+	if k.Served() {
+		return Found{}, hint.With(errors.New("no value leaves the server"), "run this outside the box")
+	}
 	found, err := k.Lookup(name)
 	if err == nil {
 		k.noteAsked(found)

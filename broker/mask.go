@@ -3,6 +3,7 @@ package broker
 import (
 	"encoding/json"
 
+	"github.com/sec/sec/broker/remote"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/shape"
 )
@@ -12,15 +13,25 @@ type Mask struct {
 	Values []mask.Value
 	// Shapes, unless nil, turns on detection by shape.
 	Shapes *Shapes
+
+	// server, unless nil, knows further values.
+	server *remote.Finder
 }
 
 // Matcher returns a new matcher for the mask.
-func (m Mask) Matcher() *mask.Matcher {
-	matcher := mask.New(m.Values)
-	if m.Shapes != nil {
-		return matcher.With(m.Shapes)
+func (m Mask) Matcher() *mask.Matcher { return m.detecting(mask.New(m.Values)) }
+
+// detecting adds to a matcher of the values all else that the mask looks for.
+func (m Mask) detecting(values *mask.Matcher) *mask.Matcher {
+	switch {
+	case m.server != nil && m.Shapes != nil:
+		return values.With(m.server.Before(m.Shapes))
+	case m.server != nil:
+		return values.With(m.server)
+	case m.Shapes != nil:
+		return values.With(m.Shapes)
 	}
-	return matcher
+	return values
 }
 
 // A travellingMask is a Mask on its way through a pipe to a helper process, and so with its values in clear.
@@ -29,6 +40,7 @@ type travellingMask struct {
 	Shapes *shape.Options
 	// CatchIn and TempDirs are the folders of the Scope that catches are saved for.
 	CatchIn, TempDirs []string
+	Server            *remote.Server
 }
 
 type travellingValue struct {
@@ -45,6 +57,9 @@ func (m Mask) MarshalBinary() ([]byte, error) {
 	if m.Shapes != nil {
 		t.Shapes, t.CatchIn, t.TempDirs = &m.Shapes.options, m.Shapes.dirs, m.Shapes.tempDirs
 	}
+	if m.server != nil {
+		t.Server = new(m.server.Server())
+	}
 	for _, v := range m.Values {
 		t.Values = append(t.Values, travellingValue{v.Name, v.Data, v.Named, v.RandomOnly, v.GivenAway})
 	}
@@ -58,6 +73,9 @@ func DecodeMask(encoded []byte) (*mask.Matcher, error) {
 	var m Mask
 	if t.Shapes != nil {
 		m.Shapes = NewShapes(*t.Shapes)
+	}
+	if t.Server != nil {
+		m.server = &remote.Finder{Client: t.Server.Client()}
 	}
 	if len(t.CatchIn) > 0 {
 		// A server that was left running may print a token at any time.

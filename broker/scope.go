@@ -35,6 +35,9 @@ type Scope struct {
 	Shapes bool
 	// Catch has the memory keep the random values that it finds. See [Known.Flush].
 	Catch bool
+	// Overwrites says that what is found will be overwritten in files. A server that
+	// fails then withholds nothing, and the caller must ask [Known.Unreached] at the end.
+	Overwrites bool
 	// Public, unless nil, returns the names of those findings that the reader can see anyway, and that are not masked.
 	Public func([]shape.Finding) map[string]bool
 	// Settings are loaded if nil.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"crypto/hmac"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -191,3 +192,9 @@ func (d *Draft) itemOf(parent *any, key string) *any {
 
 // Changed returns the names that Set has given another value.
 func (d *Draft) Changed() []string { return slices.Clone(d.set) }
+
+// SharesKeyWith reports whether two stores that were read have one data key, which only a recipient could bring about.
+func (s *Store) SharesKeyWith(other *Store) bool {
+	a, b := s.opened.cipher, other.opened.cipher
+	return a != nil && b != nil && hmac.Equal(a.key, b.key)
+}

@@ -27,7 +27,7 @@ func New(known *broker.Known) *Sweep {
 // Meaningful reports whether finding none of the known values says anything.
 // Everyone has an age key, and its absence alone is no clean bill.
 func Meaningful(known *broker.Known) bool {
-	return slices.ContainsFunc(known.Values, func(v mask.Value) bool {
+	return known.Served() || slices.ContainsFunc(known.Values, func(v mask.Value) bool {
 		return v.Name != broker.AgeKeyName && !mask.Weak(v.Name, v.Data)
 	})
 }

@@ -26,7 +26,9 @@ func PrintOf(text string) Print { return Print{len(text), sha256.Sum256([]byte(t
 type Decision struct {
 	Print   Print
 	Binding store.Binding
-	Seen    Time
+	// MadeIn is the path of the store, if the binding or an earlier form of it was made on this machine.
+	MadeIn string
+	Seen   Time
 }
 
 // Decide adds decisions. Of two on the same bytes, the later stays.
@@ -37,8 +39,7 @@ func (c *Contents) Decide(decisions ...Decision) {
 	}
 	for _, d := range decisions {
 		if i, known := at[d.Print]; known {
-			old := c.Decisions[i]
-			c.Decisions[i] = Decision{d.Print, old.Binding.Later(d.Binding), max(old.Seen, d.Seen)}
+			c.Decisions[i] = c.Decisions[i].with(d)
 		} else {
 			at[d.Print] = len(c.Decisions)
 			c.Decisions = append(c.Decisions, d)
@@ -46,6 +47,16 @@ func (c *Contents) Decide(decisions ...Decision) {
 	}
 	slices.SortStableFunc(c.Decisions, func(a, b Decision) int { return cmp.Compare(b.Seen, a.Seen) })
 	c.Decisions = c.Decisions[:min(len(c.Decisions), maxDecisions)]
+}
+
+func (d Decision) with(newer Decision) Decision {
+	joined := Decision{Print: d.Print, Binding: d.Binding.Later(newer.Binding), Seen: max(d.Seen, newer.Seen)}
+	for _, one := range []Decision{d, newer} {
+		if one.Binding.Salt == joined.Binding.Salt {
+			joined.MadeIn = cmp.Or(one.MadeIn, joined.MadeIn)
+		}
+	}
+	return joined
 }
 
 // Decisions returns every decision. Several may be on the same bytes.

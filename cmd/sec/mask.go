@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/sec/sec/broker"
@@ -48,5 +50,8 @@ func maskStdin(c *cli.Context) error {
 		}
 	}
 	status, err := proc.MaskStdin(known.Matcher())
+	if err == nil && known.Unreached() != nil {
+		return fmt.Errorf("text was withheld, since %w", known.Unreached())
+	}
 	return exitError{status, err}
 }

@@ -80,6 +80,8 @@ func runSweep(c *cli.Context) (*sweep.Report, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case known.Unreached() != nil:
+		return nil, known.Unreached()
 	case len(report.Findings) == 0 && !c.Bool("shapes") && !sweep.Meaningful(known):
 		return nil, nothingToLookFor()
 	case c.Bool("json"):
@@ -94,7 +96,7 @@ func valuesToSweep(c *cli.Context) (*broker.Known, error) {
 	if err != nil {
 		return nil, err
 	}
-	scope.Shapes = c.Bool("shapes")
+	scope.Shapes, scope.Overwrites = c.Bool("shapes"), true
 	// A store that was only found may be a stranger's, and must not make sec call a server.
 	if scope.Store != "" || scope.Env != "" {
 		scope.Keys = store.AllKeys()

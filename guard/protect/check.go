@@ -38,11 +38,16 @@ func (g Guard) Check(ctx context.Context, e *guard.Event) (reply guard.Reply, er
 	talk := conversationOf(e.Session, e.Project, e.Kind == guard.ToolCall || e.Kind == guard.Reading)
 	known, err := broker.Load(broker.Scope{
 		Dirs: []string{e.Dir, e.Project}, Settings: policy.Settings, TempDirs: g.TempDirs,
-		Shapes: true, Catch: true, Public: talk.public,
+		Shapes: true, Catch: true, Public: talk.public, Overwrites: true,
 	})
 	if err != nil {
 		return reply, err
 	}
+	defer func() {
+		if unreached := known.Unreached(); unreached != nil {
+			reply, err = guard.Reply{}, unreached
+		}
+	}()
 	switch e.Kind {
 	case guard.ToolCall:
 		reply = judge(e, policy, known, talk)
@@ -134,6 +139,7 @@ func matcherFor(known *broker.Known, knownOnly bool) *mask.Matcher {
 func maskContent(e *guard.Event, known *broker.Known) guard.Reply {
 	options := e.JSON
 	options.Cut = e.Cut
+	known.Rehearse(func(m *mask.Matcher) { jsonmask.MaskChecked(e.Content, m, options) })
 	result := jsonmask.MaskChecked(e.Content, matcherFor(known, e.KnownOnly), options)
 	reply := guard.Reply{Content: result.JSON, Names: result.Names, Outcome: guard.Empty}
 	switch {

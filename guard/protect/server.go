@@ -43,7 +43,8 @@ func (s Source) RunServer(argv []string) (status int, err error) {
 		return s.refuseToRun(serverEvent, err)
 	}
 	filter := messageFilter{s, known, time.Now()}
-	valuesOnly := broker.Mask{Values: known.Values}
+	valuesOnly := known.Mask()
+	valuesOnly.Shapes = nil
 	result, err := proc.Command{Argv: argv, Env: os.Environ(), Mask: valuesOnly, Filter: filter.copy}.Run()
 	s.auditMasked(serverEvent, result.Masked)
 	return result.Status, err

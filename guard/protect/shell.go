@@ -44,7 +44,7 @@ func (s Source) RunShell(argv []string) (status int, err error) {
 	if err != nil {
 		return s.refuseToRun(shellEvent, err)
 	}
-	result, err := proc.Command{Argv: argv, Env: os.Environ(), Mask: known.Mask()}.Run()
+	result, err := known.Checked(proc.Command{Argv: argv, Env: os.Environ(), Mask: known.Mask()}.Run())
 	known.Flush()
 	s.auditMasked(shellEvent, result.Masked)
 	result.PassOnInterrupt()

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/sec/sec/broker"
+	"github.com/sec/sec/broker/remote"
 	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/hint"
@@ -58,8 +59,12 @@ func Examine(ctx context.Context, scope broker.Scope, agents []agent.Agent) []Re
 	e := &exam{dir: scope.Dirs[0], agents: agents, settings: settings.Load(scope.Dirs[0]), keys: store.LocalKeys()}
 	scope.Settings, scope.Keys = e.settings, e.keys
 	e.scope = scope
-	e.checkKey()
-	e.checkStores(scope)
+	if server := remote.FromEnvironment(); server != nil {
+		e.checkServer(*server)
+	} else {
+		e.checkKey()
+		e.checkStores(scope)
+	}
 	e.matcher = mask.New(e.stored)
 	e.checkModes()
 	e.checkSettings()
