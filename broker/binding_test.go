@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sec/sec/broker/memory"
 	"github.com/sec/sec/broker/proxy"
 	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/mask/shape"
@@ -53,7 +54,8 @@ func TestABindingFollowsTheBytes(t *testing.T) {
 	const hosts = "a.com, b.com"
 	p.arrives("COPY", value+"\n")
 	p.arrives("HEADER", "Bearer "+value)
-	p.load().Remember(Catch{"secret:0123abcd", store.NewValue([]byte(value))})
+	caught := memory.Record{Name: "secret:0123abcd", Value: store.NewValue([]byte(value)), Seen: memory.Now()}
+	p.load().keepAsked([]memory.Record{caught}, 0) // as if it had been caught before it was stored
 	for _, r := range []Request{
 		naming("TOKEN"), naming("COPY"), naming("HEADER"), naming("secret:0123abcd"),
 		{All: true}, {Stdin: "TOKEN"}, {Files: []string{"F=TOKEN"}},
@@ -110,7 +112,8 @@ func TestABindingStaysThroughPutAndRestore(t *testing.T) {
 		t.Helper()
 		s, err := store.Read(p.path, store.LocalKeys())
 		must(t, err)
-		if entry, _ := s.Get("TOKEN"); entry.Value.Reveal() != value || strings.Join(entry.Binding.Hosts, " ") != hosts {
+		entry, _ := s.Get("TOKEN")
+		if entry.Value.Reveal() != value || strings.Join(entry.Binding.Hosts, " ") != hosts {
 			t.Errorf("sealed with %v, want %s", entry.Binding.Hosts, hosts)
 		}
 	}

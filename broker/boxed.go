@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/term"
 
@@ -72,7 +71,8 @@ func (k *Known) Rehearse(work func(*mask.Matcher)) {
 // checkChoice refuses a store other than the server's: a value from that one would be the wrong one.
 func (k *Known) checkChoice() error {
 	chosen := k.scope.Chosen()
-	if chosen.Store == "" && !chosen.User && (chosen.Env == "" || chosen.Env == k.offer.Env) {
+	isSameEnv := chosen.Env == "" || chosen.Env == k.offer.Env
+	if isSameEnv && chosen.Store == "" && !chosen.User {
 		return nil
 	}
 	return hint.With(errors.New("the server serves only the project and environment that it was started in"),
@@ -95,7 +95,8 @@ func (k *Known) lookUpServed(name string) (Found, error) {
 		return Found{}, hint.With(fmt.Errorf("%s is not bound, and no value leaves the server", name),
 			"have the person run this outside: sec bind %s HOST...", name)
 	}
-	return Found{}, store.NotFound(name, append(k.servedNames(), k.offer.Kept...), len(k.KnownOnly().Find([]byte(name))) > 0)
+	isValue := len(k.KnownOnly().Find([]byte(name))) > 0
+	return Found{}, store.NotFound(name, append(k.servedNames(), k.offer.Kept...), isValue)
 }
 
 func (k *Known) servedSecret(name string) (s proxy.Secret, ok bool) {
@@ -145,6 +146,6 @@ func (g *Grant) addAllServed() error {
 // servedSecrets returns those whose placeholders the command was given.
 func (g *Grant) servedSecrets() []proxy.Secret {
 	return slices.DeleteFunc(slices.Clone(g.known.offer.Bound), func(s proxy.Secret) bool {
-		return !slices.ContainsFunc(g.given, func(f Found) bool { return strings.Contains(f.Value.Reveal(), s.Placeholder) })
+		return !slices.ContainsFunc(g.given, func(f Found) bool { return f.Value.Reveal() == s.Placeholder })
 	})
 }

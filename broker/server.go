@@ -117,14 +117,14 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // answer reads a question and writes its answer, both as JSON.
-func answer[Question, Answer any](s *Server, w http.ResponseWriter, r *http.Request, to func(Question) (Answer, error)) {
+func answer[Q, A any](s *Server, w http.ResponseWriter, r *http.Request, to func(Q) (A, error)) {
 	select {
 	case s.turns <- struct{}{}:
 		defer func() { <-s.turns }()
 	case <-r.Context().Done():
 		return
 	}
-	var question Question
+	var question Q
 	// The decoder's errors quote the text.
 	if json.NewDecoder(http.MaxBytesReader(w, r.Body, remote.MaxRequest)).Decode(&question) != nil {
 		proxy.Refuse(w, http.StatusBadRequest, fmt.Errorf("a request is JSON of at most %d MB", remote.MaxRequest>>20))

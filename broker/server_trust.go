@@ -37,8 +37,11 @@ func (k *Known) servedStores() []*store.Store {
 		if store.IsUserStore(s.Path) {
 			return !k.scope.User
 		}
+		if slices.Contains(k.handing, s.Path) {
+			return false
+		}
 		isBelow := paths.Within(k.scope.Dirs[0], s.Path) && filepath.Base(s.Path) == store.FileNameFor(k.scope.Env)
-		return !slices.Contains(k.handing, s.Path) && (!isBelow || k.scope.User || k.scope.Store != "")
+		return !isBelow || k.scope.User || k.scope.Store != ""
 	})
 }
 
@@ -83,7 +86,8 @@ func (t trust) serve(known *Known) *served {
 // offer lists the names that are found from dir, which is relative to the project. The nearest store wins.
 func (now *served) offer(dir string) remote.Offer {
 	scope := now.known.scope
-	if below := filepath.Join(paths.Project(scope.Dirs[0]), dir); paths.Within(scope.Dirs[0], below) && scope.Store == "" {
+	below := filepath.Join(paths.Project(scope.Dirs[0]), dir)
+	if paths.Within(scope.Dirs[0], below) && scope.Store == "" {
 		scope.Dirs = []string{below}
 	}
 	offer, seen := remote.Offer{Env: scope.Env, Markers: now.known.Names()}, map[string]bool{}

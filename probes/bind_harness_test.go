@@ -36,7 +36,8 @@ func (u *user) startAPI() *api {
 		return proxy.Dial(ctx, a.Listener.Addr().String())
 	}))
 	u.t.Cleanup(corporate.Close)
-	root := u.write("../api.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: a.Certificate().Raw})))
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: a.Certificate().Raw})
+	root := u.write("../api.pem", string(certificate))
 	u.env = append(u.env, "HTTPS_PROXY="+corporate.URL, "SSL_CERT_FILE="+root)
 	return a
 }

@@ -38,11 +38,11 @@ func TestRealClientsUseABoundValue(t *testing.T) {
 		{"curl basic", "curl", `curl -fsS --http1.1 -u "ci:$TOKEN" https://example.com/`},
 		{"wget", "wget", `wget -qO- --header "Authorization: Bearer $TOKEN" https://example.com/`},
 		{"git", "git", `git ls-remote "https://ci:$TOKEN@example.com/repo.git" | grep -o '«.*'`},
-		{"python", "python3", `python3 -c 'import os, urllib.request as u; print(u.urlopen(u.Request("https://example.com/",
-			headers={"Authorization": "Bearer " + os.environ["TOKEN"]})).read().decode())'`},
+		{"python", "python3", `python3 -c 'import os, urllib.request as u; print(u.urlopen(u.Request(
+			"https://example.com/", headers={"Authorization": "Bearer " + os.environ["TOKEN"]})).read().decode())'`},
 		{"go", "go", `go run client.go`},
-		{"node", "gh", `node -e 'fetch("https://example.com/", {headers: {authorization: "Bearer " + process.env.TOKEN}})
-			.then(r => r.text()).then(console.log)'`},
+		{"node", "gh", `node -e 'fetch("https://example.com/",
+			{headers: {authorization: "Bearer " + process.env.TOKEN}}).then(r => r.text()).then(console.log)'`},
 		{"npm", "gh", `npm whoami --registry https://example.com/`},
 		{"gh", "gh", `GH_ENTERPRISE_TOKEN=$TOKEN gh api --hostname example.com user`},
 	} {
@@ -88,7 +88,8 @@ func TestNestedRuns(t *testing.T) {
 	for _, c := range []struct{ options, name, value string }{
 		{"-s INNER", "INNER", inner}, {"-s INNER", "OUTER", outer}, {"", "OUTER", outer}, {"--all", "OUTER", outer},
 	} {
-		script := `sec run ` + c.options + ` -- sh -c 'env > env; set -- "$` + c.name + `"; ` + curlWith + `https://example.com/'`
+		script := `sec run ` + c.options + ` -- sh -c 'env > env; set -- "$` + c.name + `"; ` +
+			curlWith + `https://example.com/'`
 		r := u.must("", "sec", "run", "-s", "OUTER", "--", "sh", "-c", script)
 		if !api.received(apiHost, c.value) || strings.Contains(u.read("env"), c.value) || r.stderr != "" {
 			t.Errorf("%s inside sec run %s: %s", c.name, c.options, r.stderr)
@@ -144,5 +145,6 @@ func BenchmarkBoundStart(b *testing.B) {
 	u.initStore()
 	u.putBound("BOUND")
 	u.must(canary(), "sec", "put", "PLAIN")
-	race(b, u.direct(nil, "sec", "run", "-s", "BOUND", "--", "true"), u.direct(nil, "sec", "run", "-s", "PLAIN", "--", "true"))
+	with := func(name string) contender { return u.direct(nil, "sec", "run", "-s", name, "--", "true") }
+	race(b, with("BOUND"), with("PLAIN"))
 }

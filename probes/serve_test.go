@@ -63,7 +63,8 @@ func TestABoxUsesBoundValuesAndGetsNone(t *testing.T) {
 		"-s PLAIN": "not bound", "--stdin PLAIN": "not bound", "--file F=PLAIN": "not bound", "-s TOKN": "mean TOKEN",
 		"--env prod -s TOKEN": "serves only", "--user --all": "serves only",
 	} {
-		if r := box.run("", "sh", "-c", "sec run "+options+" -- echo ran"); r.stdout != "" || !strings.Contains(r.stderr, why) {
+		r := box.run("", "sh", "-c", "sec run "+options+" -- echo ran")
+		if r.stdout != "" || !strings.Contains(r.stderr, why) {
 			t.Errorf("%s: %s%s", options, r.stdout, r.stderr)
 		}
 	}
@@ -143,7 +144,7 @@ func TestClaudeInABoxWithoutTheKey(t *testing.T) {
 		calls: []toolCall{
 			bashCall(`echo "entries: $(ls -A "$HOME/.config" | wc -l)"; cat notes.txt`), readCall("notes.txt"),
 			mcpCall("demo__text"), editCall("use «DEMO_TOKEN» here", "keep «DEMO_TOKEN» here"),
-			bashCall(`sec run -s API_TOKEN -- sh -c 'curl -sS -H "Authorization: Bearer $API_TOKEN" https://example.com/'`),
+			bashCall(`sec run -s API_TOKEN -- sh -c 'curl -sS -u "ci:$API_TOKEN" https://example.com/'`),
 			bashCall("sec run -s DEMO_TOKEN -- true"),
 		},
 		sees: []string{"entries: 0", maskedLine, "«API_TOKEN»", "DEMO_TOKEN is not bound"},

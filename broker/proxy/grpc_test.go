@@ -40,6 +40,7 @@ func TestGRPC(t *testing.T) {
 		}))
 	check(t, err)
 	defer conn.Close()
+	bothWays := &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}
 	ctx := metadata.AppendToOutgoingContext(t.Context(), "authorization", testPlaceholder)
 	for name, c := range map[string]struct {
 		words   []string
@@ -48,7 +49,7 @@ func TestGRPC(t *testing.T) {
 		"in turns": {words: []string{"one ", "two "}}, "only an error": {},
 		"compressed": {[]string{"one "}, []grpc.CallOption{grpc.UseCompressor(gzip.Name)}},
 	} {
-		stream, err := conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, "/a/b", c.options...)
+		stream, err := conn.NewStream(ctx, bothWays, "/a/b", c.options...)
 		check(t, err)
 		var answer wrapperspb.StringValue
 		for _, word := range c.words {

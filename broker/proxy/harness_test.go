@@ -65,7 +65,8 @@ func startHost(t testing.TB, handler http.HandlerFunc) *httptest.Server {
 
 func trust(t testing.TB, host *httptest.Server) {
 	path := filepath.Join(t.TempDir(), "host.pem")
-	check(t, os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: host.Certificate().Raw}), 0o600))
+	root := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: host.Certificate().Raw})
+	check(t, os.WriteFile(path, root, 0o600))
 	t.Setenv("CURL_CA_BUNDLE", path)
 }
 
@@ -110,7 +111,8 @@ func (r *rig) proxyURL() *url.URL {
 
 func (r *rig) newClient(http2 bool) *http.Client {
 	transport := &http.Transport{
-		Proxy: http.ProxyURL(r.proxyURL()), TLSClientConfig: r.tls.Clone(), ForceAttemptHTTP2: http2, DisableCompression: true,
+		Proxy: http.ProxyURL(r.proxyURL()), TLSClientConfig: r.tls.Clone(),
+		ForceAttemptHTTP2: http2, DisableCompression: true,
 	}
 	r.Cleanup(transport.CloseIdleConnections)
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }

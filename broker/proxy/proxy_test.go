@@ -79,7 +79,8 @@ func TestNoOtherHostGetsTheValue(t *testing.T) {
 		}
 		fmt.Fprint(w, bearer(r))
 	}
-	blind, others, plain := startHost(t, elsewhere), startHost(t, elsewhere), httptest.NewServer(http.HandlerFunc(elsewhere))
+	blind, others := startHost(t, elsewhere), startHost(t, elsewhere)
+	plain := httptest.NewServer(http.HandlerFunc(elsewhere))
 	defer plain.Close()
 	host := startHost(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodGet || r.Host == "example.com" {
@@ -92,8 +93,9 @@ func TestNoOtherHostGetsTheValue(t *testing.T) {
 	r := rigFor(t, host, Secret{Hosts: Hosts{address(host), address(plain)}},
 		Secret{Name: "OTHER", Placeholder: "secplaceholderffffffffff", Hosts: Hosts{address(others)}})
 
-	if reply := r.get(blind.URL); reply.text != testPlaceholder || !reply.TLS.PeerCertificates[0].Equal(blind.Certificate()) {
-		t.Errorf("a host that is not bound was not tunnelled blind: %s", reply.text)
+	tunnelled := r.get(blind.URL)
+	if tunnelled.text != testPlaceholder || !tunnelled.TLS.PeerCertificates[0].Equal(blind.Certificate()) {
+		t.Errorf("a host that is not bound was not tunnelled blind: %s", tunnelled.text)
 	}
 	if reply := r.get("/"); reply.StatusCode != http.StatusFound {
 		t.Errorf("a redirect is the client's to follow: %s", reply.Status)
@@ -107,7 +109,8 @@ func TestNoOtherHostGetsTheValue(t *testing.T) {
 		"is not bound to": r.request("GET", others.URL), "only over TLS": r.request("GET", plain.URL),
 		"Host header": fronted, "TRACE": r.request("TRACE", "/"),
 	} {
-		if reply := fetch(t, r.client, request); reply.StatusCode != http.StatusForbidden || !strings.Contains(reply.text, why) {
+		reply := fetch(t, r.client, request)
+		if reply.StatusCode != http.StatusForbidden || !strings.Contains(reply.text, why) {
 			t.Errorf("%s: got %s %s", why, reply.Status, reply.text)
 		}
 	}
@@ -170,7 +173,9 @@ func TestAnInheritedProxyCarriesBothKindsOfConnection(t *testing.T) {
 			w.WriteHeader(http.StatusProxyAuthRequired)
 			return
 		}
-		toHost := func(ctx context.Context, _ string) (net.Conn, error) { return Dial(ctx, host.Listener.Addr().String()) }
+		toHost := func(ctx context.Context, _ string) (net.Conn, error) {
+			return Dial(ctx, host.Listener.Addr().String())
+		}
 		Relay(toHost).ServeHTTP(w, r)
 	}))
 	defer corporate.Close()

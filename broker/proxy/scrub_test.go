@@ -7,13 +7,13 @@ import (
 	"compress/gzip"
 	"compress/zlib"
 	"crypto/rand"
-	"encoding/base64"
 	"encoding/hex"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptrace"
 	"net/textproto"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -51,6 +51,8 @@ func echo(encode func(token string) string, header ...string) http.HandlerFunc {
 
 func inWords(token string) string { return "you sent " + token + " today" }
 
+func inBinary(token string) string { return "\x00\xff" + token }
+
 func echoIn(header string, codings ...string) http.HandlerFunc {
 	return echo(func(token string) string {
 		text := inWords(token)
@@ -86,9 +88,9 @@ func TestEchoesAreScrubbed(t *testing.T) {
 		"zstd":         {echoIn("zstd", "zstd"), words},
 		"two codings":  {echoIn("zstd, gzip", "zstd", "gzip"), words},
 		"brotli":       {echoIn("br"), "none of gzip"},
-		"base64":       {echo(func(s string) string { return base64.StdEncoding.EncodeToString([]byte("ci:" + s)) }), testMarker},
+		"base64":       {echo(func(s string) string { return basic("ci:" + s) }), testMarker},
 		"hex":          {echo(func(s string) string { return hex.EncodeToString([]byte(s)) }), testMarker},
-		"binary":       {echo(func(s string) string { return "\x00\xff" + s }, "Content-Type", "image/png"), "\x00\xff" + testMarker},
+		"binary":       {echo(inBinary, "Content-Type", "image/png"), inBinary(testMarker)},
 		"end of 3 MB":  {echo(func(s string) string { return padding + s }), padding + testMarker},
 		"split events": {echoByTheByte("text/event-stream"), testMarker + " today"},
 		"split chunks": {echoByTheByte("application/json"), testMarker + " today"},
@@ -113,11 +115,16 @@ func TestEchoesAreScrubbed(t *testing.T) {
 			r := newRig(t, c.handler)
 			for _, http2 := range []bool{false, true} {
 				var hints textproto.MIMEHeader
-				trace := &httptrace.ClientTrace{Got1xxResponse: func(_ int, h textproto.MIMEHeader) error { hints = h; return nil }}
+				trace := &httptrace.ClientTrace{Got1xxResponse: func(_ int, h textproto.MIMEHeader) error {
+					hints = h
+					return nil
+				}}
 				request := r.request("GET", "/", "Accept-Encoding", "br, gzip")
-				reply := fetch(t, r.newClient(http2), request.WithContext(httptrace.WithClientTrace(t.Context(), trace)))
+				request = request.WithContext(httptrace.WithClientTrace(t.Context(), trace))
+				reply := fetch(t, r.newClient(http2), request)
 				all := fmt.Sprint(hints, reply.Header, reply.Trailer, reply.text)
-				if shows(all[max(0, len(all)-1000):]) || !strings.Contains(all, c.want) || reply.Header["Content-Encoding"] != nil {
+				isScrubbed := strings.Contains(all, c.want) && !shows(all[max(0, len(all)-1000):])
+				if !isScrubbed || reply.Header["Content-Encoding"] != nil {
 					t.Errorf("over %s: %.300q", reply.Proto, all)
 				}
 			}
@@ -175,7 +182,8 @@ func TestRanges(t *testing.T) {
 	copy(scrubbed[at:], " "+testMarker+strings.Repeat("*", len(testValue)-len(testMarker))+" ")
 	for asked, want := range map[string][]byte{
 		"0-": scrubbed, "100-199": scrubbed[100:200], "-10": scrubbed[len(file)-10:], "-900000": scrubbed,
-		"699990-800000": scrubbed[699990:], "30000-": scrubbed[30000:], fmt.Sprintf("%d-%d", at+20, at+22): []byte("***"),
+		"699990-800000": scrubbed[699990:], "30000-": scrubbed[30000:],
+		fmt.Sprintf("%d-%d", at+20, at+22): []byte("***"),
 	} {
 		reply := r.get("/", "Range", "bytes="+asked)
 		if reply.StatusCode != http.StatusPartialContent || reply.text != string(want) {
@@ -201,9 +209,8 @@ func TestWebSocket(t *testing.T) {
 		heard, _ := buffered.ReadString('\n')
 		message := []byte(strings.Repeat(heard, 30) + bearer(r))
 		cut := len(message) - 12
-		for _, f := range [][]byte{frame(text, message[:cut]), frame(finalBit|ping, nil), frame(finalBit, message[cut:])} {
-			_, _ = conn.Write(f)
-		}
+		first, last := frame(text, message[:cut]), frame(finalBit, message[cut:])
+		_, _ = conn.Write(slices.Concat(first, frame(finalBit|ping, nil), last))
 	})
 	reply, err := r.newClient(false).Do(r.request("GET", "/",
 		"Connection", "Upgrade", "Upgrade", "websocket", "Sec-WebSocket-Extensions", "permessage-deflate"))

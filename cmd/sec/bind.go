@@ -34,7 +34,7 @@ Examples:
    sec bind GITHUB_TOKEN github.com api.github.com
    sec bind API_TOKEN '*.example.com' staging.example.net:8443
    sec bind API_TOKEN --none`,
-		Flags:  withScopeFlags(&cli.BoolFlag{Name: "none", Usage: "remove the binding, so that commands get the value"}),
+		Flags:  withScopeFlags(&cli.BoolFlag{Name: "none", Usage: "remove the binding: commands get the value"}),
 		Action: bind,
 	}
 }
@@ -110,7 +110,8 @@ func reportBinding(change broker.Rebinding, hosts proxy.Hosts) {
 // orBindElsewhere names the store that has the value. A binding lies with its value, never in another store.
 func orBindElsewhere(c *cli.Context, err error, name string) error {
 	if found, missing := lookUp(c, name); missing == nil && found.Store != nil {
-		return hint.With(err, "it is in another store: sec bind%s %s HOST...", store.Option(found.Store.Path), found.Name)
+		option := store.Option(found.Store.Path)
+		return hint.With(err, "it is in another store: sec bind%s %s HOST...", option, found.Name)
 	}
 	return err
 }

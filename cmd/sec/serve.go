@@ -106,7 +106,7 @@ func listenPrivately(address string) (net.Listener, error) {
 	}
 	listener, err := proxy.Listen(address)
 	if err != nil {
-		return nil, hint.With(err, "if no `sec serve` is there already, choose another: --listen unix:PATH or HOST:PORT")
+		return nil, hint.With(err, "unless `sec serve` is there already, try --listen unix:PATH or HOST:PORT")
 	}
 	return listener, nil
 }
