@@ -131,6 +131,9 @@ type File struct {
 	Path string
 	// KnownOnly is as in Event.
 	KnownOnly bool
+	// Repeats says that the file, such as a database of all conversations, has nothing of this one that
+	// the event's earlier files lack. If it is large, it is searched only when they held a secret.
+	Repeats bool
 	// Lock, if not nil, keeps the client from writing to the file meanwhile.
 	Lock func(path string) (unlock func(), err error)
 }

@@ -56,7 +56,7 @@ func TestACheckOfOnesOwnLinksNoStore(t *testing.T) {
 		}
 		return strings.Contains(string(deps), "sec/store\n") || strings.Contains(string(deps), "getsops")
 	}
-	for pkg, want := range map[string]bool{".": false, "./agent": false, "./claude": false, "./protect": true} {
+	for pkg, want := range map[string]bool{".": false, "./agent": false, "./claude": false, "./codex": false, "./protect": true} {
 		if got := linksStore(pkg); got != want {
 			t.Errorf("%s links a store: %v", pkg, got)
 		}

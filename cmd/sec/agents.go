@@ -8,6 +8,7 @@ import (
 
 	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/guard/claude"
+	"github.com/sec/sec/guard/codex"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
@@ -18,6 +19,7 @@ import (
 func agents() []agent.Agent {
 	return []agent.Agent{
 		claude.Agent{},
+		codex.Agent{},
 	}
 }
 

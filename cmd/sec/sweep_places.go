@@ -25,24 +25,16 @@ func agentPlaces() (places sweep.Places) {
 
 // profilesWithoutAdapter are agents that sec sweeps up after, though it has no hooks for them.
 func profilesWithoutAdapter() []agent.Profile {
-	const codexDatabases = "{thread_history,state,logs}_*.sqlite"
-	codex, gemini := agent.Profile{Name: "codex"}, agent.Profile{Name: "gemini"}
+	gemini := agent.Profile{Name: "gemini"}
 	add := func(p *agent.Profile, dir string, traces, kept []string) {
 		p.Folders = append(p.Folders, dir)
 		p.Traces = append(p.Traces, paths.Patterns(dir, traces...)...)
 		p.Kept = append(p.Kept, paths.Patterns(dir, kept...)...)
 	}
-	// Where a variable moves a folder, the usual one is listed too, for what was left there before.
-	for _, dir := range []string{filepath.Join(paths.Home(), ".codex"), agent.Folder("CODEX_HOME", ".codex")} {
-		add(&codex, dir,
-			[]string{"sessions/**", "archived_sessions/**", "log/**", "history.jsonl", codexDatabases},
-			[]string{"auth.json", ".credentials.json", "*config.toml", "hooks.json", "{hooks,plugins,skills}/**"})
-	}
-	add(&codex, agent.Folder("CODEX_SQLITE_HOME", ".codex"), []string{codexDatabases}, nil)
 	for _, home := range []string{paths.Home(), agent.Folder("GEMINI_CLI_HOME", "")} {
 		add(&gemini, filepath.Join(home, ".gemini"),
 			[]string{"tmp/*/{chats,tool-outputs}/**", "tmp/*/{logs.json,shell_history}", "tmp/**/background-*.log"},
 			[]string{"*oauth*.json", "settings.json", "{extensions,hooks,skills}/**"})
 	}
-	return []agent.Profile{codex, gemini}
+	return []agent.Profile{gemini}
 }

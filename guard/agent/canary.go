@@ -69,6 +69,15 @@ func (c Canary) Judge(layer string, out []byte, covers string) Finding {
 	return Fault(layer, "did not mask a canary in "+covers, c.InstallCommand())
 }
 
+// EchoCanary is a command line that prints the canary.
+const EchoCanary = `echo "$` + CanaryVariable + `"`
+
+// ProveServer passes the canary through the shell script, as the error of a wrapped MCP server.
+func (c Canary) ProveServer() Finding {
+	const server = `printf '{"jsonrpc":"2.0","id":1,"error":{"message":"%s"}}\n' "$` + CanaryVariable + `"`
+	return c.Judge("MCP wrapper", c.Run(nil, c.Site.ShellScript(), "/bin/sh", "-c", server), "a server's error")
+}
+
 // Unless turns a finding that is OK into a problem, if the hook had a notice for the person.
 func (f Finding) Unless(notice string) Finding {
 	if f.Status != OK || notice == "" {

@@ -80,7 +80,7 @@ func (c Config) RivalHooks(event string, fields ...string) (findings []Finding) 
 	for _, s := range c.Files {
 		rival := "another " + event + " hook in " + s.Path
 		for _, hook := range s.Get("hooks." + event + ".#.hooks|@flatten").Array() {
-			if isOurHook(hook, event) {
+			if IsOurHook(hook, event) {
 				continue
 			}
 			finding := Caution("other hooks", rival+" sees results unmasked",

@@ -92,6 +92,16 @@ func NewEvent(fields Fields, project string) *guard.Event {
 	return e
 }
 
+// KindOf returns the kind of the hooked event with that name, or else guard.Other.
+func KindOf(name string, hooked []guard.Event) guard.Kind {
+	for _, e := range hooked {
+		if e.Name == name {
+			return e.Kind
+		}
+	}
+	return guard.Other
+}
+
 // RareMember is gjson.GetBytes, but spares a long document the parsing if the key is nowhere in it.
 func RareMember(doc []byte, path string) gjson.Result {
 	if key := path[strings.LastIndexByte(path, '.')+1:]; !bytes.Contains(doc, []byte(key)) {

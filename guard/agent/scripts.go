@@ -33,8 +33,15 @@ type Scripts struct {
 	// They set sec_kind to shell, server or hook, which is run unmasked, and "$@" to the command.
 	// They can use quote, .PlainShell, which reads no start-up file, and .Data.
 	Choose string
-	Data   any
+	// Rerun, if not empty, asks for a file that a command's shell reads first, and is a template for the
+	// lines that open it. They set "$@" to the shell that is to run $sec_line under the mask, or empty that line.
+	Rerun string
+	Data  any
 }
+
+// ChooseByFlag is the Choose of a client whose commands come by the rerun file, and its servers by their entries.
+const ChooseByFlag = `sec_kind=server
+[ "$1" = --shell ] && sec_kind=shell && shift`
 
 // scriptValues are what the templates see.
 type scriptValues struct {
@@ -42,6 +49,7 @@ type scriptValues struct {
 	Data                     any
 	Binary, OffFile, Failure string
 	Interpreter, PlainShell  string
+	ShellScript              string
 	PluginEvent, StartEvent  string
 	Seconds                  float64
 	Fallbacks                []fallback
@@ -58,12 +66,17 @@ func (s Scripts) Files(a Agent, site Site, record Record) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := templates.New("choose").Parse(s.Choose); err != nil {
-		return nil, err
+	for name, text := range map[string]string{"choose": s.Choose, "rerun": s.Rerun} {
+		if _, err := templates.New(name).Parse(text); err != nil {
+			return nil, err
+		}
 	}
 	wanted := [][2]string{{"hook.sh", site.HookScript()}}
 	if s.Choose != "" {
 		wanted = append(wanted, [2]string{"shell.sh", site.ShellScript()})
+	}
+	if s.Rerun != "" {
+		wanted = append(wanted, [2]string{"rerun.sh", site.RerunScript()})
 	}
 	values := s.values(a, site, record)
 	var written []File
@@ -81,7 +94,7 @@ func (s Scripts) values(a Agent, site Site, record Record) scriptValues {
 	v := scriptValues{
 		Profile: a.Profile(site.Project), Data: s.Data,
 		Binary: record[binaryKey], OffFile: guard.OffFile(), Failure: failure(),
-		Interpreter: "/bin/sh", PlainShell: "/bin/sh",
+		Interpreter: "/bin/sh", PlainShell: "/bin/sh", ShellScript: site.ShellScript(),
 		PluginEvent: PluginEvent, Seconds: watchdog.Seconds(),
 	}
 	if files.Exists("/bin/bash") {

@@ -169,9 +169,9 @@ const (
 // IsShellScript reports whether a path is that of some site's ShellScript.
 func IsShellScript(path string) bool { return strings.HasSuffix(path, shellScriptSuffix) }
 
-// isOurHook reports whether a hook runs some site's HookScript for an event. The event
+// IsOurHook reports whether a hook runs some site's HookScript for an event. The event
 // is its first argument, or else follows the script in a command line.
-func isOurHook(hook gjson.Result, event string) bool {
+func IsOurHook(hook gjson.Result, event string) bool {
 	line := hook.Get("command").Str + " " + hook.Get("args.0").Str + " "
 	_, arguments, _ := strings.Cut(strings.NewReplacer(`'`, "", `"`, "").Replace(line), hookScriptSuffix+" ")
 	return strings.HasPrefix(arguments, event+" ")
@@ -188,7 +188,7 @@ func (e SettingsEdit) removeHooks(s *Settings) (removed bool) {
 			hooks := group.Get("hooks").Array()
 			left := len(hooks)
 			for j, hook := range slices.Backward(hooks) {
-				if isOurHook(hook, event) {
+				if IsOurHook(hook, event) {
 					s.Delete(fmt.Sprintf("%s.hooks.%d", groupKey, j))
 					left, removed = left-1, true
 				}

@@ -32,6 +32,12 @@ func (s Site) HookScript() string { return filepath.Join(s.ScriptsDir(), "hook")
 // ShellScript returns the path of the script that runs a command under the mask.
 func (s Site) ShellScript() string { return filepath.Join(s.ScriptsDir(), "shell") }
 
+// RerunScript returns the path of the file that a shell reads to start again through the ShellScript.
+func (s Site) RerunScript() string { return s.Dir + RerunSuffix }
+
+// RerunSuffix ends the path of every site's RerunScript.
+const RerunSuffix = "/sec/rerun"
+
 func (s Site) recordFile() string { return filepath.Join(s.ScriptsDir(), "installed.json") }
 
 func (s Site) owned() []string {

@@ -46,7 +46,8 @@ func Instructions(paths ...string) (exposures []guard.Exposure) {
 					Rule: "secret-in-instructions",
 					Reason: "the prompt was not sent, because " + hint.Printable(path) + " holds " + marker +
 						", and this client sends that file unmasked.",
-					Advice: "Take the value out of the file, and give the agent only its name.",
+					Advice: "Take the value out of the file, give the agent only its name, " +
+						"and start a new conversation.",
 				}
 			},
 		})

@@ -23,6 +23,9 @@ func mendFiles(ctx context.Context, reply *guard.Reply, files []guard.File, know
 		if ctx.Err() != nil {
 			return
 		}
+		if file.Repeats && len(reply.Names) == 0 && isLarge(file.Path) {
+			continue
+		}
 		names, err := mend(file, matcherFor(known, file.KnownOnly))
 		if len(names) > 0 && reply.Outcome != guard.Degraded {
 			reply.Outcome = guard.Found
@@ -35,6 +38,13 @@ func mendFiles(ctx context.Context, reply *guard.Reply, files []guard.File, know
 	}
 	slices.Sort(reply.Names)
 	reply.Names = slices.Compact(reply.Names)
+}
+
+// isLarge reports whether a search of the file at the end of every turn would be felt.
+func isLarge(path string) bool {
+	const large = 8 << 20
+	info, err := os.Stat(path)
+	return err == nil && info.Size() > large
 }
 
 // mend leaves alone a link and a credential's real home: a marker there would be the loss of a value.

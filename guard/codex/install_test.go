@@ -1,0 +1,127 @@
+package codex
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/sec/sec/guard/agent"
+	"github.com/sec/sec/internal/testhome"
+)
+
+func install(t *testing.T, s agent.Site) (changed bool) {
+	t.Helper()
+	report, err := agent.Install(Agent{}, s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report.Changed
+}
+
+func uninstall(t *testing.T, s agent.Site) {
+	t.Helper()
+	if found, err := agent.Uninstall(Agent{}, s); !found || err != nil {
+		t.Fatalf("found %v, %v", found, err)
+	}
+}
+
+const ownConfig = `# mine
+model = "m" # the good one
+
+[shell_environment_policy]
+include_only = ["PATH"] # no more
+set = { BASH_ENV = "/own.sh" }
+
+[mcp_servers.db]
+command = "db"
+args = [
+  "-v", # loud
+]
+`
+
+func TestUninstallRestoresTheSettings(t *testing.T) {
+	for name, saved := range map[string]string{
+		"own": ownConfig, "windows": "\ufeff" + strings.ReplaceAll(ownConfig, "\n", "\r\n"), "empty": "",
+		"no last line break": `model = "m"`, "no arguments": "[mcp_servers.db]\ncommand = 'db'\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			testhome.New(t)
+			site := Agent{}.Site("")
+			write(t, configFile(site.Dir), saved)
+			if !install(t, site) || install(t, site) {
+				t.Error("the first install must change something, and the second nothing")
+			}
+			if findings := (Agent{}).Review(agent.Exam{Site: site, Installed: true}); len(findings) > 0 {
+				t.Errorf("the review finds %v", findings)
+			}
+			uninstall(t, site)
+			if left, _ := os.ReadDir(site.Dir); read(t, configFile(site.Dir)) != saved || len(left) != 1 {
+				t.Errorf("left %v, and\n%s", left, read(t, configFile(site.Dir)))
+			}
+		})
+	}
+}
+
+func TestUninstallKeepsLaterChanges(t *testing.T) {
+	testhome.New(t)
+	site, config := Agent{}.Site(""), configFile(configDir())
+	write(t, config, ownConfig)
+	install(t, site)
+	write(t, config, "# later\n"+read(t, config))
+	uninstall(t, site)
+	if got := read(t, config); got != "# later\n"+ownConfig {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestOthersHooksKeepTheirTrust(t *testing.T) {
+	for name, change := range map[string]func(*testing.T, agent.Site){
+		"install":   func(t *testing.T, site agent.Site) { install(t, site) },
+		"uninstall": uninstall,
+	} {
+		t.Run(name, func(t *testing.T) {
+			testhome.New(t)
+			site, config := Agent{}.Site(""), configFile(configDir())
+			install(t, site)
+			// Two hooks follow sec's, and the person has trusted the first.
+			ours := `Stop","timeout":20,"type":"command"}]}`
+			at := strings.LastIndex(read(t, site.Entry), ours) + len(ours)
+			const theirs = `, {"hooks": [{"command": "a"}]}, {"hooks": [{"command": "b"}]}`
+			write(t, site.Entry, read(t, site.Entry)[:at]+theirs+read(t, site.Entry)[at:])
+			trusted := fmt.Sprintf("[hooks.state.'%s:stop:1:0']\ntrusted_hash = 'a'\n", site.Entry)
+			write(t, config, read(t, config)+trusted)
+			change(t, site)
+			settings, _ := agent.ReadSettings(config)
+			hash := func(group int) string {
+				return settings.Get(stateKey(site.Entry, stop, group, 0) + ".trusted_hash").Str
+			}
+			if hash(0) != "a" || hash(1) != "" || (hash(2) != "") != (name == "install") {
+				t.Errorf("got\n%s", read(t, config))
+			}
+		})
+	}
+}
+
+func TestReviewFindsWhatTakesALayerAway(t *testing.T) {
+	for want, spoil := range map[string]*strings.Replacer{
+		"is not trusted":  strings.NewReplacer("sha256:", "sha256:0"),
+		"turns hooks off": strings.NewReplacer("# mine", "features.hooks = false"),
+		"BASH_ENV in":     strings.NewReplacer("/sec/rerun", "/other"),
+		"include_only":    strings.NewReplacer(`"BASH_ENV", `, ""),
+		"mcp_servers.late in": strings.NewReplacer("[mcp_servers.db]",
+			"[mcp_servers.late]\ncommand='x'\n[mcp_servers.db]"),
+		"hides sec's key": strings.NewReplacer("# mine",
+			"default_permissions='p'\npermissions.p.filesystem.'/keys'='deny'"),
+	} {
+		testhome.New(t)
+		site, config := Agent{}.Site(""), configFile(configDir())
+		write(t, config, ownConfig)
+		install(t, site)
+		write(t, config, spoil.Replace(read(t, config)))
+		findings := Agent{}.Review(agent.Exam{Site: site, Installed: true, KeyFiles: []string{"/keys/age"}})
+		if len(findings) != 1 || !strings.Contains(findings[0].Detail, want) {
+			t.Errorf("%s: got %v", want, findings)
+		}
+	}
+}
