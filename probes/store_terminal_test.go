@@ -37,7 +37,7 @@ func TestHiddenPrompt(t *testing.T) {
 	long := strings.Repeat(secret, 200)
 	for keys, want := range map[string]string{
 		"slip\x15" + secret + "é\x7f\r":  secret,
-		"BEGIN\r" + secret + "\r\nEND\r": "BEGIN\n" + secret + "\nEND",
+		"BEGIN\r" + secret + "\r\nEND\r": "BEGIN\n" + secret + "\nEND\n",
 		long + "\n":                      long,
 	} {
 		shown := u.typeAtPrompt("sec put TOKEN", keys)
