@@ -3,6 +3,7 @@ package broker
 import (
 	"crypto/hmac"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/hex"
 	"slices"
 	"strings"
@@ -139,11 +140,20 @@ func vendorPrefix(value string) string {
 	return value[:end]
 }
 
+// base64Group is how many bytes base64 takes at a time.
+const base64Group = 3
+
 // boundFor returns secrets with the matcher that scrubs them from replies.
 func boundFor(secrets []proxy.Secret) proxy.Bound {
-	values := make([]mask.Value, len(secrets))
-	for i, s := range secrets {
-		values[i] = mask.Value{Name: s.Name, Data: s.Value, Named: true}
+	var values []mask.Value
+	for _, s := range secrets {
+		values = append(values, mask.Value{Name: s.Name, Data: s.Value, Named: true})
+		// Basic auth sends it as base64, after a user of any length, and an echo may encode that in turn.
+		for skip := range min(base64Group, len(s.Value)) {
+			groups := s.Value[skip:]
+			groups = groups[:len(groups)-len(groups)%base64Group]
+			values = append(values, mask.Value{Name: s.Name, Data: base64.StdEncoding.AppendEncode(nil, groups)})
+		}
 	}
 	return proxy.Bound{Secrets: secrets, Matcher: mask.New(values)}
 }

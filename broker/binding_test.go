@@ -1,6 +1,8 @@
 package broker
 
 import (
+	"encoding/base64"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -156,6 +158,19 @@ func TestPlaceholders(t *testing.T) {
 		}
 		if line := "API_TOKEN=" + held + "\nAuthorization: Bearer " + held; shape.Holds([]byte(line)) {
 			t.Errorf("%s is taken for a secret", held)
+		}
+	}
+}
+
+func TestAnEncodedEchoOfBasicAuthIsScrubbed(t *testing.T) {
+	value := random()
+	matcher := boundFor([]proxy.Secret{{Name: "TOKEN", Value: []byte(value)}}).Matcher
+	for _, user := range []string{"a:", "ab:", "abc:"} {
+		header := []byte("Basic " + base64.StdEncoding.EncodeToString([]byte(user+value)))
+		for _, echo := range []string{base64.StdEncoding.EncodeToString(header), hex.EncodeToString(header)} {
+			if got := matcher.Masked(echo); len(got) > len(echo)/2 {
+				t.Errorf("after %s: %s", user, got)
+			}
 		}
 	}
 }

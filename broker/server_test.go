@@ -16,6 +16,7 @@ import (
 	"github.com/sec/sec/broker/remote"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/jsonmask"
+	"github.com/sec/sec/mask/shape"
 	"github.com/sec/sec/store"
 )
 
@@ -138,6 +139,24 @@ func TestAServersMaskIsNoOracle(t *testing.T) {
 	}
 }
 
+func TestAServersScrubbingIsNoOracle(t *testing.T) {
+	p, value, _ := boundProject(t)
+	known := p.load()
+	matcher := trustAtStart(known).serve(known).bound.Matcher
+	passed := func(guess string, padding int) int {
+		var out bytes.Buffer
+		w := mask.NewWriter(&out, matcher)
+		fmt.Fprint(w, "you sent ", guess, strings.Repeat("-", padding))
+		must(t, w.Flush())
+		return out.Len()
+	}
+	for _, padding := range []int{0, 256} {
+		if right, wrong := passed(value[:10], padding), passed("Zk3Pq8Lm2V", padding); right != wrong {
+			t.Errorf("a pause lets %d bytes pass after a right guess, and %d after a wrong one", right, wrong)
+		}
+	}
+}
+
 func TestAServerIsStrictAboutRequests(t *testing.T) {
 	p, value, _ := boundProject(t)
 	b := p.serve()
@@ -164,7 +183,7 @@ func TestAServerIsStrictAboutRequests(t *testing.T) {
 func TestStreamsAndLongTextsInABox(t *testing.T) {
 	p, value, _ := boundProject(t)
 	b := p.serve()
-	withShapes := Mask{Shapes: NewShapes(ShapeOptions(p.load().Settings.Shapes)), server: b.Finder}.Matcher()
+	withShapes := Mask{Shapes: NewShapes(shape.Options{}), server: b.Finder}.Matcher()
 	text := "password: " + value + "\n" + strings.Repeat("a line of output\n", 200) + value
 	want := strings.ReplaceAll(text, value, "«TOKEN»")
 	for _, m := range []*mask.Matcher{b.matcher(), withShapes} {
@@ -206,6 +225,11 @@ func TestAServerThatGoesAway(t *testing.T) {
 	b.outside.Close()
 	if got := b.matcher().Masked("use " + value); got != mask.Marker(remote.Withheld) || b.Err() == nil {
 		t.Errorf("got %s, %v", got, b.Err())
+	}
+	var out bytes.Buffer
+	stream := mask.NewWriter(&out, Mask{Shapes: NewShapes(shape.Options{}), server: b.Finder}.Matcher())
+	if fmt.Fprint(stream, strings.Repeat("word ", 1<<20)); stream.Flush() != nil || out.String() != "«withheld»" {
+		t.Errorf("a stream that has not ended shows %.100q", &out)
 	}
 	overwriting := &remote.Finder{Client: b.Client, Lenient: true}
 	if len(Mask{server: overwriting}.Matcher().Find([]byte("a transcript"))) > 0 || overwriting.Err() == nil {

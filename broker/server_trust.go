@@ -7,6 +7,7 @@ import (
 	"github.com/sec/sec/broker/proxy"
 	"github.com/sec/sec/broker/remote"
 	"github.com/sec/sec/internal/paths"
+	"github.com/sec/sec/mask"
 	"github.com/sec/sec/store"
 )
 
@@ -79,7 +80,8 @@ func (t trust) serve(known *Known) *served {
 		}
 	}
 	now.bound = boundFor(secrets)
-	now.bound.Matcher = now.bound.Matcher.WithoutPieces() // the box can choose what a host echoes
+	// The box can choose what a host echoes.
+	now.bound.Matcher = mask.New(nil).With(remote.WholeTexts(now.bound.Matcher.WithoutPieces().Find))
 	return now
 }
 

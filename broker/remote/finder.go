@@ -19,10 +19,6 @@ const (
 	overlap   = 256 << 10
 	// MaxTexts is how many texts a request may have.
 	MaxTexts = 50_000
-	// A server would give a value away by saying that a text's end could become one. So a stream
-	// always holds this much back while it flows, and its last word, up to heldWord, when it pauses.
-	heldTail = 2 << 10
-	heldWord = 256
 	// retryAfter spares each of a result's many strings the wait for a server that has just failed.
 	retryAfter = 2 * time.Second
 )
@@ -55,40 +51,16 @@ func (f *Finder) Err() error {
 
 // Detect implements [mask.Detector].
 func (f *Finder) Detect(found []mask.Match, window []byte, from int, flow mask.Flow) ([]mask.Match, int) {
-	undecided := max(from, len(window)-f.held(window, flow))
-	if undecided == from {
-		return found, from
+	if f.Typing && flow == mask.Idle {
+		flow = mask.Ended
 	}
-	matches, err := f.find(window)
-	if err != nil && !f.Lenient {
-		return append(found, mask.Match{Start: 0, End: len(window), Name: Withheld}), len(window)
-	}
-	for _, match := range matches {
-		if match.End > from {
-			found = append(found, match)
+	return WholeTexts(func(text []byte) []mask.Match {
+		matches, err := f.find(text)
+		if err != nil && !f.Lenient {
+			return []mask.Match{{Start: 0, End: len(text), Name: Withheld}}
 		}
-	}
-	return found, beforeAny(matches, undecided, from)
-}
-
-func (f *Finder) held(window []byte, flow mask.Flow) int {
-	switch {
-	case flow == mask.Flowing:
-		return heldTail
-	case flow == mask.Idle && !f.Typing:
-		return min(heldWord, len(window)-1-bytes.LastIndexAny(window, " \t\r\n"))
-	}
-	return 0
-}
-
-// beforeAny moves undecided back, but not past from, until it splits none of matches.
-func beforeAny(matches []mask.Match, undecided, from int) int {
-	for _, match := range mask.Merge(matches) {
-		if match.Start < undecided && undecided < match.End {
-			return max(from, match.Start)
-		}
-	}
-	return undecided
+		return matches
+	}).Detect(found, window, from, flow)
 }
 
 func (f *Finder) find(text []byte) (matches []mask.Match, err error) {
@@ -185,26 +157,4 @@ func (r *rehearsal) flush() {
 		}
 	}
 	r.batch, r.size = nil, 0
-}
-
-// Before returns a Detector that adds what next finds. Where the two overlap, the server's name stands.
-func (f *Finder) Before(next mask.Detector) mask.Detector { return chain{f, next} }
-
-type chain struct{ first, next mask.Detector }
-
-func (c chain) Detect(found []mask.Match, window []byte, from int, flow mask.Flow) ([]mask.Match, int) {
-	known, undecided := c.first.Detect(nil, window, from, flow)
-	if undecided == from {
-		return found, from
-	}
-	more, alsoUndecided := c.next.Detect(nil, window, from, flow)
-	for i, match := range more {
-		// The first known match that ends after this one starts.
-		at, _ := slices.BinarySearchFunc(known, match.Start+1, func(m mask.Match, end int) int { return m.End - end })
-		if at < len(known) && known[at].Start < match.End {
-			more[i].Name = known[at].Name
-		}
-	}
-	all := mask.Merge(append(known, more...))
-	return append(found, all...), beforeAny(all, min(undecided, alsoUndecided), from)
 }

@@ -62,7 +62,7 @@ func serve(c *cli.Context) error {
 	stopped, stop := signal.NotifyContext(c.Context, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 
-	dir := serveDir(scope)
+	dir := serveDir(scope, c.String("listen"))
 	listener, err := listenPrivately(cmp.Or(c.String("listen"), "unix:"+filepath.Join(dir, "sec.sock")))
 	if err != nil {
 		return err
@@ -85,10 +85,10 @@ func serve(c *cli.Context) error {
 	return err
 }
 
-// serveDir returns a folder for this store's server alone, so that a box which mounts it reaches no other.
-func serveDir(scope broker.Scope) string {
+// serveDir returns a folder for this server alone, so that a box which mounts it reaches no other.
+func serveDir(scope broker.Scope, address string) string {
 	path, _ := scope.Target()
-	sum := sha256.Sum256([]byte(path))
+	sum := sha256.Sum256([]byte(path + "\x00" + address))
 	return filepath.Join(paths.State(), "serve", fmt.Sprintf("%x", sum[:4]))
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sec/sec/broker/remote"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/mask"
@@ -58,7 +59,8 @@ func (e *exam) setsSecret(a assignment) bool {
 
 func (e *exam) isSecret(name, value string) bool {
 	// Anything shorter is a switch or a count.
-	if len(value) < mask.MinLength {
+	// A server's token is meant for the agent's box, and opens nothing else.
+	if len(value) < mask.MinLength || name == remote.TokenVariable {
 		return false
 	}
 	// An environment is full of ids that only look random.
