@@ -2,6 +2,7 @@ package mask
 
 import (
 	"bytes"
+	"cmp"
 	"unicode/utf8"
 )
 
@@ -11,19 +12,26 @@ const maxGap = 384
 // A point pairs an offset in the text with an index in a form.
 type point struct{ at, index int }
 
+// The directions in which a form is followed.
+const (
+	forward  = 1
+	backward = -1
+)
+
 // A seam is a gap that chance could have bridged: a line break, or a quote inside a word.
 type seam struct {
-	index int
-	// near and far are its offsets in the text, in the direction of travel.
-	near, far int
-	earlier   int
+	// point is its near side, in the direction of travel.
+	point
+	earlier int
 }
 
 // A path is one way of reading the text as the form, from the origin to its point.
 type path struct {
 	point
-	// gap is how much text was skipped since the last byte of the form, and quotes how many quotes in all.
-	gap, quotes int
+	// gap is how much text was skipped since the last byte of the form.
+	gap int
+	// quotes and seams count those that it has crossed.
+	quotes, seams int
 	// lastSeam counts from 1 in the aligner's list.
 	lastSeam int
 	atSeam   bool
@@ -31,64 +39,100 @@ type path struct {
 	indenting bool
 }
 
+// A reach is how far a form was followed in one direction.
+type reach struct {
+	point
+	// sure is the same, but short of any seam beyond which fewer than minRow bytes match.
+	sure point
+	// open says that more text there could take it further.
+	open bool
+}
+
 // An aligner follows a form through the text as far as it goes. A byte of text
 // may be itself, part of an escape, or filler, so it tries every reading.
 type aligner struct {
 	text []byte
 	form *form
-	// direction is 1 or -1, and limit the index at which to stop.
+	// limit is the index at which to stop.
 	direction, limit int
 	// ignoredBits are those of a base64 digit that need not agree.
 	ignoredBits int
+	// anyCase lets a letter stand for its other case, and recased says that one has.
+	anyCase, recased bool
 
 	best path
 	// open says that a path ran into the end of the text.
 	open    bool
 	pending []path
 	seams   []seam
-	tried   map[path]bool
+	tried   map[uint64]bool
+
+	round      int
+	remembered [2 * maxEscape]readings
 }
 
-// extend returns how far the path from origin goes that takes in most of the form
-// on the way to limit, and the last seam that it crossed.
-func (a *aligner) extend(origin point, direction, limit int) (end point, lastSeam int) {
+// freeForks is how often paths may fork before the aligner remembers where they have been.
+// Runs of backslashes can be read in very many ways that come to the same.
+const freeForks = 64
+
+// extend returns how far the path from origin goes that takes in most of the form on the way to limit.
+func (a *aligner) extend(origin point, direction, limit int) reach {
 	a.direction, a.limit, a.open = direction, limit, false
 	if end, sure := a.literally(origin); sure {
-		return end, 0
+		return reach{point: end, sure: end}
 	}
-	a.best = path{point: origin}
+	a.best, a.seams = path{point: origin}, a.seams[:0]
 	a.pending = append(a.pending[:0], a.best)
 	for forks := 0; len(a.pending) > 0; {
 		p := a.pending[len(a.pending)-1]
 		a.pending = a.pending[:len(a.pending)-1]
-		// Runs of backslashes can be read in very many ways that come to the same.
-		const freeForks = 64
 		if forks += min(1, len(a.pending)); forks == freeForks {
-			a.tried = map[path]bool{}
+			a.tried = map[uint64]bool{}
 			forks++
 		}
 		if forks > freeForks && a.triedBefore(p) {
 			continue
 		}
-		if direction > 0 {
+		if direction == forward {
 			a.stepForward(p)
 		} else {
 			a.stepBackward(p)
 		}
 	}
-	return a.best.point, a.best.lastSeam
+	far := reach{point: a.best.point, sure: a.best.point, open: a.open && (limit-a.best.index)*direction > 0}
+	for n := a.best.lastSeam; n > 0; n = a.seams[n-1].earlier {
+		if (far.index-a.seams[n-1].index)*direction >= a.form.chars(minRow) {
+			break
+		}
+		far.sure = a.seams[n-1].point
+	}
+	return far
+}
+
+// begins reports whether the text after p can be the form's next byte, with no filler before it.
+func (a *aligner) begins(p point) bool {
+	for depth := range maxDepth + 1 {
+		u := readUnit(a.text, p.at, depth)
+		if a.accepts(p.index, u) > 0 {
+			return true
+		}
+		if !introducers.has(u.ascii()) {
+			break
+		}
+	}
+	return false
 }
 
 // literally follows the form byte for byte. In most text no other reading can go further, and it is sure.
 func (a *aligner) literally(origin point) (end point, sure bool) {
 	next, sure := 0, true
-	if a.direction > 0 {
+	if a.direction == forward {
 		n := a.equalAhead(origin)
 		end, next = point{origin.at + n, origin.index + n}, origin.at+n
 	} else {
 		n := a.equalBehind(origin)
 		end, next = point{origin.at - n, origin.index - n}, origin.at-n-1
-		unitsEndingIn(a.text, end.at, origin.at, func(int, unit) { sure = false })
+		a.unitsEndingIn(end.at, origin.at, func(int, unit) { sure = false })
 	}
 	if end.index == a.limit || !sure {
 		return end, sure
@@ -101,14 +145,17 @@ func (a *aligner) literally(origin point) (end point, sure bool) {
 }
 
 func (a *aligner) triedBefore(p path) bool {
-	key := path{point: p.point, indenting: p.indenting, gap: min(p.gap, 1)}
+	key := uint64(p.at)<<32 | uint64(p.index)<<2 | uint64(min(p.gap, 1))<<1
+	if p.indenting {
+		key++
+	}
 	before := a.tried[key]
 	a.tried[key] = true
 	return before
 }
 
 func (a *aligner) stepForward(p path) {
-	if p.index == a.limit {
+	if p.index >= a.limit {
 		return
 	}
 	if n := a.equalAhead(p.point); n > 0 {
@@ -144,7 +191,7 @@ func (a *aligner) stepBackward(origin path) {
 		a.try(p, unit{value: rune(a.text[p.at-1])}, 1)
 	}
 	// The equal bytes may be the end of an escape, as "1" is of "%31".
-	unitsEndingIn(a.text, p.at, origin.at, func(start int, u unit) {
+	a.unitsEndingIn(p.at, origin.at, func(start int, u unit) {
 		from := p
 		from.at, from.index = u.end, p.index+u.end-p.at
 		if u.end == origin.at {
@@ -194,11 +241,11 @@ func (a *aligner) try(p path, u unit, width int) {
 		skipping.at, skipping.gap = p.at+a.direction*width, p.gap+width
 		a.pending = append(a.pending, skipping)
 	}
-	if a.direction < 0 && p.indenting && !isBreak(c) {
+	if a.direction == backward && p.indenting && !isBreak(c) {
 		return
 	}
 	if n := a.accepts(p.index, u); n > 0 {
-		indenting := a.direction > 0 && (isBreak(c) || p.indenting && blanks.has(c))
+		indenting := a.direction == forward && (isBreak(c) || p.indenting && blanks.has(c))
 		a.pending = append(a.pending, a.advance(p, width, n, indenting))
 	}
 }
@@ -207,16 +254,16 @@ func (a *aligner) try(p path, u unit, width int) {
 func (a *aligner) skip(p path, u unit) (path, bool) {
 	f := a.form
 	switch c := u.ascii(); {
-	case u.kind == colourUnit:
+	case u.kind == colourUnit, c == 0:
 	case isBreak(c):
-		p.atSeam, p.indenting = true, a.direction > 0
-	case f.encoding == inHex && p.index%2 == 0 && (blanks.has(c) || c == ':'):
-	case blanks.has(c) && a.direction < 0:
+		p.atSeam, p.indenting = true, a.direction == forward
+	case f.encoding == inHex && p.index%2 == 0 && betweenHexBytes.has(c):
+	case blanks.has(c) && a.direction == backward:
 		p.indenting = true
 	case blanks.has(c):
 		return p, p.indenting
 	case quoting.has(c):
-		inWord := p.index > 0 && p.index < len(f.text) && alnums.has(f.text[p.index-1]) && alnums.has(f.text[p.index])
+		inWord := p.index > 0 && p.index < len(f.text) && consistsOf(f.text[p.index-1:p.index+1], alnums)
 		p.atSeam, p.quotes = p.atSeam || inWord, p.quotes+1
 	default:
 		return p, false
@@ -230,36 +277,66 @@ func (a *aligner) accepts(index int, u unit) int {
 	if u.kind == runeUnit {
 		var buffer [utf8.UTFMax]byte
 		encoded := u.appendTo(buffer[:0])
-		if a.direction > 0 && bytes.HasPrefix(f.text[index:], encoded) || a.direction < 0 && bytes.HasSuffix(f.text[:index], encoded) {
+		if a.direction == forward && bytes.HasPrefix(f.text[index:], encoded) {
+			return len(encoded)
+		}
+		if a.direction == backward && bytes.HasSuffix(f.text[:index], encoded) {
 			return len(encoded)
 		}
 	}
-	if u.kind != byteUnit {
-		return 0
-	}
-	c, want := byte(u.value), f.text[index+min(0, a.direction)]
-	switch {
-	case c == want,
-		f.encoding == inHex && hexDigit(c) == hexDigit(want),
-		f.encoding == inBase64 && base64Digit(c) >= 0 && (base64Digit(c)^base64Digit(want))&^a.ignoredBits == 0,
-		want == ' ' && (c == '+' || c == '\n'): // a query string, or a folded line
+	if u.kind == byteUnit && a.standsFor(byte(u.value), f.text[index+min(0, a.direction)]) {
 		return 1
 	}
 	return 0
 }
 
+// standsFor reports whether c in the text can be want in the form.
+func (a *aligner) standsFor(c, want byte) bool {
+	switch {
+	case c == want:
+		return true
+	case a.form.encoding == inHex:
+		return hexDigit(c) == hexDigit(want)
+	case a.form.encoding == inBase64:
+		return isBase64Digit(c) && (base64Digit(c)^base64Digit(want))&^a.ignoredBits == 0
+	case a.anyCase && c^want == caseBit && letters.has(c):
+		a.recased = true
+		return true
+	}
+	return want == ' ' && (c == '+' || c == '\n') // a query string, or a folded line
+}
+
 // advance moves p over width bytes of text that stand for n of the form, and keeps it if it is the best yet.
 func (a *aligner) advance(p path, width, n int, indenting bool) path {
 	if p.atSeam {
-		a.seams = append(a.seams, seam{p.index, p.at - a.direction*p.gap, p.at, p.lastSeam})
-		p.lastSeam = len(a.seams)
+		a.seams = append(a.seams, seam{point{p.at - a.direction*p.gap, p.index}, p.lastSeam})
+		p.lastSeam, p.seams = len(a.seams), p.seams+1
 	}
 	p.at, p.index = p.at+a.direction*width, p.index+a.direction*n
 	p.gap, p.atSeam, p.indenting = 0, false, indenting
-	// Among equals, skip the fewest quotes and then take most: a whole escape, but no closing quote.
-	further, longer := (p.index-a.best.index)*a.direction, (p.at-a.best.at)*a.direction
-	if further > 0 || further == 0 && (p.quotes < a.best.quotes || p.quotes == a.best.quotes && longer > 0) {
+	if a.isBest(p) {
 		a.best = p
 	}
 	return p
+}
+
+// isBest reports whether p takes in more of the form than the best path yet. Of two that take the same,
+// the one with fewer quotes wins, and then the longer: a whole escape, but no closing quote.
+func (a *aligner) isBest(p path) bool {
+	if better := cmp.Or((p.index-a.best.index)*a.direction, a.best.quotes-p.quotes); better != 0 {
+		return better > 0
+	}
+	if (p.at-a.best.at)*a.direction > 0 {
+		return !a.strays(p, a.best)
+	}
+	return p.at != a.best.at && a.strays(a.best, p)
+}
+
+// strays reports whether the longer of two like paths crosses a further seam only to end within a word.
+// So does the one that reads dir\ and a value's first r as the r of dir and a carriage return.
+func (a *aligner) strays(longer, shorter path) bool {
+	if longer.seams <= shorter.seams || longer.at == 0 || longer.at == len(a.text) {
+		return false
+	}
+	return consistsOf(a.text[longer.at-1:longer.at+1], alnums)
 }

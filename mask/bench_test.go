@@ -33,7 +33,7 @@ func BenchmarkFind(b *testing.B) {
 					b.Fatal(err)
 				}
 				m := New(named(values))
-				m.Empty()
+				m.wholeIndex(false)
 				b.SetBytes(int64(len(text)))
 				for b.Loop() {
 					m.Find(text)
@@ -49,7 +49,7 @@ func BenchmarkNew(b *testing.B) {
 			values := named(store.values(store.count))
 			b.ReportAllocs()
 			for b.Loop() {
-				newIndex(values).tails()
+				New(values).wholeIndex(false).tails()
 			}
 		})
 	}

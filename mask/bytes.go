@@ -5,7 +5,11 @@ type byteSet [4]uint64
 
 func (s *byteSet) has(c byte) bool { return s[c>>6]&(1<<(c&63)) != 0 }
 
-const escape = 0x1b
+const (
+	escape = 0x1b
+	// caseBit is all that a lower-case letter has over its capital.
+	caseBit = 0x20
+)
 
 // The sets that others are made of, as their first or second word.
 const (
@@ -26,8 +30,8 @@ var (
 	quoting = byteSet{quoteBits, backslashBit}
 	// blanks indent a line. A plus sign is a space in a query string.
 	blanks = byteSet{blankBits}
-	// dropped is all that may be put between the bytes of a form, colons in hex included.
-	dropped = byteSet{quoteBits | blankBits | breakBits | 1<<':', backslashBit}
+	// dropped is all that may be put between the bytes of a form, colons in hex and the zeros of UTF-16 included.
+	dropped = byteSet{quoteBits | blankBits | breakBits | 1<<':' | 1<<0, backslashBit}
 	// ambiguous bytes may stand for more than themselves even where they equal a form's.
 	ambiguous = byteSet{introducerBits | blankBits, backslashBit}
 
@@ -37,12 +41,11 @@ var (
 	letters = byteSet{0, lowerBits | upperBits}
 	alnums  = byteSet{digitBits, lowerBits | upperBits}
 
+	wordBytes = byteSet{digitBits, lowerBits | upperBits | 1<<('_'-64)}
 	hexDigits = byteSet{digitBits, 0x3f<<('a'-64) | 0x3f<<('A'-64)}
 )
 
 func isBreak(c byte) bool { return c == '\n' || c == '\r' }
-
-func isWordByte(c byte) bool { return alnums.has(c) || c == '_' }
 
 // isBlankEscape reports whether a backslash and c stand for white space.
 func isBlankEscape(c byte) bool { return c == 'n' || c == 'r' || c == 't' }
@@ -69,6 +72,18 @@ func base64Digit(c byte) int {
 		return 63
 	}
 	return -1
+}
+
+func isASCII(text []byte) bool { return consistsOf(text, byteSet{^uint64(0), ^uint64(0)}) }
+
+// keptCount returns how many bytes of text a projection keeps, escapes aside.
+func keptCount(text []byte) (n int) {
+	for _, c := range text {
+		if !dropped.has(c) {
+			n++
+		}
+	}
+	return n
 }
 
 func containsAny(text []byte, set byteSet) bool {

@@ -32,6 +32,8 @@ type unit struct {
 	kind  unitKind
 	// open says that more text could change the reading.
 	open bool
+	// layers counts the escapes that were undone, one within another.
+	layers uint8
 }
 
 // ascii returns the byte that u stands for, or one that is in no byteSet.
@@ -65,8 +67,11 @@ func readUnit(text []byte, at, depth int) unit {
 		r.at, r.inColour = first.end, false
 		decoded, ok := r.escape(first.ascii())
 		if ok {
+			decoded.end, decoded.layers = r.at, first.layers+1
 			first = decoded
-			first.end = r.at
+		}
+		if ok && r.interrupted {
+			first.layers = uint8(r.depth + 1)
 		}
 		if first.open = r.open; !ok && !r.interrupted {
 			break // a deeper layer would read the same bytes
@@ -87,7 +92,7 @@ type escapeReader struct {
 }
 
 // next returns the next byte of an escape, or 0xff. Wrapping and colouring know
-// nothing of escapes, so line breaks and colour codes inside one are passed over.
+// nothing of escapes, so line breaks and colour codes inside one are passed over, like the zeros of UTF-16.
 func (r *escapeReader) next() byte {
 	if r.at < len(r.text) && r.at < r.limit && !interruptions.has(r.text[r.at]) {
 		r.at++
@@ -96,18 +101,20 @@ func (r *escapeReader) next() byte {
 	return r.nextPastInterruption()
 }
 
-var interruptions = byteSet{introducerBits | breakBits, backslashBit}
+var interruptions = byteSet{introducerBits | breakBits | 1<<0, backslashBit}
 
 func (r *escapeReader) nextPastInterruption() byte {
 	r.interrupted = true
-	for indenting := false; r.at < r.limit; {
+	for indenting, breakEscaped := false, false; r.at < r.limit; {
 		u := readUnit(r.text, r.at, r.depth)
+		c, escaped := u.ascii(), u.end > r.at+1
 		r.at, r.open = u.end, r.open || u.open
-		c := u.ascii()
+		// What escaped a line's indentation would have escaped its break too.
+		isIndentation := indenting && blanks.has(c) && (breakEscaped || !escaped)
 		switch {
 		case isBreak(c):
-			indenting = true
-		case u.kind == colourUnit, indenting && blanks.has(c), c == escape && r.skipColour():
+			indenting, breakEscaped = true, breakEscaped || escaped
+		case u.kind == colourUnit, c == 0 && !escaped, isIndentation, c == escape && r.skipColour():
 		case r.at > r.limit:
 			return 0xff
 		default:
@@ -160,7 +167,7 @@ func (r *escapeReader) escape(introducer byte) (unit, bool) {
 	case '&':
 		return r.entity()
 	}
-	return unit{kind: colourUnit}, r.colour()
+	return r.control()
 }
 
 func (r *escapeReader) backslash() (unit, bool) {
@@ -212,13 +219,15 @@ func (r *escapeReader) terminated(base int, terminator byte) (unit, bool) {
 	return asRune(value, ok && r.accept(terminator))
 }
 
+var withinEntity = byteSet{interruptions[0] | 1<<';' | 1<<'#', interruptions[1]}
+
 func (r *escapeReader) entity() (unit, bool) {
 	// Most ampersands take an address, and are told by what ends the word.
 	end := r.at
 	for end < len(r.text) && end < r.at+maxEntityName && alnums.has(r.text[end]) {
 		end++
 	}
-	if end < len(r.text) && r.text[end] != ';' && r.text[end] != '#' && !interruptions.has(r.text[end]) {
+	if end < len(r.text) && !withinEntity.has(r.text[end]) {
 		return unit{}, false
 	}
 	c := r.next()
@@ -245,26 +254,33 @@ func (r *escapeReader) skipColour() bool {
 		return false
 	}
 	inner := *r
-	ok := inner.colour()
+	_, ok := inner.control()
 	if r.open = inner.open; ok {
 		r.at = inner.at
 	}
 	return ok
 }
 
-// colour reads the codes that colouring programs write: set graphics, erase line, and terminfo's reset.
-func (r *escapeReader) colour() bool {
+// cursorMoves end the control sequences that move the cursor.
+const cursorMoves = "ABCDEFGHdf`"
+
+// control reads a terminal's control sequence, or terminfo's reset. A move of
+// the cursor stands for a line break, and any other is like a colour code.
+func (r *escapeReader) control() (unit, bool) {
 	r.inColour = true
 	c := r.next()
 	if c == '(' {
-		return r.accept('B')
+		return unit{kind: colourUnit}, r.accept('B')
 	}
 	if c != '[' {
-		return false
+		return unit{}, false
 	}
-	for c = r.next(); c >= '0' && c <= ';'; c = r.next() {
+	for c = r.next(); c >= '0' && c <= '?'; c = r.next() {
 	}
-	return c == 'm' || c == 'K'
+	if c != 'm' && strings.IndexByte(cursorMoves, c) >= 0 {
+		return unit{value: '\n'}, true
+	}
+	return unit{kind: colourUnit}, letters.has(c)
 }
 
 func asByte(value rune, ok bool) (unit, bool) { return unit{value: value}, ok && value <= 0xff }
@@ -274,37 +290,4 @@ func asRune(value rune, ok bool) (unit, bool) {
 		return unit{value: value}, ok && value >= 0
 	}
 	return unit{value: value, kind: runeUnit}, ok && utf8.ValidRune(value)
-}
-
-// escapeMarks are what escapes have besides letters, digits and introducers.
-var escapeMarks = byteSet{blankBits | breakBits | 1<<';' | 1<<':' | 1<<'#' | 1<<'(', 1<<('['-64) | 1<<('{'-64) | 1<<('}'-64)}
-
-// unitsEndingIn calls visit with each escape that starts before from and ends between from and to.
-func unitsEndingIn(text []byte, from, to int, visit func(start int, u unit)) {
-	for start, run := from-1, 0; start >= max(0, from-maxEscape); start-- {
-		// Stop at what no escape holds: a long word, a space within a line, other punctuation.
-		c := text[start]
-		if alnums.has(c) {
-			if run++; run > maxEntityName {
-				return
-			}
-			continue
-		}
-		if run = 0; !introducers.has(c) {
-			spaced := c == ' ' && start > 1 && start < from-1 && letters.has(text[start-1]) && letters.has(text[start-2]) && text[start-1] != 'm'
-			if spaced || !escapeMarks.has(c) && start < from-1 {
-				return
-			}
-			continue
-		}
-		for depth, seen := 1, start+1; depth <= maxDepth; depth++ {
-			u := readUnit(text, start, depth)
-			if u.end != seen && u.end >= from && u.end <= to {
-				visit(start, u)
-			}
-			if seen = u.end; !introducers.has(u.ascii()) {
-				break
-			}
-		}
-	}
 }

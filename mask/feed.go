@@ -130,7 +130,10 @@ func (s *stream) adopt(block *stream) bool {
 	start := len(s.window) - joint
 	passed := s.passed - start
 	crosses := func(match Match) bool { return match.Start < passed && passed < match.End }
-	if s.live != s.passed || passed < Lookbehind || passed > block.live || slices.ContainsFunc(block.matches, crosses) {
+	if s.live != s.passed || slices.ContainsFunc(block.matches, crosses) {
+		return false
+	}
+	if hadContext := passed >= Lookbehind; !hadContext || passed > block.live {
 		return false
 	}
 	block.passed, block.masked = passed, s.masked-start

@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/hex"
+	"sync"
 )
 
 const (
+	// maxSmall is the longest part that is found however narrowly it is wrapped: a password or a token.
+	maxSmall = 256
 	// maxWhole is the longest part that is held back until all of it has matched.
 	// Of a larger one any largeFragment bytes match, which keeps the carry bounded.
 	maxWhole      = 8 << 10
@@ -15,6 +18,11 @@ const (
 	largeEncodedFragment = 45
 	// maxFragments makes both grow with a very large part, which would be slow to index.
 	maxFragments = 1 << 10
+	// Base64 of base64 has nine alignments, so its fragments are longer: for a small part, and for any other.
+	twiceSmallFragment = 24
+	twiceFragment      = 128
+	// minAnyCase is the shortest match that may differ from its value in case.
+	minAnyCase = 16
 )
 
 type encoding uint8
@@ -26,103 +34,198 @@ const (
 	inHex
 )
 
-// chars returns how many characters always stand wholly for any n consecutive bytes.
-func (e encoding) chars(n int) int {
-	switch e {
-	case inBase64:
-		return (8*n - 4) / 6
-	case inHex:
+// A form is one spelling of a part.
+type form struct {
+	name string
+	text []byte
+	// text[first:last] depends on the part alone. Base64 may have more
+	// characters at each edge, which also depend on what lies next to the part.
+	first, last int
+	// fragment is how many consecutive characters make a match, or 0 if it takes all.
+	fragment int
+	// seed is how many characters one row must show for a match to be followed across margins, or 0 if none is.
+	seed int
+	// label is the length of a readable prefix, such as github_pat_, which is not worth waiting on.
+	// prefix also counts the terse ones, such as ghp_: the random part starts there.
+	label, prefix int
+
+	encoding encoding
+	// phase is how many bytes precede the part in its first group of base64.
+	phase uint8
+	// twice says that the base64 is of base64, which has innerPhase and, if innerURL, the URL-safe alphabet.
+	twice, innerURL bool
+	innerPhase      uint8
+
+	secret bool
+	// small and large say that the part has at most maxSmall bytes, or over maxWhole.
+	small, large bool
+	// short says that the part has too few bytes to match just anywhere.
+	short bool
+	// pieces says that the start and the end of the random part match alone.
+	pieces bool
+	// plain says that no byte of text is ambiguous.
+	plain bool
+
+	// A long encoded form is spelled out only when the text seems to hold it. Until
+	// then text is just its head, data is the part, and whole returns the complete form.
+	data  []byte
+	whole func() *form
+}
+
+// chars returns how many characters always stand wholly for any n consecutive bytes of the part.
+func (f *form) chars(n int) int {
+	inBase64Chars := func(n int) int { return (8*n - 4) / 6 }
+	switch {
+	case f.twice:
+		return inBase64Chars(inBase64Chars(n))
+	case f.encoding == inBase64:
+		return inBase64Chars(n)
+	case f.encoding == inHex:
 		return 2 * n
 	}
 	return n
 }
 
-// A form is one spelling of a part.
-type form struct {
+// offsetOf returns where the bytes from at on are spelled. at is a multiple of spellingPeriod.
+func (f *form) offsetOf(at int) int {
+	switch {
+	case f.twice:
+		return at / 9 * 16
+	case f.encoding == inBase64:
+		return at / 3 * 4
+	}
+	return 2 * at
+}
+
+// spellingPeriod is how many bytes it takes for every encoding to be back at the start of a group.
+const spellingPeriod = 9
+
+// anyCase reports whether a long enough match of f may have had its case changed.
+func (f *form) anyCase() bool { return f.encoding == asIs && len(f.text) >= minAnyCase }
+
+// spelled returns f with data spelled in its encoding, in memory from room.
+func (f form) spelled(data []byte, room func(n int) []byte) form {
+	f.first, f.last = 0, len(data)
+	switch f.encoding {
+	case asIs, asWord:
+		f.text = append(room(len(data)), data...)
+	case inHex:
+		f.text, f.last = hex.AppendEncode(room(2*len(data)), data), 2*len(data)
+	case inBase64:
+		if f.twice {
+			inner := base64.RawStdEncoding
+			if f.innerURL {
+				inner = base64.RawURLEncoding
+			}
+			data = f.shiftedBase64(inner, int(f.innerPhase), data, room)
+		}
+		f.text = f.shiftedBase64(base64.RawStdEncoding, int(f.phase), data, room)
+	}
+	f.plain = f.encoding == inHex || !containsAny(f.text, ambiguous)
+	return f
+}
+
+// shiftedBase64 encodes data as if phase bytes came before it, and moves first and last to match.
+func (f *form) shiftedBase64(alphabet *base64.Encoding, phase int, data []byte, room func(int) []byte) []byte {
+	var group [3]byte
+	n := copy(group[phase:], data)
+	text := alphabet.AppendEncode(room(len(data)*4/3+8), group[:phase+n])
+	text = alphabet.AppendEncode(text, data[n:])
+	f.first, f.last = (8*(phase+f.first)+5)/6-phase, 8*(phase+f.last)/6-phase
+	// Of the characters that the bytes before reach into, only the last has bits of the data.
+	return text[phase:]
+}
+
+// newRoom returns an empty slice with space for n bytes and a gram's padding.
+func newRoom(n int) []byte { return make([]byte, 0, n+gramPadding) }
+
+// A namedPart is a part, and the name of the value that it came from.
+type namedPart struct {
+	part
 	name string
-	text []byte
-	// text[first:last] depends on the part alone. Base64 may have one more
-	// character at each edge, which also depends on what lies next to it.
-	first, last int
-	// fragment is how many consecutive characters make a match, or 0 if it takes all.
-	fragment int
-	// label is the length of a readable prefix, such as github_pat_, which is not worth waiting on.
-	label    int
-	encoding encoding
-	// phase is the place of text[0] in its group of four base64 characters.
-	phase  uint8
-	secret bool
-	// large says that it spells a part of over maxWhole bytes, for which the rarest cases are not worth their cost.
-	large bool
-	// plain says that no byte of text is ambiguous.
-	plain bool
+	// weak says that it is a weak value, which was asked for by name.
+	weak bool
+}
+
+// allParts returns the parts of all values in order of rank: whole values, then what is in them.
+func allParts(values []Value) []namedPart {
+	each := make([]parts, len(values))
+	var large sync.WaitGroup
+	for i, v := range values {
+		switch {
+		case len(v.Data) > maxWhole:
+			large.Go(func() { each[i] = v.soughtParts() })
+		case !Weak(v.Name, v.Data):
+			each[i] = v.soughtParts()
+		}
+	}
+	large.Wait()
+
+	all := make([]namedPart, 0, 2*len(values))
+	for i, v := range values {
+		if len(each[i]) > 0 {
+			all = append(all, namedPart{part: each[i][0], name: v.Name})
+		} else if Weak(v.Name, v.Data) && v.soughtAsWord() {
+			all = append(all, namedPart{part{data: bytes.TrimSpace(v.Data), secret: true}, v.Name, true})
+		}
+	}
+	for i, within := range each {
+		for k := 1; k < len(within); k++ {
+			all = append(all, namedPart{part: within[k], name: values[i].Name})
+		}
+	}
+	return all
 }
 
 type formList struct {
 	forms []form
-	// seen holds how thoroughly each text is looked for already.
-	seen  map[string]int
 	arena []byte
 }
 
-// formsOf returns the forms of all values in order of rank: whole values, then their parts.
-func formsOf(values []Value) []form {
-	list := formList{forms: make([]form, 0, 10*len(values)), seen: make(map[string]int, 2*len(values))}
-	all := make([]parts, len(values))
-	for i, v := range values {
-		if data := bytes.TrimSpace(v.Data); !Weak(v.Name, v.Data) {
-			if all[i] = v.soughtParts(); len(all[i]) > 0 {
-				list.addPart(v.Name, all[i][0])
+// formsOf returns the forms of parts, in the same order.
+func formsOf(all []namedPart) []form {
+	const usualForms = 14
+	list := formList{forms: make([]form, 0, usualForms*len(all))}
+	// seenRandom says of each text that is looked for already whether its fragments are too.
+	seenRandom := make(map[string]bool, len(all))
+	for _, p := range all {
+		if random, seen := seenRandom[string(p.data)]; !seen || p.random && !random {
+			if !p.weak {
+				seenRandom[string(p.data)] = p.random
 			}
-		} else if v.soughtAsWord() {
-			list.add(form{name: v.Name, encoding: asWord, secret: true}, data)
-		}
-	}
-	for i, p := range all {
-		for k := 1; k < len(p); k++ {
-			list.addPart(values[i].Name, p[k])
+			list.addPart(p)
 		}
 	}
 	return list.forms
 }
 
-func (l *formList) addPart(name string, p part) {
-	thoroughness := 1
-	if p.random {
-		thoroughness++
-	}
-	if l.seen[string(p.data)] >= thoroughness {
-		return
-	}
-	l.seen[string(p.data)] = thoroughness
-
-	f, text := form{name: name, secret: p.secret, large: p.large()}, withoutLineBreaks(p.data)
-	if len(text) < minEncoded {
+func (l *formList) addPart(p namedPart) {
+	text := withoutLineBreaks(p.data)
+	f := form{name: p.name, secret: p.secret, small: len(p.data) <= maxSmall, large: p.large()}
+	f.short = len(text) < minEncoded
+	if p.weak || f.short && (len(text) < len(p.data) || isWorded(text)) {
 		f.encoding = asWord
-		l.add(f, p.data)
+		l.add(f, p.data, 0)
 		return
 	}
 	fragment, encodedFragment := p.fragmentLengths()
-	if p.wantedIn(inHex) {
-		f.encoding, f.fragment = inHex, inHex.chars(encodedFragment)
-		l.add(f, hex.AppendEncode(l.room(2*len(p.data)), p.data))
-	}
-	if p.wantedIn(inBase64) {
-		f.encoding, f.fragment = inBase64, inBase64.chars(encodedFragment)
-		l.addBase64(f, p.data)
-		for _, escaped := range escapedSpellings(p) {
-			l.addBase64(f, escaped)
-		}
-	}
 	if p.wantedIn(asIs) {
-		f.encoding, f.fragment, f.label = asIs, fragment, labelLength(text)
-		if fragment > 0 && len(text) < len(p.data) {
-			f.fragment-- // one of the bytes may have been a line break
-		}
-		l.add(f, text)
-		if latin1 := withLatin1(text); latin1 != nil {
-			l.add(f, latin1)
-		}
+		l.addAsIs(f, p.part, text, fragment)
+	}
+	if p.wantedIn(inHex) {
+		f.encoding = inHex
+		l.add(f, p.data, encodedFragment)
+	}
+	if !p.wantedIn(inBase64) {
+		return
+	}
+	f.encoding = inBase64
+	l.addBase64(f, p.data, encodedFragment)
+	for _, escaped := range escapedSpellings(p.part) {
+		l.addBase64(f, escaped, encodedFragment)
+	}
+	if !f.short {
+		l.addTwice(f, p.data, encodedFragment)
 	}
 }
 
@@ -139,17 +242,88 @@ func (p part) fragmentLengths() (fragment, encoded int) {
 	return 0, 0
 }
 
-func (l *formList) addBase64(f form, data []byte) {
-	shifted := append(make([]byte, 2, 2+len(data)), data...)
-	for before := range 3 {
-		// Of the characters that the bytes before reach into, only the last has bits of the data.
-		text := base64.RawStdEncoding.AppendEncode(l.room(len(shifted)*4/3+2), shifted[2-before:])[before:]
-		f.phase, f.first, f.last = uint8(before), min(before, 1), 8*(before+len(data))/6-before
-		l.add(f, text)
+func (l *formList) addAsIs(f form, p part, text []byte, fragment int) {
+	if fragment > 0 && len(text) < len(p.data) {
+		fragment-- // one of the bytes may have been a line break
+	}
+	f.label = labelLength(text)
+	f.prefix, f.pieces = max(f.label, tersePrefix(text)), p.random && p.secret
+	l.add(f, text, fragment)
+	if isASCII(text) {
+		return
+	}
+	for _, spelling := range otherCharsets(text, f.large) {
+		l.add(f, spelling, fragment)
+	}
+	if !f.large {
+		f.label, f.prefix, f.pieces = 0, 0, false
+		for _, spelling := range inUTF16(text) {
+			l.add(f, spelling, 2*fragment)
+		}
 	}
 }
 
-// room returns an empty slice with space for n bytes and a gram's padding.
+func (l *formList) addBase64(f form, data []byte, fragment int) {
+	for f.phase = 0; f.phase < 3; f.phase++ {
+		l.add(f, data, fragment)
+	}
+}
+
+// addTwice adds base64 of base64, as in a Kubernetes Secret that holds a Docker login.
+func (l *formList) addTwice(f form, data []byte, fragment int) {
+	switch {
+	case fragment > 0 && f.small:
+		fragment = twiceSmallFragment
+	case fragment > 0:
+		fragment = max(fragment, twiceFragment)
+	}
+	if f.secret && !f.large && len(data) > base64LineBytes {
+		l.add(f, wrappedBase64(data), twiceFragment)
+	}
+	f.twice = true
+	for f.innerPhase = 0; f.innerPhase < 3; f.innerPhase++ {
+		f.innerURL = false
+		l.addBase64(f, data, fragment)
+		if f.innerURL = true; f.small && alphabetsMayDiffer(data) {
+			l.addBase64(f, data, fragment)
+		}
+	}
+}
+
+// add appends f with data as its text, of which any fragment bytes match.
+func (l *formList) add(f form, data []byte, fragment int) {
+	if fragment > 0 {
+		f.fragment = f.chars(fragment)
+	}
+	f.seed = f.seedLength()
+	encoded := f.encoding == inBase64 || f.encoding == inHex
+	if encoded && fragment >= largeEncodedFragment && len(data) > 2*fragment {
+		unspelled := f
+		f = f.spelled(data[:2*fragment], l.room)
+		f.data, f.whole = data, sync.OnceValue(func() *form {
+			whole := unspelled.spelled(data, newRoom)
+			return &whole
+		})
+	} else if f = f.spelled(data, l.room); f.fragment >= f.last-f.first {
+		f.fragment = 0
+	}
+	l.forms = append(l.forms, f)
+}
+
+// seedLength returns the shortest row that the index is made to find.
+func (f *form) seedLength() int {
+	switch {
+	case f.encoding == asWord:
+		return 0
+	case !f.small, !f.secret, f.twice:
+		return f.fragment
+	case f.encoding == asIs:
+		return shortShown
+	}
+	return minFragment
+}
+
+// room is newRoom with few allocations.
 func (l *formList) room(n int) []byte {
 	const chunk = 16 << 10
 	if n += gramPadding; len(l.arena) < n {
@@ -158,18 +332,4 @@ func (l *formList) room(n int) []byte {
 	room := l.arena[:0:n]
 	l.arena = l.arena[n:]
 	return room
-}
-
-func (l *formList) add(f form, text []byte) {
-	if f.encoding == asIs || f.encoding == asWord {
-		text = append(l.room(len(text)), text...)
-	}
-	if f.encoding != inBase64 {
-		f.last = len(text)
-	}
-	if f.fragment >= f.last-f.first {
-		f.fragment = 0
-	}
-	f.text, f.plain = text, f.encoding == inHex || !containsAny(text, ambiguous)
-	l.forms = append(l.forms, f)
 }

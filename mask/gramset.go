@@ -5,14 +5,18 @@ import (
 	"math/bits"
 )
 
-// A gramSet is a Bloom filter of short strings of one length, compared without
-// case. The three bits of a gram lie in one word, so a look-up is one load.
+// A gramSet is a Bloom filter of short strings of one length. The bits of a gram lie in one word, so
+// a look-up is one load.
+//
+// There are two sorts. An ordinary set compares grams without case. An exact set holds grams of four
+// bytes as they are, and picks the word by the first three, so that it can also hold any gram that starts so.
 type gramSet struct {
 	words []uint32
 	// keep selects a gram's bytes among eight.
 	keep   uint64
 	length int
 	shift  uint32
+	exact  bool
 }
 
 // The vector code has these too.
@@ -20,31 +24,79 @@ const (
 	foldCase       = 0x2020202020202020
 	lowMultiplier  = 0x9e3779b1
 	highMultiplier = 0x85ebca6b
+	exactLength    = 4
 )
 
-// newGramSet makes room for count grams. Small sets get more room, since it costs them no cache.
+// newGramSet makes room for count grams. Small sets get more room, since it costs them no cache, and huge ones less.
 func newGramSet(length, count int) gramSet {
-	const minWords, gramsPerWord = 1 << 12, 2
-	logWords := bits.Len(uint(max(minWords, count/gramsPerWord) - 1))
-	return gramSet{words: make([]uint32, 1<<logWords), keep: ^uint64(0) >> (64 - 8*length), length: length, shift: uint32(32 - logWords)}
+	const minWords, roomyWords = 1 << 12, 1 << 20
+	s := gramSet{keep: ^uint64(0) >> (64 - 8*length), length: length}
+	s.allocate(max(minWords, min(count/2, roomyWords), count/4))
+	return s
+}
+
+// newExactSet makes room for count grams, and for stems that each fill a word.
+func newExactSet(count, stems int) gramSet {
+	const minWords, maxWords, wordsPerStem = 1 << 12, 1 << 17, 256
+	s := gramSet{length: exactLength, exact: true}
+	s.allocate(min(maxWords, max(minWords, count, wordsPerStem*stems)))
+	return s
+}
+
+func (s *gramSet) allocate(words int) {
+	logWords := bits.Len(uint(words - 1))
+	s.words, s.shift = make([]uint32, 1<<logWords), uint32(32-logWords)
 }
 
 // hash hashes the gram at an offset. chars needs gramPadding bytes of capacity past its end.
 func (s *gramSet) hash(chars []byte, at int) uint32 {
-	gram := (binary.LittleEndian.Uint64(chars[at:at+8]) | foldCase) & s.keep
+	if s.exact {
+		return exactHash(binary.LittleEndian.Uint32(chars[at : at+4]))
+	}
+	return foldedHash(binary.LittleEndian.Uint64(chars[at:at+8]), s.keep)
+}
+
+func foldedHash(gram, keep uint64) uint32 {
+	gram = (gram | foldCase) & keep
 	return uint32(gram)*lowMultiplier + uint32(gram>>32)*highMultiplier
 }
 
-func bitsOf(hash uint32) uint32 { return 1<<(hash&31) | 1<<(hash>>5&31) | 1<<(hash>>10&31) }
+// exactHash leaves only its lowest byte to depend on the gram's last.
+func exactHash(gram uint32) uint32 { return bits.RotateLeft32(gram*lowMultiplier, 8) }
 
-func (s *gramSet) add(hash uint32) { s.words[hash>>(s.shift&31)] |= bitsOf(hash) }
+func (s *gramSet) bitsOf(hash uint32) uint32 {
+	if s.exact {
+		return 1<<(hash&31) | 1<<(hash>>3&31)
+	}
+	return 1<<(hash&31) | 1<<(hash>>5&31) | 1<<(hash>>10&31)
+}
 
-func (s *gramSet) has(hash uint32) bool { return bitsOf(hash)&^s.words[hash>>(s.shift&31)] == 0 }
+func (s *gramSet) add(hash uint32) { s.words[hash>>(s.shift&31)] |= s.bitsOf(hash) }
+
+// addStem adds, to an exact set, every gram that shares its first three bytes with the one hashed.
+func (s *gramSet) addStem(hash uint32) { s.words[hash>>(s.shift&31)] = ^uint32(0) }
+
+func (s *gramSet) has(hash uint32) bool { return s.bitsOf(hash)&^s.words[hash>>(s.shift&31)] == 0 }
+
+// hasAt reports whether the gram at an offset may be in the set.
+func (s *gramSet) hasAt(chars []byte, at int) bool { return s.has(s.hash(chars, at)) }
+
+// runAround returns the consecutive offsets, below count, at which grams of the set may start, given one of them.
+func (s *gramSet) runAround(chars []byte, at, count int) span {
+	run := span{at, at + 1}
+	for run.end < count && s.hasAt(chars, run.end) {
+		run.end++
+	}
+	for run.start > 0 && s.hasAt(chars, run.start-1) {
+		run.start--
+	}
+	return run
+}
 
 // samplePortably appends to found each offset from at to count, stride apart, at which a gram of the set may start.
 func (s *gramSet) samplePortably(found []uint32, chars []byte, at, count, stride int) []uint32 {
 	for ; at < count; at += stride {
-		if s.has(s.hash(chars, at)) {
+		if s.hasAt(chars, at) {
 			found = append(found, uint32(at))
 		}
 	}

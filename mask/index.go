@@ -1,189 +1,237 @@
 package mask
 
 import (
-	"bytes"
-	"math/bits"
+	"slices"
 	"sync"
 )
 
-// An index holds the compiled values.
+// An index holds compiled forms.
 type index struct {
 	forms []form
-	// names are those of the markers that are never matched again.
-	names map[string]bool
-	tiers []*tier
-	// blind lists the forms that project to nothing, and are looked for byte by byte.
+	// long finds nearly everything, from one gram in six to eleven. short finds what may show
+	// only a few characters together: passwords, pieces, and the rows of a wrapped token.
+	long, short tier
+	// blind lists the forms that project to almost nothing, and are looked for byte by byte.
 	blind []int
 	// tails is built when a stream first needs it.
 	tails func() *tailFilter
 }
 
-// A tier finds outlines of similar length. Any match shows stride consecutive
-// grams that are all in the set, so looking up one gram in stride misses none.
-// One of those grams is an anchor, which says where in which form it lies.
-type tier struct {
-	gram, stride int
-	grams        gramSet
-	// buckets holds, for each hash, the number of its latest anchor, counted from 1.
-	buckets []uint32
-	anchors []anchor
-}
+const (
+	// maxShown is how much of a match the long tier relies on: a fragment, but for a character that a
+	// backslash may hide. With a key among the values it is minShown, as base64 has bytes that are dropped.
+	maxShown = minFragment - 1
+	minShown = 12
+	// shortShown is how much the short tier relies on, and stemShown how much where it holds stems.
+	shortStride = 2
+	shortShown  = exactLength + shortStride - 1
+	stemShown   = exactLength
+	// sampleLength is how many bytes are indexed in each stretch of a form that is not spelled out.
+	sampleLength = 15
+)
 
-type anchor struct {
-	check uint32 // the gram's hash
-	form  uint32
-	index uint32 // in the form, just past the gram's first character
-	next  uint32
-}
-
-// maxShown caps how much of a match a tier relies on, so that two sampled grams fit in sixteen bytes.
-const maxShown = 15
-
-// tierOf keeps short values from forcing dense sampling and short grams on all the others.
-func tierOf(least int) int {
-	switch {
-	case least >= 10:
-		return 0
-	case least >= 6:
-		return 1
+// newIndex compiles forms. With forStream it builds their tail filter at the same time, on another core.
+func newIndex(forms []form, forStream bool) *index {
+	x := &index{forms: forms, tails: sync.OnceValue(func() *tailFilter { return newTailFilter(forms) })}
+	if forStream {
+		go x.tails()
 	}
-	return 2
-}
-
-func newIndex(values []Value) *index {
-	x := &index{forms: formsOf(values), names: make(map[string]bool, len(values))}
-	for _, v := range values {
-		x.names[v.Name] = true
-	}
-	outlines := make([]outline, 0, len(x.forms)*5/4)
-	for id := range x.forms {
-		outlines = appendOutlines(outlines, x.forms, id)
-	}
-	var members [3][]*outline
-	for i := range outlines {
-		if o := &outlines[i]; o.least > 0 {
-			members[tierOf(o.least)] = append(members[tierOf(o.least)], o)
+	x.makeTiers()
+	b := indexer{index: x}
+	for id := range forms {
+		if f := &forms[id]; f.whole != nil {
+			b.addSamples(id, f)
 		} else {
-			x.blind = append(x.blind, o.form)
+			b.addForm(id, f)
 		}
 	}
-	for _, outlines := range members {
-		if len(outlines) > 0 {
-			x.tiers = append(x.tiers, newTier(x.forms, outlines))
-		}
-	}
-	x.tails = sync.OnceValue(func() *tailFilter { return newTailFilter(x.forms, outlines) })
+	x.long.link(forms)
+	x.short.link(forms)
 	return x
 }
 
-func newTier(forms []form, outlines []*outline) *tier {
-	least, chars := maxShown, 0
-	for _, o := range outlines {
-		least = min(least, o.least)
-		if chars += len(o.chars); forms[o.form].fragment == 0 {
-			chars -= max(0, len(o.chars)-maxShown/2)
+// form returns the complete form with a number.
+func (x *index) form(id int) *form {
+	if whole := x.forms[id].whole; whole != nil {
+		return whole()
+	}
+	return &x.forms[id]
+}
+
+// makeTiers sizes the tiers for what the forms will add, more or less.
+func (x *index) makeTiers() {
+	const blockGrams = 8
+	shown, longGrams, shortGrams, stems := maxShown, 0, 0, 0
+	for id := range x.forms {
+		f := &x.forms[id]
+		if !f.small && f.fragment > 0 {
+			shown = minShown
+		}
+		switch window := f.window(); {
+		case f.whole != nil:
+			longGrams += blockGrams * len(f.data) / f.sampleStep()
+		case window > 0:
+			longGrams += len(f.text) * blockGrams / max(blockGrams, window-maxShown)
+		default:
+			longGrams += blockGrams
+		}
+		if f.seed == shortShown {
+			shortGrams += len(f.text)
+		} else if f.encoding == asIs && f.fragment > 0 {
+			shortGrams += len(f.text) / 64
+		}
+		if f.seed == shortShown && len(f.text) <= 2*stemShown {
+			stems += 4
 		}
 	}
 	// The shortest gram that stays rare in the stream leaves the longest stride.
-	t := &tier{gram: 7}
+	gram := 7
 	switch {
-	case chars < 2_000 && least < 10:
-		t.gram = 4
-	case chars < 40_000 || least < 10:
-		t.gram = 5
-	case chars < 2_000_000:
-		t.gram = 6
+	case longGrams < 50_000:
+		gram = 5
+	case longGrams < 4_000_000:
+		gram = 6
 	}
-	if least < 6 {
-		t.gram = min(3, least)
-	}
-	t.stride = least - t.gram + 1
-
-	blocks := len(outlines)
-	for _, o := range outlines {
-		if forms[o.form].fragment > 0 {
-			_, step, end := t.layOut(o)
-			blocks += end / step
-		}
-	}
-	t.grams = newGramSet(t.gram, blocks*t.stride)
-	t.buckets = make([]uint32, 1<<bits.Len(uint(2*blocks)))
-	t.anchors = make([]anchor, 0, blocks)
-	for _, o := range outlines {
-		t.add(&forms[o.form], o)
-	}
-	return t
+	x.long = tier{stride: shown - gram + 1, grams: newGramSet(gram, longGrams)}
+	x.long.anchors = make([]anchor, 0, longGrams/x.long.stride+len(x.forms))
+	x.short = tier{stride: shortStride, grams: newExactSet(shortGrams, stems)}
 }
 
-// layOut says where the blocks of stride grams start in an outline whose fragments match: at first, then every step up to end.
-// Every stretch of o.least characters must hold stride consecutive grams of them.
-func (t *tier) layOut(o *outline) (first, step, end int) {
-	shown := t.gram + t.stride - 1
-	if slack := o.least - shown; slack >= t.stride {
-		return slack, slack + 1, len(o.chars) - shown
+// window returns how many consecutive characters of f the long tier must find, or 0 for all.
+func (f *form) window() int {
+	if f.encoding != asIs && f.seed > 0 && f.seed < f.last-f.first {
+		return f.seed
 	}
-	return 0, t.stride, len(o.chars) - t.gram
+	return f.fragment
 }
 
-func (t *tier) add(f *form, o *outline) {
-	addBlock := func(block int) {
-		for at := block; at < block+t.stride && at+t.gram <= len(o.chars); at++ {
-			t.grams.add(t.grams.hash(o.chars, at))
+// sampleStep returns how many bytes apart the samples of f may be, so that each fragment holds one.
+func (f *form) sampleStep() int {
+	const partlyShown = 2 // a byte at each end
+	fragment := f.fragment * spellingPeriod / f.offsetOf(spellingPeriod)
+	return (fragment - sampleLength - partlyShown) / spellingPeriod * spellingPeriod
+}
+
+// An indexer adds forms to an index.
+type indexer struct {
+	*index
+	outliner
+	recased []byte
+	scratch []byte
+}
+
+func (b *indexer) addForm(id int, f *form) {
+	for o := range b.outlines(f) {
+		placed := placing{o, id, f.first}
+		switch {
+		case len(o.chars)-o.firstSure() < stemShown:
+			if !slices.Contains(b.blind, id) {
+				b.blind = append(b.blind, id)
+			}
+		case f.seed == shortShown:
+			b.addRows(f, placed)
+			if f.anyCase() {
+				b.addLong(f, placed)
+			}
+		default:
+			b.addLong(f, placed)
+		}
+		if f.pieces {
+			b.addPiece(placed, span{o.charsBefore(f.prefix), o.charsBefore(f.prefix + minWordPiece)})
+			b.addPiece(placed, span{o.charsBefore(f.last - minWordPiece), len(o.chars)})
 		}
 	}
-	if f.fragment == 0 {
-		block := mostVaried(o.chars, t.gram+t.stride-1)
-		addBlock(block)
-		t.addAnchor(f, o, block+mostVaried(o.chars[block:block+t.gram+t.stride-1], t.gram))
+}
+
+// addRows adds every few characters of a small secret, so that it is found however it is cut into rows.
+func (b *indexer) addRows(f *form, o placing) {
+	length := len(o.chars)
+	b.short.addEvery(o, span{o.charsBefore(f.prefix), length}, shortShown)
+	if length <= 2*stemShown {
+		b.addStems(o, 0)
+		b.addStems(o, length-stemShown)
+	}
+}
+
+func (b *indexer) addPiece(o placing, chars span) {
+	switch length := chars.end - chars.start; {
+	case length >= shortShown:
+		// The last characters, in case a backslash hides the first.
+		b.short.addBlock(o, span{chars.end - shortShown, chars.end})
+	case length == stemShown:
+		b.addStems(o, chars.start)
+	}
+}
+
+// addStems makes sure that the stemShown characters at an offset are found, whatever follows them.
+func (b *indexer) addStems(o placing, at int) {
+	for i := range shortStride {
+		b.short.grams.addStem(b.short.grams.hash(o.chars, at+i))
+	}
+	b.short.addAnchor(o, at)
+}
+
+// addLong adds an outline to the long tier, and to the short one whatever is too sparse for that.
+func (b *indexer) addLong(f *form, o placing) {
+	all, window := span{o.firstSure(), len(o.chars)}, f.window()
+	switch length := all.end - all.start; {
+	case window > 0:
+		least := o.measure(window, b.long.shown(), func(sparse span) {
+			b.inEachCase(f, o, sparse, func(o placing) { b.short.addEvery(o, sparse, shortShown) })
+		})
+		b.long.addEvery(o, span{0, len(o.chars)}, least)
+	case length >= b.long.shown():
+		b.long.addBlock(o, all)
+	case length >= shortShown:
+		b.inEachCase(f, o, all, func(o placing) { b.short.addBlock(o, all) })
+	case length == stemShown:
+		b.addStems(o, all.start)
+	}
+}
+
+// inEachCase calls add with o, and if its case may change with chars in lower and in upper case:
+// the short tier compares exactly.
+func (b *indexer) inEachCase(f *form, o placing, chars span, add func(placing)) {
+	add(o)
+	if !f.anyCase() && f.encoding != inHex {
 		return
 	}
-	first, step, end := t.layOut(o)
-	for block := first; block <= end; block += step {
-		addBlock(block)
-		// The last gram is the likeliest to be past a prefix that many values share.
-		if last := block + t.stride - 1; last+t.gram <= len(o.chars) {
-			t.addAnchor(f, o, last)
-		}
-	}
-}
-
-func (t *tier) addAnchor(f *form, o *outline, at int) {
-	hash := t.grams.hash(o.chars, at)
-	bucket := t.bucket(hash)
-	a := anchor{check: hash, form: uint32(o.form), index: uint32(f.first + o.endOf(at)), next: *bucket}
-	// A form that repeats itself needs each repetition's anchors only once.
-	for n, tries := a.next, 8; n > 0 && tries > 0 && t.anchors[n-1].form == a.form; n, tries = t.anchors[n-1].next, tries-1 {
-		if earlier := t.anchors[n-1]; earlier.check == a.check && earlier.index != a.index && sameContext(f, int(earlier.index), int(a.index)) {
-			return
-		}
-	}
-	t.anchors = append(t.anchors, a)
-	*bucket = uint32(len(t.anchors))
-}
-
-func sameContext(f *form, earlier, later int) bool {
-	n := f.fragment
-	return earlier >= n && earlier < later && later+n <= len(f.text) && bytes.Equal(f.text[earlier-n:earlier+n], f.text[later-n:later+n])
-}
-
-func (t *tier) bucket(hash uint32) *uint32 {
-	return &t.buckets[hash>>(32-bits.TrailingZeros(uint(len(t.buckets))))]
-}
-
-// mostVaried returns where the n characters start that are least likely to be in
-// other values or in the stream: those that change most between cases and digits.
-func mostVaried(chars []byte, n int) int {
-	best, bestScore, score := len(chars)-n, -1, 0
-	for end := 1; end < len(chars) && n > 1; end++ {
-		score += change(chars[end-1], chars[end])
-		if start := end + 1 - n; start >= 0 {
-			if score >= bestScore {
-				best, bestScore = start, score
+	stretch := o.chars[chars.start:chars.end]
+	b.recased = append(b.recased[:0], stretch...)
+	for _, other := range []*byteSet{&uppers, &lowers} {
+		for i, c := range stretch {
+			if other.has(c) {
+				stretch[i] = c ^ caseBit
 			}
-			score -= change(chars[start], chars[start+1])
 		}
+		add(o)
 	}
-	return best
+	copy(stretch, b.recased)
 }
 
-func change(a, b byte) int { return int(min(a^b, 1) + 2*min((a^b)>>5, 1)) }
+// addSamples adds a form that is not spelled out, by a few bytes from each stretch of a fragment's length.
+func (b *indexer) addSamples(id int, f *form) {
+	step, firstAt := f.sampleStep(), map[string]int{}
+	room := func(n int) []byte {
+		b.scratch = slices.Grow(b.scratch, n+gramPadding)
+		start := len(b.scratch)
+		b.scratch = b.scratch[:start+n]
+		return b.scratch[start:start]
+	}
+	for at := 0; at+sampleLength <= len(f.data); at += step {
+		data := f.data[at : at+sampleLength]
+		earlier, seen := firstAt[string(data)]
+		if seen && sameContext(f.data, earlier, at, 2*step) {
+			continue
+		}
+		if !seen || earlier < 2*step {
+			firstAt[string(data)] = at
+		}
+		b.scratch = b.scratch[:0]
+		sample := f.spelled(data, room)
+		sample.fragment, sample.seed = 0, 0
+		for o := range b.outlines(&sample) {
+			b.addLong(&sample, placing{o, id, f.offsetOf(at) + sample.first})
+		}
+	}
+}

@@ -413,7 +413,7 @@ DATA quiet<>+0(SB)/8, $0x27ffff24ff22ff20
 DATA quiet<>+8(SB)/8, $0xffffff5c2b3a09ff
 GLOBL quiet<>(SB), RODATA|NOPTR, $16
 
-DATA breaks<>+0(SB)/8, $0xffffffffffffffff
+DATA breaks<>+0(SB)/8, $0xffffffffffffff00
 DATA breaks<>+8(SB)/8, $0xffff0dffff0affff
 GLOBL breaks<>(SB), RODATA|NOPTR, $16
 

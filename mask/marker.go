@@ -84,7 +84,7 @@ func (s *search) inMarker(start, end int) bool {
 		return false
 	}
 	name := string(s.text[around.start:around.end])
-	return s.names[name] || end <= around.start+len(detectedKind(name))
+	return s.matcher.names()[name] || end <= around.start+len(detectedKind(name))
 }
 
 // unfinishedMarker returns where a marker starts that the end of text cuts short, or len(text).

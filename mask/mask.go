@@ -25,7 +25,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sync"
 )
 
 // A Match is a run of bytes that one marker replaces.
@@ -36,47 +35,50 @@ type Match struct {
 
 // A Matcher finds a fixed set of values. It is safe for concurrent use.
 type Matcher struct {
-	index    func() *index
-	detector Detector
+	*catalogue
+	detector      Detector
+	withoutPieces bool
 }
 
 // New returns a Matcher for values. Of two equal values, the first gives the name.
-// It returns at once and compiles in the background; values must not change afterwards.
-func New(values []Value) *Matcher {
-	m := &Matcher{index: sync.OnceValue(func() *index { return newIndex(values) })}
-	if len(values) > manyValues {
-		go m.index()
-	}
-	return m
-}
-
-// manyValues take long enough to compile that a second core is worth waking.
-const manyValues = 100
+// It returns at once, and compiles the values as texts call for them; they must not change afterwards.
+func New(values []Value) *Matcher { return &Matcher{catalogue: newCatalogue(values)} }
 
 // Format keeps the values out of logs and errors.
 func (m *Matcher) Format(f fmt.State, _ rune) { fmt.Fprint(f, "mask.Matcher") }
 
 // With returns a Matcher that also masks what d finds.
-func (m *Matcher) With(d Detector) *Matcher { return &Matcher{m.index, d} }
+func (m *Matcher) With(d Detector) *Matcher { return &Matcher{m.catalogue, d, m.withoutPieces} }
+
+// WithoutPieces returns a Matcher that finds only whole values and parts, and fragments of 16 bytes or more:
+// no short start or end of one, and nothing at a cut. Use it where whoever reads the result also chooses
+// the text, and could learn a value a byte at a time from which guesses are masked.
+func (m *Matcher) WithoutPieces() *Matcher { return &Matcher{m.catalogue, m.detector, true} }
 
 // Empty reports whether there is nothing to look for.
-func (m *Matcher) Empty() bool { return m.detector == nil && len(m.index().forms) == 0 }
+func (m *Matcher) Empty() bool { return m.detector == nil && len(m.parts()) == 0 }
 
 // Find returns the matches in a whole text, in order and without overlap.
-func (m *Matcher) Find(text []byte) []Match { return m.find(text, false) }
+// A value that is wrapped under a margin, or shown in a dump, is a match in each row.
+func (m *Matcher) Find(text []byte) []Match { return m.find(text, m.indexFor(text, Ended), false) }
 
 // FindCut is Find for a text that was cut out of a longer one at either end: it
-// also finds the piece of a value that the cut left behind. It takes time in
+// also finds the stub of a value that the cut left behind. It takes time in
 // proportion to the values, so use it only where there may have been a cut.
-func (m *Matcher) FindCut(text []byte) []Match { return m.find(text, true) }
+func (m *Matcher) FindCut(text []byte) []Match {
+	if m.withoutPieces {
+		return m.Find(text)
+	}
+	return m.find(text, m.wholeIndex(false), true)
+}
 
-func (m *Matcher) find(text []byte, cut bool) []Match {
-	s := newSearch(m.index())
+func (m *Matcher) find(text []byte, x *index, cut bool) []Match {
+	s := newSearch(m, x)
 	defer s.release()
 	s.run(text, 0)
 	if cut {
-		s.hits = append(s.hits, s.piecesAtStart()...)
-		s.hits = append(s.hits, s.piecesAtEnd(0)...)
+		s.hits = append(s.hits, s.stubsAtStart()...)
+		s.hits = append(s.hits, s.stubsAtEnd(0)...)
 	}
 	if m.detector != nil {
 		s.detect(m.detector, 0, Ended)

@@ -54,7 +54,7 @@ func TestFind(t *testing.T) {
 		{"continuation line", token, token[:9] + "\\\n    " + token[9:], "«T»"},
 		{"colour inside an escape", "ab/" + token[4:12], "ab%\x1b[31m2F\x1b[0m" + token[4:12], "«T»"},
 		{"colour in JSON", token, `\u001b[1m` + token[:9] + `\u001b[0m` + token[9:], `\u001b[1m«T»`},
-		{"spaces are no line break", token[4:24], token[4:14] + " " + token[14:24], same},
+		{"spaces are no line break", token, token[6:16] + " " + token[16:26], same},
 
 		{"base64 at the start", token, b64(token), "«T»=="},
 		{"base64 after one byte", token, b64("a" + token + "bcd"), "Y«T»iY2Q="},
@@ -100,7 +100,7 @@ func TestFind(t *testing.T) {
 		{"repetition in a value", token + strings.Repeat("0", 40), strings.Repeat("0", 50), same},
 
 		{"a short value as a word", "x7Kq9z", "x7Kq9z, ax7Kq9z x7Kq9z_ \\nx7Kq9z", "«T», ax7Kq9z x7Kq9z_ \\n«T»"},
-		{"a short value encoded", "x7Kq9z", b64("x7Kq9z"), same},
+		{"a short value encoded", "x7Kq9z", b64("x7Kq9z"), "«T»"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if c.want == same {

@@ -2,119 +2,161 @@ package mask
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 )
 
 // An outline is what a form looks like in a projection.
 type outline struct {
-	form  int
 	chars []byte
-	// ends holds the offset in the form at which each character ends. It is nil if nothing was dropped.
-	ends []uint32
-	// least is how many consecutive characters of it any match is sure to show.
-	least int
+	// drops are the offsets, in order, of the bytes of the form's text[first:last] that left no character.
+	drops []uint32
+	// cursor counts the drops before the character that endOf was last asked about.
+	cursor int
 }
 
-// minOutline bounds how dense sampling gets for a fragment: one with fewer
-// characters left is nearly all quotes and blanks, and so not random.
-const minOutline = 4
+// An outliner makes outlines in memory that it uses again.
+type outliner struct {
+	outline
+	projection projection
+}
 
-// appendOutlines appends each way in which a form may project. Most have one.
-func appendOutlines(outlines []outline, forms []form, id int) []outline {
-	f := &forms[id]
-	text := f.text[f.first:f.last]
-	first := len(outlines)
-	add := func(o outline) {
-		if !slices.ContainsFunc(outlines[first:], func(other outline) bool { return bytes.Equal(o.chars, other.chars) }) {
-			o.form = id
-			o.measure(f)
-			outlines = append(outlines, o)
+// outlines yields each way in which a form may project. Most have one. An outline is valid until the next.
+func (m *outliner) outlines(f *form) iter.Seq[*outline] {
+	return func(yield func(*outline) bool) {
+		text := f.text[f.first:f.last]
+		if !yield(m.filtered(text)) {
+			return
 		}
-	}
-	add(filtered(text))
-	switch {
-	case f.encoding == inBase64 && (!f.plain || bytes.IndexByte(text, '/') >= 0):
-		urlSafe := append(make([]byte, 0, len(text)+gramPadding), text...)
-		for i, c := range urlSafe {
-			if c == '+' || c == '/' {
-				urlSafe[i] = "-_"[base64Digit(c)-62]
-			}
+		if f.encoding == inBase64 && (!f.plain || bytes.IndexByte(text, '/') >= 0) {
+			yield(m.urlSafe(text))
+			return
 		}
-		add(outline{chars: urlSafe})
-	case !f.plain && !f.large && containsAny(text, introducers):
+		if !f.mayHoldEscapes() {
+			return
+		}
 		// What looks like an escape in a value is decoded too, by the layers that its printing leaves over.
 		for depth := range maxDepth + 1 {
-			add(projected(text, depth))
+			length := len(m.chars)
+			if o := m.projected(text, depth); len(o.chars) != length && !yield(o) {
+				return
+			}
 		}
 	}
-	return outlines
 }
 
-func filtered(text []byte) outline {
-	if !containsAny(text, dropped) {
-		return outline{chars: text}
-	}
-	chars, ends, n := make([]byte, len(text)+gramPadding), make([]uint32, len(text)), 0
+// mayHoldEscapes reports whether f has bytes that a projection could take for an escape.
+// In a large form they are too few to matter.
+func (f *form) mayHoldEscapes() bool { return !f.plain && !f.large && containsAny(f.text, introducers) }
+
+func (m *outliner) reset(length int) {
+	m.chars, m.drops, m.cursor = slices.Grow(m.chars[:0], length+gramPadding)[:length], m.drops[:0], 0
+}
+
+func (m *outliner) filtered(text []byte) *outline {
+	m.reset(len(text))
+	chars, n := m.chars, 0
 	for i, c := range text {
-		if chars[n], ends[n] = c, uint32(i+1); !dropped.has(c) {
-			n++
+		if dropped.has(c) {
+			m.drops = append(m.drops, uint32(i))
+			continue
 		}
+		chars[n] = c
+		n++
 	}
-	return outline{chars: chars[:n], ends: ends[:n]}
+	m.chars = chars[:n]
+	return &m.outline
 }
 
-func projected(text []byte, depth int) outline {
-	var p projection
-	p.project(text, 0, len(text), depth)
-	o := outline{chars: p.chars, ends: make([]uint32, len(p.chars))}
-	for i := range o.ends {
-		o.ends[i] = uint32(p.endOf(i))
+func (m *outliner) urlSafe(text []byte) *outline {
+	m.reset(len(text))
+	for i, c := range text {
+		switch c {
+		case '+':
+			c = '-'
+		case '/':
+			c = '_'
+		}
+		m.chars[i] = c
 	}
-	return o
+	return &m.outline
+}
+
+func (m *outliner) projected(text []byte, depth int) *outline {
+	p := &m.projection
+	p.project(text, 0, len(text), depth)
+	m.reset(len(p.chars))
+	copy(m.chars, p.chars)
+	at := 0
+	for i := range len(p.chars) + 1 {
+		next := len(text)
+		if i < len(p.chars) {
+			end, following := p.source(i)
+			next = end - following - 1
+		}
+		for ; at < next; at++ {
+			m.drops = append(m.drops, uint32(at))
+		}
+		at++
+	}
+	return &m.outline
 }
 
 // endOf returns the offset in the form's text[first:last] at which character i ends.
 func (o *outline) endOf(i int) int {
-	if o.ends == nil {
-		return i + 1
+	// Callers mostly move a little at a time.
+	for o.cursor > 0 && int(o.drops[o.cursor-1])-(o.cursor-1) > i {
+		o.cursor--
 	}
-	return int(o.ends[i])
+	for o.cursor < len(o.drops) && int(o.drops[o.cursor])-o.cursor <= i {
+		o.cursor++
+	}
+	return i + o.cursor + 1
 }
 
-// measure sets least. A backslash just before a match may hide its first character.
-func (o *outline) measure(f *form) {
-	if f.fragment == 0 {
-		if len(o.chars) > 1 && isBlankEscape(o.chars[0]) {
-			o.dropFirst()
-		}
-		o.least = len(o.chars)
-		return
-	}
-	// A fragment that fits between two characters shows only those in between.
-	o.least = min(f.fragment, len(o.chars))
-	for before, start := -1, 0; before < len(o.ends) && o.ends != nil; before++ {
-		if before >= 0 {
-			start = int(o.ends[before])
-		}
-		for ; o.least > 0 && before+o.least <= len(o.ends); o.least-- {
-			end := f.last - f.first
-			if after := before + o.least; after < len(o.ends) {
-				end = int(o.ends[after]) - 1
-			}
-			if end-start < f.fragment {
-				break
-			}
-		}
-	}
-	o.least = min(len(o.chars), max(minOutline, o.least-1))
+// charsBefore returns how many characters the bytes before an offset in text[first:last] give.
+func (o *outline) charsBefore(offset int) int {
+	offset = max(0, min(offset, len(o.chars)+len(o.drops)))
+	drops, _ := slices.BinarySearch(o.drops, uint32(offset))
+	return offset - drops
 }
 
-func (o *outline) dropFirst() {
-	if o.ends == nil {
-		o.ends = make([]uint32, len(o.chars))
-		for i := range o.ends {
-			o.ends[i] = uint32(i + 1)
+// measure returns how many characters any window consecutive bytes are sure to show, but no fewer than
+// floor. It calls sparse with the characters of each stretch in which a window may show fewer than that.
+func (o *outline) measure(window, floor int, sparse func(chars span)) (least int) {
+	// A backslash just before a match may hide its first character.
+	shown := window - 1
+	least, stretch, last := shown, span{}, 0
+	finish := func() {
+		if stretch.end > 0 {
+			sparse(span{o.charsBefore(stretch.start), o.charsBefore(stretch.end)})
 		}
 	}
-	o.chars, o.ends = o.chars[1:], o.ends[1:]
+	if shown < floor {
+		sparse(span{0, len(o.chars)})
+		return floor
+	}
+	for first, drop := range o.drops {
+		for last < len(o.drops) && int(o.drops[last]-drop) < window {
+			last++
+		}
+		if least = min(least, shown-(last-first)); shown-(last-first) >= floor {
+			continue
+		}
+		if start := int(drop) - window; stretch.end == 0 || start > stretch.end {
+			finish()
+			stretch.start = start
+		}
+		stretch.end = int(drop) + window
+	}
+	finish()
+	return max(least, floor)
+}
+
+// firstSure returns the first character that a match of the whole is sure to show: n after a backslash is not.
+func (o *outline) firstSure() int {
+	if len(o.chars) > 0 && isBlankEscape(o.chars[0]) {
+		return 1
+	}
+	return 0
 }

@@ -1,72 +1,200 @@
 package mask
 
-// A piece is too short to be a match, but runs into an end of the text and is
-// long enough to be no accident. A quiet stream keeps it back, and a cut text masks it.
-const (
-	minPieceAtEdge = 4 // bytes, from the start or the end of a secret part
-	minPiece       = 8 // bytes, from anywhere in it
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/sec/sec/internal/secret"
 )
 
-// piecesAtEnd returns the pieces of text[from:] that more text could continue.
-func (s *search) piecesAtEnd(from int) []hit {
-	p, end := &s.raw, s.settledEnd(from)
-	p.project(s.text[:end], max(from, end-4*maxGap), end, maxDepth)
-	return s.piecesThrough(p, len(p.chars)-1, func(a alignment) (open, atEdge bool) {
-		return a.openEnd, a.start.index <= a.form.first+a.form.label
-	})
+// This file judges matches so short that chance could have made them: they count only as words.
+
+const (
+	// minWordPiece is how much of the start or the end of a random part matches where it stands as a word,
+	// and minHexPiece how much if it is all digits or hex.
+	minWordPiece = 6
+	minHexPiece  = 10
+	// minNoise is how many digits of base64 or hex before a match say that it lies in encoded data.
+	minNoise = 24
+	// minSureHex is the shortest value of hex digits that is no accident amid other hex.
+	minSureHex = 12
+)
+
+// isWordPiece reports whether a is the start or the end of a random part, and stands as a word.
+func (s *search) isWordPiece(a alignment) bool {
+	f := a.form
+	atEdge := a.start.index <= f.prefix || a.end.index == f.last
+	if !f.pieces || !atEdge || s.matcher.withoutPieces {
+		return false
+	}
+	piece := span{max(a.start.index, f.prefix), a.end.index}
+	if piece.end-piece.start < minWordPiece || !s.standsAlone(a, &alnums) {
+		return false
+	}
+	text := f.text[piece.start:piece.end]
+	switch {
+	case utf8.RuneCount(text) < minWordPiece, keptCount(text) < stemShown:
+		return false
+	case len(text) < minHexPiece && consistsOf(text, hexAndSigns):
+		return false
+	case a.length() < minEncoded && s.amid(a.start.at, isBase64Digit):
+		return false
+	}
+	return !isWordedPiece(f.text, piece)
 }
 
-// piecesAtStart returns the pieces that text before the start could have begun.
-func (s *search) piecesAtStart() []hit {
-	p := &s.raw
-	p.project(s.text, 0, min(len(s.text), maxGap), maxDepth)
-	return s.piecesThrough(p, 0, func(a alignment) (open, atEdge bool) {
-		return a.openStart, a.end.index == a.form.last
-	})
+// hexAndSigns is what numbers, dates, addresses and UUIDs are made of.
+var hexAndSigns = byteSet{hexDigits[0] | 1<<'-' | 1<<'.' | 1<<':' | 1<<' ' | 1<<',', hexDigits[1]}
+
+// isWordedPiece reports whether a piece of text is words, as in the password Summer2024!, and so may be in any output.
+func isWordedPiece(text []byte, piece span) bool {
+	around := piece
+	for around.start > 0 && alnums.has(text[around.start-1]) {
+		around.start--
+	}
+	for around.end < len(text) && alnums.has(text[around.end]) {
+		around.end++
+	}
+	if readable, _ := readableWords(text[around.start:around.end]); readable {
+		return true
+	}
+	if readable, sure := readableWords(text[piece.start:piece.end]); readable && sure {
+		return true
+	}
+	// A name that is no English word, with a number or a capital to mark where it ends.
+	lowerBeyond := piece.end < len(text) && lowers.has(text[piece.end]) || piece.start > 0 && lowers.has(text[piece.start-1])
+	return !lowerBeyond && consistsOf(text[piece.start:piece.end], lowers)
 }
 
-// piecesThrough tries character i of a projection at every place in every secret
-// form. That is slow beside the index, but happens at most once a silence.
-func (s *search) piecesThrough(p *projection, i int, judge func(alignment) (open, atEdge bool)) (pieces []hit) {
-	if i < 0 || i >= len(p.chars) {
-		return nil
-	}
-	at, following := p.source(i)
-	// Letters and digits on either side must agree too, which rules out nearly every place.
-	agrees := func(f *form, index, side int) bool {
-		k, n := index+side, i+side
-		if k < f.first || k >= f.last || n < 0 || n >= len(p.chars) || !f.plain || !alnums.has(f.text[k]) {
-			return true
+// readableWords reports whether each run of letters and digits in text is readable, and whether one is surely a word.
+func readableWords(text []byte) (readable, sure bool) {
+	for run := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r >= utf8.RuneSelf || !alnums.has(byte(r)) }) {
+		ok, word := secret.Readable(run)
+		if !ok {
+			return false, false
 		}
-		return f.text[k]|0x20 == p.chars[n]|0x20
+		sure = sure || word
 	}
-	c := p.chars[i] | 0x20
-	for id := range s.forms {
-		f := &s.forms[id]
-		last := f.last - following
-		if f.large && f.encoding != asIs {
-			last = min(last, 2*f.fragment)
-		}
-		for index := f.first; f.secret && index < last; index++ {
-			want := f.text[index]
-			if want|0x20 != c && (f.encoding != inBase64 || alnums.has(want) || base64Digit(want) != base64Digit(p.chars[i])) {
-				continue
-			}
-			if !agrees(f, index, -1) || !agrees(f, index, 1) {
-				continue
-			}
-			a, _ := s.align(f, point{at, index + 1 + following})
-			if open, atEdge := judge(a); open && a.start.at < at && a.isPiece(atEdge) {
-				a = s.withBase64Edges(a)
-				pieces = append(pieces, hit{Match{a.start.at, a.end.at, f.name}, id})
-				break
-			}
-		}
-	}
-	return pieces
+	return true, sure
 }
 
-func (a *alignment) isPiece(atEdge bool) bool {
-	secret := a.end.index - max(a.start.index, a.form.label)
-	return secret >= a.form.encoding.chars(minPiece) || atEdge && secret >= a.form.encoding.chars(minPieceAtEdge)
+// isWorded reports whether a short value is a word, with at most a number after it.
+func isWorded(text []byte) bool {
+	readable, sure := readableWords(text)
+	return readable && sure
 }
+
+// joinedPrefixes begin every token of some kind, with no sign to mark their end.
+var joinedPrefixes = []struct {
+	start  string
+	length int
+}{
+	{"AKIA", 4}, {"ASIA", 4}, {"AIzaSy", 6}, {"LTAI", 4},
+	{"ya29.", 9}, // Google's access tokens
+	{"eyJ", 20},  // the start of a JSON object in base64
+	{"LS0tLS1", 20},
+	{"MII", 16}, // the lengths and the version in a key
+}
+
+// tersePrefix returns the length of the vendor's prefix before a token's random part, or 0: ghp_, sk-ant-api03-, AKIA.
+func tersePrefix(token []byte) (length int) {
+	const maxSegment, minRandom = 8, 12
+	for _, known := range joinedPrefixes {
+		if strings.HasPrefix(string(token[:min(len(token), maxSegment)]), known.start) && len(token)-known.length >= minRandom {
+			return known.length
+		}
+	}
+	for {
+		n := bytes.IndexAny(token[length:min(len(token), length+maxSegment+1)], "_-.")
+		if n < 0 || len(token)-(length+n+1) < minRandom {
+			return length
+		}
+		word := bytes.TrimRight(token[length:length+n], "0123456789")
+		oneCase := consistsOf(word, lowers) || consistsOf(word, uppers)
+		if !oneCase || len(word) == 0 && n > 2 {
+			return length
+		}
+		length += n + 1
+	}
+}
+
+// beatsChance reports whether a, which is a whole form or a fragment, is more than data is bound to hold.
+func (s *search) beatsChance(a alignment) bool {
+	f := a.form
+	switch {
+	case f.encoding == inBase64 && f.short:
+		return a.start.index == 0 && a.end.index == len(f.text)
+	case f.encoding != asIs:
+		return true
+	case f.short:
+		bounded := s.endsWord(a, &wordBytes) && (s.startsWord(a, &wordBytes) || s.followsFlag(a.start.at))
+		return bounded && !s.amid(a.start.at, isBase64Digit)
+	case len(f.text) < minSureHex && consistsOf(f.text, hexDigits):
+		return !s.amid(a.start.at, hexDigits.has)
+	}
+	return true
+}
+
+// isBareWord reports whether a is its form with no escape or gap in it, and a whole word.
+func (s *search) isBareWord(a alignment) bool {
+	text := s.text[a.start.at:a.end.at]
+	if !bytes.Equal(text, a.form.text) && !bytes.Equal(bytes.ReplaceAll(text, []byte{0}, nil), a.form.text) {
+		return false
+	}
+	return s.standsAlone(a, &wordBytes)
+}
+
+// standsAlone reports whether a is no part of a longer word, of which inWord has the bytes.
+func (s *search) standsAlone(a alignment, inWord *byteSet) bool {
+	return s.endsWord(a, inWord) && s.startsWord(a, inWord)
+}
+
+func (s *search) startsWord(a alignment, inWord *byteSet) bool {
+	before := a.start.at - 1
+	if s.byteAt(before) == 0 && s.byteAt(a.start.at+1) == 0 {
+		before-- // UTF-16
+	}
+	starts := !inWord.has(a.form.text[a.start.index]) || !inWord.has(s.byteAt(before))
+	if !starts {
+		// The letter before may only be the end of \n, %20 or a colour code.
+		s.aligner.unitsEndingIn(a.start.at, a.start.at, func(_ int, u unit) {
+			starts = starts || !inWord.has(u.ascii())
+		})
+	}
+	return starts
+}
+
+func (s *search) endsWord(a alignment, inWord *byteSet) bool {
+	after := a.end.at
+	if s.byteAt(after) == 0 && s.byteAt(a.end.at-2) == 0 {
+		after++ // UTF-16
+	}
+	return !inWord.has(a.form.text[a.end.index-1]) || !inWord.has(s.byteAt(after))
+}
+
+// followsFlag reports whether a one-letter option ends at an offset, as in mysql -pPASSWORD.
+func (s *search) followsFlag(at int) bool {
+	return letters.has(s.byteAt(at-1)) && s.byteAt(at-2) == '-' && !wordBytes.has(s.byteAt(at-3))
+}
+
+// amid reports whether the text before an offset is a run of encoded data, in one line or several.
+func (s *search) amid(at int, isDigit func(byte) bool) bool {
+	for count, breaks := 0, 0; count < minNoise; {
+		at--
+		switch c := s.byteAt(at); {
+		case isDigit(c):
+			count++
+		case isBreak(c) && breaks < len("\r\n"):
+			breaks++
+		default:
+			return false
+		}
+	}
+	// A path or a long name has the same characters.
+	noise := bytes.ReplaceAll(s.text[at:at+minNoise], []byte("\n"), nil)
+	readable, _ := readableWords(noise)
+	return !readable || consistsOf(noise, digits)
+}
+
+func isBase64Digit(c byte) bool { return base64Digit(c) >= 0 }

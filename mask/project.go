@@ -15,12 +15,12 @@ const (
 // A projection is a stretch of text with its escapes decoded and the dropped
 // bytes left out, and the way back from each character to the text.
 type projection struct {
+	text  []byte
 	chars []byte
 	marks []mark
 	// base is the offset in the text that the marks count from.
-	base int
-	// escapes are the stretches of text in which something was decoded.
-	escapes []span
+	base    int
+	escapes []escapes
 	// cursor is the mark after the one that source used last.
 	cursor int
 }
@@ -31,13 +31,19 @@ type mark struct{ offset, index, kept uint32 }
 
 type span struct{ start, end int }
 
+// An escapes is a stretch of text in which something was decoded, at most so many layers deep.
+type escapes struct {
+	span
+	layers int
+}
+
 // escapeMargin is how far round an escape the text is also read as it stands.
 const escapeMargin = 128
 
 // project fills p from text[from:to], through depth layers of escapes. It
 // returns where it stopped, which is past to if an escape runs on.
 func (p *projection) project(text []byte, from, to, depth int) int {
-	p.base, p.marks, p.escapes, p.cursor = from, p.marks[:0], p.escapes[:0], 0
+	p.text, p.base, p.marks, p.escapes, p.cursor = text, from, p.marks[:0], p.escapes[:0], 0
 	// No escape is shorter than what it stands for, and a block is written whole.
 	p.chars = slices.Grow(p.chars[:0], to-from+maxEscape+blockSize+gramPadding)
 	at := from
@@ -61,7 +67,7 @@ func (p *projection) project(text []byte, from, to, depth int) int {
 // The commonest escapes do not: \n, \r and \t vanish, and so do \" and \\.
 func mayBeEscaped(text []byte, at int) bool {
 	c := text[at]
-	if at > 0 && text[at-1] == '\\' && !isBlankEscape(c) && (!dropped.has(c) || isBreak(c)) {
+	if at > 0 && text[at-1] == '\\' && !isBlankEscape(c) && (!dropped.has(c) || isBreak(c) || c == 0) {
 		return true
 	}
 	if !introducers.has(c) || c == '\\' {
@@ -93,7 +99,7 @@ func (p *projection) decode(text []byte, at, depth int) int {
 		p.chars = u.appendTo(p.chars)
 	}
 	if u.end-start > 1 {
-		p.noteEscapes(start, u.end)
+		p.noteEscapes(start, u.end, int(u.layers))
 	}
 	return u.end
 }
@@ -122,17 +128,26 @@ func (p *projection) copyHexEscapes(text []byte, from, to int) (end int) {
 		}
 	}
 	if p.chars, p.marks = chars, marks; end > from {
-		p.noteEscapes(from, end)
+		p.noteEscapes(from, end, 1)
 	}
 	return end
 }
 
-func (p *projection) noteEscapes(start, end int) {
+func (p *projection) noteEscapes(start, end, layers int) {
 	if n := len(p.escapes); n > 0 && start-p.escapes[n-1].end <= 2*escapeMargin {
-		p.escapes[n-1].end = end
+		last := &p.escapes[n-1]
+		last.end, last.layers = end, max(last.layers, layers)
 	} else {
-		p.escapes = append(p.escapes, span{start, end})
+		p.escapes = append(p.escapes, escapes{span{start, end}, layers})
 	}
+}
+
+// layers returns how deep the deepest escape was.
+func (p *projection) layers() (layers int) {
+	for _, e := range p.escapes {
+		layers = max(layers, e.layers)
+	}
+	return layers
 }
 
 // source returns the offset in the text at which character i ends, and how many

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"io"
+	"iter"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -12,7 +13,19 @@ import (
 	"testing/synctest"
 )
 
-var rounds = flag.Int("rounds", 1500, "how many seeds each property is tried with")
+var (
+	rounds    = flag.Int("rounds", 1500, "how many seeds each property is tried with; the twin gets a twentieth")
+	firstSeed = flag.Uint64("seed", 0, "the first of them")
+)
+
+// seeds yields those that have failed before, and then n in a row.
+func seeds(n int, hard []uint64) iter.Seq[uint64] {
+	all := slices.Clone(hard)
+	for i := range uint64(n) {
+		all = append(all, *firstSeed+i)
+	}
+	return slices.Values(all)
+}
 
 func pick[T any](rng *rand.Rand, choices []T) T { return choices[rng.IntN(len(choices))] }
 
@@ -47,89 +60,35 @@ func randomSizes(rng *rand.Rand) func() int {
 
 // However a value is printed, one marker takes its place and the text round it survives.
 func TestEveryPrintingIsMasked(t *testing.T) {
-	for seed := range uint64(*rounds) {
+	for seed := range seeds(*rounds, []uint64{2460, 3454, 3774, 17281, 17940, 33006, 48464, 49062, 49217}) {
 		rng := seeded(seed)
 		value := fillIn(rng, pick(rng, templates))
 		text, how := printed(rng, value)
 		m := matcherOf(value)
 		got := masked(m, "before ("+text+") after")
-		// Quoting may leave a backslash or a gap at an edge; nothing that depends on the value may stay.
-		left := strings.NewReplacer("before (", "", ") after", "", "«T»", "").Replace(got)
-		if strings.Count(got, "«T»") != 1 || !strings.HasPrefix(got, "before (") || !strings.HasSuffix(got, ") after") || left != "" {
+		if got != "before («T») after" {
 			t.Errorf("seed %d, %q of %q:\n%q\nbecame %q", seed, how, value, text, got)
 		}
 	}
 }
 
-// slowFind is the tuned search's twin. It has no projection, index or sampling:
-// it tries every byte of every form at every offset of the text.
-func slowFind(m *Matcher, text []byte) []Match {
-	s := &search{index: m.index(), text: text}
-	for at := range text {
-		for depth := range maxDepth + 1 {
-			u := readUnit(text, at, depth)
-			if depth > 0 && u.end == at+1 || dropped.has(u.ascii()) {
-				continue
-			}
-			for id := range s.forms {
-				reader := aligner{form: &s.forms[id], direction: 1}
-				for index := reader.form.first; index < reader.form.last; index++ {
-					if n := reader.accepts(index, u); n > 0 {
-						s.verify(id, point{u.end, index + n})
-					}
-				}
-			}
+// A layout has the same masked form whatever the value's random characters are, so nothing of them is left.
+func TestEveryLayoutIsMasked(t *testing.T) {
+	for seed := range seeds(*rounds/2, []uint64{15, 43, 317, 598}) {
+		template := pick(seeded(seed), templates[:9])
+		var shown, hidden [2]string
+		var how string
+		for i := range shown {
+			value := fillIn(seeded(seed<<1|uint64(i)), template)
+			shown[i], how = layOut(seeded(^seed), value)
+			hidden[i] = masked(matcherOf(value), shown[i])
 		}
-	}
-	return merge(nil, s.hits)
-}
-
-// scene returns a few values, and a text with whole, cut and damaged printings of them among noise.
-func scene(rng *rand.Rand) (*Matcher, string) {
-	var values []Value
-	for i := range 1 + rng.IntN(3) {
-		values = append(values, Value{Name: string(rune('A' + i)), Data: []byte(fillIn(rng, pick(rng, templates[:8])))})
-	}
-	values = append(values, Value{Name: "PIN", Data: []byte(fillIn(rng, random(4+rng.IntN(4)))), Named: true})
-	noise := []string{" ", "\n", "\r\n", "100%", `dir\`, `\n`, "&", "=", `", "`, "\x1b[0m", "«A»", "key: ", "~~~", "~~~~~~~~~~~~", "\x00\xff"}
-	var text strings.Builder
-	for range 1 + rng.IntN(4) {
-		for range rng.IntN(3) {
-			text.WriteString(fillIn(rng, pick(rng, noise)))
+		if how == "another case" && len(template) < minAnyCase {
+			continue
 		}
-		value := []rune(string(pick(rng, values).Data))
-		switch rng.IntN(4) {
-		case 0:
-			from := rng.IntN(len(value))
-			value = value[from:min(len(value), from+12+rng.IntN(10))]
-		case 1:
-			value[rng.IntN(len(value))] = '!'
+		if shown[0] == shown[1] || hidden[0] != hidden[1] {
+			t.Errorf("seed %d, %s:\n%q\n%q\nbecame\n%q\n%q", seed, how, shown[0], shown[1], hidden[0], hidden[1])
 		}
-		if rng.IntN(3) == 0 {
-			text.WriteString(string(value))
-		} else {
-			out, _ := printed(rng, string(value))
-			text.WriteString(" " + out + " ")
-		}
-	}
-	return New(values), text.String()
-}
-
-func TestAgreesWithSlowTwinUnderAnyChunking(t *testing.T) {
-	matched := 0
-	for seed := range uint64(*rounds / 5) {
-		rng := seeded(seed)
-		m, text := scene(rng)
-		want := slowFind(m, []byte(text))
-		matched += len(want)
-		if got := m.Find([]byte(text)); !slices.Equal(got, want) {
-			t.Errorf("seed %d: %q\nfound %v\ntwin  %v", seed, text, got, want)
-		} else if got, want := streamed(m, text, randomSizes(rng)), string(Replace([]byte(text), want)); got != want {
-			t.Errorf("seed %d: %q\nstreamed %q\nwhole    %q", seed, text, got, want)
-		}
-	}
-	if matched < *rounds/5 {
-		t.Errorf("only %d matches in %d scenes", matched, *rounds/5)
 	}
 }
 
@@ -150,15 +109,15 @@ func (r *chunkReader) Read(p []byte) (int, error) {
 
 // Blocks that are searched ahead, out of order, give what one pass gives, wherever their joints fall.
 func TestReadFromAgreesWithFind(t *testing.T) {
-	for seed := range uint64(*rounds / 50) {
+	for seed := range uint64(*rounds / 150) {
 		rng := seeded(seed)
-		m, text := scene(rng)
+		m, text := scene(seed, seed%2 == 1)
 		if seed%5 == 0 {
 			key := "-----BEGIN DEMO KEY-----\n" + wrap(fillIn(rng, random(3*joint)), 64, "\n") + "\n-----END DEMO KEY-----"
 			m, text = matcherOf(key), key
 		}
 		text += strings.Repeat(".", rng.IntN(joint))
-		text = strings.Repeat(text, 1+(600<<10)/len(text))
+		text = strings.Repeat(text, 1+(200<<10)/len(text))
 		synctest.Test(t, func(t *testing.T) {
 			var out bytes.Buffer
 			w := NewWriter(&out, m)

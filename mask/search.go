@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"bytes"
 	"math"
 	"sync"
 )
@@ -15,80 +16,116 @@ const (
 // A search holds the scratch space for looking through one text at a time.
 type search struct {
 	*index
-	text         []byte
-	hits         []hit
+	matcher *Matcher
+	text    []byte
+	hits    []hit
+	// groups are the extents of the matches that are several hits, as across the rows of a dump.
+	groups []span
+	// open is where the first alignment starts that ran into the end of the text.
+	open int
+
 	decoded, raw projection
 	sampled      []uint32
 	detected     []Match
 	aligner      aligner
+	rows         []alignment
+	dump         dumpReader
+	// inDump says that the text is what a dump was decoded to.
+	inDump bool
 	// recent saves a long match from being verified again at each of its anchors.
-	recent [16]alignment
+	// An entry is of the present text if it has the present round.
+	recent [64]verified
+	round  int
 }
 
 var searches sync.Pool
 
-func newSearch(x *index) *search {
+func newSearch(m *Matcher, x *index) *search {
 	s, ok := searches.Get().(*search)
 	if !ok {
 		s = new(search)
 	}
-	s.index = x
+	s.matcher, s.index, s.inDump = m, x, false
 	return s
 }
 
 func (s *search) release() {
-	s.index, s.text, s.aligner.text = nil, nil, nil
+	s.matcher, s.index = nil, nil
+	s.text, s.aligner.text, s.dump.text, s.decoded.text, s.raw.text = nil, nil, nil, nil, nil
 	searches.Put(s)
+}
+
+// begin forgets what was found in the last text.
+func (s *search) begin(text []byte) {
+	s.text, s.hits, s.groups, s.open = text, s.hits[:0], s.groups[:0], len(text)
+	s.round++
+	s.aligner.begin(text)
 }
 
 // run sets hits to the matches of known values that have enough of themselves in text[from:].
 func (s *search) run(text []byte, from int) {
-	s.text, s.hits, s.recent = text, s.hits[:0], [len(s.recent)]alignment{}
+	s.begin(text)
+	s.dump.begin(text)
+	if len(s.forms) == 0 {
+		return
+	}
 	s.findBlind(from)
-	for at := from; at < len(text) && len(s.tiers) > 0; {
+	for at := from; at < len(text); {
 		end := s.decoded.project(text, at, min(len(text), at+chunkSize), maxDepth)
 		s.findIn(&s.decoded)
-		// What looks like an escape may be a value's own bytes, as after "100%".
 		for _, e := range s.decoded.escapes {
-			s.raw.project(text, max(from, e.start-escapeMargin), min(len(text), e.end+escapeMargin), 0)
-			s.findIn(&s.raw)
+			s.findUnder(e, from)
+		}
+		if !s.inDump {
+			s.dump.noteSigns(at, min(end, len(text)), s.decoded.escapes)
 		}
 		if end >= len(text) {
-			return
+			break
 		}
 		s.decoded.cursor = len(s.decoded.marks)
 		// Chunks overlap by what a match is sure to show. Half a chunk is more than its gaps can add up to.
 		at = max(at+chunkSize/2, s.decoded.endOf(len(s.decoded.chars)-maxShown-1))
 	}
+	if !s.inDump {
+		s.findInDumps()
+	}
+}
+
+// findUnder reads a stretch with escapes again through fewer layers:
+// what looks like an escape may be a value's own bytes, as after "100%".
+func (s *search) findUnder(e escapes, from int) {
+	for depth := range e.layers {
+		s.raw.project(s.text, max(from, e.start-escapeMargin), min(len(s.text), e.end+escapeMargin), depth)
+		s.findIn(&s.raw)
+	}
 }
 
 func (s *search) findIn(p *projection) {
-	for _, t := range s.tiers {
-		count := len(p.chars) - t.gram + 1
-		s.sampled = t.grams.sample(s.sampled[:0], p.chars, count, t.stride)
-		has := func(at int) bool { return t.grams.has(t.grams.hash(p.chars, at)) }
-		end := 0
-		for _, sampled := range s.sampled {
-			start := int(sampled)
-			if start < end {
-				continue
-			}
-			for end = start + 1; end < count && has(end); {
-				end++
-			}
-			for start > 0 && has(start-1) {
-				start--
-			}
-			// A false hit, or a near match, is seldom stride grams in a row.
-			if end-start >= t.stride {
-				s.tryAnchors(t, p, start, end)
-			}
+	s.findInTier(&s.long, p, len(p.chars)-s.long.grams.length+1)
+	// A stem may end where the characters do.
+	s.findInTier(&s.short, p, len(p.chars)-exactLength+2)
+}
+
+// findInTier tries the anchors among the first count grams of a projection.
+func (s *search) findInTier(t *tier, p *projection, count int) {
+	if len(t.anchors) == 0 {
+		return
+	}
+	s.sampled = t.grams.sample(s.sampled[:0], p.chars, count, t.stride)
+	var run span
+	for _, sampled := range s.sampled {
+		if int(sampled) < run.end {
+			continue
+		}
+		// A false hit, or a near match, is seldom stride grams in a row.
+		if run = t.grams.runAround(p.chars, int(sampled), count); run.end-run.start >= t.stride {
+			s.tryAnchors(t, p, run)
 		}
 	}
 }
 
-func (s *search) tryAnchors(t *tier, p *projection, start, end int) {
-	for at := start; at < end; at++ {
+func (s *search) tryAnchors(t *tier, p *projection, run span) {
+	for at := run.start; at < run.end; at++ {
 		hash := t.grams.hash(p.chars, at)
 		for n := *t.bucket(hash); n > 0; n = t.anchors[n-1].next {
 			if a := &t.anchors[n-1]; a.check == hash {
@@ -99,13 +136,24 @@ func (s *search) tryAnchors(t *tier, p *projection, start, end int) {
 	}
 }
 
+// findBlind tries the forms that have no anchor wherever their first byte is.
 func (s *search) findBlind(from int) {
 	for _, id := range s.blind {
+		f := &s.forms[id]
 		for at := from; at < len(s.text); at++ {
-			if u := readUnit(s.text, at, maxDepth); s.text[at] == s.forms[id].text[0] {
-				s.verify(id, point{at + 1, 1})
-			} else if u.ascii() == s.forms[id].text[0] {
-				s.verify(id, point{u.end, 1})
+			if f.encoding == asWord {
+				skipped := bytes.IndexByte(s.text[at:], f.text[0])
+				if skipped < 0 {
+					break
+				}
+				at += skipped
+			}
+			if c := s.text[at]; c == f.text[f.first] {
+				s.verify(id, point{at + 1, f.first + 1})
+			} else if !introducers.has(c) {
+				continue
+			} else if u := readUnit(s.text, at, maxDepth); u.ascii() == f.text[f.first] {
+				s.verify(id, point{u.end, f.first + 1})
 			}
 		}
 	}

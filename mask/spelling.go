@@ -2,6 +2,8 @@ package mask
 
 import (
 	"bytes"
+	"encoding/base64"
+	"encoding/binary"
 	"fmt"
 	"net/url"
 	"slices"
@@ -12,50 +14,83 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// escapedSpellings returns a secret as it stands in JSON or a URL, where that
-// differs. Base64 of such a document, as in a Kubernetes Secret, hides the escapes from the projection.
+// unreserved bytes are escaped by nobody.
+var unreserved = byteSet{digitBits | 1<<'-' | 1<<'.', lowerBits | upperBits | 1<<('_'-64) | 1<<('~'-64)}
+
+// escapedSpellings returns a secret as it stands in JSON or a URL, where that differs.
+// Base64 of such a document, as in a Kubernetes Secret, hides the escapes from the projection.
 func escapedSpellings(p part) (spellings [][]byte) {
-	if !p.secret || p.large() || consistsOf(p.data, unreserved) || !utf8.Valid(p.data) {
+	if !p.secret || p.large() {
+		return nil
+	}
+	if consistsOf(p.data, unreserved) || !utf8.Valid(p.data) {
 		return nil
 	}
 	quoted, _ := jsontext.AppendQuote(nil, p.data) // fails only on invalid UTF-8
 	inJSON := quoted[1 : len(quoted)-1]
-	var inASCII []byte
-	for _, half := range utf16.Encode(bytes.Runes(inJSON)) {
-		if half < utf8.RuneSelf {
-			inASCII = append(inASCII, byte(half))
-		} else {
-			inASCII = fmt.Appendf(inASCII, `\u%04x`, half)
-		}
+	spellings = [][]byte{
+		p.data,
+		inJSON,
+		withUnicodeEscapes(inJSON, func(r rune) bool { return r >= utf8.RuneSelf }),                         // Python
+		withUnicodeEscapes(inJSON, func(r rune) bool { return strings.ContainsRune("<>&\u2028\u2029", r) }), // Go
 	}
-	spellings = [][]byte{p.data, inJSON, inASCII}
 	if !slices.ContainsFunc(p.data, isBreak) {
-		spellings = append(spellings, []byte(strings.ReplaceAll(url.QueryEscape(string(p.data)), "+", "%20")))
+		inURL := strings.ReplaceAll(url.QueryEscape(string(p.data)), "+", "%20")
+		spellings = append(spellings, []byte(inURL))
 	}
-	return slices.CompactFunc(spellings, bytes.Equal)[1:]
+	return distinct(spellings)[1:]
 }
 
-// unreserved bytes are escaped by nobody.
-var unreserved = byteSet{digitBits | 1<<'-' | 1<<'.', lowerBits | upperBits | 1<<('_'-64) | 1<<('~'-64)}
+// withUnicodeEscapes returns text with \uXXXX for each character that escaped accepts.
+func withUnicodeEscapes(text []byte, escaped func(rune) bool) []byte {
+	if !bytes.ContainsFunc(text, escaped) {
+		return text
+	}
+	var out []byte
+	for _, r := range string(text) {
+		if !escaped(r) {
+			out = utf8.AppendRune(out, r)
+			continue
+		}
+		for _, half := range utf16.AppendRune(nil, r) {
+			out = fmt.Appendf(out, `\u%04x`, half)
+		}
+	}
+	return out
+}
+
+// distinct removes each text that equals an earlier one.
+func distinct(texts [][]byte) [][]byte {
+	kept := texts[:0]
+	for _, text := range texts {
+		if !slices.ContainsFunc(kept, func(earlier []byte) bool { return bytes.Equal(text, earlier) }) {
+			kept = append(kept, text)
+		}
+	}
+	return kept
+}
 
 // withoutLineBreaks drops line breaks and their indentation, which may be anywhere in the stream or nowhere.
 func withoutLineBreaks(data []byte) []byte {
-	if !slices.ContainsFunc(data, isBreak) {
+	if bytes.IndexByte(data, '\n') < 0 && bytes.IndexByte(data, '\r') < 0 {
 		return data
 	}
-	text, indenting := make([]byte, 0, len(data)), false
-	for _, c := range data {
-		if indenting = isBreak(c) || indenting && (c == ' ' || c == '\t'); !indenting {
-			text = append(text, c)
+	text := make([]byte, 0, len(data))
+	for line := range bytes.Lines(data) {
+		for stretch := range bytes.SplitSeq(line, []byte("\r")) {
+			if len(text) > 0 {
+				stretch = bytes.TrimLeft(stretch, " \t")
+			}
+			text = append(text, bytes.TrimSuffix(stretch, []byte("\n"))...)
 		}
 	}
 	return text
 }
 
-// withLatin1 returns text with one byte for each of U+0080 to U+00FF, as in
-// Python's '\xe4', or nil if it has none of them.
-func withLatin1(text []byte) []byte {
-	if bytes.IndexByte(text, 0xc2) < 0 && bytes.IndexByte(text, 0xc3) < 0 || !utf8.Valid(text) {
+// otherCharsets returns the spellings of text past ASCII that the aligner cannot work out for itself:
+// a byte for each of U+0080 to U+00FF, as in Python's '\xe4', and each case.
+func otherCharsets(text []byte, large bool) [][]byte {
+	if !utf8.Valid(text) {
 		return nil
 	}
 	latin1 := make([]byte, 0, len(text))
@@ -66,5 +101,38 @@ func withLatin1(text []byte) []byte {
 			latin1 = utf8.AppendRune(latin1, r)
 		}
 	}
-	return latin1
+	spellings := [][]byte{text, latin1}
+	if len(text) >= minAnyCase && !large {
+		spellings = append(spellings, bytes.ToLower(text), bytes.ToUpper(text))
+	}
+	return distinct(spellings)[1:]
+}
+
+// inUTF16 returns text in both byte orders, if it has a character that is more than its Latin-1 byte and a zero.
+func inUTF16(text []byte) [][]byte {
+	if !utf8.Valid(text) || !bytes.ContainsFunc(text, func(r rune) bool { return r > 0xff }) {
+		return nil
+	}
+	var little, big []byte
+	for _, half := range utf16.Encode(bytes.Runes(text)) {
+		little, big = binary.LittleEndian.AppendUint16(little, half), binary.BigEndian.AppendUint16(big, half)
+	}
+	// A zero at either end is the other order's too, and would take a neighbour's half.
+	return [][]byte{bytes.Trim(little, "\x00"), bytes.Trim(big, "\x00")}
+}
+
+// base64LineBytes is how many bytes the base64 command puts in a line.
+const base64LineBytes = 57
+
+// wrappedBase64 returns data as the base64 command prints it, without the padding.
+func wrappedBase64(data []byte) (text []byte) {
+	for line := range slices.Chunk(data, base64LineBytes) {
+		text = append(base64.RawStdEncoding.AppendEncode(text, line), '\n')
+	}
+	return text[:len(text)-1]
+}
+
+// alphabetsMayDiffer reports whether base64 of data can have a digit that the URL-safe alphabet spells otherwise.
+func alphabetsMayDiffer(data []byte) bool {
+	return !isASCII(data) || bytes.ContainsAny(data, ">?~\x7f")
 }

@@ -83,7 +83,7 @@ func (s *stream) pass(end int, visit visitor) error {
 
 // settle finds the window's matches and returns how much of it can be handed on.
 func (s *stream) settle(flow Flow) (settled int) {
-	search := newSearch(s.matcher.index())
+	search := newSearch(s.matcher, s.matcher.indexFor(s.window, flow))
 	defer search.release()
 	search.run(s.window, s.live)
 	s.examined = len(s.window)
@@ -91,41 +91,43 @@ func (s *stream) settle(flow Flow) (settled int) {
 	switch flow {
 	case Flowing:
 		live = search.undecided(s.live)
-		if marker := unfinishedMarker(s.window); slices.ContainsFunc(search.hits, func(h hit) bool { return h.Start >= marker }) {
+		marker := unfinishedMarker(s.window)
+		if slices.ContainsFunc(search.hits, func(h hit) bool { return h.Start >= marker }) {
 			live = min(live, max(s.live, marker))
 		}
 		settled = live
 	case Idle:
-		for _, piece := range search.piecesAtEnd(s.live) {
-			settled = min(settled, search.firstUnmasked(piece.Match))
-		}
+		settled = search.heldInSilence(s.live)
 	}
 	if d := s.matcher.detector; d != nil {
 		settled = min(settled, search.detect(d, s.passed, flow))
 	}
 	s.matches = merge(s.matches[:0], search.hits)
-	// A match is handed on in one piece, unless it is too long to hold or the stream has gone quiet.
-	for _, match := range s.matches {
-		if flow == Flowing && match.Start < settled && settled < match.End && len(s.window)-match.Start < maxCarry {
-			settled = match.Start
-		}
+	if flow == Flowing {
+		settled = s.beforeAnyMatch(settled, search.groups)
 	}
 	s.live = max(s.live, min(live, settled))
 	return settled
 }
 
-// firstUnmasked returns where the part of a piece begins that no hit covers, or the length of the text.
-func (s *search) firstUnmasked(piece Match) int {
-	first := piece.Start
-	for _, h := range s.hits {
-		if h.Start < piece.End && h.End >= piece.End {
-			return len(s.text)
+// beforeAnyMatch moves settled back out of the matches and the groups of them that it lies in.
+// Each is handed on in one piece, unless it is too long to hold.
+func (s *stream) beforeAnyMatch(settled int, groups []span) int {
+	for before := -1; before != settled; {
+		before = settled
+		leave := func(start, end int) {
+			if start < settled && settled < end && len(s.window)-start < maxCarry {
+				settled = start
+			}
 		}
-		if h.Start <= piece.Start && h.End > first {
-			first = h.End
+		for _, match := range s.matches {
+			leave(match.Start, match.End)
+		}
+		for _, group := range groups {
+			leave(group.start, group.end)
 		}
 	}
-	return first
+	return settled
 }
 
 // Scan reads r to its end in bounded memory and hands visit the whole stream,

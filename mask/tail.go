@@ -4,44 +4,74 @@ package mask
 // whole part, in hex and wrapped.
 const maxCarry = 128 << 10
 
-// A tailFilter tells, with no false negatives, whether the end of a projection may be a piece of a form.
+// A tailFilter tells, with no false negatives, whether the end of a projection may be a stretch of a form.
 type tailFilter struct {
 	singles [256]bool
 	// pairs holds neighbours in an outline, and each character with the dropped byte after it in a form.
-	pairs [256 * 256 / 64]uint64
+	pairs pairSet
 	quads gramSet
+	// loose holds the neighbours in forms with several outlines, as a projection may mix those.
+	loose pairSet
 	// starts are the dropped bytes with which a match can begin.
 	starts [256]bool
-	// reach is the length of the longest outline that could be pending.
+	// reach is the length of the longest run that could be pending.
 	reach int
 	// always is how many characters are pending whatever they are: large forms would fill the filter.
 	always int
 }
 
-func newTailFilter(forms []form, outlines []outline) *tailFilter {
+// A pairSet is a set of two bytes, without case.
+type pairSet [256 * 256 / 64]uint64
+
+func pairBit(a, b byte) (word int, bit uint64) {
+	n := int(a|caseBit)<<8 | int(b|caseBit)
+	return n / 64, 1 << (n % 64)
+}
+
+func (s *pairSet) add(a, b byte) {
+	word, bit := pairBit(a, b)
+	s[word] |= bit
+}
+
+func (s *pairSet) has(a, b byte) bool {
+	word, bit := pairBit(a, b)
+	return s[word]&bit != 0
+}
+
+func (s *pairSet) addNeighbours(chars []byte) {
+	for i := 1; i < len(chars); i++ {
+		s.add(chars[i-1], chars[i])
+	}
+}
+
+const quad = 4
+
+func newTailFilter(forms []form) *tailFilter {
 	chars := 0
-	for _, o := range outlines {
-		if !forms[o.form].large {
-			chars += len(o.chars)
+	for id := range forms {
+		if !forms[id].large {
+			chars += len(forms[id].text)
 		}
 	}
-	t := &tailFilter{quads: newGramSet(4, chars/2)}
-	for _, o := range outlines {
-		f := &forms[o.form]
+	t := &tailFilter{quads: newGramSet(quad, chars/4)}
+	var m outliner
+	for id := range forms {
+		f := &forms[id]
 		if f.large {
 			t.always = max(t.always, 2*f.fragment)
 			continue
 		}
-		t.reach = max(t.reach, len(o.chars)+1)
-		t.add(o.chars)
-		if o.ends == nil {
-			continue
+		t.reach = max(t.reach, len(f.text)+1)
+		outlines := 0
+		for o := range m.outlines(f) {
+			if outlines++; outlines == 1 {
+				t.addDrops(f, o)
+			}
+			t.add(o.chars)
 		}
-		text := f.text[f.first:f.last]
-		for i, c := range text {
-			if dropped.has(c) {
-				t.starts[c] = t.starts[c] || i == 0 || f.fragment > 0
-				t.addPair(text[max(0, i-1)], c)
+		if outlines > 1 && f.encoding != inBase64 && f.small {
+			for o := range m.outlines(f) {
+				t.loose.addNeighbours(o.chars)
 			}
 		}
 	}
@@ -49,40 +79,35 @@ func newTailFilter(forms []form, outlines []outline) *tailFilter {
 }
 
 func (t *tailFilter) add(chars []byte) {
-	for i, c := range chars {
-		t.singles[c|0x20] = true
-		if i > 0 {
-			t.addPair(chars[i-1], c)
-		}
-		if i >= 3 {
-			t.quads.add(t.quads.hash(chars, i-3))
+	for _, c := range chars {
+		t.singles[c|caseBit] = true
+	}
+	t.pairs.addNeighbours(chars)
+	for at := 0; at+quad <= len(chars); at++ {
+		t.quads.add(t.quads.hash(chars, at))
+	}
+}
+
+func (t *tailFilter) addDrops(f *form, o *outline) {
+	text := f.text[f.first:f.last]
+	for _, at := range o.drops {
+		if c := text[at]; at == 0 {
+			t.starts[c] = true
+		} else {
+			t.starts[c] = t.starts[c] || f.fragment > 0 || f.pieces
+			t.pairs.add(text[at-1], c)
 		}
 	}
 }
 
-func pairBit(a, b byte) (word int, bit uint64) {
-	n := int(a|0x20)<<8 | int(b|0x20)
-	return n / 64, 1 << (n % 64)
-}
-
-func (t *tailFilter) addPair(a, b byte) {
-	word, bit := pairBit(a, b)
-	t.pairs[word] |= bit
-}
-
-func (t *tailFilter) hasPair(a, b byte) bool {
-	word, bit := pairBit(a, b)
-	return t.pairs[word]&bit != 0
-}
-
-// pendingRun returns where the longest end of chars begins that may be a piece of an outline.
+// pendingRun returns where the longest end of chars begins that may be a stretch of an outline.
 func (t *tailFilter) pendingRun(chars []byte) int {
 	at := len(chars) - 1
 	for ; at >= max(0, len(chars)-t.reach); at-- {
 		switch n := len(chars) - at; {
-		case n == 1 && t.singles[chars[at]|0x20]:
-		case n > 1 && n < 4 && t.hasPair(chars[at], chars[at+1]):
-		case n >= 4 && t.quads.has(t.quads.hash(chars, at)):
+		case n == 1 && t.singles[chars[at]|caseBit]:
+		case n > 1 && n < quad && t.pairs.has(chars[at], chars[at+1]):
+		case n >= quad && (t.quads.hasAt(chars, at) || t.loose.has(chars[at], chars[at+1])):
 		default:
 			return at + 1
 		}
@@ -94,14 +119,16 @@ func (t *tailFilter) pendingRun(chars []byte) int {
 // the dropped bytes after it. After "Password: " none can.
 func (t *tailFilter) mayContinue(chars, gap []byte) bool {
 	n := len(chars)
-	if n == 0 || len(gap) > maxGap {
+	switch {
+	case n == 0, len(gap) > maxGap:
 		return false
-	}
-	if len(gap) == 0 || !blanks.has(gap[0]) && gap[0] != ':' {
+	case len(gap) == 0, gap[0] == '+':
+		return true
+	case !blanks.has(gap[0]) && gap[0] != ':':
 		return true
 	}
-	inHexDump := hexDigit(chars[n-1]) >= 0 && (n == 1 || hexDigit(chars[n-2]) >= 0)
-	return inHexDump || t.hasPair(chars[n-1], gap[0]) || gap[0] == '+'
+	inHexDump := consistsOf(chars[max(0, n-2):], hexDigits)
+	return inHexDump || t.pairs.has(chars[n-1], gap[0])
 }
 
 // settledEnd returns where an escape starts that the end of the text cuts short, or its length.
@@ -119,25 +146,93 @@ func (s *search) undecided(from int) int {
 	if len(s.forms) == 0 {
 		return len(s.text)
 	}
-	t, p, end := s.tails(), &s.raw, s.settledEnd(from)
-	text, run := s.text[:end], 0
-	for length := 4 * maxEscape; ; length *= 4 {
-		start := max(from, end-min(length, maxCarry))
-		p.project(text, start, end, maxDepth)
-		run = len(p.chars)
-		if t.mayContinue(p.chars, text[p.endOf(run-1):]) || p.endsInEscape() {
-			run = t.pendingRun(p.chars)
-			// The character before may be the edge of base64, or an escape that swallowed a value's first bytes.
-			if run > 0 && (base64Digit(p.chars[run-1]) >= 0 || len(p.escapes) > 0) {
-				run--
-			}
+	first := s.pendingBefore(from, s.settledEnd(from))
+	if len(s.text)-s.open < maxCarry {
+		first = min(first, s.open)
+	}
+	first = s.pendingRows(from, first)
+	return max(from, min(first, s.heldInDump(false, (*search).undecided)))
+}
+
+// pendingRows moves first back over the rows that what is pending could turn out to continue, across margins.
+func (s *search) pendingRows(from, first int) int {
+	for end := len(s.text); end > from && len(s.text)-end < maxCarry; {
+		start, found := s.lineStart(end, 2*maxMargin)
+		row := s.pendingInLine(from, span{start, end})
+		if row.start < row.end {
+			first = min(first, row.start)
 		}
-		run = max(0, min(run, len(p.chars)-t.always))
+		// In the last line a row may be yet to start.
+		continues := end == len(s.text) || first < start || row.end-row.start >= minRow
+		if !found || !continues {
+			break
+		}
+		end = min(s.beforeBreaks(start), start-1)
+	}
+	return first
+}
+
+// pendingInLine returns the extent of the pending runs that end where a row can: before a border, or
+// before the blanks and quotes that end the line. It is empty if there is none.
+func (s *search) pendingInLine(from int, line span) (rows span) {
+	// What looked like the break before the line may be a value's own backslash and n.
+	from = max(from, line.start-maxEscape)
+	for at := line.end; at > max(from, line.start); at-- {
+		if at < line.end && !s.borderAt(at) {
+			continue
+		}
+		end := s.beforePadding(at)
+		if end <= max(from, line.start) {
+			break
+		}
+		start := s.pendingBefore(from, end)
+		switch {
+		case start == end:
+		case rows.end == 0:
+			rows = span{start, end}
+		default:
+			rows.start = min(rows.start, start)
+		}
+	}
+	return rows
+}
+
+// beforePadding returns where the bytes start that may follow a row and end at an offset.
+func (s *search) beforePadding(at int) int {
+	for limit := max(0, at-maxMargin); at > limit && afterRow.has(s.text[at-1]); {
+		at--
+	}
+	return at
+}
+
+// pendingBefore returns where the run begins that would be pending if the text stopped at end.
+func (s *search) pendingBefore(from, end int) int {
+	first := s.pendingThrough(from, end, maxDepth)
+	// The value's own bytes may have been taken for an escape.
+	for depth := range s.raw.layers() {
+		first = min(first, s.pendingThrough(from, end, depth))
+	}
+	return first
+}
+
+// pendingThrough is pendingBefore for one projection, which it leaves in s.raw.
+func (s *search) pendingThrough(from, end, depth int) int {
+	t, p, text := s.tails(), &s.raw, s.text[:end]
+	var run int
+	for length := 2 * maxEscape; ; length *= 4 {
+		start := max(from, end-min(length, maxCarry))
+		p.project(text, start, end, depth)
+		run = t.pendingIn(p, text)
+		if start == from || length >= maxCarry {
+			break
+		}
 		// The projection may have begun inside an escape, so a run must stop well short of its start.
-		if start == from || length >= maxCarry || p.endOf(run-1) > start+maxEscape || len(p.chars) == 0 && t.always == 0 && length > maxGap+maxEscape {
+		onlyGap := len(p.chars) == 0 && t.always == 0
+		if p.endOf(run-1) > start+maxEscape || onlyGap && length > maxGap+maxEscape {
 			break
 		}
 	}
+	// An escape may have given several characters.
 	for run > 0 && run < len(p.chars) && p.endOf(run-1) == p.endOf(run) {
 		run--
 	}
@@ -146,9 +241,29 @@ func (s *search) undecided(from int) int {
 		first = p.endOf(run) - 1
 	}
 	for at := max(p.endOf(run-1), first-maxGap); at < first; at++ {
-		if introducers.has(text[at]) || t.starts[text[at]] {
+		halfOfNext := text[at] == 0 && at == first-1
+		if introducers.has(text[at]) || t.starts[text[at]] || halfOfNext {
 			return at
 		}
 	}
 	return first
 }
+
+// pendingIn returns the first pending character of p, which projects the end of text.
+func (t *tailFilter) pendingIn(p *projection, text []byte) int {
+	run := len(p.chars)
+	if t.mayContinue(p.chars, text[p.endOf(run-1):]) || p.endsInEscape() {
+		run = t.pendingRun(p.chars)
+		// The characters before may be the edge of base64, or an escape that swallowed a value's first bytes.
+		for edge := maxEdge; edge > 0 && run > 0; edge-- {
+			if !isBase64Digit(p.chars[run-1]) && len(p.escapes) == 0 {
+				break
+			}
+			run--
+		}
+	}
+	return max(0, min(run, len(p.chars)-t.always))
+}
+
+// maxEdge is how many characters before a form's first can depend on the value, in base64 of base64.
+const maxEdge = 2

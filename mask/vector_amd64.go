@@ -44,7 +44,7 @@ func (p *projection) copyPlain(text []byte, at, to int, stopAtEscapes bool) int 
 func (s *gramSet) sample(found []uint32, chars []byte, count, stride int) []uint32 {
 	// The kernel loads sixteen bytes for each two grams.
 	batches := min(count, cap(chars)-16) / (8 * stride)
-	if !hasVectors || batches <= 0 || stride+s.length > 16 {
+	if !hasVectors || s.exact || batches <= 0 || stride+s.length > 16 {
 		return s.samplePortably(found, chars, 0, count, stride)
 	}
 	// pick moves the first halves of two grams to the front of the sixteen, and the second halves behind them.

@@ -1,164 +1,242 @@
 package mask
 
 import (
-	"bytes"
 	"slices"
 )
-
-// minBeyondSeam is how many bytes a fragment must show past a line break to count as crossing it.
-const minBeyondSeam = 4
 
 // An alignment is a stretch of text that reads as a stretch of a form.
 type alignment struct {
 	form       *form
-	start, end point
-	// openStart and openEnd say that more text there could lengthen it.
-	openStart, openEnd bool
+	start, end reach
 }
 
 func (a *alignment) length() int { return a.end.index - a.start.index }
 
 func (a *alignment) whole() bool { return a.start.index <= a.form.first && a.end.index >= a.form.last }
 
+// literal reports whether a has a byte of text for each of the form.
+func (a *alignment) literal() bool { return a.end.at-a.start.at == a.length() }
+
 // covers reports whether verifying from origin could find nothing that a has not.
-func (a *alignment) covers(origin point) bool {
+func (a *alignment) covers(origin point, matched bool) bool {
 	if origin.at <= a.start.at || origin.at > a.end.at {
 		return false
 	}
-	if a.form.fragment > 0 && origin.at+2*a.form.fragment < a.end.at {
+	if fragment := a.form.fragment; matched && fragment > 0 && origin.at+2*fragment < a.end.at {
 		return true
 	}
-	literal := a.end.at-a.start.at == a.length()
-	return origin.index > a.start.index && origin.index <= a.end.index && (!literal || origin.at-a.start.at == origin.index-a.start.index)
+	if shift := origin.at - origin.index; shift == a.start.at-a.start.index || shift == a.end.at-a.end.index {
+		return true
+	}
+	within := origin.index > a.start.index && origin.index <= a.end.index
+	return matched && within && !a.literal()
 }
 
-// verify adds a hit if the text round origin is a match of a form.
+// A verified is the outcome of verifying a form once: the rows that were aligned, in order.
+type verified struct {
+	round, form int
+	rows        []alignment
+	matched     bool
+}
+
+func (v *verified) covers(origin point) bool {
+	i, _ := slices.BinarySearchFunc(v.rows, origin.at, func(row alignment, at int) int { return row.end.at - at })
+	return i < len(v.rows) && v.rows[i].covers(origin, v.matched)
+}
+
+// verify adds hits if the text round origin is a match of a form.
 func (s *search) verify(id int, origin point) {
-	f, recent := &s.forms[id], &s.recent[id%len(s.recent)]
-	if origin.index > f.last || recent.form == f && recent.covers(origin) {
+	recent := &s.recent[uint(id)%uint(len(s.recent))]
+	current := recent.round == s.round && recent.form == id
+	if current && recent.covers(origin) {
 		return
 	}
-	a, ok := alignment{}, false
-	if f.encoding == asWord {
-		a, ok = s.alignWord(f, origin)
-	} else {
-		a, ok = s.alignMatch(f, origin)
-	}
-	if !ok {
+	f := s.form(id)
+	if origin.index > f.last {
 		return
 	}
-	*recent = a
-	if !s.inMarker(a.start.at, a.end.at) {
-		s.hits = append(s.hits, hit{Match{a.start.at, a.end.at, f.name}, id})
+	rows, matched := s.match(f, origin)
+	// A long match is worth more than a near one, while anchors within it are still to come.
+	if matched || recent.round != s.round || recent.rows[len(recent.rows)-1].end.at < origin.at {
+		*recent = verified{s.round, id, append(recent.rows[:0], rows...), matched}
+	}
+	if !matched {
+		return
+	}
+	extent := span{rows[0].start.at, rows[len(rows)-1].end.at}
+	if s.inMarker(extent.start, extent.end) {
+		return
+	}
+	for _, row := range rows {
+		text := s.withWholeCharacters(span{row.start.at, row.end.at})
+		s.hits = append(s.hits, hit{Match{text.start, text.end, f.name}, id})
+	}
+	if len(rows) > 1 {
+		s.groups = append(s.groups, extent)
 	}
 }
 
-func (s *search) alignWord(f *form, origin point) (alignment, bool) {
-	start, text := origin.at-origin.index, s.text
-	end := start + len(f.text)
-	if start < 0 || !bytes.HasPrefix(text[start:], f.text) || end < len(text) && isWordByte(text[end-1]) && isWordByte(text[end]) {
-		return alignment{}, false
+// match returns the rows of text round origin that read as f, and whether they are enough to be masked.
+func (s *search) match(f *form, origin point) (rows []alignment, matched bool) {
+	a := s.alignInAnyCase(f, origin)
+	if a.end.open && a.length() >= minRow {
+		s.open = min(s.open, a.start.at)
 	}
-	boundary := start == 0 || !isWordByte(text[start]) || !isWordByte(text[start-1])
-	if !boundary {
-		// The letter before may only be the end of \n, %20 or a colour code.
-		unitsEndingIn(text, start, start, func(_ int, u unit) { boundary = boundary || !isWordByte(u.ascii()) })
+	if f.encoding == asWord || a.length() == 0 {
+		s.rows = append(s.rows[:0], a)
+		return s.rows, a.whole() && s.isBareWord(a)
 	}
-	return alignment{form: f, start: point{start, 0}, end: point{end, len(f.text)}}, boundary
+	rows = s.followRows(a)
+	first, last := &rows[0], &rows[len(rows)-1]
+	all := alignment{f, first.start, last.end}
+	if f.encoding == inHex && !all.whole() {
+		all = s.withoutHalfBytes(all)
+	}
+	if all.whole() || f.fragment > 0 && all.length() >= f.fragment {
+		all = s.withBase64Edges(all)
+		first.start, last.end = all.start, all.end
+		return rows, s.beatsChance(all)
+	}
+	a = a.firm()
+	return append(rows[:0], a), s.isWordPiece(a)
 }
 
-// align extends a form both ways from origin. seams lists, in order, those that it crossed.
-func (s *search) align(f *form, origin point) (a alignment, seams []seam) {
+// alignInAnyCase is align, with case ignored if that gives a match long enough to be no accident.
+func (s *search) alignInAnyCase(f *form, origin point) alignment {
 	al := &s.aligner
-	al.text, al.form, al.ignoredBits, al.seams = s.text, f, 0, al.seams[:0]
-	var leftSeam, rightSeam int
-	a.form = f
-	a.end, rightSeam = al.extend(origin, 1, f.last)
-	a.openEnd = al.open && a.end.index < f.last
-	a.start, leftSeam = al.extend(origin, -1, f.first)
-	a.openStart = al.open && a.start.index > f.first
-
-	// Each path's seams are linked from its far end; copy them out behind the list.
-	count := len(al.seams)
-	for n := leftSeam; n > 0; n = al.seams[n-1].earlier {
-		crossed := al.seams[n-1]
-		crossed.near, crossed.far = crossed.far, crossed.near
-		al.seams = append(al.seams, crossed)
+	al.anyCase, al.recased = f.anyCase(), false
+	a := s.align(f, origin)
+	if firm := a.firm(); firm.length() >= minAnyCase {
+		return a
 	}
-	middle := len(al.seams)
-	for n := rightSeam; n > 0; n = al.seams[n-1].earlier {
-		al.seams = append(al.seams, al.seams[n-1])
-	}
-	slices.Reverse(al.seams[middle:])
-	return a, al.seams[count:]
-}
-
-func (s *search) alignMatch(f *form, origin point) (alignment, bool) {
-	a, seams := s.align(f, origin)
-	if !a.whole() {
-		if f.fragment == 0 {
-			return a, false
+	if al.anyCase = false; al.recased {
+		if a.end.open {
+			s.open = min(s.open, a.start.at)
 		}
-		a = trimSeams(a, seams)
-		if f.encoding == inHex {
-			a = s.trimHalfBytes(a)
-		}
-		if a.length() < f.fragment {
-			return a, false
-		}
-	}
-	return s.withBase64Edges(a), true
-}
-
-// trimSeams gives back the few bytes past a seam that may match by chance, unless they finish the form.
-func trimSeams(a alignment, seams []seam) alignment {
-	beyond, trimmed := a.form.encoding.chars(minBeyondSeam), a
-	for _, crossed := range seams {
-		if a.start.index > a.form.first && crossed.index-a.start.index < beyond {
-			trimmed.start = point{crossed.far, crossed.index}
-		}
-		if a.end.index < a.form.last && a.end.index-crossed.index < beyond {
-			trimmed.end = point{crossed.near, crossed.index}
-			break
-		}
-	}
-	return trimmed
-}
-
-// trimHalfBytes gives back a hex digit at either end whose other half is there and differs.
-func (s *search) trimHalfBytes(a alignment) alignment {
-	isPair := func(at int) bool {
-		return at > 0 && at < len(s.text) && hexDigit(s.text[at-1]) >= 0 && hexDigit(s.text[at]) >= 0
-	}
-	if a.start.index%2 == 1 && isPair(a.start.at) {
-		a.start = point{a.start.at + 1, a.start.index + 1}
-	}
-	if a.end.index%2 == 1 && isPair(a.end.at) {
-		a.end = point{a.end.at - 1, a.end.index - 1}
+		return s.align(f, origin)
 	}
 	return a
 }
+
+// align extends a form both ways from origin. Escapes can be read in several ways, so
+// it goes over the text again from each end: the result must not depend on the origin.
+func (s *search) align(f *form, origin point) alignment {
+	al := &s.aligner
+	al.form, al.ignoredBits = f, 0
+	a := alignment{form: f, start: al.extend(origin, backward, f.first)}
+	if a.start.index == origin.index {
+		a.end = a.start
+		return a
+	}
+	if a.end = al.extend(a.start.point, forward, f.last); a.end.index < origin.index {
+		a.end = al.extend(origin, forward, f.last)
+	}
+	if a.literal() && f.plain {
+		return a
+	}
+	inner := al.extend(a.start.point, forward, min(a.end.index, a.start.index+f.chars(2*minRow)))
+	start := al.extend(inner.point, backward, f.first)
+	if start.index < a.start.index {
+		a.end = al.extend(start.point, forward, f.last)
+	}
+	if start.index <= a.start.index {
+		a.start = start
+	}
+	return a
+}
+
+// firm gives back the few bytes past a seam that may match by chance, unless they finish the form.
+func (a alignment) firm() alignment {
+	if a.start.index > a.form.first {
+		a.start.point = a.start.sure
+	}
+	if a.end.index < a.form.last {
+		a.end.point = a.end.sure
+	}
+	return a
+}
+
+// withoutHalfBytes gives back a hex digit at either end whose other half is there and differs.
+func (s *search) withoutHalfBytes(a alignment) alignment {
+	withinPair := func(at int) bool {
+		return at > 0 && at < len(s.text) && consistsOf(s.text[at-1:at+1], hexDigits)
+	}
+	if a.start.index%2 == 1 && withinPair(a.start.at) {
+		a.start.point = point{a.start.at + 1, a.start.index + 1}
+		for a.start.at < a.end.at && betweenHexBytes.has(s.text[a.start.at]) {
+			a.start.at++
+		}
+	}
+	if a.end.index%2 == 1 && withinPair(a.end.at) {
+		a.end.point = point{a.end.at - 1, a.end.index - 1}
+		for a.end.at > a.start.at && betweenHexBytes.has(s.text[a.end.at-1]) {
+			a.end.at--
+		}
+	}
+	return a
+}
+
+var betweenHexBytes = byteSet{blankBits | breakBits | 1<<':'}
 
 func (s *search) withBase64Edges(a alignment) alignment {
 	if a.form.encoding == inBase64 {
-		a.start, a.end = s.base64Edge(a.form, a.start, -1), s.base64Edge(a.form, a.end, 1)
+		a.start.point = s.base64Edge(a.form, a.start.point, backward)
+		a.end.point = s.base64Edge(a.form, a.end.point, forward)
 	}
 	return a
 }
+
+// The bits of a base64 digit that belong to a neighbouring byte, by the place in its group of four at
+// which a match ends or starts. -1 says that no byte is cut there.
+var (
+	bitsOfNextByte     = [4]int{-1, 0b001111, 0b000011, -1}
+	bitsOfPreviousByte = [4]int{-1, -1, 0b110000, 0b111100}
+)
 
 // base64Edge takes in the next character if it holds the rest of the byte in which the match stopped.
 func (s *search) base64Edge(f *form, edge point, direction int) point {
 	place := (int(f.phase) + edge.index) % 4
-	ignored, next, atEnd := [4]int{-1, 0b001111, 0b000011, -1}[place], edge.index+1, edge.index == f.last
-	if direction < 0 {
-		ignored, next, atEnd = [4]int{-1, -1, 0b110000, 0b111100}[place], edge.index-1, edge.index == f.first
+	ignored, atEnd, outermost := bitsOfNextByte[place], edge.index == f.last, len(f.text)
+	if direction == backward {
+		ignored, atEnd, outermost = bitsOfPreviousByte[place], edge.index == f.first, 0
 	}
-	if ignored < 0 || next < 0 || next > len(f.text) {
+	limit := edge.index + direction
+	if f.twice && atEnd {
+		// These spell the inner edge, which may be any digit.
+		ignored, limit = 0b111111, outermost
+	}
+	if ignored < 0 || edge.index == outermost {
 		return edge
 	}
 	s.aligner.ignoredBits = ignored
-	if wider, seam := s.aligner.extend(edge, direction, next); atEnd || seam == 0 {
-		return wider
+	wider := s.aligner.extend(edge, direction, limit)
+	if wider.open {
+		s.open = min(s.open, edge.at-1)
 	}
-	return edge
+	if atEnd {
+		return wider.point
+	}
+	return wider.sure
+}
+
+// withWholeCharacters widens text in UTF-16 over the zero that belongs to its last or first character.
+func (s *search) withWholeCharacters(text span) span {
+	if text.end-text.start < 2 || s.text[text.start+1] != 0 && s.text[text.end-2] != 0 {
+		return text
+	}
+	switch odd := (text.end-text.start)%2 == 1; {
+	case odd && s.byteAt(text.end) == 0:
+		text.end++
+	case odd && s.byteAt(text.start-1) == 0:
+		text.start--
+	}
+	return text
+}
+
+// byteAt returns a byte of the text, or a space past either end.
+func (s *search) byteAt(at int) byte {
+	if at < 0 || at >= len(s.text) {
+		return ' '
+	}
+	return s.text[at]
 }

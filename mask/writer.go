@@ -28,6 +28,9 @@ type Writer struct {
 	timer   *time.Timer
 	// quietAt is when the silence will be long enough, or zero if none is awaited.
 	quietAt time.Time
+	// putOff says that the first output waits for a silence's length: if
+	// the stream has ended by then, few values will need to be compiled.
+	putOff bool
 	// unwritten counts the blocks that ReadFrom has read and is still searching.
 	unwritten atomic.Int32
 	err       error
@@ -35,7 +38,7 @@ type Writer struct {
 
 // NewWriter returns a Writer that masks what m finds and writes the rest to out.
 func NewWriter(out io.Writer, m *Matcher) *Writer {
-	return &Writer{matcher: m, stream: stream{matcher: m}, out: out, names: map[string]bool{}}
+	return &Writer{matcher: m, stream: stream{matcher: m}, out: out, names: map[string]bool{}, putOff: m.costly()}
 }
 
 // Write masks p.
@@ -113,6 +116,13 @@ func (w *Writer) advance(flow Flow) error {
 		w.quietAt = time.Time{}
 		return w.err
 	}
+	w.putOff = w.putOff && flow == Flowing && len(w.stream.window) < minBlock && !w.matcher.compiled()
+	if w.putOff {
+		if w.quietAt.IsZero() {
+			w.awaitSilence()
+		}
+		return nil
+	}
 	return w.emit(flow, w.stream.settleIfDue(flow))
 }
 
@@ -151,12 +161,21 @@ func (w *Writer) awaitSilence() {
 		w.timer.Reset(silence)
 		return
 	}
-	w.timer = time.AfterFunc(silence, func() {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		// Input may have come while this waited for the lock.
-		if w.unwritten.Load() == 0 && !w.quietAt.IsZero() && !time.Now().Before(w.quietAt) {
-			_ = w.advance(Idle) // kept in w.err
-		}
-	})
+	w.timer = time.AfterFunc(silence, w.onSilence)
+}
+
+func (w *Writer) onSilence() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	// Errors are kept in w.err.
+	switch {
+	case w.quietAt.IsZero():
+	case w.putOff:
+		w.putOff = false
+		_ = w.advance(Flowing)
+	case w.unwritten.Load() > 0, time.Now().Before(w.quietAt):
+		// Input came while this waited for the lock.
+	default:
+		_ = w.advance(Idle)
+	}
 }

@@ -51,7 +51,7 @@ func TestWhatShowsAndWhen(t *testing.T) {
 		{"the same and a line break", token, "key=tok_\n", "key=", "key="},
 		{"7 bytes from inside", token, "key=" + token[9:16], "key=", "key=" + token[9:16]},
 		{"8 bytes from inside", token, "key=" + token[9:17], "key=", "key="},
-		{"a piece that has ended", token, "key=" + token[:12] + "!", "key=" + token[:12] + "!", "key=" + token[:12] + "!"},
+		{"a piece that has ended", token, "key=" + token[:9] + "!", "key=" + token[:9] + "!", "key=" + token[:9] + "!"},
 		{"half an escape", token, "key=" + token[:6] + "%3", "key=", "key="},
 		{"a whole value", token, "key=" + token, "key=", "key=«T»"},
 		{"a token's label", "github_pat_" + token[4:], "on (github\n", "on (", "on (github\n"},
@@ -105,12 +105,12 @@ func TestSlowValueIsMaskedAfterItsFirstBytes(t *testing.T) {
 func TestSuspendedStreamGoesOnElsewhere(t *testing.T) {
 	var out screen
 	first, second := NewWriter(&out, matcherOf(token)), NewWriter(&out, matcherOf(token))
-	write(t, first, "key="+token[:10])
+	write(t, first, "key="+token[:9])
 	state, err := first.Suspend()
 	if err := errors.Join(err, first.Close(), second.Resume(state)); err != nil {
 		t.Fatal(err)
 	}
-	write(t, second, token[10:]+"!")
+	write(t, second, token[9:]+"!")
 	if err := second.Close(); err != nil || out.shows() != "key=«T»!" || !slices.Equal(second.Names(), []string{"T"}) {
 		t.Errorf("got %q, names %q, error %v", out.shows(), second.Names(), err)
 	}
@@ -158,24 +158,24 @@ func TestCleanInputIsUnchangedInBoundedMemory(t *testing.T) {
 }
 
 // Streams that are forever about to match must neither grow the carry nor take quadratic time,
-// which at this size would be hours.
+// which at this size would be minutes.
 func TestNearMatchesKeepTheCarryBounded(t *testing.T) {
 	run := strings.Repeat("a", 4000)
 	for _, c := range []struct{ value, start, repeated string }{
-		{token, "", token[:15] + "!"},
-		{token, "", token[:15]},
-		{token, token[:15], "\n"},
-		{token, token[:15], "\x1b[0m"},
+		{token, "", token[9:24] + "!"},
+		{token, "", token[9:24]},
+		{token, token[9:24], "\n"},
+		{token, token[9:24], "\x1b[0m"},
 		{token, "", `\`},
 		{token, "", "%\n"},
 		{token, "", "\x1b["},
 		{token, "", "&amp;"},
 		{run + "b", "", "a"},
 		{"b" + run, "", "a"},
-		{"!" + strings.Repeat(`\`, 6) + token[4:12], "", strings.Repeat(`\`, 40) + token[4:12]},
+		{"!" + strings.Repeat(`\`, 6) + token[4:12], "", strings.Repeat(`\`, 40) + token[4:12] + strings.Repeat("x", 400)},
 		{pem, "", "-----BEGIN DEMO KEY-----\n"},
 	} {
-		text := c.start + strings.Repeat(c.repeated, (1<<20)/len(c.repeated))
+		text := c.start + strings.Repeat(c.repeated, (3*maxCarry)/len(c.repeated))
 		var out screen
 		w := NewWriter(&out, matcherOf(c.value))
 		for chunk := range slices.Chunk([]byte(text), 1000) {

@@ -155,7 +155,7 @@ func TestPromptIsRefusedWithoutRepeatingIt(t *testing.T) {
 	prompt := func(text string) gjson.Result {
 		return protect(t, object{"hook_event_name": "UserPromptSubmit", "prompt": text})
 	}
-	token := "gh" + "p_" + strings.ToLower(value) + "AbC1"
+	token := "gh" + "p_" + "w4Hn8Ks2Xd6Vr0Tb3Mq7Jc1Fz5Ly9GeP" + "AbC1"
 	for _, text := range []string{"use " + value, "use " + token, "<task-notification>" + value} {
 		reply := prompt(text)
 		if reply.Get("decision").Str != "block" || !reply.Get("hookSpecificOutput.suppressOriginalPrompt").Bool() ||
@@ -245,7 +245,7 @@ func TestAPromptIsRefusedForWhatGoesAlongWithIt(t *testing.T) {
 func TestServerMessages(t *testing.T) {
 	home := inProject(t, nil)
 	filter := messageFilter{source: Source{Dir: home, Project: home}}
-	cursor := "gh" + "p_" + strings.ToLower(value) + "AbC1"
+	cursor := "gh" + "p_" + "w4Hn8Ks2Xd6Vr0Tb3Mq7Jc1Fz5Ly9GeP" + "AbC1"
 	untouched := `{"jsonrpc": "2.0", "id": 1e3, "result": {"nextPageToken": "` + cursor + `"}}` + "\r\n\n"
 	stream := untouched + `{"jsonrpc":"2.0","id":2,"result":"a\nVALUE"}` + "\nstarting with VALUE\n" + `{"cut":"VALUE`
 	var out bytes.Buffer

@@ -84,7 +84,7 @@ func projectBlocks() {
 	LEAQ(packingTable, packing)
 
 	quiet := newByteSet("quiet", "\"'$\\:+ \t") // dropped, and harmless after a backslash
-	breaks := newByteSet("breaks", "\n\r")
+	breaks := newByteSet("breaks", "\n\r\x00")  // dropped, and may interrupt an escape
 	blankEscapes := newByteSet("blankEscapes", "nrt")
 	introducers := newByteSet("introducers", "%&\x1b")
 	backslash := repeated("backslash", '\\')

@@ -1,0 +1,85 @@
+package mask
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// Compiling every value costs far more than searching a short text. So where there are many,
+// a short text gets an index of only those parts that it may hold, until that has cost as much.
+const (
+	// costlySize is the size of values, in all, from which that is worth it.
+	costlySize = 16 << 10
+	// The costs of a shortlist and of compiling, against that of looking through a byte of the values.
+	textByteCost = 100
+	compileCost  = 100
+	// maxShortlisted bounds the text, and so the memory that its grams take.
+	maxShortlisted = 256 << 10
+)
+
+// A catalogue holds values, and what has been worked out about them so far.
+type catalogue struct {
+	size    int
+	parts   func() []namedPart
+	needles func() []needle
+	// names are those of the markers that are never matched again.
+	names func() map[string]bool
+
+	compile sync.Once
+	whole   atomic.Pointer[index]
+	spent   atomic.Int64
+}
+
+func newCatalogue(values []Value) *catalogue {
+	c := &catalogue{parts: sync.OnceValue(func() []namedPart { return allParts(values) })}
+	c.needles = sync.OnceValue(func() []needle { return needlesOf(c.parts()) })
+	c.names = sync.OnceValue(func() map[string]bool {
+		names := make(map[string]bool, len(values))
+		for _, v := range values {
+			names[v.Name] = true
+		}
+		return names
+	})
+	for _, v := range values {
+		c.size += len(v.Data)
+	}
+	return c
+}
+
+func (c *catalogue) costly() bool { return c.size >= costlySize }
+
+func (c *catalogue) compiled() bool { return c.whole.Load() != nil }
+
+// wholeIndex returns the index of all values.
+func (c *catalogue) wholeIndex(forStream bool) *index {
+	c.compile.Do(func() { c.whole.Store(newIndex(formsOf(c.parts()), forStream && c.costly())) })
+	return c.whole.Load()
+}
+
+// indexFor returns an index that finds all there is in text, and in what may follow it.
+func (c *catalogue) indexFor(text []byte, flow Flow) *index {
+	if flow != Ended || !c.worthAShortlist(text) {
+		return c.wholeIndex(flow != Ended)
+	}
+	return c.shortlisted(text)
+}
+
+func (c *catalogue) worthAShortlist(text []byte) bool {
+	if c.compiled() || !c.costly() || len(text) > maxShortlisted {
+		return false
+	}
+	return c.spent.Add(int64(c.size+textByteCost*len(text))) < int64(compileCost*c.size)
+}
+
+// shortlisted returns an index of the parts that text may hold.
+func (c *catalogue) shortlisted(text []byte) *index {
+	var likely []namedPart
+	grams, parts := gramsOf(text), c.parts()
+	for i, n := range c.needles() {
+		if grams.mayHold(n) {
+			likely = append(likely, parts[i])
+			c.spent.Add(int64(compileCost * len(parts[i].data) / 4))
+		}
+	}
+	return newIndex(formsOf(likely), false)
+}

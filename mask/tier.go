@@ -1,0 +1,137 @@
+package mask
+
+import (
+	"bytes"
+	"math/bits"
+)
+
+// A tier finds stretches of outlines. Any match shows stride consecutive grams that are all
+// in the set, so looking up one gram in stride misses none. One of those grams is an anchor,
+// which says where in which form it lies.
+type tier struct {
+	stride int
+	grams  gramSet
+	// buckets holds, for each hash, the number of its latest anchor, counted from 1.
+	buckets []uint32
+	anchors []anchor
+}
+
+type anchor struct {
+	check uint32 // the gram's hash
+	form  uint32
+	index uint32 // in the form, just past the gram's first character
+	next  uint32
+}
+
+// A placing is an outline, and where it lies in which form.
+type placing struct {
+	*outline
+	form, offset int
+}
+
+// shown is how many consecutive characters it takes to be found.
+func (t *tier) shown() int { return t.grams.length + t.stride - 1 }
+
+// addGrams adds the grams that lie within chars.
+func (t *tier) addGrams(o placing, chars span) {
+	for at := chars.start; at+t.grams.length <= chars.end; at++ {
+		t.grams.add(t.grams.hash(o.chars, at))
+	}
+}
+
+func (t *tier) addAnchor(o placing, at int) {
+	index := o.offset + o.endOf(at)
+	t.anchors = append(t.anchors, anchor{check: t.grams.hash(o.chars, at), form: uint32(o.form), index: uint32(index)})
+}
+
+// addBlock makes sure that chars are found when all of them show. They are at least t.shown().
+func (t *tier) addBlock(o placing, chars span) {
+	block := chars.start + mostVaried(o.chars[chars.start:chars.end], t.shown())
+	t.addGrams(o, span{block, block + t.shown()})
+	t.addAnchor(o, block+mostVaried(o.chars[block:block+t.shown()], t.grams.length))
+}
+
+// addEvery makes sure that any least consecutive characters among chars are found.
+func (t *tier) addEvery(o placing, chars span, least int) {
+	if slack := least - t.shown(); slack >= t.stride {
+		for block := chars.start + slack; block+t.shown() <= chars.end; block += slack + 1 {
+			t.addGrams(o, span{block, block + t.shown()})
+			t.addAnchor(o, block+t.stride-1)
+		}
+		return
+	}
+	t.addGrams(o, chars)
+	for at := chars.start + t.stride - 1; at+t.grams.length <= chars.end; at += t.stride {
+		t.addAnchor(o, at)
+	}
+}
+
+// link sorts the anchors into buckets, once all have been added.
+func (t *tier) link(forms []form) {
+	const roomyAnchors = 1 << 18
+	count := len(t.anchors)
+	t.buckets = make([]uint32, 1<<bits.Len(uint(max(1, min(2*count, roomyAnchors), count/2))))
+	for i := range t.anchors {
+		a := &t.anchors[i]
+		if bucket := t.bucket(a.check); !t.repeats(&forms[a.form], a, *bucket) {
+			a.next, *bucket = *bucket, uint32(i+1)
+		}
+	}
+}
+
+// repeats reports whether a adds nothing to the anchors of its form that lead its bucket.
+// A form that repeats itself would otherwise be tried at each repetition for each byte of a like text.
+func (t *tier) repeats(f *form, a *anchor, next uint32) bool {
+	const lookBack, maxAlike = 8, 4
+	alike := 0
+	for tries := lookBack; tries > 0 && next > 0; tries-- {
+		earlier := &t.anchors[next-1]
+		if earlier.form != a.form {
+			break
+		}
+		if next = earlier.next; earlier.check != a.check {
+			continue
+		}
+		if alike++; earlier.index == a.index || f.small && alike == maxAlike {
+			return true
+		}
+		if f.fragment > 0 && sameContext(f.text, int(earlier.index), int(a.index), f.fragment) {
+			return true
+		}
+	}
+	return false
+}
+
+// sameContext reports whether text has the same n bytes on each side of two offsets.
+func sameContext(text []byte, earlier, later, n int) bool {
+	if min(earlier, later) < n || max(earlier, later)+n > len(text) {
+		return false
+	}
+	return bytes.Equal(text[earlier-n:earlier+n], text[later-n:later+n])
+}
+
+func (t *tier) bucket(hash uint32) *uint32 {
+	if t.grams.exact {
+		hash *= highMultiplier // its top bits know only three of the four bytes
+	}
+	return &t.buckets[hash>>(32-bits.TrailingZeros(uint(len(t.buckets))))]
+}
+
+// mostVaried returns where the n characters start that are least likely to be in
+// other values or in the stream: those that change most between cases and digits.
+func mostVaried(chars []byte, n int) int {
+	best, bestScore, score := len(chars)-n, -1, 0
+	for end := 1; end < len(chars) && n > 1; end++ {
+		score += change(chars[end-1], chars[end])
+		if start := end + 1 - n; start >= 0 {
+			if score >= bestScore {
+				best, bestScore = start, score
+			}
+			score -= change(chars[start], chars[start+1])
+		}
+	}
+	return best
+}
+
+// change scores two neighbours: 0 if they are equal, 1 if they are of one sort, and otherwise 3.
+func change(a, b byte) int { return int(min(a^b, 1) + 2*min((a^b)>>5, 1)) }
