@@ -159,11 +159,29 @@ func (j *judge) Open(sh *shell.Shell, path string) string {
 
 func (j *judge) content(pattern, rule string, onDisk bool) string {
 	for _, path := range candidates(pattern, onDisk) {
-		if form, ok := j.secretFile(path, onDisk); ok {
+		form, isSecret := j.secretFile(path, onDisk)
+		guessed := isSecret && path != pattern && !files.Exists(path)
+		if guessed && onDisk && j.onlyOrdinaryBelow(pattern) {
+			break
+		}
+		if isSecret {
 			return j.emit(j.fileSecret(path, rule, form))
 		}
 	}
 	return shell.Unknown + "\n"
+}
+
+// onlyOrdinaryBelow reports whether a pattern, as one of find's, has matches in deeper folders, and no secret one.
+func (j *judge) onlyOrdinaryBelow(pattern string) (ordinary bool) {
+	isSecret := false
+	j.eachBelow(filepath.Dir(pattern), ".git", func(path string, entry os.DirEntry) bool {
+		if matchesAny([]string{filepath.Base(pattern)}, entry.Name()) {
+			_, isSecret = j.secretFile(path, true)
+			ordinary = true
+		}
+		return !isSecret
+	})
+	return ordinary && !isSecret && j.visited < maxVisited
 }
 
 func (j *judge) fileSecret(path, rule string, form form) exposure {

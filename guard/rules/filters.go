@@ -29,8 +29,49 @@ func (j *judge) sed(c *shell.Command) {
 		j.editInPlace(c, files, strings.Join(scripts, "\n"))
 		return
 	}
-	c.Print(substituted(input(c, files), strings.Join(scripts, "\n"), o.Has("-E|-r|--regexp-extended")))
+	script, selection := strings.Join(scripts, "\n"), ""
+	if o.Has("-n|--quiet|--silent") && !o.Has("-z|--null-data") {
+		selection = sedSelection(script)
+	}
+	c.Print(substituted(j.selected(c, files, selection), script, o.Has("-E|-r|--regexp-extended")))
 	c.Print(shell.Secrets(scripts...))
+}
+
+// selected is input for a filter that prints only from the lines that a pattern matches, or from any if it is "".
+func (j *judge) selected(c *shell.Command, files []string, pattern string) string {
+	if pattern == "" {
+		return input(c, files)
+	}
+	return j.searched(c, search{pattern: pattern, rule: readSecretFile, onDisk: !c.Remote}, files)
+}
+
+// sedSelection returns the pattern of a script that is just /PATTERN/p or s/PATTERN/…/p, or else "".
+func sedSelection(script string) string {
+	command, substitutes := strings.CutPrefix(script, "s")
+	if command == "" || strings.ContainsAny(script, ";\n") {
+		return ""
+	}
+	parts := strings.Split(command[1:], command[:1])
+	if substitutes && len(parts) == 3 || len(parts) == 2 && parts[1] == "p" {
+		return parts[0]
+	}
+	return ""
+}
+
+// awkSelection returns the pattern of a program that is just /PATTERN/ or $1=="NAME", with at most one action.
+func awkSelection(script string) string {
+	condition, action, _ := strings.Cut(script, "{")
+	if shell.Among(action, "*{*|*getline*") || strings.TrimSpace(action[strings.IndexByte(action, '}')+1:]) != "" {
+		return ""
+	}
+	if parts := strings.Split(strings.TrimSpace(condition), "/"); len(parts) == 3 && parts[0]+parts[2] == "" {
+		return parts[1]
+	}
+	quoted, ok := strings.CutPrefix(strings.ReplaceAll(condition, " ", ""), `$1=="`)
+	if name := leadingName(quoted); ok && quoted == name+`"` {
+		return name
+	}
+	return ""
 }
 
 // canary stands in for a value while a substitution is tried out.
@@ -130,7 +171,11 @@ func (j *judge) awk(c *shell.Command) {
 	if _, after, ok := strings.Cut(strings.ReplaceAll(script, " ", ""), `FS="`); ok {
 		separator, _, _ = strings.Cut(after, `"`)
 	}
-	text := input(c, files)
+	selection := awkSelection(script)
+	if o.Has("-v") { // which could make one record of the whole file
+		selection = ""
+	}
+	text := j.selected(c, files, selection)
 	switch printedOfInput(script) {
 	case noField:
 		text = ""

@@ -119,7 +119,9 @@ func (j *judge) gitShows(sh *shell.Shell, verb string, args []string) string {
 		if !inHistory {
 			name = file
 		}
-		text.WriteString(j.content(sh.Path(name[strings.LastIndexByte(name, ':')+1:]), gitShowSecretFile, onDisk))
+		if path := sh.Path(name[strings.LastIndexByte(name, ':')+1:]); sh.Remote || !j.isFixture(path) {
+			text.WriteString(j.content(path, gitShowSecretFile, onDisk))
+		}
 	}
 	return shell.Unknown + "\n" + text.String()
 }

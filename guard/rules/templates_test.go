@@ -43,6 +43,8 @@ func TestCommittedFixtures(t *testing.T) {
 	}
 	setUp(t, project, "git add .; git commit -qm keys; echo more >> test/changed.key; cp test/keys/ec.key test/new.key")
 	expect(t, Policy{}, project, "", read("test/keys/ec.key"), bash("cat .env.test"), write("test/keys/ec.key", ""))
+	expect(t, Policy{}, project, "", bash("git log -p -- test/keys/ec.key"), bash("find . -name 'ec*.key' | xargs cat"))
+	expect(t, Policy{}, project, readSecretFile, bash("find . -name '*.key' | xargs cat"))
 	expect(t, Policy{}, project, readSecretFileTool, read("test/changed.key"), read("test/new.key"),
 		read("deploy/tls.key"))
 }
@@ -56,6 +58,10 @@ func TestPickingASettingFromARealEnvFile(t *testing.T) {
 		grep -e PORT -e ABSENT .env
 		cat .env | grep HOST
 		echo DEBUG=1 >> .env && grep DEBUG .env
+		sed -n 's/^PORT=//p' .env
+		sed -n /^PORT=/p .env
+		awk -F= '/^PORT=/ {print $2}' .env
+		awk -F= '$1 == "PORT" {print $2}' .env
 		rg -n '^PORT' .env`)...)
 	expect(t, Policy{}, project, "", Call{Kind: Search, Path: ".env", Pattern: "^PORT=", MatchesOnly: true})
 	expect(t, Policy{}, project, readSecretFileTool, Call{Kind: Search, Path: ".env", Pattern: "^PORT="})
@@ -76,6 +82,15 @@ func TestPickingASettingFromARealEnvFile(t *testing.T) {
 		grep "$name" .env
 		cat -n .env | grep '^ *2'
 		tr -d '\n' < .env | grep PORT
+		sed 's/^PORT=//p' .env
+		sed -n '/^PORT=/,/HOST/p' .env
+		sed -n '/^PORT=/!p' .env
+		sed -n '/^PORT=/{n;p}' .env
+		sed -n /MAPS/p .env
+		awk '/^PORT=/ {getline; print}' .env
+		awk '/^PORT=/ {next} 1' .env
+		awk '!/^PORT=/' .env
+		awk -v RS= /PORT/ .env
 		ssh host grep PORT .env`)...)
 	expect(t, Policy{}, project, echoSecretVariable, bash("echo PORT=$API_KEY >> .env; grep PORT .env"))
 }
