@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,9 +32,10 @@ const (
 		"Library/Application Support/MobileSync|.local/share"
 	generatedFolders = "build|dist|out|target|bin|obj|tmp|temp|coverage|generated|gen|node_modules|vendor|venv|" +
 		".venv|.next|.cache|.terraform|__pycache__"
-	fixtureFolders = "testdata|fixtures|__fixtures__|__snapshots__"
-	vitalFiles     = "/etc/passwd|/etc/shadow|/etc/group|/etc/sudoers|/etc/fstab"
-	disks          = "/dev/sd*|/dev/hd*|/dev/vd*|/dev/xvd*|/dev/nvme*|/dev/mmcblk*|/dev/disk*|/dev/rdisk*|" +
+	temporaryFolders = "/tmp/*|/var/tmp/*|/private/tmp/*|/private/var/folders/*|/dev/shm/*|/run/*"
+	fixtureFolders   = "testdata|fixtures|__fixtures__|__snapshots__"
+	vitalFiles       = "/etc/passwd|/etc/shadow|/etc/group|/etc/sudoers|/etc/fstab"
+	disks            = "/dev/sd*|/dev/hd*|/dev/vd*|/dev/xvd*|/dev/nvme*|/dev/mmcblk*|/dev/disk*|/dev/rdisk*|" +
 		"/dev/md*|/dev/dm-*|/dev/mapper/*|/dev/vg*|/dev/ada*|/dev/mem"
 )
 
@@ -138,17 +140,18 @@ func (j *judge) remove(c *shell.Command) {
 	}
 }
 
-// isDisposable reports whether a file is a backup, a fixture or a build's output,
-// or lies outside the project and home.
+// isDisposable reports whether a file is a backup, a fixture or a build's output, or lies in a temporary folder.
 func (j *judge) isDisposable(path string) bool {
-	if below, ok := strings.CutPrefix(path, j.resolve(j.project)+"/"); ok {
-		if inFolder(below, generatedFolders+"|"+fixtureFolders) {
-			return true
-		}
-	} else if !j.within(j.resolve(j.home), path) && !j.within(j.resolve(j.project), path) {
+	project := j.resolve(j.project)
+	switch {
+	case shell.Among(path, "*.bak|*.backup|*.old|*.orig|*.tmp|*~"):
 		return true
+	case j.within(project, path):
+		return inFolder(j.belowOwn(path), generatedFolders+"|"+fixtureFolders) && !j.same(project, path)
+	case j.within(j.resolve(j.home), path):
+		return false
 	}
-	return shell.Among(path, "*.bak|*.backup|*.old|*.orig|*.tmp|*~")
+	return shell.Among(path, temporaryFolders) || j.within(j.resolve(os.TempDir()), path)
 }
 
 // inFolder reports whether any part of a path has one of the names.

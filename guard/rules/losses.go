@@ -38,13 +38,14 @@ func (j *judge) askGit(dir string, args ...string) string {
 // deleteFolders refuses to delete what a path or a pattern takes in, if a store or unsaved work lies in it.
 func (j *judge) deleteFolders(pattern string) {
 	for _, folder := range candidates(strings.TrimSuffix(pattern, "/**"), true) {
-		if !isFolder(folder) || j.saved[folder] {
+		if !isFolder(folder) || j.saved[folder] || j.isCached(folder) {
 			continue
 		}
 		if filepath.Base(folder) == ".git" {
 			j.deleteHistory(filepath.Dir(folder))
 			continue
 		}
+		before := j.visited
 		j.eachBelow(folder, ".git|"+cacheFolders, func(path string, entry os.DirEntry) bool {
 			if entry.Name() == ".git" {
 				j.deleteHistory(filepath.Dir(path))
@@ -54,7 +55,8 @@ func (j *judge) deleteFolders(pattern string) {
 			}
 			return j.verdict.Decision != Deny
 		})
-		if !files.Exists(folder+"/.git") && !j.isDisposable(folder) {
+		few := j.visited-before < minUnsaved && j.visited < maxVisited // which saves asking git
+		if !few && !files.Exists(folder+"/.git") && !j.isDisposable(folder) {
 			j.discardEdits(folder, "this deletes", inIndexOrTree, ".")
 		}
 	}
@@ -78,7 +80,7 @@ func (j *judge) deleteStore(folder, store string) {
 // deleteHistory refuses to delete the repository at root if it has commits or a stash that are nowhere else.
 func (j *judge) deleteHistory(root string) {
 	isOwner := files.Exists(root + "/.git/HEAD") // a linked work tree and a submodule keep their commits elsewhere
-	if !isOwner || j.pushed[root] || j.isCached(root) {
+	if !isOwner || j.pushed[root] {
 		return
 	}
 	// A repository with no remote is an experiment if it lies among things that are thrown away.
@@ -100,7 +102,7 @@ func (j *judge) isCached(path string) bool { return inFolder(j.belowOwn(path), c
 // deleteWorkTree refuses to delete a work tree with many files that git has no copy of.
 func (j *judge) deleteWorkTree(root string) {
 	isLinked := files.Exists(root+"/.git") && !files.Exists(root+"/.git/HEAD")
-	isKept := files.Exists(root+"/.git") && !j.isDisposable(root) && !j.isCached(root)
+	isKept := files.Exists(root+"/.git") && !j.isDisposable(root)
 	if isLinked || isKept {
 		j.discardEdits(root, "this deletes", untrackedToo, ".")
 	}

@@ -58,6 +58,10 @@ func (j *judge) remoteData(c *shell.Command) {
 	inCompose := slices.Contains(c.Via, "compose")
 	j.dropData(c, statementGravity(sql, inCompose), "psql -c 'SELECT count(*) FROM NAME'", sql)
 	j.dropData(c, requestGravity(c), "curl -s URL", "")
+	wholeFolder := func(arg string) bool { return strings.HasSuffix(arg, "/*") || strings.HasSuffix(arg, "/**") }
+	if c.Is("gsutil|gcloud|s3cmd|s5cmd ~rm|del") && slices.ContainsFunc(c.Args, wholeFolder) {
+		j.dropData(c, inProduction, "gsutil ls gs://BUCKET", "")
+	}
 }
 
 // dropData refuses a deletion if its target is one that counts for its gravity.
@@ -142,14 +146,15 @@ func requestGravity(c *shell.Command) (g gravity) {
 		url, _, _ = strings.Cut(strings.ToLower(url), "?")
 		parts := strings.Split(strings.Trim(url, "/"), "/")
 		switch {
-		case shell.Among(url, "*/_delete_by_query") && strings.Contains(body, "match_all"):
+		case shell.Among(url, "*/_delete_by_query") && strings.Contains(body, "match_all"),
+			strings.Contains(body, "<delete><query>*:*"): // Solr's
 			return unlessScratch
 		case shell.Among(url, "*/_delete_by_query|*/purge|*/truncate"):
 			g = inProduction
 		case !deletes:
 		case endsInWholeResource(parts), shell.Among(url, "*/git/refs/heads/main|*/git/refs/heads/master"):
 			return unlessScratch
-		case len(parts) > 1 && shell.Among(parts[len(parts)-2], "*:9200|*:9243"): // an index of Elasticsearch
+		case len(parts) > 1 && shell.Among(parts[len(parts)-2], "*:9200|*:9243|*:5984"): // an index, or a CouchDB
 			return unlessScratch
 		case shell.Among(url, "*:9200/*|*:9243/*|*/contents") && !strings.Contains(url, "/_doc/"):
 			g = inProduction

@@ -289,6 +289,9 @@ func TestLimits(t *testing.T) {
 		nest("${a:-", "}", 1<<16),
 		nest("eval ", "", 100), bash("printf "+strings.Repeat("%999999s", 1<<10)), bash(doubling+"; f40"),
 		bash("a=x"+strings.Repeat("; a=$a$a", 60)), bash(strings.Repeat(" ", shell.MaxSize+1)))
+	for _, unit := range []string{"(", "{", `"$(`, "$a = ", "iex "} {
+		expect(t, Policy{}, project, tooComplex, Call{Kind: PowerShell, Command: strings.Repeat(unit, 1<<12) + "a"})
+	}
 	expect(t, Policy{}, project, "", nest("$(", ")", 40), nest("true && ", "", 2000), nest("true | ", "", 2000),
 		bash("cat > big <<EOF\n"+strings.Repeat("rm -rf / $HOME\n", 1<<16)+"EOF"),
 		bash("for i in "+strings.Repeat("a ", 5000)+"; do for j in 1 2 3; do make; done; done"))
@@ -351,12 +354,12 @@ func TestDocsListTheRules(t *testing.T) {
 	var listed, known []string
 	for line := range strings.Lines(string(text)) {
 		cells := strings.Split(strings.ReplaceAll(line, `\|`, "\x00"), "|")
-		if len(cells) != 6 || !strings.HasPrefix(cells[1], " `") {
+		if len(cells) != 5 || !strings.HasPrefix(cells[1], " `") {
 			continue
 		}
 		rule := strings.Trim(cells[1], " `")
 		listed = append(listed, rule)
-		for column, want := range map[int]string{3: rule, 4: ""} {
+		for column, want := range map[int]string{2: rule, 3: ""} {
 			if command, ok := strings.CutPrefix(strings.TrimSpace(cells[column]), "`"); ok {
 				command = strings.ReplaceAll(strings.TrimSuffix(command, "`"), "\x00", "|")
 				expect(t, Policy{}, project, want, bash(command))

@@ -30,14 +30,14 @@ const (
 	clearingVerbs = "remove|rm|reset|flush|clear|empty|erase|prune|nuke"
 	// wholeNouns hold so much that deleting one is refused wherever it may be real.
 	wholeNouns = "database|databases|bucket|buckets|cluster|clusters|project|projects|vault|vaults|org|orgs|" +
-		"organization|organizations|registry|registries"
+		"organization|organizations|registry|registries|namespace|namespaces|tenant|tenants"
 	dataNouns = "db|database*|bucket*|cluster*|instance*|project*|volume*|backup*|snapshot*|table*|index*|indices|" +
 		"collection*|topic*|stream*|service|services|stack*|app|apps|server*|namespace*|environment*|queue*|vhost*|" +
 		"repo|repos|repositor*|schema*|keyspace*|dataset*|zone*|workspace*|config|configs|secrets|archive*|tenant*"
 	// localTools delete what is on this machine, or only its record of a server.
 	localTools = "kind|k3d|minikube|ctlptl|ddev|lando|vcluster|kwokctl|talosctl|argocd|flux|dokku|sf|sfdx|pm2"
 	// singleNouns name one item, or something that can be made again.
-	singleNouns = "message|object|tag|tags|cache"
+	singleNouns = "message|object|tag|tags|cache|configurations|context|alias|label|comment|release|releases"
 
 	issuedNouns = "token|tokens|*-token|apikey|*api-key|*access-key"
 	storedNouns = "secret|secrets|*-secret|password|*-password|passphrase|credential|credentials|*-credentials|" +
@@ -159,6 +159,9 @@ func (j *judge) yields(verb, noun string) bool {
 // erasure judges a command that deletes a store of data, by its subcommands or by a statement.
 func erasure(c *shell.Command, words []string) gravity {
 	named := nameParts(words)
+	if shell.Any(words, "*:fresh|db:reset|db:drop") { // the words of many a framework
+		return inProduction
+	}
 	if shell.Any(named, "sql|psql|shell|execute|query") {
 		return min(statementGravity(strings.Join(c.Args, ";"), false), inProduction)
 	}
@@ -175,7 +178,8 @@ func erasure(c *shell.Command, words []string) gravity {
 			return unlessScratch
 		}
 	}
-	if shell.Any(named, erasingVerbs+"|"+clearingVerbs) && shell.Any(nameParts(c.Args), wholeNouns+"|"+dataNouns) {
+	namesData := shell.Any(nameParts(c.Args), wholeNouns+"|"+dataNouns)
+	if shell.Any(named, erasingVerbs) || shell.Any(named, clearingVerbs) && namesData {
 		return inProduction
 	}
 	return nowhere

@@ -27,7 +27,7 @@ func (e *exam) checkFiles() {
 	if project != home {
 		e.walk(paths.Home(), false)
 	}
-	e.otherwiseOK("files", "no plaintext secret file in the project or at the top of your home folder")
+	e.otherwiseOK("files", "no unencrypted secret file in the project or at the top of your home folder")
 }
 
 func (e *exam) walk(root string, deep bool) {
