@@ -52,7 +52,8 @@ func sedSelection(script string) string {
 		return ""
 	}
 	parts := strings.Split(command[1:], command[:1])
-	if substitutes && len(parts) == 3 || len(parts) == 2 && parts[1] == "p" {
+	prints := len(parts) == 2 && parts[1] == "p"
+	if prints || substitutes && len(parts) == 3 {
 		return parts[0]
 	}
 	return ""

@@ -164,10 +164,10 @@ func (j *judge) gitFolders(sh *shell.Shell, verb string, o shell.Options) {
 	switch verb {
 	case "push":
 		j.pushed[j.resolve(root)] = true
-	case "commit":
-		j.committed[j.resolve(root)] = true
-	case "stash":
-		j.committed[j.resolve(root)] = len(o.Operands) == 0 || shell.Among(o.Operand(0), "push|save")
+	case "add", "commit", "stash":
+		if savesChanges(sh, verb, o) {
+			j.committed[j.resolve(root)] = true
+		}
 	case "checkout", "restore", "rm":
 		j.gitRestores(sh, verb, o)
 	case "worktree":
@@ -175,6 +175,16 @@ func (j *judge) gitFolders(sh *shell.Shell, verb string, o shell.Options) {
 			j.deleteWorkTree(j.workTree(sh, o.Operand(1)))
 		}
 	}
+}
+
+// savesChanges reports whether an add, a commit or a stash gives git a copy of whole folders' changes.
+func savesChanges(sh *shell.Shell, verb string, o shell.Options) bool {
+	if verb == "stash" {
+		return len(o.Operands) == 0 || shell.Among(o.Operand(0), "push|save")
+	}
+	return o.Has("-a|-A|-u|--all") || slices.ContainsFunc(o.Operands, func(name string) bool {
+		return isFolder(sh.Path(name))
+	})
 }
 
 // gitRestores judges a command that puts files back. Files that it names one by one are meant.

@@ -35,6 +35,7 @@ func TestAFolderOfEdits(t *testing.T) {
 	discards := lines(`
 		git checkout -- src/
 		git checkout src
+		git add docs/a && git commit -m docs && git checkout -- src
 		git restore src docs
 		git restore 'src/*'
 		git -C docs restore ../src`)
@@ -54,6 +55,7 @@ func TestAFolderOfEdits(t *testing.T) {
 		git checkout -p src
 		git checkout -b src
 		git rm -r --cached src
+		git add . && git checkout -- src
 		git stash && git checkout -- src
 		git commit -am work && git checkout HEAD~1 -- src
 		cp -r src /tmp/kept && rm -r src
