@@ -14,10 +14,13 @@ import (
 	"github.com/sec/sec/mask/jsonmask"
 )
 
-// findInCell returns a cell's text, which is valid until the next row, and the matches in it.
-func findInCell(cell sqlite3.Value, m *mask.Matcher) (text []byte, matches []mask.Match) {
-	kind := cell.Type()
-	switch kind {
+// batchSize is how much of a table is searched at once.
+// Each search has a cost of its own, and may be a request to a server.
+const batchSize = 256 << 10
+
+// textOf returns what a cell holds, which is valid until the next row, or nil if that cannot be a value.
+func textOf(cell sqlite3.Value) (text []byte) {
+	switch cell.Type() {
 	case sqlite3.TEXT:
 		text = cell.RawText()
 	case sqlite3.BLOB:
@@ -26,14 +29,31 @@ func findInCell(cell sqlite3.Value, m *mask.Matcher) (text []byte, matches []mas
 		text = strconv.AppendInt(nil, cell.Int64(), 10)
 	}
 	if len(text) < mask.MinLength {
-		return nil, nil
+		return nil
 	}
-	matches = m.Find(text)
-	if kind == sqlite3.INTEGER {
-		// A row's id can have the shape of a card's number.
-		matches = slices.DeleteFunc(matches, func(match mask.Match) bool { return isShape(match.Name) })
+	return text
+}
+
+func findInCell(text []byte, kind sqlite3.Datatype, m *mask.Matcher) []mask.Match {
+	if text == nil {
+		return nil
 	}
-	return text, matches
+	// A row's id can have the shape of a card's number.
+	return slices.DeleteFunc(m.Find(text), func(match mask.Match) bool {
+		return kind == sqlite3.INTEGER && isShape(match.Name)
+	})
+}
+
+// A batch is cells of one table, as the lines of a text.
+type batch struct {
+	text  []byte
+	cells []batchedCell
+}
+
+type batchedCell struct {
+	column
+	kind       sqlite3.Datatype
+	start, end int
 }
 
 func (s *surveyed) searchTable(db *sqlite3.Conn, table string, m *mask.Matcher) error {
@@ -45,27 +65,50 @@ func (s *surveyed) searchTable(db *sqlite3.Conn, table string, m *mask.Matcher) 
 	for i, c := range columns {
 		names[i] = c.name
 	}
+	var b batch
+	defer s.searchBatch(&b, m)
 	return eachRow(db, "SELECT "+strings.Join(names, ", ")+" FROM "+columns[0].table, func(row *sqlite3.Stmt) {
 		for i, c := range columns {
-			text, matches := findInCell(row.ColumnValue(i), m)
-			if len(matches) > 0 && Sealed(text) {
-				s.sealedCell = ErrSealed
-			}
-			for _, match := range matches {
-				s.counts[match.Name]++
-			}
-			if len(matches) > 0 && !slices.Contains(s.dirtyColumns, c) {
-				s.dirtyColumns = append(s.dirtyColumns, c)
+			kind := row.ColumnType(i)
+			if text := textOf(row.ColumnValue(i)); text != nil {
+				b.cells = append(b.cells, batchedCell{c, kind, len(b.text), len(b.text) + len(text)})
+				b.text = append(append(b.text, text...), '\n')
 			}
 		}
+		if len(b.text) >= batchSize {
+			s.searchBatch(&b, m)
+		}
 	})
+}
+
+// searchBatch empties b. Each cell that a match touches is searched again alone, as it will be when it is mended.
+func (s *surveyed) searchBatch(b *batch, m *mask.Matcher) {
+	touches := m.Find(b.text)
+	for _, cell := range b.cells {
+		for len(touches) > 0 && touches[0].End <= cell.start {
+			touches = touches[1:]
+		}
+		if len(touches) == 0 || touches[0].Start >= cell.end {
+			continue
+		}
+		text := b.text[cell.start:cell.end]
+		for _, match := range findInCell(text, cell.kind, m) {
+			s.counts[match.Name]++
+			if Sealed(text) {
+				s.sealedCell = ErrSealed
+			} else if !slices.Contains(s.dirtyColumns, cell.column) {
+				s.dirtyColumns = append(s.dirtyColumns, cell.column)
+			}
+		}
+	}
+	b.text, b.cells = b.text[:0], b.cells[:0]
 }
 
 // mendCells masks the columns and rebuilds the full-text indexes, in one transaction.
 func mendCells(db *sqlite3.Conn, schema schema, columns []column, m *mask.Matcher) error {
 	holds := func(result sqlite3.Context, cell ...sqlite3.Value) {
-		_, matches := findInCell(cell[0], m)
-		result.ResultBool(len(matches) > 0)
+		kind := cell[0].Type()
+		result.ResultBool(len(findInCell(textOf(cell[0]), kind, m)) > 0)
 	}
 	masked := func(result sqlite3.Context, cell ...sqlite3.Value) { maskCell(result, cell[0], m) }
 	err := errors.Join(
@@ -85,9 +128,8 @@ func mendCells(db *sqlite3.Conn, schema schema, columns []column, m *mask.Matche
 // maskCell keeps the type of a cell, and its length.
 func maskCell(result sqlite3.Context, cell sqlite3.Value, m *mask.Matcher) {
 	kind := cell.Type()
-	text, matches := findInCell(cell, m)
-	text = bytes.Clone(text)
-	for _, e := range jsonmask.Fit(text, matches, false) {
+	text := bytes.Clone(textOf(cell))
+	for _, e := range jsonmask.Fit(text, findInCell(text, kind, m), false) {
 		copy(text[e.Start:], replacement(e, text[e.Start:e.End]))
 	}
 	switch {

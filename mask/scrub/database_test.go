@@ -55,6 +55,8 @@ func TestDatabases(t *testing.T) {
 			`SELECT id || replace(a ->> 'a', ' ', '') FROM t`, "7x«T»y"},
 		{"JSONB", table + `INSERT INTO t (a) VALUES (jsonb('["TOKEN",2]'))`,
 			`SELECT replace(json(a), ' ', '') FROM t`, `["«T»",2]`},
+		{"other rows", table + `INSERT INTO t (a) VALUES (1234.5), ('TOKEN'), (NULL), (x'00ff'), (123456)`,
+			`SELECT trim(quote(a), ''' ') FROM t`, "1234.5|«T»|NULL|X'00FF|123456"},
 		{"a deleted row", table + `INSERT INTO t (a) VALUES ('TOKEN'), ('stays'); DELETE FROM t WHERE id = 1`,
 			`SELECT a FROM t`, "stays"},
 		{"a dropped table", table + `INSERT INTO t (a) VALUES (hex(zeroblob(9000)) || ' TOKEN'); DROP TABLE t`,
