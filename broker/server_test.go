@@ -2,6 +2,7 @@ package broker
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -124,6 +125,17 @@ func TestAServerFollowsThePersonAndNotTheBox(t *testing.T) {
 	if _, err := b.Offer("."); err == nil || b.matcher().Masked("any text") != mask.Marker(remote.Withheld) {
 		t.Error("a damaged store is served")
 	}
+}
+
+func TestABoxThatKnowsAValueCannotRebindIt(t *testing.T) {
+	p, value, _ := boundProject(t)
+	b, forged := p.serve(), filepath.Join(p.Dirs[0], "sec.forged.sops.yaml")
+	storeWith(t, forged, store.LocalKeys().Public()[0])
+	must(t, store.Update(forged, store.LocalKeys(), func(d *store.Draft) error {
+		wayOut := store.Binding{}.Next([]string{"way-out.com"})
+		return errors.Join(d.Set("COPY", store.NewValue([]byte(value))), d.Bind("COPY", wayOut))
+	}))
+	b.wantOffer(".", "TOKEN")
 }
 
 func TestAServersMaskIsNoOracle(t *testing.T) {

@@ -72,7 +72,9 @@ func (t trust) serve(known *Known) *served {
 			if !binding.Bound() || entry.Disputed || entry.Clear {
 				continue
 			}
-			if line := (lineage{s.Path, binding.Salt}); hasSameKey || t.proven[line] {
+			// A box that has come by a value's bytes could bind them in a store of its own, but not under this salt.
+			isSealedHere := hasSameKey && binding.Salt == entry.Binding.Salt
+			if line := (lineage{s.Path, binding.Salt}); isSealedHere || t.proven[line] {
 				t.proven[line] = binding.Salt != ""
 				now.secrets[s][entry.Name] = secretOf(entry.Name, entry.Value.Reveal(), binding)
 				secrets = append(secrets, now.secrets[s][entry.Name])

@@ -82,7 +82,7 @@ func (s *scrubber) header(header http.Header) {
 	}
 	for name, values := range header {
 		for i, text := range values {
-			if name == "Location" || name == "Link" {
+			if name == "Location" || name == "Link" || name == "Set-Cookie" {
 				text = s.withPlaceholders(text)
 			}
 			values[i] = string(s.text([]byte(text)))
@@ -98,12 +98,12 @@ func (s *scrubber) isInName(name string) bool {
 	})
 }
 
-// withPlaceholders keeps a link usable that repeats the request's query, as one to the next page does.
-func (s *scrubber) withPlaceholders(link string) string {
+// withPlaceholders keeps usable what the client will send back: a cookie, or a link that repeats the query.
+func (s *scrubber) withPlaceholders(text string) string {
 	for _, bound := range s.Secrets {
-		link = strings.ReplaceAll(link, "="+url.QueryEscape(string(bound.Value)), "="+bound.Placeholder)
+		text = strings.ReplaceAll(text, "="+url.QueryEscape(string(bound.Value)), "="+bound.Placeholder)
 	}
-	return link
+	return text
 }
 
 // reply scrubs r's header, and sets its body and trailer to be scrubbed as they are read.

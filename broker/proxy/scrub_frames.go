@@ -23,7 +23,7 @@ func readMessage(message *bytes.Buffer, r io.Reader, n uint64) error {
 	if n > maxMessageSize || uint64(message.Len())+n > maxMessageSize {
 		return errMessage
 	}
-	if _, err := io.CopyN(message, r, int64(n)); err != io.EOF {
+	if _, err := io.CopyN(message, r, int64(n)); !errors.Is(err, io.EOF) {
 		return err
 	}
 	return io.ErrUnexpectedEOF
