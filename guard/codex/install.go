@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/sec/sec/broker/remote"
 	"github.com/sec/sec/guard/agent"
 )
 
@@ -21,7 +22,12 @@ const chooseScript = `{{range $name, $value := .Data.Places}}[ "${ {{- $name}}-}
 {{end}}` + agent.ChooseByFlag
 
 func placeVariables() []string {
-	return []string{"HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "SOPS_AGE_KEY_FILE"}
+	names := []string{"HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "SOPS_AGE_KEY_FILE", remote.AddressVariable}
+	// In a box the key is the server's. A script may hold the path of its token, but not the token.
+	if filepath.IsAbs(os.Getenv(remote.TokenVariable)) {
+		names = append(names, remote.TokenVariable)
+	}
+	return names
 }
 
 const (

@@ -125,3 +125,17 @@ func TestReviewFindsWhatTakesALayerAway(t *testing.T) {
 		}
 	}
 }
+
+func TestInABoxTheScriptLeadsToTheServer(t *testing.T) {
+	for token, isHeld := range map[string]bool{"/run/sec/token": true, "sec_server_made_up": false} {
+		testhome.New(t)
+		t.Setenv("SEC_SERVER", "unix:/run/sec/sec.sock")
+		t.Setenv("SEC_SERVER_TOKEN", token)
+		site := Agent{}.Site("")
+		install(t, site)
+		script, err := os.ReadFile(site.ShellScript())
+		if !strings.Contains(string(script), "/run/sec/sec.sock") || strings.Contains(string(script), token) != isHeld {
+			t.Errorf("with %s: %s, %v", token, script, err)
+		}
+	}
+}
