@@ -83,7 +83,7 @@ func SearchDatabase(path string, m *mask.Matcher) (counts map[string]int, err er
 type surveyed struct {
 	counts       map[string]int
 	dirtyColumns []column
-	// sealedCell is ErrSealed if a value lies in a cell that cannot be mended.
+	// sealedCell is ErrSealed or ErrLogin if a value lies in a cell that cannot be mended.
 	sealedCell error
 }
 

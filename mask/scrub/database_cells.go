@@ -56,6 +56,12 @@ type batchedCell struct {
 	start, end int
 }
 
+// holdsLogins reports whether a table is a credential's real home. Some clients keep those beside their transcripts.
+func holdsLogins(quoted string) bool {
+	table := strings.Trim(quoted, `"`)
+	return strings.Contains(table, "credential") || strings.HasSuffix(table, "account") || table == "session_share"
+}
+
 func (s *surveyed) searchTable(db *sqlite3.Conn, table string, m *mask.Matcher) error {
 	columns, err := columnsOf(db, table)
 	if err != nil || len(columns) == 0 {
@@ -96,6 +102,8 @@ func (s *surveyed) searchBatch(b *batch, m *mask.Matcher) {
 			s.counts[match.Name]++
 			if Sealed(text) {
 				s.sealedCell = ErrSealed
+			} else if holdsLogins(cell.table) {
+				s.sealedCell = ErrLogin
 			} else if !slices.Contains(s.dirtyColumns, cell.column) {
 				s.dirtyColumns = append(s.dirtyColumns, cell.column)
 			}

@@ -146,3 +146,15 @@ func TestADatabaseThatCannotBeMendedSaysSo(t *testing.T) {
 		})
 	}
 }
+
+func TestALoginBesideATranscriptStays(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "client.db")
+	db := client(t, path, `CREATE TABLE part (a); INSERT INTO part VALUES ('TOKEN');
+		CREATE TABLE credential (a); INSERT INTO credential VALUES ('TOKEN')`)
+	if _, err := File(path, matcher(token)); !errors.Is(err, ErrLogin) {
+		t.Errorf("got %v", err)
+	}
+	if got := query(t, db, "SELECT trim(a) FROM part UNION ALL SELECT a FROM credential"); got != "«T»|"+token {
+		t.Errorf("the tables hold %s", got)
+	}
+}

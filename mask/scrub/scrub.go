@@ -22,6 +22,7 @@ import (
 // Why a file is left as it is.
 var (
 	ErrSealed    = errors.New("an archive or another format that a marker would damage")
+	ErrLogin     = errors.New("a table of logins holds it, which a marker would end")
 	ErrRewritten = errors.New("another program is rewriting it")
 )
 
