@@ -56,7 +56,10 @@ func TestACheckOfOnesOwnLinksNoStore(t *testing.T) {
 		}
 		return strings.Contains(string(deps), "sec/store\n") || strings.Contains(string(deps), "getsops")
 	}
-	for pkg, want := range map[string]bool{".": false, "./agent": false, "./claude": false, "./codex": false, "./protect": true} {
+	for pkg, want := range map[string]bool{
+		".": false, "./agent": false, "./claude": false, "./protect": true,
+		"./codex": false, "./gemini": false, "./opencode": false,
+	} {
 		if got := linksStore(pkg); got != want {
 			t.Errorf("%s links a store: %v", pkg, got)
 		}

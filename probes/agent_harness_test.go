@@ -265,3 +265,14 @@ func (d driver) runScenarios(t *testing.T, scenarios []scenario) {
 		})
 	}
 }
+
+// proves fails the test unless the doctor's canary is masked by each of the layers.
+func (r *agentRun) proves(layers ...string) {
+	r.t.Helper()
+	report := r.run("", "sh", "-c", "sec doctor").stdout
+	for _, layer := range layers {
+		if !regexp.MustCompile(`(?m)^ok .*` + layer + `.*masked a canary`).MatchString(report) {
+			r.t.Errorf("the doctor did not prove the %s: %s", layer, report)
+		}
+	}
+}

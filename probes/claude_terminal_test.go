@@ -1,7 +1,6 @@
 package probes
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,50 +8,15 @@ import (
 	"time"
 )
 
-// A claudeTerminal is the interactive client in a tmux server of the test's own.
-type claudeTerminal struct{ *agentRun }
+// A claudeTerminal is Claude Code, past its first questions.
+type claudeTerminal struct{ agentTerminal }
 
 const pastOnboarding = `echo '{"hasCompletedOnboarding": true, "theme": "dark", ` +
 	`"projects": {"{{PROJECT}}": {"hasTrustDialogAccepted": true}}}' > ~/.claude.json` + "\n"
 
 func newClaudeTerminal(t *testing.T, s scenario, protected bool) claudeTerminal {
-	s.needs, s.before = append(s.needs, "tmux"), pastOnboarding+s.before
-	term := claudeTerminal{newClaudeRun(t, s, protected)}
-	t.Cleanup(func() { term.tmux("", "kill-server") })
-	term.tmux("", append([]string{"-f", "/dev/null", "new-session", "-d", "-x", "160", "-y", "100"}, term.argv()...)...)
-	term.await("❯")
-	return term
-}
-
-func (term claudeTerminal) tmux(stdin string, args ...string) result {
-	return term.run(stdin, append([]string{"tmux", "-S", filepath.Join(filepath.Dir(term.socket), "tmux")}, args...)...)
-}
-
-func (term claudeTerminal) until(what string, done func(screen result) bool) {
-	term.t.Helper()
-	var screen result
-	for start := time.Now(); time.Since(start) < time.Minute; time.Sleep(100 * time.Millisecond) {
-		if screen = term.tmux("", "capture-pane", "-p", "-S", "-"); done(screen) {
-			return
-		}
-	}
-	term.t.Fatalf("waited in vain for %s:\n%s%s", what, strings.TrimSpace(screen.stdout), screen.stderr)
-}
-
-// await returns once text is on the screen.
-func (term claudeTerminal) await(text string) {
-	term.t.Helper()
-	term.until(text, func(screen result) bool { return strings.Contains(screen.stdout, text) })
-}
-
-// enter types a line, and sends it once the client has shown it: an Enter that came sooner would count as pasted.
-func (term claudeTerminal) enter(line string) {
-	term.t.Helper()
-	line = term.expand(line)
-	term.tmux("", "send-keys", "-l", line)
-	term.await(strings.TrimLeft(line, "! "))
-	time.Sleep(300 * time.Millisecond)
-	term.tmux("", "send-keys", "Enter")
+	s.before = pastOnboarding + s.before
+	return claudeTerminal{claudeCode.newTerminal(t, s, protected, "❯")}
 }
 
 func (term claudeTerminal) paste(text string) {
@@ -64,8 +28,7 @@ func (term claudeTerminal) paste(text string) {
 
 func (term claudeTerminal) exit() {
 	term.t.Helper()
-	term.enter("/exit")
-	term.until("the client to exit", func(screen result) bool { return screen.status != 0 })
+	term.leave("/exit")
 }
 
 const sandboxOn = `mkdir -p ~/.claude; ` +

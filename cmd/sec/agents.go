@@ -9,9 +9,12 @@ import (
 	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/guard/claude"
 	"github.com/sec/sec/guard/codex"
+	"github.com/sec/sec/guard/gemini"
+	"github.com/sec/sec/guard/opencode"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
+	"github.com/sec/sec/sweep"
 )
 
 // agents returns every agent that sec has an adapter for. The first is
@@ -20,6 +23,8 @@ func agents() []agent.Agent {
 	return []agent.Agent{
 		claude.Agent{},
 		codex.Agent{},
+		gemini.Agent{},
+		opencode.Agent{},
 	}
 }
 
@@ -74,4 +79,12 @@ func chosenAgents(c *cli.Context, usual []agent.Agent) ([]agent.Agent, error) {
 	}
 	return nil, hint.With(fmt.Errorf("there is no agent called %q", c.String("agent")),
 		"--agent takes one of: %s", strings.Join(names, ", "))
+}
+
+// agentPlaces returns where the agents leave what they have seen.
+func agentPlaces() (places sweep.Places) {
+	for _, p := range profiles(agent.WorkingDir()) {
+		places.Add(sweep.Places{Folders: p.Folders, Traces: p.Traces, Rewind: p.Rewind, Kept: p.Kept, Locks: p.Locks})
+	}
+	return places
 }

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/sec/sec/guard/rules"
@@ -10,6 +11,36 @@ import (
 // PatchCalls translates the text of apply_patch, the tool with which GPT models edit in any
 // client. Each hunk is one Edit, with its lines of context in both the old and the new text.
 func PatchCalls(patch string) (calls []rules.Call, err error) {
+	calls, _, err = readPatch(patch)
+	return calls, err
+}
+
+// RewritePatch returns a patch with the texts of edited, which are its PatchCalls after a change.
+// A hunk that has changed removes all of its old lines, and adds all of the new.
+func RewritePatch(patch string, edited []rules.Call) string {
+	calls, callOfLine, _ := readPatch(patch)
+	var rewritten strings.Builder
+	written := map[int]bool{}
+	for n, line := range slices.Collect(strings.Lines(patch)) {
+		switch i, isText := callOfLine[n]; {
+		case !isText || calls[i].Old == edited[i].Old && calls[i].Content == edited[i].Content:
+			rewritten.WriteString(line)
+		case !written[i]:
+			written[i] = true
+			for old := range strings.Lines(edited[i].Old) {
+				rewritten.WriteString("-" + old)
+			}
+			for added := range strings.Lines(edited[i].Content) {
+				rewritten.WriteString("+" + added)
+			}
+		}
+	}
+	return rewritten.String()
+}
+
+// readPatch also says which call each line of text belongs to.
+func readPatch(patch string) (calls []rules.Call, callOfLine map[int]int, err error) {
+	callOfLine = map[int]int{}
 	var path, movedTo string
 	// open is the call that the next line of text belongs to, if that is not to start a new hunk.
 	var open *rules.Call
@@ -24,7 +55,7 @@ func PatchCalls(patch string) (calls []rules.Call, err error) {
 		path, movedTo, open = "", "", nil
 	}
 	var old, content strings.Builder
-	for line := range strings.Lines(patch) {
+	for n, line := range slices.Collect(strings.Lines(patch)) {
 		line = strings.TrimRight(line, "\r\n")
 		// Clients forgive space round a heading.
 		heading, operand, _ := strings.Cut(strings.TrimSpace(line), ":")
@@ -51,12 +82,13 @@ func PatchCalls(patch string) (calls []rules.Call, err error) {
 			}
 			addPatchLine(&old, &content, line)
 			open.Old, open.Content = old.String(), content.String()
+			callOfLine[n] = len(calls) - 1
 		}
 	}
 	if endFile(); len(calls) == 0 {
-		return nil, errors.New("the patch changes no file")
+		return nil, nil, errors.New("the patch changes no file")
 	}
-	return calls, nil
+	return calls, callOfLine, nil
 }
 
 // addPatchLine puts a line of a hunk in the old text, the new one, or both.

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/files"
@@ -29,6 +31,17 @@ func FilesBelow(dir string, since time.Time) (found []guard.File) {
 		}
 		return nil
 	})
+	return found
+}
+
+// FilesMatching returns the regular files that match any of the Patterns, and were written at or after a time.
+func FilesMatching(patterns []string, since time.Time) (found []guard.File) {
+	for _, pattern := range patterns {
+		matches, _ := doublestar.FilepathGlob(pattern, doublestar.WithFilesOnly())
+		for _, path := range matches {
+			found = append(found, FilesBelow(path, since)...)
+		}
+	}
 	return found
 }
 

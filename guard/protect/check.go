@@ -57,6 +57,8 @@ func (g Guard) Check(ctx context.Context, e *guard.Event) (reply guard.Reply, er
 		reply = judgePrompt(e, known)
 	case guard.SessionStart:
 		talk.begin()
+	}
+	if e.Kind == guard.SessionStart || e.Brief {
 		reply.Context = briefing(known)
 	}
 	mendFiles(ctx, &reply, e.Files, known)

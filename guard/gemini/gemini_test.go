@@ -1,0 +1,199 @@
+package gemini
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"github.com/sec/sec/guard"
+	"github.com/sec/sec/guard/agent"
+	"github.com/sec/sec/guard/protect"
+	"github.com/sec/sec/guard/rules"
+	"github.com/sec/sec/internal/files"
+	"github.com/sec/sec/internal/testhome"
+)
+
+const value = "Qm7Zt2Lx9Vb4Nc8Hd3Jf6Kg1Rp5Sw0Ya"
+
+func TestMain(m *testing.M) { testhome.Main(m) }
+
+// newProject returns the folder of one in a new home, where DEMO_TOKEN is a known value.
+func newProject(t *testing.T) string {
+	project := filepath.Join(testhome.New(t), "project")
+	write(t, filepath.Join(project, ".git", "HEAD"), "")
+	t.Setenv("DEMO_TOKEN", value)
+	return project
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := files.WritePrivate(path, []byte(text)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func read(path string) string {
+	text, _ := os.ReadFile(path)
+	return string(text)
+}
+
+// answer returns the reply to an event in the folder dir.
+func answer(t *testing.T, dir, event string) gjson.Result {
+	t.Helper()
+	event, _ = sjson.Set(event, "cwd", dir)
+	policy := func(project, dir string) rules.Policy { return agent.Policy([]agent.Agent{Agent{}}, project, dir) }
+	hook := guard.Hook{Client: Agent{}.Client(""), Check: protect.Guard{Policy: policy}.Check}
+	var out bytes.Buffer
+	if err := hook.Run(strings.NewReader(event), &out); err != nil {
+		t.Fatal(err)
+	}
+	return gjson.Parse(out.String())
+}
+
+// testdata has events as Gemini CLI 0.72.0 sent them.
+func TestRealEvents(t *testing.T) {
+	const placeholder = "made-up-value-0123456789abcdefgh"
+	project := newProject(t)
+	payloads, _ := filepath.Glob("testdata/*.json")
+	if len(payloads) == 0 {
+		t.Fatal("no payloads")
+	}
+	for _, path := range payloads {
+		reply := answer(t, project, strings.ReplaceAll(read(path), placeholder, value))
+		if !strings.Contains(reply.Raw, `\u00abDEMO_TOKEN\u00bb`) || strings.Contains(reply.Raw, value) {
+			t.Errorf("%s: got %s", path, reply.Raw)
+		}
+		clean := answer(t, project, strings.ReplaceAll(read(path), placeholder, "none"))
+		if clean.Get("decision").Exists() || clean.Get("hookSpecificOutput.llm_request").Exists() {
+			t.Errorf("%s without a secret: got %s", path, clean.Raw)
+		}
+	}
+}
+
+func TestCalls(t *testing.T) {
+	project := newProject(t)
+	write(t, filepath.Join(project, "app", ".env"), "API_TOKEN="+value+"\n")
+	write(t, filepath.Join(project, "notes.txt"), "use "+value+"\n")
+	for _, c := range []struct{ tool, input, want string }{
+		{shellTool, `{"command": "ls"}`, ""},
+		{shellTool, `{"command": "cat .env", "dir_path": "app"}`, ".env"},
+		{shellTool, `{"command": "SEC_BYPASS=1 printenv"}`, "cannot ask"},
+		{shellTool, `{"command": "gemini extensions disable sec"}`, "for the person"},
+		{shellTool, `{"command": "gemini extensions list"}`, ""},
+		{shellTool, `{"cmd": "printenv"}`, "withheld"},
+		{"read_many_files", `{"include": ["notes.txt", "app/.env"]}`, ".env"},
+		{"read_many_files", `{"include": ["**/*.go"]}`, ""},
+		{"grep_search", `{"pattern": "TOKEN", "dir_path": "app", "include_pattern": ".env", "names_only": true}`, ""},
+		{"write_file", `{"file_path": "notes.txt", "content": "keep «DEMO_TOKEN»"}`, rules.MarkerWrittenBack},
+		{"replace", `{"file_path": "notes.txt", "old_string": "use", "new_string": "keep"}`, ""},
+		{"write_file", `{"file_path": ".gemini/settings.json", "content": "{\"hooksConfig\": {\"enabled\": false}}"}`,
+			"person"},
+		{"write_file", `{"file_path": "~/.gemini/extensions/sec/hooks/hooks.json", "content": "{}"}`, "person"},
+		{"mcp_demo_send", `{"token": "«DEMO_TOKEN»"}`, rules.MarkerWrittenBack},
+	} {
+		const call = `{"hook_event_name": "BeforeTool", "tool_name": %q, "tool_input": %s}`
+		reply := answer(t, project, fmt.Sprintf(call, c.tool, c.input))
+		denied := reply.Get("decision").Str == "deny" && strings.Contains(reply.Get("reason").Str, c.want)
+		if c.want == "" && reply.Exists() || c.want != "" && !denied {
+			t.Errorf("%s %s: got %s", c.tool, c.input, reply.Raw)
+		}
+	}
+}
+
+func TestWhatGoesAlongWithAPrompt(t *testing.T) {
+	for name, c := range map[string]struct {
+		files map[string]string
+		want  string
+	}{
+		"nothing":     {map[string]string{"project/GEMINI.md": "@GEMINI.md `see @a.md`", "project/a.md": value}, ""},
+		"the user's":  {map[string]string{".gemini/GEMINI.md": value}, "secret-in-instructions"},
+		"the root's":  {map[string]string{"project/GEMINI.md": "@app/a.md", "project/app/a.md": value}, "a.md"},
+		"the memory":  {map[string]string{".gemini/tmp/p/memory/MEMORY.md": value}, "MEMORY.md"},
+		"the history": {map[string]string{".gemini/tmp/p/chats/s.jsonl": value}, "secret-in-history"},
+		"another name": {map[string]string{
+			".gemini/settings.json": `{"context": {"fileName": "AGENTS.md"}} // shared`, "project/app/AGENTS.md": value,
+		}, "AGENTS.md"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			project := newProject(t)
+			for path, text := range c.files {
+				write(t, filepath.Join(project, "..", path), text)
+			}
+			event := fmt.Sprintf(`{"hook_event_name": "BeforeAgent", "prompt": "go", "transcript_path": %q}`,
+				filepath.Join(configDir(), "tmp/p/chats/s.jsonl"))
+			reason := answer(t, filepath.Join(project, "app"), event).Get("reason").Str
+			if !strings.Contains(reason, c.want) || c.want == "" && reason != "" {
+				t.Errorf("got %q", reason)
+			}
+		})
+	}
+}
+
+func TestARequestKeepsTheModelsWords(t *testing.T) {
+	const request = `[{"role":"user","content":"a"},{"role":"model","content":"b"},{"role":"user","content":"%s"}]`
+	event := `{"hook_event_name": "BeforeModel", "llm_request": {"messages": ` + fmt.Sprintf(request, value) + "}}"
+	got := answer(t, newProject(t), event).Get("hookSpecificOutput.llm_request.messages").Raw
+	if !agent.SameJSON([]byte(got), fmt.Appendf(nil, request, "«DEMO_TOKEN»")) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestShorteningSplitsNoMarker(t *testing.T) {
+	text := strings.Repeat("é «NAME» ", 100)
+	for limit := 40; limit < 80; limit++ {
+		got := shortened(text, limit)
+		whole := strings.Count(got, "«NAME»")
+		if strings.Count(got, "«") != whole || strings.Count(got, "»") != whole || !utf8.ValidString(got) {
+			t.Errorf("at %d: %q", limit, got)
+		}
+	}
+}
+
+func TestInstallKeepsComments(t *testing.T) {
+	newProject(t)
+	const saved = "{\n  // mine\n  \"z\": 1, /* too */\n  \"a\": {\"b\": \"http://c\"}\n}\n"
+	site := Agent{}.Site("")
+	write(t, site.Entry, saved)
+	if _, err := agent.Install(Agent{}, site); err != nil {
+		t.Fatal(err)
+	}
+	installed := read(site.Entry)
+	for _, want := range []string{"// mine", "/* too */", "/sec/hook AfterTool"} {
+		if !strings.Contains(installed, want) {
+			t.Errorf("no %q in %s", want, installed)
+		}
+	}
+	if found, err := agent.Uninstall(Agent{}, site); !found || err != nil {
+		t.Fatal(found, err)
+	}
+	if left, _ := os.ReadDir(site.Dir); read(site.Entry) != saved || len(left) != 1 {
+		t.Errorf("left %v, and %s", left, read(site.Entry))
+	}
+}
+
+func TestSettingsThatDefeatTheHooks(t *testing.T) {
+	project := newProject(t)
+	for settings, defeats := range map[string]bool{
+		`{} // plain`:                                  false,
+		`{"hooksConfig": {"enabled": false}}`:          true,
+		`{"hooksConfig": {"disabled": ["sec"]}}`:       true,
+		`{"hooksConfig": {"disabled": ["other"]}}`:     false,
+		`{"tools": {"disableLLMCorrection": false}}`:   true,
+		`{"sec": {"overrides": ["!/*"]}}`:              true,
+		`{"sec": {"overrides": ["!/*", "PROJECT/"]}}`:  false,
+		`{"sec": {"overrides": ["!PROJECT-other/*"]}}`: false,
+	} {
+		write(t, filepath.Join(project, ".gemini", "settings.json"), strings.ReplaceAll(settings, "PROJECT", project))
+		found := Agent{}.Review(agent.Exam{Dir: project, Project: project, Installed: true})
+		if len(found) > 0 != defeats {
+			t.Errorf("%s: got %+v", settings, found)
+		}
+	}
+}

@@ -1,0 +1,116 @@
+package gemini
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/sec/sec/guard"
+	"github.com/sec/sec/guard/agent"
+	"github.com/sec/sec/guard/rules"
+	"github.com/sec/sec/internal/files"
+	"github.com/sec/sec/internal/paths"
+)
+
+// briefingOpens is how the briefing starts in a transcript.
+const briefingOpens = "<hook_context>sec "
+
+const maxInstructions = 16 << 20
+
+// readHistory returns the transcript, which the client writes as its history grows.
+func readHistory(transcript string) []byte {
+	history, _ := files.Read(transcript, guard.MaxInput)
+	return history
+}
+
+// historyExposure covers what came into a conversation past the hooks: a ! line's output, or a session from before sec.
+func historyExposure(history []byte) guard.Exposure {
+	return guard.Exposure{
+		Text: func() []byte { return history },
+		Refusal: func(marker string) rules.Verdict {
+			return rules.Verdict{
+				Rule: "secret-in-history",
+				Reason: "the prompt was not sent, because this conversation holds " + marker +
+					", which the client would send unmasked to pick a model or to compress.",
+				Advice:  "Start afresh with /clear. Or /quit, which masks the saved conversation, and go on with:",
+				Instead: "gemini --resume",
+			}
+		},
+	}
+}
+
+// instructionFiles returns those that the client loads as a session starts, and what they import.
+func instructionFiles(e *guard.Event, transcript string) (found []string) {
+	root := paths.Project(e.Dir)
+	config, _ := agent.ReadConfig(Agent{}, agent.Exam{Dir: e.Dir, Project: root})
+	names := []string{"GEMINI.md"}
+	chosen, _ := config.Setting("context.fileName")
+	for _, name := range chosen.Array() {
+		names = append(names, name.Str)
+	}
+	dirs := []string{configDir()}
+	for _, dir := range paths.Upward(e.Dir) {
+		if paths.Within(root, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	if own, ok := projectFolder(transcript); ok {
+		found = append(found, filepath.Join(own, "memory", "MEMORY.md"))
+	}
+	for _, dir := range dirs {
+		for _, name := range names {
+			found = append(found, filepath.Join(dir, name))
+		}
+	}
+	found = slices.DeleteFunc(found, func(path string) bool { return !files.Exists(path) })
+	for i := 0; i < len(found); i++ {
+		for _, path := range imports(found[i]) {
+			if !slices.ContainsFunc(found, func(seen string) bool { return paths.SameFile(seen, path) }) {
+				found = append(found, path)
+			}
+		}
+	}
+	return found
+}
+
+// imports returns the files that the one at path names as @PATH, outside backquotes.
+func imports(path string) (imported []string) {
+	text, _ := files.Read(path, maxInstructions)
+	for i, piece := range strings.Split(string(text), "`") {
+		if isCode := i%2 == 1; isCode {
+			continue
+		}
+		for word := range strings.FieldsSeq(piece) {
+			if name, ok := strings.CutPrefix(word, "@"); ok {
+				imported = append(imported, guard.Target(rules.Call{Dir: filepath.Dir(path), Path: name}))
+			}
+		}
+	}
+	return slices.DeleteFunc(imported, func(path string) bool { return !files.Exists(path) })
+}
+
+// projectFolder returns where the client keeps its files for the project that a transcript belongs to.
+func projectFolder(transcript string) (dir string, ok bool) {
+	dir, _, ok = strings.Cut(transcript, "/chats/")
+	return dir, ok && filepath.IsAbs(dir)
+}
+
+// leftBehind returns what may hold a secret after a turn: the logs of background commands, what was
+// typed, the reports of failed requests, and the transcripts, which have ! lines and instruction files.
+func leftBehind(session, transcript string) []guard.File {
+	patterns := append(agent.Patterns(configDir(), "tmp/background-processes/*.log"),
+		agent.Patterns(os.TempDir(), errorReports)...)
+	own, ok := projectFolder(transcript)
+	if !ok {
+		return agent.FilesMatching(patterns, agent.SessionBegan(session))
+	}
+	patterns = append(patterns, agent.Patterns(own, "{logs.json,shell_history,checkpoint-*.json}")...)
+	left := agent.FilesMatching(patterns, agent.SessionBegan(session))
+	subagents := agent.FilesMatching(agent.Patterns(filepath.Join(own, "chats", filepath.Base(session)), "*.jsonl"),
+		agent.SessionBegan(session))
+	for _, chat := range append(subagents, guard.File{Path: transcript}) {
+		left = append(left, guard.File{Path: chat.Path, KnownOnly: true})
+	}
+	return left
+}

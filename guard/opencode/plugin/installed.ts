@@ -1,0 +1,4 @@
+// `sec hooks install` puts this machine's values in place of the line that imports this file.
+export const script: string = "";
+export const failure: string = "";
+export const timeoutMs: number = 0;
