@@ -29,6 +29,8 @@ func (r *run) whyKeep(f file, found tally) string {
 		return "an agent's login, settings or code"
 	case found.layout == packed:
 		return "an archive, or compressed"
+	case found.layout == encoded:
+		return "UTF-16, in which only known values can be masked"
 	case found.layout == sealed, found.layout == binary && !isTrace && !isTextName(f.real):
 		return "a binary format"
 	case isRewindCopy && !r.holdsOnlyStored(f.real):

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"errors"
@@ -11,7 +12,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/scrub"
 )
 
@@ -40,6 +40,7 @@ const (
 	textual layout = iota // or a database, which is mended through SQLite
 	binary                // it has zeros, and may have a checksum
 	sealed                // a marker is known to damage it
+	encoded               // a finding shows only once it is decoded from UTF-16
 	packed                // the text is not the file's bytes
 )
 
@@ -47,7 +48,7 @@ func layoutOf(head []byte) layout {
 	switch {
 	case scrub.Sealed(head):
 		return sealed
-	case bytes.IndexByte(head, 0) >= 0:
+	case bytes.IndexByte(head, 0) >= 0 && !isMarkedUTF16(head):
 		return binary
 	}
 	return textual
@@ -71,19 +72,20 @@ func (t *tally) add(name string, h hit) {
 }
 
 func (t *tally) dropShapes() {
-	maps.DeleteFunc(t.hits, func(name string, _ *hit) bool {
-		_, isShape := mask.ParseMarker(name, nil)
-		return isShape
-	})
+	maps.DeleteFunc(t.hits, func(name string, _ *hit) bool { return isShape(name) })
 }
+
+// A visitor gets a match, and the line on which it starts.
+type visitor func(name string, text []byte, line int64)
+
+// count is a visitor.
+func (t *tally) count(name string, _ []byte, line int64) { t.add(name, hit{count: 1, line: line}) }
 
 // scan reads a whole file. With an error, it still returns what it found.
 func (r *run) scan(f *os.File, size int64, advance func(int64)) (found tally, err error) {
 	head := scrub.Head(f)
 	if !scrub.IsDatabase(head) && formatOf(head) == plain {
-		found, err = r.scanSegments(f, size, advance)
-		found.layout = layoutOf(head)
-		return found, cmp.Or(err, numberLines(f, found.hits))
+		return r.scanPlain(f, size, head, advance)
 	}
 	r.cores <- struct{}{}
 	defer func() { <-r.cores }()
@@ -97,8 +99,19 @@ func (r *run) scan(f *os.File, size int64, advance func(int64)) (found tally, er
 		return found, err
 	}
 	found.layout = packed
-	found.bytes, err = r.scanStream(io.NewSectionReader(f, 0, size), func(name string, _ []byte, line int64) {
-		found.add(name, hit{count: 1, line: line})
+	found.bytes, err = r.scanStream(io.NewSectionReader(f, 0, size), found.count)
+	return found, err
+}
+
+func (r *run) scanPlain(f io.ReaderAt, size int64, head []byte, advance func(int64)) (found tally, err error) {
+	found, err = r.scanSegments(f, size, advance)
+	found.layout = layoutOf(head)
+	if err = cmp.Or(err, numberLines(f, found.hits)); err != nil || !isMarkedUTF16(head) {
+		return found, err
+	}
+	err = r.scanUTF16Shapes(io.NewSectionReader(f, 0, size), func(name string, text []byte, line int64) {
+		found.layout = encoded
+		found.count(name, text, line)
 	})
 	return found, err
 }
@@ -171,17 +184,30 @@ func numberLines(f io.ReaderAt, hits map[string]*hit) error {
 
 // scanStream visits the matches in a source that can be read only once, through every layer
 // of packing. It returns the size of the unpacked text, in which lines are counted too.
-func (r *run) scanStream(source io.Reader, visit func(name string, text []byte, line int64)) (size int64, err error) {
-	line := int64(1)
-	err = eachText(source, 0, func(text io.Reader) error {
-		return r.Matcher.Scan(text, func(piece []byte, name string) error {
-			if name != "" {
-				visit(name, piece, line)
-			}
-			size += int64(len(piece))
-			line += int64(bytes.Count(piece, []byte{'\n'}))
-			return nil
-		})
+func (r *run) scanStream(source io.Reader, visit visitor) (size int64, err error) {
+	var at position
+	err = eachText(source, 0, func(text *bufio.Reader) error {
+		if head, _ := text.Peek(2); !isMarkedUTF16(head) {
+			return r.scanText(text, &at, visit)
+		}
+		start, err := io.ReadAll(io.LimitReader(text, maxKeptUTF16))
+		return cmp.Or(err,
+			r.scanText(io.MultiReader(bytes.NewReader(start), text), &at, visit),
+			r.scanUTF16Shapes(bytes.NewReader(start), visit))
 	})
-	return size, err
+	return at.offset, err
+}
+
+// A position is how far a reading has come.
+type position struct{ offset, lineBreaks int64 }
+
+func (r *run) scanText(text io.Reader, at *position, visit visitor) error {
+	return r.Matcher.Scan(text, func(piece []byte, name string) error {
+		if name != "" {
+			visit(name, piece, at.lineBreaks+1)
+		}
+		at.offset += int64(len(piece))
+		at.lineBreaks += int64(bytes.Count(piece, []byte{'\n'}))
+		return nil
+	})
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zip"
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/sec/sec/mask/scrub"
 )
@@ -37,7 +36,6 @@ const (
 	bzip2Format format = "bzip2"
 	zipFormat   format = "zip"
 	tarFormat   format = "tar"
-	utf16Format format = "UTF-16"
 )
 
 var signatures = [...]struct {
@@ -52,8 +50,6 @@ var signatures = [...]struct {
 	{0, "PK\x03\x04", zipFormat},
 	{257, "ustar\x00", tarFormat},
 	{257, "ustar  \x00", tarFormat},
-	{0, "\xff\xfe", utf16Format},
-	{0, "\xfe\xff", utf16Format},
 	// These are known only so as not to be called clean.
 	{0, "\xfd7zXZ\x00", "xz"},
 	{0, "\x04\x22\x4d\x18", "lz4"},
@@ -64,17 +60,14 @@ var signatures = [...]struct {
 func formatOf(head []byte) format {
 	for _, s := range &signatures {
 		if len(head) > s.offset && bytes.HasPrefix(head[s.offset:], []byte(s.magic)) {
-			// Binary output may begin like UTF-16 by chance; real UTF-16 has zeros in its ASCII.
-			if s.format != utf16Format || bytes.Count(head, []byte{0}) > len(head)/8 {
-				return s.format
-			}
+			return s.format
 		}
 	}
 	return plain
 }
 
 // eachText calls scan with each text in source, through every layer of packing.
-func eachText(source io.Reader, depth int, scan func(io.Reader) error) error {
+func eachText(source io.Reader, depth int, scan func(*bufio.Reader) error) error {
 	readable := &untilError{Reader: source}
 	in := bufio.NewReaderSize(readable, 32<<10)
 	head, _ := in.Peek(scrub.HeadSize)
@@ -129,8 +122,6 @@ func unpack(kind format, in, source io.Reader, scan func(io.Reader) error) error
 		return scan(inner)
 	case bzip2Format:
 		return scan(bzip2.NewReader(in))
-	case utf16Format:
-		return scan(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(in))
 	case tarFormat:
 		return unpackTar(in, scan)
 	case zipFormat:

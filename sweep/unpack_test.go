@@ -4,12 +4,16 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"compress/gzip"
+	"fmt"
 	"io"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/sec/sec/mask/shape"
 )
 
 func gzipped(text string) string {
@@ -75,5 +79,37 @@ func TestPackedFiles(t *testing.T) {
 			write(t, "f", c.content)
 			expect(t, s.Files("f"), c.want...)
 		})
+	}
+}
+
+func TestUTF16(t *testing.T) {
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		for _, mark := range []unicode.BOMPolicy{unicode.UseBOM, unicode.IgnoreBOM} {
+			s, encoding := inEmptyHome(t), unicode.UTF16(order, mark)
+			s.Fix = true
+			before := strings.Repeat("가나다라", 200) + " "
+			wide, _ := encoding.NewEncoder().String(before + token + ".")
+			write(t, "f.txt", wide)
+			expect(t, s.Files("f.txt"), "f.txt:1 TOKEN x1")
+			content, _ := os.ReadFile("f.txt")
+			got, _ := encoding.NewDecoder().String(string(content))
+			if want := fmt.Sprintf("%s%-*s.", before, len(token), "«TOKEN»"); got != want {
+				t.Errorf("the mended text ends in %q", strings.TrimPrefix(got, before))
+			}
+		}
+	}
+}
+
+func TestShapesInUTF16(t *testing.T) {
+	s := inEmptyHome(t)
+	s.Matcher = s.Matcher.With(shape.New(func() []byte { return []byte("key") }, shape.Options{}))
+	text := token + "\r\ngh" + "p_" + "Bv4Nq8Ls2Xe6Hy1Zt5Mw9Kc3Wd3Hu7Zo1Ac5" + "\r\n"
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+	for _, content := range []string{wide, gzipped(wide)} {
+		write(t, "f", content)
+		found := s.Files("f").Findings
+		if len(found) != 2 || found[0].Count != 1 || !isShape(found[1].Name) {
+			t.Errorf("%+v", found)
+		}
 	}
 }
