@@ -1,6 +1,6 @@
 // Written by `sec hooks install`. It hands each call and each text to sec, and puts the answer in its place.
 
-import { execFile } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import type { Args, Client, Config, Hooks } from "./api.ts";
@@ -39,10 +39,11 @@ function places(value: unknown): Place[] {
   });
 }
 
+// The session's own directory may have been removed.
+const limits = { cwd: "/", timeout: timeoutMs, killSignal: "SIGKILL", maxBuffer: Infinity } as const;
+
 function run(stdin: string): Promise<Answer> {
   return new Promise<string>((resolve, reject) => {
-    // The session's own directory may have been removed.
-    const limits = { cwd: "/", timeout: timeoutMs, killSignal: "SIGKILL", maxBuffer: Infinity } as const;
     const child = execFile(script, ["module"], limits, (error, stdout) => (error ? reject(error) : resolve(stdout)));
     child.stdin?.on("error", () => {}).end(stdin);
   })
@@ -91,11 +92,14 @@ export const Sec = async ({ directory, client }: Client): Promise<Hooks> => {
   /** The client's database is scrubbed only if it may hold a secret: something was masked, or is in these diffs. */
   let dirty = false;
   let diffs: Place[] = [];
+  let wasDirty = false;
   let scrubbed = Promise.resolve();
+
+  const encode = (question: Question) => JSON.stringify({ ...question, cwd: directory, project: directory });
 
   async function ask(question: Question): Promise<Answer> {
     lastSession = question.session_id ?? lastSession;
-    const answer = await run(JSON.stringify({ ...question, cwd: directory, project: directory }));
+    const answer = await run(encode(question));
     const message = answer.notice ?? answer.failure;
     if (message) client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
     return answer;
@@ -118,6 +122,7 @@ export const Sec = async ({ directory, client }: Client): Promise<Hooks> => {
     scrubbed = scrubbed.then(async () => {
       await mask({ hook_event_name: "session.diff", session_id: lastSession }, diffs.splice(0));
       const database = dirty;
+      wasDirty ||= dirty;
       dirty = false;
       const answer = await ask({ hook_event_name, session_id: lastSession, database });
       dirty ||= database && Boolean(answer.failure ?? answer.notice);
@@ -177,6 +182,11 @@ export const Sec = async ({ directory, client }: Client): Promise<Hooks> => {
       working.delete(properties.sessionID ?? "");
       if (working.size === 0) await scrub("session.idle");
     },
-    dispose: () => scrub("dispose"),
+    async dispose() {
+      await scrub("dispose");
+      // The client works out a turn's diffs in the background, and may yet store them.
+      const input = encode({ hook_event_name: "dispose", session_id: lastSession, database: true });
+      if (wasDirty) process.once("exit", () => spawnSync(script, ["module"], { ...limits, input }));
+    },
   };
 };
