@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// geminiSettings merges a jq object into the user's settings. It must run before the install.
+// geminiSettings merges a jq object into the user's settings.
 func geminiSettings(object string) string {
 	return `s=~/.gemini/settings.json; jq --rawfile server server.jq '. * ` + object + `' "$s" > "$s.new"
 mv "$s.new" "$s"` + "\n"

@@ -27,7 +27,8 @@ func TestGeminiMasks(t *testing.T) {
 				geminiShell("sed s/use/failed/ notes.txt >&2; exit 3"),
 				geminiShell("sed s/use/head/ notes.txt; seq 30000; cat notes.txt; seq 30000; " +
 					"sed s/use/tail/ notes.txt"),
-				{"run_shell_command", jsonObject{"command": "cat notes.txt; sleep 1", "is_background": true}},
+				{"run_shell_command", jsonObject{
+					"command": "while cat notes.txt; do sleep 0.05; done", "is_background": true}},
 				geminiRead("notes.txt"), geminiRead("long.txt"), geminiRead("sub/a.txt"),
 				{"grep_search", jsonObject{"pattern": "found", "include_pattern": "found.txt"}},
 				{"replace", jsonObject{"file_path": "edited.txt", "instruction": "-",
@@ -44,9 +45,11 @@ func TestGeminiMasks(t *testing.T) {
 				"nested «DEMO_TOKEN»", "found «DEMO_TOKEN»", "edited «DEMO_TOKEN»", "served «DEMO_TOKEN»",
 				"marker-written-back", "dump-environment", "cannot ask", "sec run -s NAME", "handed over",
 			}},
-		{name: "a mention", prompt: "see @notes.txt", shows: []string{"secret-in-prompt"}},
+		{name: "a mention, in one project", installFlags: "--project", prompt: "see @notes.txt",
+			shows: []string{"secret-in-prompt"}},
 		{name: "an import of the instructions", shows: []string{"secret-in-instructions", "notes.txt"},
-			files: map[string]string{"GEMINI.md": "See @notes.txt"}},
+			files: map[string]string{"GEMINI.md": "See @notes.txt"},
+			then:  geminiSettings("{hooks: null} | del(.hooks)")}, // the extension alone
 		{name: "instructions with a credential in no store", unstored: true, valuePrefix: "glpat-",
 			files: map[string]string{"GEMINI.md": "TOKEN={{VALUE}}"}, sees: []string{"TOKEN=«"}},
 	})

@@ -76,6 +76,9 @@ func (Client) Decode(input []byte) (*guard.Event, error) {
 		e.Kind, e.Files = guard.TurnEnd, leftBehind(e.Session, transcript)
 	case sessionEnd:
 		e.Kind, e.Files = guard.SessionEnd, leftBehind(e.Session, transcript)
+		if fields.Text("reason") == "exit" {
+			detachLogs(e.Files, readHistory(transcript))
+		}
 	default:
 		if fields.Raw("tool_input", "tool_response") != nil {
 			return nil, errors.New("it is another client's event")

@@ -62,6 +62,15 @@ func (a Agent) Review(exam agent.Exam) []agent.Finding {
 				"telemetry in "+from+" logs prompts, even those that sec refuses", "set telemetry.logPrompts to false"))
 		}
 	}
+	const redaction = "security.environmentVariableRedaction"
+	if value, from := config.Setting(redaction + ".enabled"); value.Bool() {
+		allowed, _ := config.Setting(redaction + ".allowed")
+		for _, variable := range []string{"SOPS_AGE_KEY", "SOPS_AGE_KEY_FILE", "SEC_SERVER_TOKEN"} {
+			if os.Getenv(variable) != "" && !strings.Contains(allowed.Raw, `"`+variable+`"`) {
+				defeats(redaction, from, "keeps "+variable+" from the hooks", "add it to "+redaction+".allowed")
+			}
+		}
+	}
 	sandbox, _ := config.Setting("tools.sandbox")
 	if slices.Contains([]string{"true", "docker", "podman"}, sandbox.String()) || os.Getenv("GEMINI_SANDBOX") != "" {
 		findings = append(findings, agent.Caution("sandbox",

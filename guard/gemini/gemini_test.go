@@ -180,7 +180,12 @@ func TestInstallKeepsComments(t *testing.T) {
 
 func TestSettingsThatDefeatTheHooks(t *testing.T) {
 	project := newProject(t)
+	t.Setenv("SOPS_AGE_KEY_FILE", "/elsewhere")
+	const redaction = `{"security": {"environmentVariableRedaction": {"enabled": true`
 	for settings, defeats := range map[string]bool{
+		redaction + `}}}`: true,
+		redaction + `, "allowed": ["SOPS_AGE_KEY_FILE"]}}}`: false,
+
 		`{} // plain`:                                  false,
 		`{"hooksConfig": {"enabled": false}}`:          true,
 		`{"hooksConfig": {"disabled": ["sec"]}}`:       true,
@@ -194,6 +199,32 @@ func TestSettingsThatDefeatTheHooks(t *testing.T) {
 		found := Agent{}.Review(agent.Exam{Dir: project, Project: project, Installed: true})
 		if len(found) > 0 != defeats {
 			t.Errorf("%s: got %+v", settings, found)
+		}
+	}
+}
+
+func TestALogTakesNothingMoreAfterTheExit(t *testing.T) {
+	project := newProject(t)
+	transcript := filepath.Join(configDir(), "tmp/p/chats/s.jsonl")
+	write(t, transcript, `{"output": "Command moved to background (PID: 12)."}`)
+	logs := map[string]*os.File{}
+	for _, pid := range []string{"12", "1"} {
+		path := filepath.Join(configDir(), "tmp/background-processes/background-"+pid+".log")
+		write(t, path, value+"\n")
+		log, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer log.Close()
+		logs[pid] = log
+	}
+	answer(t, project, fmt.Sprintf(`{"hook_event_name": "SessionEnd", "reason": "exit", "transcript_path": %q}`,
+		transcript))
+	for pid, log := range logs {
+		fmt.Fprint(log, "later")
+		anotherSessions := pid == "1"
+		if got := read(log.Name()); strings.Contains(got, value) || strings.Contains(got, "later") != anotherSessions {
+			t.Errorf("log %s has %q", pid, got)
 		}
 	}
 }

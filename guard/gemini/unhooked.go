@@ -1,6 +1,7 @@
 package gemini
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -113,4 +114,22 @@ func leftBehind(session, transcript string) []guard.File {
 		left = append(left, guard.File{Path: chat.Path, KnownOnly: true})
 	}
 	return left
+}
+
+// detachLogs has the logs of this conversation's background commands replaced by copies before they are mended.
+// The client writes on until it has exited, and that then goes to a file without a name.
+func detachLogs(left []guard.File, history []byte) {
+	detach := func(path string) (unlock func(), err error) {
+		text, err := files.Read(path, guard.MaxInput)
+		if err == nil {
+			err = files.WritePrivate(path, text)
+		}
+		return func() {}, err
+	}
+	for i, file := range left {
+		pid, isLog := strings.CutPrefix(strings.TrimSuffix(filepath.Base(file.Path), ".log"), "background-")
+		if isLog && bytes.Contains(history, []byte("(PID: "+pid+")")) {
+			left[i].Lock = detach
+		}
+	}
 }
