@@ -245,7 +245,9 @@ func (a *aligner) try(p path, u unit, width int) {
 		return
 	}
 	if n := a.accepts(p.index, u); n > 0 {
-		indenting := a.direction == forward && (isBreak(c) || p.indenting && blanks.has(c))
+		inIndentation := isBreak(c) || p.indenting && blanks.has(c)
+		indenting := a.direction == forward && inIndentation
+		p.atSeam = p.atSeam || isBreak(c) && a.form.text[p.index+min(0, a.direction)] == ' '
 		a.pending = append(a.pending, a.advance(p, width, n, indenting))
 	}
 }

@@ -3,7 +3,6 @@ package mask
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"iter"
 	"slices"
 )
@@ -13,9 +12,6 @@ import (
 // other text, and each match is carried back to the cells and the characters that show it.
 
 const (
-	// signStride is how far apart the text is sampled for signs of a dump. The shortest list that
-	// can hold a match has eight bytes of digits and separators at some multiple of it.
-	signStride = 10
 	// leadIn is how far before a sign a dump may begin, and maxLeadIn how far its line may.
 	leadIn    = 96
 	maxLeadIn = Lookbehind
@@ -45,142 +41,59 @@ type cell struct {
 // A dumpReader finds and decodes the dumps in a text.
 type dumpReader struct {
 	text []byte
-	// signs are offsets, in order, near which there may be a dump. Those before sampled have been noted.
-	signs   []int
-	sampled int
+	// index, unless nil, spares the reader the lists that hold nothing of it.
+	index *index
+	// The text has been looked through for signs up to sampled, and decoded up to read.
+	sampled, read int
 
 	decodings [len(notations) + 1]decoding
 	row       row
 	// column is where, in its line, the first cell of the last row lies. It is empty after a line with none.
 	column span
+	// cellsColumn is the same for rows of characters.
+	cellsColumn int
 	// open says that the last dump runs to the end of the text, and unfinished where a row starts that does.
 	open       bool
 	unfinished int
 }
 
-func (d *dumpReader) begin(text []byte) {
-	d.text, d.signs, d.sampled, d.open, d.unfinished = text, d.signs[:0], 0, false, len(text)
+func (d *dumpReader) begin(text []byte, from int, x *index) {
+	d.index = x
+	d.text, d.sampled, d.read, d.open, d.unfinished = text, from, 0, false, len(text)
 }
 
-// noteSigns looks for signs of dumps in text[from:to], which has escapes in the given stretches.
-func (d *dumpReader) noteSigns(from, to int, escaped []escapes) {
-	at := max(from, d.sampled)
-	for to = min(to, len(d.text)-8); at < to; at += signStride {
-		if at = nextSign(d.text, at, to); at >= to {
-			break
-		}
-		end, likely := d.confirmSign(at)
-		if likely {
-			d.signs = append(d.signs, at, max(at, end-1))
-		}
-		at = max(at, end-signStride)
-	}
-	d.sampled = at
-	// On a terminal, xxd colours each byte.
-	for _, e := range escaped {
-		for at := max(0, e.start-len(colouredRow)); ; at++ {
-			skipped := bytes.Index(d.text[at:e.end], []byte(colouredRow))
-			if at += skipped; skipped < 0 {
-				break
-			}
-			d.signs = append(d.signs, at)
-		}
-	}
-}
-
-const colouredRow = "0: \x1b["
-
-// everyByte times a byte has that byte eight times.
-const everyByte = 0x0101010101010101
-
-// nextSign returns the first offset from at, signStride apart, whose eight bytes could lie in a dump, or one past to.
-func nextSign(text []byte, at, to int) int {
-	for ; at < to; at += signStride {
-		if word := binary.LittleEndian.Uint64(text[at:]); looksNumeric(word) || looksSpacedOut(word) {
-			break
-		}
-	}
-	return at
-}
-
-// looksNumeric reports whether eight bytes have a digit, and no letter from h to w. It takes a few signs for digits.
-func looksNumeric(word uint64) bool {
-	middleLetters := word >> 6 & (word>>3 ^ word>>4)
-	digitLike := word >> 4 & (word >> 5) &^ (word >> 6)
-	return (middleLetters|word>>7)&everyByte == 0 && digitLike&everyByte != 0
-}
-
-// looksSpacedOut reports whether eight bytes are two characters with three spaces before each, as in od -c.
-func looksSpacedOut(word uint64) bool {
-	const low, high = 0x7f * everyByte, 0x80 * everyByte
-	other := word ^ ' '*everyByte
-	other = (other&low + low | other) & high
-	half := uint32(other)
-	return half == uint32(other>>32) && half != 0 && half&(half-1) == 0
-}
-
-// inList is what rows and lists of numbers are made of.
-var inList = byteSet{hexDigits[0] | breakBits | 1<<' ' | 1<<'\t' | 1<<',' | 1<<'-', hexDigits[1] | 1<<('x'-64)}
-
-// confirmSign looks round a sign for several numbers, or an offset before one. It also returns how far it looked.
-func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
-	const around = 64
-	text := d.text
-	if looksSpacedOut(binary.LittleEndian.Uint64(text[sign:])) {
-		next := sign+12 <= len(text) && looksSpacedOut(binary.LittleEndian.Uint64(text[sign+4:]))
-		return sign, next || sign >= 4 && looksSpacedOut(binary.LittleEndian.Uint64(text[sign-4:]))
-	}
-	if !consistsOf(text[sign:sign+8], inList) {
-		return sign, false
-	}
-	start := sign
-	for start > max(0, sign-around) && inList.has(text[start-1]) {
-		start--
-	}
-	numbers, digits, width := 0, 0, 0
-	for end = start; end < min(len(text), sign+around) && inList.has(text[end]); end++ {
-		if c := text[end]; c > '-' {
-			width++
-			continue
-		} else if width > 0 && width <= maxWordDigits && (c != '-' || width == 2) {
-			numbers, digits = numbers+1, digits+width
-		}
-		width = 0
-	}
-	several := numbers >= minCells || numbers >= 2 && digits >= maxWordDigits
-	return end, several || start < len(text) && d.followsOffset(start+1)
-}
-
-// dumps yields each decoding of each dump. After it, the decodings of the last are left as they are.
-func (d *dumpReader) dumps() iter.Seq[*decoding] {
+// dumps yields each decoding of each dump that shows a sign in text[:to] and has not been read yet.
+// coloured says that there are colour codes in it. The decodings of the last dump are left as they are.
+func (d *dumpReader) dumps(to int, coloured bool) iter.Seq[*decoding] {
 	return func(yield func(*decoding) bool) {
-		slices.Sort(d.signs)
-		at := 0
-		// A row at the very end may be too short to have shown a sign.
-		for _, sign := range append(d.signs, len(d.text)) {
-			if sign < at || d.open {
-				continue
-			}
-			at = max(at, d.startBefore(sign))
-			d.keepLast(0)
-			d.column = span{}
-			for dead := 0; at < len(d.text) && (dead < maxDeadLines || at <= sign); {
-				var hasRow bool
-				if at, hasRow = d.readLine(at); hasRow {
-					dead = 0
-				} else {
-					dead, d.column = dead+1, span{}
-				}
-				if d.full() && !d.flush(yield) {
-					return
-				}
-			}
-			d.open = at >= len(d.text)
-			if !d.yieldEach(yield) {
+		for !d.open {
+			sign := d.firstSign(to, coloured)
+			// A row at the very end may be too short to have shown a sign.
+			if sign >= to && to < len(d.text) || !d.readDump(min(sign, len(d.text)), yield) {
 				return
 			}
 		}
 	}
+}
+
+// readDump reads the lines round a sign for as long as they have rows. It reports whether yield asked for more.
+func (d *dumpReader) readDump(sign int, yield func(*decoding) bool) bool {
+	at := max(d.read, d.startBefore(sign))
+	d.keepLast(0)
+	d.column = span{}
+	for dead := 0; at < len(d.text) && (dead < maxDeadLines || at <= sign); {
+		var hasRow bool
+		if at, hasRow = d.readLine(at); hasRow {
+			dead = 0
+		} else {
+			dead, d.column = dead+1, span{}
+		}
+		if d.full() && !d.flush(yield) {
+			return false
+		}
+	}
+	d.read, d.sampled, d.open = at, max(d.sampled, at), at >= len(d.text)
+	return d.yieldEach(yield)
 }
 
 // startBefore returns the start of a line early enough for any dump with a sign at an offset.
@@ -215,40 +128,47 @@ func (d *dumpReader) keepLast(n int) {
 	}
 }
 
-// findInDumps adds the matches in what the text's dumps decode to.
-func (s *search) findInDumps() {
-	var labelled []Match
-	direct := len(s.hits)
-	for decoded := range s.dump.dumps() {
-		inner := s.searchOf(decoded.bytes)
-		for _, h := range inner.hits {
-			cells, before := decoded.cells[h.Start:h.End], len(s.hits)
-			s.addCells(h, cells, func(c cell) span { return c.number })
-			s.addCells(h, cells, func(c cell) span { return c.char })
-			s.groups = append(s.groups, span{cells[0].row, slices.MaxFunc(s.hits[before:], byEnd).End})
-			for _, added := range s.hits[before:] {
-				if cells[0].offset {
-					labelled = append(labelled, added.Match)
-				}
-			}
-		}
-		for _, group := range inner.groups {
-			s.groups = append(s.groups, span{decoded.cells[group.start].row, decoded.cells[group.end-1].number.end})
-		}
-		inner.release()
+// findInDumps adds the matches in what the dumps decode to that show a sign in text[:to].
+func (s *search) findInDumps(to int, coloured bool) {
+	for decoded := range s.dump.dumps(to, coloured) {
+		s.findInDecoded(decoded)
 	}
-	if len(labelled) > 0 {
-		s.dropWithin(direct, Merge(labelled))
+}
+
+func (s *search) findInDecoded(decoded *decoding) {
+	inner := s.searchOf(decoded.bytes)
+	defer inner.release()
+	for _, h := range inner.hits {
+		cells, before := decoded.cells[h.Start:h.End], len(s.inDumps)
+		s.addCells(h, cells, func(c cell) span { return c.number })
+		s.addCells(h, cells, func(c cell) span { return c.char })
+		if len(s.inDumps) == before {
+			continue
+		}
+		s.groups = append(s.groups, span{cells[0].row, slices.MaxFunc(s.inDumps[before:], byEnd).End})
+		if !cells[0].offset {
+			continue
+		}
+		for _, added := range s.inDumps[before:] {
+			s.afterOffsets = append(s.afterOffsets, added.Match)
+		}
+	}
+	for _, group := range inner.groups {
+		s.groups = append(s.groups, span{decoded.cells[group.start].row, decoded.cells[group.end-1].number.end})
 	}
 }
 
 func byEnd(a, b hit) int { return a.End - b.End }
 
-// dropWithin drops those of the first n hits that add next to nothing to the matches in a dump's rows.
-// They saw the rows as plain hex or text, and may have run on into the last digits of an offset.
-func (s *search) dropWithin(n int, inRows []Match) {
+// takeInDumps adds the hits in dumps to the others, and drops those that add next to nothing to them.
+// Those saw the rows as plain hex or text, and may have run on into the last digits of an offset.
+func (s *search) takeInDumps() {
 	const maxAdded = 3
-	kept := slices.DeleteFunc(s.hits[:n], func(h hit) bool {
+	if len(s.inDumps) == 0 {
+		return
+	}
+	inRows := Merge(s.afterOffsets)
+	kept := slices.DeleteFunc(s.hits, func(h hit) bool {
 		i, _ := slices.BinarySearchFunc(inRows, h.Start+1, func(m Match, at int) int { return m.End - at })
 		at, added := h.Start, 0
 		for ; i < len(inRows) && inRows[i].Start < h.End; i++ {
@@ -257,7 +177,7 @@ func (s *search) dropWithin(n int, inRows []Match) {
 		}
 		return at > h.Start && added+keptCount(s.text[min(at, h.End):h.End]) <= maxAdded
 	})
-	s.hits = append(kept, s.hits[n:]...)
+	s.hits = append(kept, s.inDumps...)
 }
 
 // searchOf returns a search that has been run on what a dump decodes to. The caller releases it.
@@ -283,7 +203,7 @@ func (s *search) addCells(h hit, cells []cell, column func(cell) span) {
 		for i++; i < len(shown) && s.dump.onlySeparators(h.End, shown[i].start); i++ {
 			h.End = shown[i].end
 		}
-		s.hits = append(s.hits, h)
+		s.inDumps = append(s.inDumps, h)
 	}
 }
 

@@ -30,6 +30,11 @@ type unit struct {
 	end   int
 	value rune
 	kind  unitKind
+	// The compiler keeps a struct in registers only if it has at most four fields.
+	unitNotes
+}
+
+type unitNotes struct {
 	// open says that more text could change the reading.
 	open bool
 	// layers counts the escapes that were undone, one within another.
@@ -58,7 +63,7 @@ func (u unit) appendTo(decoded []byte) []byte {
 // layer is read from the units of the one outside it, so any two kinds combine.
 func readUnit(text []byte, at, depth int) unit {
 	if at >= len(text) {
-		return unit{end: at, kind: noUnit, open: true}
+		return unit{end: at, kind: noUnit, unitNotes: unitNotes{open: true}}
 	}
 	first := unit{end: at + 1, value: rune(text[at])}
 	var r escapeReader

@@ -2,6 +2,7 @@ package mask
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
 	"sync"
@@ -18,9 +19,11 @@ const (
 	largeEncodedFragment = 45
 	// maxFragments makes both grow with a very large part, which would be slow to index.
 	maxFragments = 1 << 10
-	// Base64 of base64 has nine alignments, so its fragments are longer: for a small part, and for any other.
+	// Base64 of base64 has nine alignments, so its fragments are longer: for a small part, for any other,
+	// and as a multiple of what a very large part has in other encodings.
 	twiceSmallFragment = 24
 	twiceFragment      = 128
+	twiceShare         = 8
 	// minAnyCase is the shortest match that may differ from its value in case.
 	minAnyCase = 16
 )
@@ -108,7 +111,7 @@ func (f form) spelled(data []byte, room func(n int) []byte) form {
 	f.first, f.last = 0, len(data)
 	switch f.encoding {
 	case asIs, asWord:
-		f.text = append(room(len(data)), data...)
+		f.text = data
 	case inHex:
 		f.text, f.last = hex.AppendEncode(room(2*len(data)), data), 2*len(data)
 	case inBase64:
@@ -187,14 +190,16 @@ func formsOf(all []namedPart) []form {
 	const usualForms = 14
 	list := formList{forms: make([]form, 0, usualForms*len(all))}
 	// seenRandom says of each text that is looked for already whether its fragments are too.
-	seenRandom := make(map[string]bool, len(all))
+	seenRandom := make(map[[sha256.Size]byte]bool, len(all))
 	for _, p := range all {
-		if random, seen := seenRandom[string(p.data)]; !seen || p.random && !random {
-			if !p.weak {
-				seenRandom[string(p.data)] = p.random
-			}
-			list.addPart(p)
+		key := sha256.Sum256(p.data)
+		if random, seen := seenRandom[key]; seen && (random || !p.random) {
+			continue
 		}
+		if !p.weak {
+			seenRandom[key] = p.random
+		}
+		list.addPart(p)
 	}
 	return list.forms
 }
@@ -275,7 +280,7 @@ func (l *formList) addTwice(f form, data []byte, fragment int) {
 	case fragment > 0 && f.small:
 		fragment = twiceSmallFragment
 	case fragment > 0:
-		fragment = max(fragment, twiceFragment)
+		fragment = max(twiceFragment, twiceShare*len(data)/maxFragments)
 	}
 	if f.secret && !f.large && len(data) > base64LineBytes {
 		l.add(f, wrappedBase64(data), twiceFragment)

@@ -68,10 +68,28 @@ func (s *gramSet) bitsOf(hash uint32) uint32 {
 	if s.exact {
 		return 1<<(hash&31) | 1<<(hash>>3&31)
 	}
-	return 1<<(hash&31) | 1<<(hash>>5&31) | 1<<(hash>>10&31)
+	return foldedBits(hash)
 }
 
+func foldedBits(hash uint32) uint32 { return 1<<(hash&31) | 1<<(hash>>5&31) | 1<<(hash>>10&31) }
+
 func (s *gramSet) add(hash uint32) { s.words[hash>>(s.shift&31)] |= s.bitsOf(hash) }
+
+// addAll adds each gram of chars.
+func (s *gramSet) addAll(chars []byte) {
+	if s.exact {
+		for at := 0; at+s.length <= len(chars); at++ {
+			s.add(s.hash(chars, at))
+		}
+		return
+	}
+	// With nothing else in the loop, the processor waits for many words at once.
+	words, keep, shift := s.words, s.keep, s.shift&31
+	for at := range len(chars) - s.length + 1 {
+		hash := foldedHash(binary.LittleEndian.Uint64(chars[at:at+8]), keep)
+		words[hash>>shift] |= foldedBits(hash)
+	}
+}
 
 // addStem adds, to an exact set, every gram that shares its first three bytes with the one hashed.
 func (s *gramSet) addStem(hash uint32) { s.words[hash>>(s.shift&31)] = ^uint32(0) }
@@ -80,6 +98,11 @@ func (s *gramSet) has(hash uint32) bool { return s.bitsOf(hash)&^s.words[hash>>(
 
 // hasAt reports whether the gram at an offset may be in the set.
 func (s *gramSet) hasAt(chars []byte, at int) bool { return s.has(s.hash(chars, at)) }
+
+// hashLast hashes, for an ordinary set, the gram at the top of eight bytes.
+func (s *gramSet) hashLast(eight uint64) uint32 {
+	return foldedHash(eight>>((64-8*s.length)&63), s.keep)
+}
 
 // runAround returns the consecutive offsets, below count, at which grams of the set may start, given one of them.
 func (s *gramSet) runAround(chars []byte, at, count int) span {
@@ -91,14 +114,4 @@ func (s *gramSet) runAround(chars []byte, at, count int) span {
 		run.start--
 	}
 	return run
-}
-
-// samplePortably appends to found each offset from at to count, stride apart, at which a gram of the set may start.
-func (s *gramSet) samplePortably(found []uint32, chars []byte, at, count, stride int) []uint32 {
-	for ; at < count; at += stride {
-		if s.hasAt(chars, at) {
-			found = append(found, uint32(at))
-		}
-	}
-	return found
 }

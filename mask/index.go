@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"encoding/binary"
 	"slices"
 	"sync"
 )
@@ -11,6 +12,8 @@ type index struct {
 	// long finds nearly everything, from one gram in six to eleven. short finds what may show
 	// only a few characters together: passwords, pieces, and the rows of a wrapped token.
 	long, short tier
+	// vast takes megabytes of random text off the long tier. It holds a gram in six, and so must look up every one.
+	vast tier
 	// blind lists the forms that project to almost nothing, and are looked for byte by byte.
 	blind []int
 	// tails is built when a stream first needs it.
@@ -26,6 +29,9 @@ const (
 	shortStride = 2
 	shortShown  = exactLength + shortStride - 1
 	stemShown   = exactLength
+	// minVast is how much large random text it takes to be worth a slower search.
+	minVast  = 1 << 20
+	vastGram = 7
 	// sampleLength is how many bytes are indexed in each stretch of a form that is not spelled out.
 	sampleLength = 15
 )
@@ -47,6 +53,7 @@ func newIndex(forms []form, forStream bool) *index {
 	}
 	x.long.link(forms)
 	x.short.link(forms)
+	x.vast.link(forms)
 	return x
 }
 
@@ -62,6 +69,7 @@ func (x *index) form(id int) *form {
 func (x *index) makeTiers() {
 	const blockGrams = 8
 	shown, longGrams, shortGrams, stems := maxShown, 0, 0, 0
+	x.makeVastTier()
 	for id := range x.forms {
 		f := &x.forms[id]
 		if !f.small && f.fragment > 0 {
@@ -70,6 +78,7 @@ func (x *index) makeTiers() {
 		switch window := f.window(); {
 		case f.whole != nil:
 			longGrams += blockGrams * len(f.data) / f.sampleStep()
+		case x.tierOf(f) == &x.vast:
 		case window > 0:
 			longGrams += len(f.text) * blockGrams / max(blockGrams, window-maxShown)
 		default:
@@ -95,6 +104,31 @@ func (x *index) makeTiers() {
 	x.long = tier{stride: shown - gram + 1, grams: newGramSet(gram, longGrams)}
 	x.long.anchors = make([]anchor, 0, longGrams/x.long.stride+len(x.forms))
 	x.short = tier{stride: shortStride, grams: newExactSet(shortGrams, stems)}
+}
+
+func (x *index) makeVastTier() {
+	size := 0
+	for id := range x.forms {
+		if f := &x.forms[id]; f.isLargeAndRandom() {
+			size += len(f.text)
+		}
+	}
+	if size >= minVast {
+		grams := size / (minShown - vastGram + 1)
+		x.vast = tier{stride: 1, grams: newGramSet(vastGram, grams), anchors: make([]anchor, 0, grams)}
+	}
+}
+
+func (f *form) isLargeAndRandom() bool {
+	return f.large && f.encoding == asIs && f.fragment <= minFragment
+}
+
+// tierOf returns the tier for the fragments of f.
+func (x *index) tierOf(f *form) *tier {
+	if x.vast.stride > 0 && f.isLargeAndRandom() {
+		return &x.vast
+	}
+	return &x.long
 }
 
 // window returns how many consecutive characters of f the long tier must find, or 0 for all.
@@ -179,7 +213,7 @@ func (b *indexer) addLong(f *form, o placing) {
 		least := o.measure(window, b.long.shown(), func(sparse span) {
 			b.inEachCase(f, o, sparse, func(o placing) { b.short.addEvery(o, sparse, shortShown) })
 		})
-		b.long.addEvery(o, span{0, len(o.chars)}, least)
+		b.tierOf(f).addEvery(o, span{0, len(o.chars)}, least)
 	case length >= b.long.shown():
 		b.long.addBlock(o, all)
 	case length >= shortShown:
@@ -211,7 +245,9 @@ func (b *indexer) inEachCase(f *form, o placing, chars span, add func(placing)) 
 
 // addSamples adds a form that is not spelled out, by a few bytes from each stretch of a fragment's length.
 func (b *indexer) addSamples(id int, f *form) {
-	step, firstAt := f.sampleStep(), map[string]int{}
+	step := f.sampleStep()
+	// lastAt holds where a sample with each hash was, since data that repeats needs its samples only once.
+	var lastAt [256]int
 	room := func(n int) []byte {
 		b.scratch = slices.Grow(b.scratch, n+gramPadding)
 		start := len(b.scratch)
@@ -220,13 +256,11 @@ func (b *indexer) addSamples(id int, f *form) {
 	}
 	for at := 0; at+sampleLength <= len(f.data); at += step {
 		data := f.data[at : at+sampleLength]
-		earlier, seen := firstAt[string(data)]
-		if seen && sameContext(f.data, earlier, at, 2*step) {
+		earlier := &lastAt[foldedHash(binary.LittleEndian.Uint64(data), ^uint64(0))>>24]
+		if sameContext(f.data, *earlier, at, 2*step) {
 			continue
 		}
-		if !seen || earlier < 2*step {
-			firstAt[string(data)] = at
-		}
+		*earlier = at
 		b.scratch = b.scratch[:0]
 		sample := f.spelled(data, room)
 		sample.fragment, sample.seed = 0, 0

@@ -4,14 +4,27 @@
 
 package mask
 
-// projectBlocks projects text from at to limit, or to the first byte that may be escaped if stopMask is all ones.
+// projectBlocks projects text from at to limit,
+// or to the first byte that may be escaped if stopMask is all ones.
 // It reads from one byte before at to a block past limit, and writes a mark for each block.
 //
 //go:noescape
 func projectBlocks(text *byte, at int, limit int, stopMask uint32, chars *byte, charCount int, marks *uint32) (stoppedAt int, newCharCount int, markBytes int)
 
-// sampleGrams looks up batches of eight grams, stride apart, writes to found the offsets of those in words, and returns how many.
-// scratch has room for sixteen numbers a batch.
+// sampleGrams looks up batches of eight grams, stride apart,
+// writes to found the offsets of those in words, and returns how many.
 //
 //go:noescape
-func sampleGrams(chars *byte, batches int, stride int, pick *[16]byte, words *uint32, shift uint32, scratch *uint32, found *uint32) int
+func sampleGrams(chars *byte, batches int, stride int, pick *[16]byte, words *uint32, shift uint32, found *uint32) int
+
+// sampleExact looks up every other gram of an exact set in blocks of 32 characters,
+// writes to found the offsets of those in words, and returns how many.
+//
+//go:noescape
+func sampleExact(chars *byte, blocks int, words *uint32, shift uint32, found *uint32) int
+
+// findSign returns the first offset from at where a dump may be, or one at or past limit.
+// It reads a block past limit.
+//
+//go:noescape
+func findSign(text *byte, at int, limit int) int

@@ -442,184 +442,264 @@ GLOBL percent<>(SB), RODATA|NOPTR, $8
 DATA ampersand<>+0(SB)/8, $0x0000000000000026
 GLOBL ampersand<>(SB), RODATA|NOPTR, $8
 
-// func sampleGrams(chars *byte, batches int, stride int, pick *[16]byte, words *uint32, shift uint32, scratch *uint32, found *uint32) int
+// func sampleGrams(chars *byte, batches int, stride int, pick *[16]byte, words *uint32, shift uint32, found *uint32) int
 // Requires: AVX, AVX2, BMI
-TEXT ·sampleGrams(SB), NOSPLIT, $0-72
+TEXT ·sampleGrams(SB), NOSPLIT, $0-64
 	MOVQ           chars+0(FP), AX
 	MOVQ           batches+8(FP), CX
 	MOVQ           stride+16(FP), DX
 	MOVQ           words+32(FP), BX
-	MOVQ           found+56(FP), SI
-	MOVQ           pick+24(FP), DI
-	VBROADCASTI128 (DI), Y0
+	MOVQ           found+48(FP), SI
 	MOVL           shift+40(FP), DI
 	VMOVD          DI, X1
 	VPBROADCASTD   X1, Y1
+	MOVQ           pick+24(FP), DI
+	VBROADCASTI128 (DI), Y0
 	MOVL           $0x20202020, DI
 	VMOVD          DI, X2
 	VPBROADCASTD   X2, Y2
-	MOVL           $0x00000001, DI
+	MOVL           $0x0000001f, DI
 	VMOVD          DI, X3
 	VPBROADCASTD   X3, Y3
-	MOVL           $0x0000001f, DI
+	MOVL           $0x9e3779b1, DI
 	VMOVD          DI, X4
 	VPBROADCASTD   X4, Y4
-	MOVL           $0x9e3779b1, DI
+	MOVL           $0x85ebca6b, DI
 	VMOVD          DI, X5
 	VPBROADCASTD   X5, Y5
-	MOVL           $0x85ebca6b, DI
-	VMOVD          DI, X6
-	VPBROADCASTD   X6, Y6
-	MOVQ           scratch+48(FP), DI
+	MOVQ           AX, DI
 	IMUL3Q         $0x06, DX, R8
-	MOVQ           DI, R9
+	XORQ           R9, R9
 
-	// First the word and the bits of every gram: a load that closely follows a vector store stalls.
-hash:
-	VMOVDQU     (AX), X7
-	VINSERTI128 $0x01, (AX)(DX*4), Y7, Y7
+batch:
+	VMOVDQU     (DI), X6
+	VINSERTI128 $0x01, (DI)(DX*4), Y6, Y6
+	VPOR        Y2, Y6, Y6
+	VPSHUFB     Y0, Y6, Y6
+	VMOVDQU     (DI)(DX*2), X7
+	VINSERTI128 $0x01, (DI)(R8*1), Y7, Y7
 	VPOR        Y2, Y7, Y7
 	VPSHUFB     Y0, Y7, Y7
-	VMOVDQU     (AX)(DX*2), X8
-	VINSERTI128 $0x01, (AX)(R8*1), Y8, Y8
-	VPOR        Y2, Y8, Y8
-	VPSHUFB     Y0, Y8, Y8
-	VPUNPCKLQDQ Y8, Y7, Y9
-	VPUNPCKHQDQ Y8, Y7, Y10
+	VPUNPCKLQDQ Y7, Y6, Y8
+	VPUNPCKHQDQ Y7, Y6, Y9
+	VPMULLD     Y4, Y8, Y8
 	VPMULLD     Y5, Y9, Y9
-	VPMULLD     Y6, Y10, Y10
-	VPADDD      Y10, Y9, Y9
-	VPSRLVD     Y1, Y9, Y10
-	VMOVDQU     Y10, (R9)
-	VPAND       Y4, Y9, Y10
-	VPSLLVD     Y10, Y3, Y10
-	VPSRLD      $0x05, Y9, Y9
-	VPAND       Y4, Y9, Y11
-	VPSLLVD     Y11, Y3, Y11
-	VPOR        Y11, Y10, Y10
-	VPSRLD      $0x05, Y9, Y9
-	VPAND       Y4, Y9, Y9
-	VPSLLVD     Y9, Y3, Y9
-	VPOR        Y9, Y10, Y10
-	VMOVDQU     Y10, 32(R9)
-	ADDQ        $0x40, R9
-	LEAQ        (AX)(DX*8), AX
-	DECQ        CX
-	JNZ         hash
+	VPADDD      Y9, Y8, Y8
+	VPSRLVD     Y1, Y8, Y9
+	VPCMPEQD    Y9, Y9, Y10
+	VPXOR       Y9, Y9, Y11
+	VPGATHERDD  Y10, (BX)(Y9*4), Y11
+	VPAND       Y3, Y8, Y9
+	VPSRLVD     Y9, Y11, Y9
+	VPSRLD      $0x05, Y8, Y8
+	VPAND       Y3, Y8, Y10
+	VPSRLVD     Y10, Y11, Y10
+	VPAND       Y10, Y9, Y9
+	VPSRLD      $0x05, Y8, Y8
+	VPAND       Y3, Y8, Y8
+	VPSRLVD     Y8, Y11, Y8
+	VPAND       Y8, Y9, Y9
+	VPSLLD      $0x1f, Y9, Y9
+	VMOVMSKPS   Y9, R10
+	TESTL       R10, R10
+	JNZ         hit
 
-	// Then the look-ups. Eight plain loads beat a gather, which many processors run as microcode.
-	XORQ CX, CX
-	XORQ AX, AX
-
-lookUp:
-	MOVL  (DI), R8
-	MOVL  (BX)(R8*4), R8
-	ANDNL 32(DI), R8, R8
-	JZ    found0
-
-after0:
-	MOVL  4(DI), R8
-	MOVL  (BX)(R8*4), R8
-	ANDNL 36(DI), R8, R8
-	JZ    found1
-
-after1:
-	MOVL  8(DI), R8
-	MOVL  (BX)(R8*4), R8
-	ANDNL 40(DI), R8, R8
-	JZ    found2
-
-after2:
-	MOVL  12(DI), R8
-	MOVL  (BX)(R8*4), R8
-	ANDNL 44(DI), R8, R8
-	JZ    found3
-
-after3:
-	MOVL  16(DI), R8
-	MOVL  (BX)(R8*4), R8
-	ANDNL 48(DI), R8, R8
-	JZ    found4
-
-after4:
-	MOVL  20(DI), R8
-	MOVL  (BX)(R8*4), R8
-	ANDNL 52(DI), R8, R8
-	JZ    found5
-
-after5:
-	MOVL  24(DI), R8
-	MOVL  (BX)(R8*4), R8
-	ANDNL 56(DI), R8, R8
-	JZ    found6
-
-after6:
-	MOVL  28(DI), R8
-	MOVL  (BX)(R8*4), R8
-	ANDNL 60(DI), R8, R8
-	JZ    found7
-
-after7:
-	LEAQ (AX)(DX*8), AX
-	ADDQ $0x40, DI
-	CMPQ DI, R9
-	JCS  lookUp
+next:
+	LEAQ (DI)(DX*8), DI
+	DECQ CX
+	JNZ  batch
 	VZEROUPPER
-	MOVQ CX, ret+64(FP)
+	MOVQ R9, ret+56(FP)
 	RET
 
-found0:
-	IMUL3Q $0x00, DX, R8
-	ADDQ   AX, R8
-	MOVL   R8, (SI)(CX*4)
-	INCQ   CX
-	JMP    after0
+hit:
+	TZCNTL R10, R11
+	IMULQ  DX, R11
+	ADDQ   DI, R11
+	SUBQ   AX, R11
+	MOVL   R11, (SI)(R9*4)
+	INCQ   R9
+	BLSRL  R10, R10
+	JNZ    hit
+	JMP    next
 
-found1:
-	IMUL3Q $0x01, DX, R8
-	ADDQ   AX, R8
-	MOVL   R8, (SI)(CX*4)
-	INCQ   CX
-	JMP    after1
+// func sampleExact(chars *byte, blocks int, words *uint32, shift uint32, found *uint32) int
+// Requires: AVX, AVX2, BMI
+TEXT ·sampleExact(SB), NOSPLIT, $0-48
+	MOVQ         chars+0(FP), AX
+	MOVQ         blocks+8(FP), CX
+	MOVQ         words+16(FP), DX
+	MOVQ         found+32(FP), BX
+	MOVL         shift+24(FP), SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0x9e3779b1, SI
+	VMOVD        SI, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $0x0000001f, SI
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Y2
+	XORQ         SI, SI
+	XORQ         DI, DI
+	SHLQ         $0x05, CX
 
-found2:
-	IMUL3Q $0x02, DX, R8
-	ADDQ   AX, R8
-	MOVL   R8, (SI)(CX*4)
-	INCQ   CX
-	JMP    after2
+block:
+	VPMULLD    (AX)(SI*1), Y1, Y3
+	VPSLLD     $0x08, Y3, Y4
+	VPSRLVD    Y0, Y4, Y4
+	VPCMPEQD   Y4, Y4, Y5
+	VPXOR      Y4, Y4, Y6
+	VPGATHERDD Y5, (DX)(Y4*4), Y6
+	VPSRLD     $0x18, Y3, Y4
+	VPAND      Y2, Y4, Y4
+	VPSRLD     $0x1b, Y3, Y3
+	VPSRLVD    Y4, Y6, Y4
+	VPSRLVD    Y3, Y6, Y3
+	VPAND      Y4, Y3, Y4
+	VPMULLD    2(AX)(SI*1), Y1, Y3
+	VPSLLD     $0x08, Y3, Y5
+	VPSRLVD    Y0, Y5, Y5
+	VPCMPEQD   Y5, Y5, Y6
+	VPXOR      Y5, Y5, Y7
+	VPGATHERDD Y6, (DX)(Y5*4), Y7
+	VPSRLD     $0x18, Y3, Y5
+	VPAND      Y2, Y5, Y5
+	VPSRLD     $0x1b, Y3, Y3
+	VPSRLVD    Y5, Y7, Y5
+	VPSRLVD    Y3, Y7, Y3
+	VPAND      Y5, Y3, Y5
 
-found3:
-	IMUL3Q $0x03, DX, R8
-	ADDQ   AX, R8
-	MOVL   R8, (SI)(CX*4)
-	INCQ   CX
-	JMP    after3
+	// Each answer becomes the top bit of the byte at which its gram starts.
+	VPSLLD    $0x1f, Y4, Y4
+	VPSRLD    $0x18, Y4, Y4
+	VPSLLD    $0x1f, Y5, Y5
+	VPSRLD    $0x08, Y5, Y5
+	VPOR      Y4, Y5, Y5
+	VPMOVMSKB Y5, R8
+	TESTL     R8, R8
+	JNZ       hit
 
-found4:
-	IMUL3Q $0x04, DX, R8
-	ADDQ   AX, R8
-	MOVL   R8, (SI)(CX*4)
-	INCQ   CX
-	JMP    after4
+next:
+	ADDQ $0x20, SI
+	CMPQ SI, CX
+	JCS  block
+	VZEROUPPER
+	MOVQ DI, ret+40(FP)
+	RET
 
-found5:
-	IMUL3Q $0x05, DX, R8
-	ADDQ   AX, R8
-	MOVL   R8, (SI)(CX*4)
-	INCQ   CX
-	JMP    after5
+hit:
+	TZCNTL R8, R9
+	ADDQ   SI, R9
+	MOVL   R9, (BX)(DI*4)
+	INCQ   DI
+	BLSRL  R8, R8
+	JNZ    hit
+	JMP    next
 
-found6:
-	IMUL3Q $0x06, DX, R8
-	ADDQ   AX, R8
-	MOVL   R8, (SI)(CX*4)
-	INCQ   CX
-	JMP    after6
+// func findSign(text *byte, at int, limit int) int
+// Requires: AVX, AVX2, BMI
+TEXT ·findSign(SB), NOSPLIT, $0-32
+	MOVQ           text+0(FP), AX
+	MOVQ           at+8(FP), CX
+	MOVQ           limit+16(FP), DX
+	VBROADCASTI128 inListLow<>+0(SB), Y0
+	VBROADCASTI128 inListHigh<>+0(SB), Y1
+	VPBROADCASTB   lowNibble<>+0(SB), Y2
+	VPBROADCASTB   space<>+0(SB), Y3
+	VPBROADCASTB   colon<>+0(SB), Y4
+	VPXOR          Y3, Y3, Y5
+	XORQ           BX, BX
+	XORQ           SI, SI
+	XORQ           DI, DI
+	XORQ           R8, R8
 
-found7:
-	IMUL3Q $0x07, DX, R8
-	ADDQ   AX, R8
-	MOVL   R8, (SI)(CX*4)
-	INCQ   CX
-	JMP    after7
+block:
+	VMOVDQU   (AX)(CX*1), Y6
+	VPSRLW    $0x04, Y6, Y7
+	VPAND     Y2, Y7, Y7
+	VPSHUFB   Y7, Y1, Y7
+	VPSHUFB   Y6, Y0, Y8
+	VPAND     Y8, Y7, Y8
+	VPCMPGTB  Y5, Y8, Y7
+	VPMOVMSKB Y7, R9
+	SHLQ      $0x20, R9
+	SHRQ      $0x20, BX
+	ORQ       R9, BX
+	VPSLLW    $0x04, Y8, Y7
+	VPMOVMSKB Y7, R9
+	SHLQ      $0x20, R9
+	SHRQ      $0x20, SI
+	ORQ       R9, SI
+	VPCMPEQB  Y3, Y6, Y7
+	VPMOVMSKB Y7, R9
+	SHLQ      $0x20, R9
+	SHRQ      $0x20, DI
+	ORQ       R9, DI
+	VPCMPEQB  Y4, Y6, Y7
+	VPMOVMSKB Y7, R9
+	SHLQ      $0x20, R9
+	SHRQ      $0x20, R8
+	ORQ       R9, R8
+
+	// A digit that starts sixteen bytes of a list, or an offset of eight digits and a colon.
+	MOVQ BX, R9
+	SHRQ $0x01, R9
+	ANDQ BX, R9
+	MOVQ R9, R10
+	SHRQ $0x02, R10
+	ANDQ R9, R10
+	MOVQ R10, R9
+	SHRQ $0x04, R9
+	ANDQ R10, R9
+	MOVQ R8, R10
+	ORQ  R9, R10
+	SHRQ $0x08, R10
+	ANDQ R9, R10
+	ANDQ SI, R10
+
+	// Three characters, each before three spaces.
+	MOVQ  DI, R9
+	SHRQ  $0x01, R9
+	ANDQ  DI, R9
+	MOVQ  DI, R11
+	SHRQ  $0x02, R11
+	ANDQ  R9, R11
+	SHRQ  $0x01, R11
+	ANDNQ R11, DI, R11
+	MOVQ  R11, R9
+	SHRQ  $0x04, R9
+	ANDQ  R11, R9
+	SHRQ  $0x08, R11
+	ANDQ  R9, R11
+	ORQ   R11, R10
+	JNZ   hit
+	ADDQ  $0x20, CX
+	CMPQ  CX, DX
+	JLT   block
+	JMP   done
+
+hit:
+	TZCNTQ R10, R10
+	LEAQ   -32(CX)(R10*1), CX
+
+done:
+	VZEROUPPER
+	MOVQ CX, ret+24(FP)
+	RET
+
+DATA inListLow<>+0(SB)/8, $0x085858585858580c
+DATA inListLow<>+8(SB)/8, $0x0000050400010988
+GLOBL inListLow<>(SB), RODATA|NOPTR, $16
+
+DATA inListHigh<>+0(SB)/8, $0x8040001008040001
+DATA inListHigh<>+8(SB)/8, $0x0000000000000000
+GLOBL inListHigh<>(SB), RODATA|NOPTR, $16
+
+DATA lowNibble<>+0(SB)/8, $0x000000000000000f
+GLOBL lowNibble<>(SB), RODATA|NOPTR, $8
+
+DATA space<>+0(SB)/8, $0x0000000000000020
+GLOBL space<>(SB), RODATA|NOPTR, $8
+
+DATA colon<>+0(SB)/8, $0x000000000000003a
+GLOBL colon<>(SB), RODATA|NOPTR, $8

@@ -2,7 +2,10 @@ package mask
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
+	"strings"
+	"unicode/utf8"
 )
 
 // This file follows a wrapped value from row to row, past what stands round it on each line:
@@ -22,26 +25,65 @@ func (s *search) followRows(a alignment) []alignment {
 		s.rows[0] = a.firm()
 		return s.rows
 	}
-	for row := &s.rows[0]; row.start.sure.index > a.form.first; row = &s.rows[len(s.rows)-1] {
-		above, ok := s.rowAbove(a.form, row.start.sure)
-		if !ok || above.start.index > row.start.index || above.start.at == row.start.at {
-			row.start = row.firm().start
-			break
-		}
-		row.start.point = row.start.sure
-		s.rows = append(s.rows, above)
+	for s.addRowAbove(&s.rows[len(s.rows)-1]) {
 	}
 	slices.Reverse(s.rows)
-	for row := &s.rows[len(s.rows)-1]; row.end.sure.index < a.form.last; row = &s.rows[len(s.rows)-1] {
-		below, ok := s.rowBelow(a.form, row.end.sure)
-		if !ok || below.end.index < row.end.index || below.end.at == row.end.at {
-			row.end = row.firm().end
-			break
-		}
-		row.end.point = row.end.sure
-		s.rows = append(s.rows, below)
+	for s.addRowBelow(&s.rows[len(s.rows)-1]) {
 	}
 	return s.rows
+}
+
+// addRowAbove appends the row before row, if there is one, and settles where row starts.
+func (s *search) addRowAbove(row *alignment) bool {
+	f, start := row.form, row.start.sure
+	if start.index <= f.first {
+		return false
+	}
+	above, ok := s.rowAbove(f, start)
+	if !ok && s.isSign(f, start) {
+		start = point{start.at + 1, start.index + 1}
+		above, ok = s.rowAbove(f, start)
+	}
+	// The row may have reached as far by itself, across a line break with no margin.
+	asFar := above.start.index == row.start.index && above.end.at <= row.start.at
+	if !ok || above.start.index >= row.start.index && !asFar {
+		row.start = row.firm().start
+		return false
+	}
+	row.start.point = start
+	s.rows = append(s.rows, above)
+	return true
+}
+
+// addRowBelow appends the row after row, if there is one, and settles where row ends.
+func (s *search) addRowBelow(row *alignment) bool {
+	f, end := row.form, row.end.sure
+	if end.index >= f.last {
+		return false
+	}
+	below, ok := s.rowBelow(f, end)
+	if last := (point{end.at - 1, end.index - 1}); !ok && s.isSign(f, last) {
+		end = last
+		below, ok = s.rowBelow(f, end)
+	}
+	asFar := below.end.index == row.end.index && below.start.at >= row.end.at && s.mayEndMargin(below.start.at)
+	if !ok || below.end.index <= row.end.index && !asFar {
+		row.end = row.firm().end
+		return false
+	}
+	row.end.point = end
+	s.rows = append(s.rows, below)
+	return true
+}
+
+// mayEndMargin reports whether the byte before an offset is none of those that escapes are made of.
+func (s *search) mayEndMargin(at int) bool { return strings.IndexByte(`\%&#;`, s.text[at-1]) < 0 }
+
+// isSign reports whether the text and f have the same sign or space after p.
+// At the edge of a row it may be the margin's, and equal the form's by chance.
+func (s *search) isSign(f *form, p point) bool {
+	c := s.byteAt(p.at)
+	return c < utf8.RuneSelf && !alnums.has(c) && c == f.text[p.index]
 }
 
 // isSeed reports whether a is long enough to be followed across margins. The index finds all that are.
@@ -81,8 +123,8 @@ func (s *search) rowBelow(f *form, end point) (best alignment, found bool) {
 			row := alignment{f, reach{point: origin, sure: origin}, al.extend(origin, forward, f.last)}
 			enough := row.end.sure.index-index >= f.chars(minRow)
 			if !enough && row.end.index == f.last {
-				spaceKept := index > end.index && s.marginsAlike(lineEnd, span{line, at - 1})
-				enough = spaceKept || s.marginsAlike(lineEnd, span{line, at})
+				spaceKept := index > end.index && s.marginsAlike(end.at, span{line, at - 1})
+				enough = spaceKept || s.marginsAlike(end.at, span{line, at})
 			}
 			if enough && row.end.index >= best.end.index {
 				best, found = row, true
@@ -153,31 +195,37 @@ func (s *search) borderAt(at int) bool {
 	return at+1 == len(s.text) || bytes.IndexByte([]byte("\x86\x94\x95"), s.text[at+1]) >= 0
 }
 
-// marginsAlike reports whether a margin ends as that of the line before does, which ends at aboveEnd.
-// A row of a character or two could otherwise be found in the margin itself.
+// marginsAlike reports whether a margin ends as that of the line before does, where a row ends at aboveEnd.
+// A row of a character or two could otherwise be found in the margin itself, or in a later column.
 func (s *search) marginsAlike(aboveEnd int, margin span) bool {
+	for at := aboveEnd; ; {
+		above, ok := s.lineStart(at, Lookbehind-(aboveEnd-at))
+		if !ok {
+			return at == aboveEnd
+		}
+		// A number may have grown by a digit.
+		shorter := margin.end-margin.start < aboveEnd-above
+		if shorter && (s.endsAlike(margin, above) || s.endsAlike(margin, above-1)) {
+			return true
+		}
+		// What looked like a break may be the value's own backslash and n.
+		if at = above - len(`\n`); s.byteAt(at) != '\\' {
+			return false
+		}
+	}
+}
+
+// endsAlike reports whether the last bytes of a margin are of the sorts that they are in the one at other.
+func (s *search) endsAlike(margin span, other int) bool {
 	const compared = 3
-	above, ok := s.lineStart(aboveEnd, Lookbehind)
-	if !ok {
-		return true
-	}
-	sort := func(c byte) byte {
-		if alnums.has(c) {
-			return 'a'
+	for at := max(margin.start, margin.end-compared); at < margin.end; at++ {
+		mine, theirs := s.text[at], s.byteAt(other+at-margin.start)
+		wordOrPadding := alnums.has(theirs) || theirs == ' ' || theirs == '\n'
+		if mine != theirs && (!alnums.has(mine) || !wordOrPadding) {
+			return false
 		}
-		return c
 	}
-	alike := func(shift int) bool {
-		for at := max(margin.start, margin.end-compared); at < margin.end; at++ {
-			mine, theirs := sort(s.text[at]), sort(s.byteAt(above+at-margin.start-shift))
-			// A number grows into its padding.
-			if mine != theirs && (mine != 'a' || theirs != ' ' && theirs != '\n') {
-				return false
-			}
-		}
-		return true
-	}
-	return alike(0) || alike(1)
+	return true
 }
 
 // breakAt returns the end of the line break that starts at an offset, or 0:
@@ -224,9 +272,10 @@ func (s *search) beforeBreaks(at int) int {
 // lineStart returns where the line begins that at lies in or ends, if that is at most reach bytes back.
 // Otherwise it returns how far it looked.
 func (s *search) lineStart(at, reach int) (start int, ok bool) {
-	for start = at; start > max(0, at-reach); start-- {
-		if !mayBreak.has(s.text[start-1]) {
-			continue
+	limit := max(0, at-reach)
+	for start = at; start > limit; start-- {
+		for start-8 > limit && !mayHaveBreak(binary.LittleEndian.Uint64(s.text[start-8:])) {
+			start -= 8
 		}
 		if end := s.breakAt(start - 1); end > 0 && end <= at {
 			return end, true
@@ -235,4 +284,8 @@ func (s *search) lineStart(at, reach int) (start int, ok bool) {
 	return start, start == 0
 }
 
-var mayBreak = byteSet{breakBits | 1<<escape, backslashBit}
+// mayHaveBreak reports whether any of eight bytes is a control character or a backslash.
+func mayHaveBreak(word uint64) bool {
+	other := word ^ '\\'*everyByte
+	return ((word-' '*everyByte)&^word|(other-everyByte)&^other)&(0x80*everyByte) != 0
+}

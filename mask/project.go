@@ -19,8 +19,11 @@ type projection struct {
 	chars []byte
 	marks []mark
 	// base is the offset in the text that the marks count from.
-	base    int
-	escapes []escapes
+	base int
+	// escapes are the stretches of text in which something was decoded, and layered those with two layers.
+	escapes, layered []span
+	// coloured says that there was a colour code.
+	coloured bool
 	// cursor is the mark after the one that source used last.
 	cursor int
 }
@@ -29,30 +32,31 @@ type projection struct {
 // after offset whose bits are set in kept, or else from an escape that ends at offset.
 type mark struct{ offset, index, kept uint32 }
 
+// uncounted stands for the kept bits of a whole block, where they were not worth noting.
+const uncounted = ^uint32(0)
+
 type span struct{ start, end int }
 
-// An escapes is a stretch of text in which something was decoded, at most so many layers deep.
-type escapes struct {
-	span
-	layers int
-}
-
 // escapeMargin is how far round an escape the text is also read as it stands.
-const escapeMargin = 128
+const escapeMargin = 64
 
 // project fills p from text[from:to], through depth layers of escapes. It
 // returns where it stopped, which is past to if an escape runs on.
 func (p *projection) project(text []byte, from, to, depth int) int {
-	p.text, p.base, p.marks, p.escapes, p.cursor = text, from, p.marks[:0], p.escapes[:0], 0
+	p.text, p.base, p.marks, p.cursor = text, from, p.marks[:0], 0
+	p.escapes, p.layered, p.coloured = p.escapes[:0], p.layered[:0], false
 	// No escape is shorter than what it stands for, and a block is written whole.
-	p.chars = slices.Grow(p.chars[:0], to-from+maxEscape+blockSize+gramPadding)
+	p.chars = slices.Grow(p.chars[:0], to-from+maxEscape+2*blockSize+gramPadding)
 	at := from
 	for at < to {
 		if at = p.copyPlain(text, at, to, depth > 0); at < to {
 			at = p.decode(text, at, depth)
 		}
 		// One escape often follows another.
-		for at < to && depth > 0 && introducers.has(text[at]) && text[at-1] != '\\' {
+		for at < to && depth > 0 && introducers.has(text[at]) {
+			if text[at-1] == '\\' {
+				break
+			}
 			if end := p.copyHexEscapes(text, at, to); end > at {
 				at = end
 			} else {
@@ -64,25 +68,42 @@ func (p *projection) project(text []byte, from, to, depth int) int {
 }
 
 // mayBeEscaped reports whether text[at] needs more than keeping or dropping.
-// The commonest escapes do not: \n, \r and \t vanish, and so do \" and \\.
 func mayBeEscaped(text []byte, at int) bool {
-	c := text[at]
-	if at > 0 && text[at-1] == '\\' && !isBlankEscape(c) && (!dropped.has(c) || isBreak(c) || c == 0) {
+	if at > 0 && text[at-1] == '\\' && needsDecoding(text[at]) {
 		return true
 	}
-	if !introducers.has(c) || c == '\\' {
-		return false
+	return mayIntroduce(text[at], text[min(at+1, len(text)-1)])
+}
+
+// needsDecoding reports whether a backslash and c are more than dropped.
+// The commonest escapes are not: \n, \r and \t vanish, and so do \" and \\.
+func needsDecoding(c byte) bool {
+	if interruptsEscape := isBreak(c) || c == 0; interruptsEscape {
+		return true
 	}
-	next := text[min(at+1, len(text)-1)]
-	harmless := c == '%' && formatVerbs.has(next) || c == '&' && (next == ' ' || next == '&')
-	return !harmless
+	return !dropped.has(c) && !isBlankEscape(c)
+}
+
+// mayIntroduce reports whether c and next can begin an escape that has no backslash.
+func mayIntroduce(c, next byte) bool {
+	switch c {
+	case '%':
+		return !formatVerbs.has(next)
+	case '&':
+		return next != ' ' && next != '&'
+	}
+	return c == escape
 }
 
 // formatVerbs often follow a percent sign, and begin no escape.
-var formatVerbs = byteSet{1<<' ' | 1<<'.' | 1<<'-', 1<<('s'-64) | 1<<('v'-64) | 1<<('q'-64) | 1<<('w'-64) | 1<<('T'-64) | 1<<('x'-64)}
+var formatVerbs = byteSet{
+	1<<' ' | 1<<'.' | 1<<'-',
+	1<<('s'-64) | 1<<('v'-64) | 1<<('q'-64) | 1<<('w'-64) | 1<<('T'-64) | 1<<('x'-64),
+}
 
 func isKept(text []byte, at int) bool {
-	return !dropped.has(text[at]) && (at == 0 || text[at-1] != '\\' || !isBlankEscape(text[at]))
+	escapedBlank := at > 0 && text[at-1] == '\\' && isBlankEscape(text[at])
+	return !dropped.has(text[at]) && !escapedBlank
 }
 
 // decode projects the escape that text[at] is part of, or else that byte, and returns its end.
@@ -99,7 +120,10 @@ func (p *projection) decode(text []byte, at, depth int) int {
 		p.chars = u.appendTo(p.chars)
 	}
 	if u.end-start > 1 {
-		p.noteEscapes(start, u.end, int(u.layers))
+		p.escapes, p.coloured = appendNear(p.escapes, span{start, u.end}), p.coloured || u.kind == colourUnit
+	}
+	if u.layers > 1 {
+		p.layered = appendNear(p.layered, span{start, u.end})
 	}
 	return u.end
 }
@@ -128,27 +152,22 @@ func (p *projection) copyHexEscapes(text []byte, from, to int) (end int) {
 		}
 	}
 	if p.chars, p.marks = chars, marks; end > from {
-		p.noteEscapes(from, end, 1)
+		p.escapes = appendNear(p.escapes, span{from, end})
 	}
 	return end
 }
 
-func (p *projection) noteEscapes(start, end, layers int) {
-	if n := len(p.escapes); n > 0 && start-p.escapes[n-1].end <= 2*escapeMargin {
-		last := &p.escapes[n-1]
-		last.end, last.layers = end, max(last.layers, layers)
-	} else {
-		p.escapes = append(p.escapes, escapes{span{start, end}, layers})
+// appendNear appends a stretch of escapes, or joins it to the last if their margins would meet.
+func appendNear(stretches []span, next span) []span {
+	if n := len(stretches); n > 0 && next.start-stretches[n-1].end <= 2*escapeMargin {
+		stretches[n-1].end = next.end
+		return stretches
 	}
+	return append(stretches, next)
 }
 
 // layers returns how deep the deepest escape was.
-func (p *projection) layers() (layers int) {
-	for _, e := range p.escapes {
-		layers = max(layers, e.layers)
-	}
-	return layers
-}
+func (p *projection) layers() int { return min(1, len(p.escapes)) + min(1, len(p.layered)) }
 
 // source returns the offset in the text at which character i ends, and how many
 // more characters the same escape gave.
@@ -162,18 +181,29 @@ func (p *projection) source(i int) (end, following int) {
 		next++
 	}
 	p.cursor = next
-	m := p.marks[next-1]
+	m, last := p.marks[next-1], len(p.chars)
+	if next < len(p.marks) {
+		last = int(p.marks[next].index)
+	}
 	if m.kept == 0 {
-		last := len(p.chars)
-		if next < len(p.marks) {
-			last = int(p.marks[next].index)
-		}
 		return p.base + int(m.offset), last - i - 1
+	}
+	if m.kept == uncounted && last-int(m.index) < blockSize {
+		m.kept = keptBits(p.text, p.base+int(m.offset))
+		p.marks[next-1] = m
 	}
 	for range i - int(m.index) {
 		m.kept &= m.kept - 1
 	}
 	return p.base + int(m.offset) + bits.TrailingZeros32(m.kept) + 1, 0
+}
+
+// keptBits returns a bit for each kept byte of the block at an offset.
+func keptBits(text []byte, at int) (kept uint32) {
+	for i := range blockSize {
+		kept |= uint32(bitIf(isKept(text, at+i), 1)) << i
+	}
+	return kept
 }
 
 // endsInEscape reports whether an escape lies at or after the last character.

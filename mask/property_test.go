@@ -60,7 +60,7 @@ func randomSizes(rng *rand.Rand) func() int {
 
 // However a value is printed, one marker takes its place and the text round it survives.
 func TestEveryPrintingIsMasked(t *testing.T) {
-	for seed := range seeds(*rounds, []uint64{2460, 3454, 3774, 17281, 17940, 33006, 48464, 49062, 49217}) {
+	for seed := range seeds(*rounds, []uint64{2460, 3454, 3774, 17281, 17940, 27949, 33006, 45002, 48464, 49062, 49217}) {
 		rng := seeded(seed)
 		value := fillIn(rng, pick(rng, templates))
 		text, how := printed(rng, value)
@@ -74,14 +74,15 @@ func TestEveryPrintingIsMasked(t *testing.T) {
 
 // A layout has the same masked form whatever the value's random characters are, so nothing of them is left.
 func TestEveryLayoutIsMasked(t *testing.T) {
-	for seed := range seeds(*rounds/2, []uint64{15, 43, 317, 598}) {
+	for seed := range seeds(*rounds/2, []uint64{15, 43, 317, 598, 1102, 6615, 8207}) {
 		template := pick(seeded(seed), templates[:9])
 		var shown, hidden [2]string
 		var how string
 		for i := range shown {
 			value := fillIn(seeded(seed<<1|uint64(i)), template)
 			shown[i], how = layOut(seeded(^seed), value)
-			hidden[i] = masked(matcherOf(value), shown[i])
+			// In UTF-16, a zero at the edge may go with either neighbour.
+			hidden[i] = strings.ReplaceAll(masked(matcherOf(value), shown[i]), "\x00", "")
 		}
 		if how == "another case" && len(template) < minAnyCase {
 			continue
@@ -142,8 +143,8 @@ func TestVectorsAgreeWithPortableCode(t *testing.T) {
 		var fast, slow projection
 		fast.project(text, from, from, 0)
 		slow.project(text, from, from, 0)
-		fast.chars = slices.Grow(fast.chars, len(text)+blockSize+gramPadding)
-		slow.chars = slices.Grow(slow.chars, len(text)+blockSize+gramPadding)
+		fast.chars = slices.Grow(fast.chars, len(text)+2*blockSize+gramPadding)
+		slow.chars = slices.Grow(slow.chars, len(text)+2*blockSize+gramPadding)
 		if got, want := fast.copyPlain(text, from, to, stop), slow.copyPortably(text, from, to, stop); got != want || !bytes.Equal(fast.chars, slow.chars) {
 			t.Fatalf("seed %d: %q\nstopped at %d with %q\nwant %d with %q", seed, text[from:to], got, fast.chars, want, slow.chars)
 		}

@@ -30,6 +30,9 @@ type search struct {
 	aligner      aligner
 	rows         []alignment
 	dump         dumpReader
+	// inDumps are the hits in dumps so far, and afterOffsets those of them in rows with an offset.
+	inDumps      []hit
+	afterOffsets []Match
 	// inDump says that the text is what a dump was decoded to.
 	inDump bool
 	// recent saves a long match from being verified again at each of its anchors.
@@ -50,7 +53,7 @@ func newSearch(m *Matcher, x *index) *search {
 }
 
 func (s *search) release() {
-	s.matcher, s.index = nil, nil
+	s.matcher, s.index, s.dump.index = nil, nil, nil
 	s.text, s.aligner.text, s.dump.text, s.decoded.text, s.raw.text = nil, nil, nil, nil, nil
 	searches.Put(s)
 }
@@ -58,6 +61,7 @@ func (s *search) release() {
 // begin forgets what was found in the last text.
 func (s *search) begin(text []byte) {
 	s.text, s.hits, s.groups, s.open = text, s.hits[:0], s.groups[:0], len(text)
+	s.inDumps, s.afterOffsets = s.inDumps[:0], s.afterOffsets[:0]
 	s.round++
 	s.aligner.begin(text)
 }
@@ -65,7 +69,7 @@ func (s *search) begin(text []byte) {
 // run sets hits to the matches of known values that have enough of themselves in text[from:].
 func (s *search) run(text []byte, from int) {
 	s.begin(text)
-	s.dump.begin(text)
+	s.dump.begin(text, from, s.index)
 	if len(s.forms) == 0 {
 		return
 	}
@@ -73,11 +77,10 @@ func (s *search) run(text []byte, from int) {
 	for at := from; at < len(text); {
 		end := s.decoded.project(text, at, min(len(text), at+chunkSize), maxDepth)
 		s.findIn(&s.decoded)
-		for _, e := range s.decoded.escapes {
-			s.findUnder(e, from)
-		}
+		s.findUnder(s.decoded.escapes, 0, from)
+		s.findUnder(s.decoded.layered, 1, from)
 		if !s.inDump {
-			s.dump.noteSigns(at, min(end, len(text)), s.decoded.escapes)
+			s.findInDumps(min(end, len(text)), s.decoded.coloured)
 		}
 		if end >= len(text) {
 			break
@@ -86,15 +89,13 @@ func (s *search) run(text []byte, from int) {
 		// Chunks overlap by what a match is sure to show. Half a chunk is more than its gaps can add up to.
 		at = max(at+chunkSize/2, s.decoded.endOf(len(s.decoded.chars)-maxShown-1))
 	}
-	if !s.inDump {
-		s.findInDumps()
-	}
+	s.takeInDumps()
 }
 
-// findUnder reads a stretch with escapes again through fewer layers:
+// findUnder reads stretches with escapes again through fewer layers:
 // what looks like an escape may be a value's own bytes, as after "100%".
-func (s *search) findUnder(e escapes, from int) {
-	for depth := range e.layers {
+func (s *search) findUnder(stretches []span, depth, from int) {
+	for _, e := range stretches {
 		s.raw.project(s.text, max(from, e.start-escapeMargin), min(len(s.text), e.end+escapeMargin), depth)
 		s.findIn(&s.raw)
 	}
@@ -102,6 +103,7 @@ func (s *search) findUnder(e escapes, from int) {
 
 func (s *search) findIn(p *projection) {
 	s.findInTier(&s.long, p, len(p.chars)-s.long.grams.length+1)
+	s.findInTier(&s.vast, p, len(p.chars)-vastGram+1)
 	// A stem may end where the characters do.
 	s.findInTier(&s.short, p, len(p.chars)-exactLength+2)
 }
@@ -125,13 +127,19 @@ func (s *search) findInTier(t *tier, p *projection, count int) {
 }
 
 func (s *search) tryAnchors(t *tier, p *projection, run span) {
+	// The last alignment has passed the anchors of its form that lie along it, up to an index.
+	passed := struct{ form, shift, upTo int }{form: -1}
 	for at := run.start; at < run.end; at++ {
 		hash := t.grams.hash(p.chars, at)
 		for n := *t.bucket(hash); n > 0; n = t.anchors[n-1].next {
-			if a := &t.anchors[n-1]; a.check == hash {
-				offset, following := p.source(at)
-				s.verify(int(a.form), point{offset, int(a.index) + following})
+			a := &t.anchors[n-1]
+			form, index := int(a.form), int(a.index)
+			along := form == passed.form && index-at == passed.shift
+			if a.check != hash || along && index <= passed.upTo {
+				continue
 			}
+			offset, following := p.source(at)
+			passed.form, passed.shift, passed.upTo = form, index-at, s.verify(form, point{offset, index + following})
 		}
 	}
 }

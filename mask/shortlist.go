@@ -99,9 +99,8 @@ func (g *textGrams) mayHold(n needle) bool {
 func gramsOf(text []byte) *textGrams {
 	readings := appendDecodings(nil, text)
 	var d dumpReader
-	d.begin(text)
-	d.noteSigns(0, len(text), []escapes{{span: span{0, len(text)}}})
-	for decoded := range d.dumps() {
+	d.begin(text, 0, nil)
+	for decoded := range d.dumps(len(text), true) {
 		readings = appendDecodings(readings, slices.Clone(decoded.bytes))
 	}
 	size := 0
@@ -112,22 +111,16 @@ func gramsOf(text []byte) *textGrams {
 	var p projection
 	for _, reading := range readings {
 		p.project(reading, 0, len(reading), maxDepth)
-		g.add(p.chars)
+		g.set.addAll(p.chars)
 		for depth := range p.layers() {
 			p.project(reading, 0, len(reading), depth)
-			g.add(p.chars)
+			g.set.addAll(p.chars)
 		}
 		if bytes.IndexByte(reading, '\\') >= 0 {
-			g.add(appendKept(newRoom(len(reading)), reading))
+			g.set.addAll(appendKept(newRoom(len(reading)), reading))
 		}
 	}
 	return g
-}
-
-func (g *textGrams) add(chars []byte) {
-	for at := 0; at+quad <= len(chars); at++ {
-		g.set.add(g.set.hash(chars, at))
-	}
 }
 
 // appendDecodings appends text, and what its runs of hex and base64 decode to at each alignment.

@@ -83,9 +83,7 @@ func (t *tailFilter) add(chars []byte) {
 		t.singles[c|caseBit] = true
 	}
 	t.pairs.addNeighbours(chars)
-	for at := 0; at+quad <= len(chars); at++ {
-		t.quads.add(t.quads.hash(chars, at))
-	}
+	t.quads.addAll(chars)
 }
 
 func (t *tailFilter) addDrops(f *form, o *outline) {
@@ -156,15 +154,19 @@ func (s *search) undecided(from int) int {
 
 // pendingRows moves first back over the rows that what is pending could turn out to continue, across margins.
 func (s *search) pendingRows(from, first int) int {
+	// rowEnd is that of the earliest pending row so far, which may cross lines that have no margin.
+	rowEnd := len(s.text)
 	for end := len(s.text); end > from && len(s.text)-end < maxCarry; {
 		start, found := s.lineStart(end, 2*maxMargin)
-		row := s.pendingInLine(from, span{start, end})
-		if row.start < row.end {
-			first = min(first, row.start)
+		crossed := first < end
+		if row := s.pendingInLine(from, span{start, end}); row.start < row.end {
+			if first = min(first, row.start); !crossed {
+				rowEnd = row.end
+			}
 		}
 		// In the last line a row may be yet to start.
-		continues := end == len(s.text) || first < start || row.end-row.start >= minRow
-		if !found || !continues {
+		continues := end == len(s.text) || first < end && rowEnd-first >= minRow
+		if !found || !continues && first >= start {
 			break
 		}
 		end = min(s.beforeBreaks(start), start-1)

@@ -34,9 +34,7 @@ func (t *tier) shown() int { return t.grams.length + t.stride - 1 }
 
 // addGrams adds the grams that lie within chars.
 func (t *tier) addGrams(o placing, chars span) {
-	for at := chars.start; at+t.grams.length <= chars.end; at++ {
-		t.grams.add(t.grams.hash(o.chars, at))
-	}
+	t.grams.addAll(o.chars[chars.start:chars.end])
 }
 
 func (t *tier) addAnchor(o placing, at int) {
@@ -71,9 +69,13 @@ func (t *tier) link(forms []form) {
 	const roomyAnchors = 1 << 18
 	count := len(t.anchors)
 	t.buckets = make([]uint32, 1<<bits.Len(uint(max(1, min(2*count, roomyAnchors), count/2))))
+	ofEarlierForms := uint32(0)
 	for i := range t.anchors {
 		a := &t.anchors[i]
-		if bucket := t.bucket(a.check); !t.repeats(&forms[a.form], a, *bucket) {
+		if i > 0 && a.form != t.anchors[i-1].form {
+			ofEarlierForms = uint32(i)
+		}
+		if bucket := t.bucket(a.check); *bucket <= ofEarlierForms || !t.repeats(&forms[a.form], a, *bucket) {
 			a.next, *bucket = *bucket, uint32(i+1)
 		}
 	}
@@ -108,6 +110,18 @@ func sameContext(text []byte, earlier, later, n int) bool {
 		return false
 	}
 	return bytes.Equal(text[earlier-n:earlier+n], text[later-n:later+n])
+}
+
+// hasAnchor reports whether there is an anchor for a gram's hash.
+func (t *tier) hasAnchor(hash uint32) bool {
+	if !t.grams.has(hash) {
+		return false
+	}
+	n := *t.bucket(hash)
+	for n > 0 && t.anchors[n-1].check != hash {
+		n = t.anchors[n-1].next
+	}
+	return n > 0
 }
 
 func (t *tier) bucket(hash uint32) *uint32 {

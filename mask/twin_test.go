@@ -46,8 +46,8 @@ func eachTrigram(text []byte, at int, read []byte, seen map[string]bool, visit f
 }
 
 // slowFind is the tuned search's twin. It has no projection, sampling or filter: it reads the text in every
-// way at every offset, and tries each place in each form that has the same three bytes. It also takes
-// every line for the start of a dump.
+// way at every offset, and tries each place in each form that has the same three bytes. It also reads
+// every line as part of a dump, with no sign of one.
 func slowFind(m *Matcher, text []byte) []Match {
 	s := newSearch(m, m.wholeIndex(false))
 	defer s.release()
@@ -85,11 +85,11 @@ func slowFind(m *Matcher, text []byte) []Match {
 			})
 		}
 	}
-	s.dump.begin(text)
-	for at := range text {
-		s.dump.signs = append(s.dump.signs, at)
+	s.dump.begin(text, 0, nil)
+	for !s.dump.open {
+		s.dump.readDump(s.dump.read, func(decoded *decoding) bool { s.findInDecoded(decoded); return true })
 	}
-	s.findInDumps()
+	s.takeInDumps()
 	return merge(nil, s.hits)
 }
 
@@ -134,7 +134,10 @@ func scene(seed uint64, laidOut bool) (*Matcher, string) {
 }
 
 // hardScenes are the seeds at which the matcher and its twin have disagreed.
-var hardScenes = []uint64{241, 956, 1037, 1228, 1644, 2978, 3309, 4210, 4281, 4631, 5327, 5685, 5748, 6105, 6275, 10896}
+var hardScenes = []uint64{
+	241, 690, 956, 1037, 1228, 1495, 1527, 1644, 1658, 2384, 2978, 3309, 4210, 4281, 4553, 4631, 4809, 4878, 5327, 5685,
+	5748, 6105, 6275, 6316, 9384, 9678, 10896,
+}
 
 // twinShare is how many times fewer seeds the twin is tried with.
 const twinShare = 20

@@ -11,7 +11,10 @@ import (
 
 //go:generate go run -C asm . -out ../kernel_amd64.s -stubs ../kernel_amd64.go -pkg mask
 
-var hasVectors = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
+var (
+	hasBitInstructions = cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
+	hasVectors         = cpu.X86.HasAVX2 && hasBitInstructions
+)
 
 // copyPlain is copyPortably, a block at a time.
 func (p *projection) copyPlain(text []byte, at, to int, stopAtEscapes bool) int {
@@ -31,7 +34,8 @@ func (p *projection) copyPlain(text []byte, at, to int, stopAtEscapes bool) int 
 			stopMask = ^stopMask
 		}
 		chars, marks := p.chars[:cap(p.chars)], p.marks[:cap(p.marks)]
-		offset, charCount, markBytes := projectBlocks(&text[p.base], at-p.base, limit-p.base, stopMask, &chars[0], len(p.chars), &marks[len(p.marks)].offset)
+		offset, charCount, markBytes := projectBlocks(&text[p.base], at-p.base, limit-p.base, stopMask,
+			&chars[0], len(p.chars), &marks[len(p.marks)].offset)
 		p.chars, p.marks = chars[:charCount], marks[:len(p.marks)+markBytes/int(unsafe.Sizeof(mark{}))]
 		if at = p.base + offset; at < limit {
 			return at
@@ -42,9 +46,12 @@ func (p *projection) copyPlain(text []byte, at, to int, stopAtEscapes bool) int 
 
 // sample is samplePortably, eight grams at a time.
 func (s *gramSet) sample(found []uint32, chars []byte, count, stride int) []uint32 {
+	if hasVectors && s.exact {
+		return s.sampleExact(found, chars, count)
+	}
 	// The kernel loads sixteen bytes for each two grams.
 	batches := min(count, cap(chars)-16) / (8 * stride)
-	if !hasVectors || s.exact || batches <= 0 || stride+s.length > 16 {
+	if fits := stride+s.length <= 16; !hasVectors || batches <= 0 || !fits {
 		return s.samplePortably(found, chars, 0, count, stride)
 	}
 	// pick moves the first halves of two grams to the front of the sixteen, and the second halves behind them.
@@ -55,8 +62,30 @@ func (s *gramSet) sample(found []uint32, chars []byte, count, stride int) []uint
 			pick[i] = 0x80
 		}
 	}
-	found = slices.Grow(found, (8+16)*batches)
-	room := found[len(found):cap(found)]
-	n := sampleGrams(&chars[0], batches, stride, &pick, &s.words[0], s.shift, &room[8*batches], &room[0])
+	found = slices.Grow(found, 8*batches)
+	n := sampleGrams(&chars[0], batches, stride, &pick, &s.words[0], s.shift, &found[:cap(found)][len(found)])
 	return s.samplePortably(found[:len(found)+n], chars, 8*batches*stride, count, stride)
+}
+
+// sampleExact is sample for an exact set, whose stride is two.
+func (s *gramSet) sampleExact(found []uint32, chars []byte, count int) []uint32 {
+	blocks := max(0, count/blockSize)
+	if blocks > 0 {
+		found = slices.Grow(found, count/shortStride)
+		n := sampleExact(&chars[0], blocks, &s.words[0], s.shift, &found[:cap(found)][len(found)])
+		found = found[:len(found)+n]
+	}
+	return s.samplePortably(found, chars, blocks*blockSize, count, shortStride)
+}
+
+// nextSign does the job of nextSignPortably a block at a time. The two differ in their false alarms.
+func nextSign(text []byte, at, to int) int {
+	if limit := min(to, len(text)-blockSize); hasVectors && at < limit {
+		sign := findSign(&text[0], at, limit)
+		if sign < limit {
+			return sign
+		}
+		at = max(at, limit-signLength)
+	}
+	return nextSignPortably(text, at, to)
 }

@@ -9,3 +9,5 @@ func (p *projection) copyPlain(text []byte, at, to int, stopAtEscapes bool) int 
 func (s *gramSet) sample(found []uint32, chars []byte, count, stride int) []uint32 {
 	return s.samplePortably(found, chars, 0, count, stride)
 }
+
+func nextSign(text []byte, at, to int) int { return nextSignPortably(text, at, to) }

@@ -1,7 +1,7 @@
 package mask
 
 import (
-	"slices"
+	"sort"
 )
 
 // An alignment is a stretch of text that reads as a stretch of a form.
@@ -39,37 +39,46 @@ type verified struct {
 	matched     bool
 }
 
-func (v *verified) covers(origin point) bool {
-	i, _ := slices.BinarySearchFunc(v.rows, origin.at, func(row alignment, at int) int { return row.end.at - at })
-	return i < len(v.rows) && v.rows[i].covers(origin, v.matched)
+// rowAt returns the row that an offset in the text lies in or before, or else the last.
+func (v *verified) rowAt(at int) *alignment {
+	i := sort.Search(len(v.rows)-1, func(i int) bool { return v.rows[i].end.at >= at })
+	return &v.rows[i]
 }
 
-// verify adds hits if the text round origin is a match of a form.
-func (s *search) verify(id int, origin point) {
+// verify adds hits if the text round origin is a match of a form. It returns the index to which that text goes on.
+func (s *search) verify(id int, origin point) (reached int) {
 	recent := &s.recent[uint(id)%uint(len(s.recent))]
-	current := recent.round == s.round && recent.form == id
-	if current && recent.covers(origin) {
-		return
+	if recent.round == s.round && recent.form == id {
+		if row := recent.rowAt(origin.at); row.covers(origin, recent.matched) {
+			return row.end.index
+		}
 	}
 	f := s.form(id)
 	if origin.index > f.last {
-		return
+		return 0
 	}
 	rows, matched := s.match(f, origin)
+	outcome := verified{s.round, id, rows, matched}
 	// A long match is worth more than a near one, while anchors within it are still to come.
-	if matched || recent.round != s.round || recent.rows[len(recent.rows)-1].end.at < origin.at {
-		*recent = verified{s.round, id, append(recent.rows[:0], rows...), matched}
+	if matched || recent.round != s.round || recent.rowAt(origin.at).end.at < origin.at {
+		outcome.rows = append(recent.rows[:0], rows...)
+		*recent = outcome
 	}
-	if !matched {
-		return
+	if matched {
+		s.addRows(id, rows)
 	}
+	return outcome.rowAt(origin.at).end.index
+}
+
+// addRows adds a hit for each row of a match.
+func (s *search) addRows(id int, rows []alignment) {
 	extent := span{rows[0].start.at, rows[len(rows)-1].end.at}
 	if s.inMarker(extent.start, extent.end) {
 		return
 	}
 	for _, row := range rows {
 		text := s.withWholeCharacters(span{row.start.at, row.end.at})
-		s.hits = append(s.hits, hit{Match{text.start, text.end, f.name}, id})
+		s.hits = append(s.hits, hit{Match{text.start, text.end, row.form.name}, id})
 	}
 	if len(rows) > 1 {
 		s.groups = append(s.groups, extent)
@@ -107,6 +116,7 @@ func (s *search) alignInAnyCase(f *form, origin point) alignment {
 	al.anyCase, al.recased = f.anyCase(), false
 	a := s.align(f, origin)
 	if firm := a.firm(); firm.length() >= minAnyCase {
+		al.anyCase = al.recased // for the rows round it
 		return a
 	}
 	if al.anyCase = false; al.recased {

@@ -118,7 +118,7 @@ func Text(kind string, size int, values []string) ([]byte, error) {
 			fmt.Fprintf(&text, "Authorization: Bearer %s\n", values[rng.IntN(len(values))])
 		case "near-matches":
 			value := values[rng.IntN(len(values))]
-			fmt.Fprintf(&text, "%s! ", value[:min(15, len(value)-1)])
+			fmt.Fprintf(&text, "!%s! ", value[max(1, len(value)-16):len(value)-1])
 		default:
 			err = fmt.Errorf("no text of kind %q", kind)
 		}

@@ -1,9 +1,8 @@
-// Command asm generates the AVX2 twins of the mask's two inner loops.
+// Command asm generates the AVX2 twins of the mask's inner loops.
 package main
 
 import (
 	"encoding/binary"
-	"fmt"
 
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // reads as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
@@ -14,6 +13,8 @@ func main() {
 	ConstraintExpr("!purego")
 	projectBlocks()
 	sampleGrams()
+	sampleExact()
+	findSign()
 	Generate()
 }
 
@@ -73,9 +74,12 @@ func packings() Mem {
 
 func projectBlocks() {
 	packingTable := packings()
-	TEXT("projectBlocks", NOSPLIT, "func(text *byte, at, limit int, stopMask uint32, chars *byte, charCount int, marks *uint32) (stoppedAt, newCharCount, markBytes int)")
+	TEXT("projectBlocks", NOSPLIT,
+		"func(text *byte, at, limit int, stopMask uint32, chars *byte, charCount int, marks *uint32) "+
+			"(stoppedAt, newCharCount, markBytes int)")
 	Pragma("noescape")
-	Doc("projectBlocks projects text from at to limit, or to the first byte that may be escaped if stopMask is all ones.",
+	Doc("projectBlocks projects text from at to limit,",
+		"or to the first byte that may be escaped if stopMask is all ones.",
 		"It reads from one byte before at to a block past limit, and writes a mark for each block.")
 	text, at, limit := Load(Param("text"), GP64()), Load(Param("at"), GP64()), Load(Param("limit"), GP64())
 	stopMask := Load(Param("stopMask"), GP32())
@@ -168,104 +172,4 @@ func projectBlocks() {
 	SUBQ(Load(Param("marks"), GP64()), marks)
 	Store(marks, Return("markBytes"))
 	RET()
-}
-
-func broadcast(value uint32) reg.VecVirtual {
-	scalar, vector := GP32(), YMM()
-	MOVL(U32(value), scalar)
-	VMOVD(scalar, vector.AsX())
-	VPBROADCASTD(vector.AsX(), vector)
-	return vector
-}
-
-func sampleGrams() {
-	TEXT("sampleGrams", NOSPLIT, "func(chars *byte, batches, stride int, pick *[16]byte, words *uint32, shift uint32, scratch, found *uint32) int")
-	Pragma("noescape")
-	Doc("sampleGrams looks up batches of eight grams, stride apart, writes to found the offsets of those in words, and returns how many.",
-		"scratch has room for sixteen numbers a batch.")
-	chars, batches, stride := Load(Param("chars"), GP64()), Load(Param("batches"), GP64()), Load(Param("stride"), GP64())
-	words, found := Load(Param("words"), GP64()), Load(Param("found"), GP64())
-	pick, shift := YMM(), YMM()
-	VBROADCASTI128(Mem{Base: Load(Param("pick"), GP64())}, pick)
-	VMOVD(Load(Param("shift"), GP32()), shift.AsX())
-	VPBROADCASTD(shift.AsX(), shift)
-	foldCase, one, fiveBits := broadcast(0x20202020), broadcast(1), broadcast(31)
-	lowMultiplier, highMultiplier := broadcast(0x9e3779b1), broadcast(0x85ebca6b)
-	at, sixStrides, scratch, scratchEnd := GP64(), GP64(), Load(Param("scratch"), GP64()), GP64()
-	MOVQ(chars, at)
-	IMUL3Q(Imm(6), stride, sixStrides)
-	MOVQ(scratch, scratchEnd)
-
-	Comment("First the word and the bits of every gram: a load that closely follows a vector store stalls.")
-	Label("hash")
-	load := func(first, second Mem) reg.VecVirtual {
-		grams := YMM()
-		VMOVDQU(first, grams.AsX())
-		VINSERTI128(Imm(1), second, grams, grams)
-		VPOR(foldCase, grams, grams)
-		VPSHUFB(pick, grams, grams)
-		return grams
-	}
-	even := load(Mem{Base: at}, Mem{Base: at, Index: stride, Scale: 4})
-	odd := load(Mem{Base: at, Index: stride, Scale: 2}, Mem{Base: at, Index: sixStrides, Scale: 1})
-	hash, high := YMM(), YMM()
-	VPUNPCKLQDQ(odd, even, hash)
-	VPUNPCKHQDQ(odd, even, high)
-	VPMULLD(lowMultiplier, hash, hash)
-	VPMULLD(highMultiplier, high, high)
-	VPADDD(high, hash, hash)
-
-	index := YMM()
-	VPSRLVD(shift, hash, index)
-	VMOVDQU(index, Mem{Base: scratchEnd})
-	wanted := YMM()
-	for i := range 3 {
-		bit := YMM()
-		VPAND(fiveBits, hash, bit)
-		if i == 0 {
-			VPSLLVD(bit, one, wanted)
-		} else {
-			VPSLLVD(bit, one, bit)
-			VPOR(bit, wanted, wanted)
-		}
-		if i < 2 {
-			VPSRLD(Imm(5), hash, hash)
-		}
-	}
-	VMOVDQU(wanted, Mem{Base: scratchEnd, Disp: 32})
-	ADDQ(Imm(64), scratchEnd)
-	LEAQ(Mem{Base: at, Index: stride, Scale: 8}, at)
-	DECQ(batches)
-	JNZ(LabelRef("hash"))
-
-	Comment("Then the look-ups. Eight plain loads beat a gather, which many processors run as microcode.")
-	foundCount := GP64()
-	XORQ(foundCount, foundCount)
-	XORQ(at, at)
-	Label("lookUp")
-	for lane := range 8 {
-		word := GP64()
-		MOVL(Mem{Base: scratch, Disp: 4 * lane}, word.As32())
-		MOVL(Mem{Base: words, Index: word, Scale: 4}, word.As32())
-		ANDNL(Mem{Base: scratch, Disp: 32 + 4*lane}, word.As32(), word.As32())
-		JZ(LabelRef(fmt.Sprint("found", lane)))
-		Label(fmt.Sprint("after", lane))
-	}
-	LEAQ(Mem{Base: at, Index: stride, Scale: 8}, at)
-	ADDQ(Imm(64), scratch)
-	CMPQ(scratch, scratchEnd)
-	JCS(LabelRef("lookUp"))
-	VZEROUPPER()
-	Store(foundCount, ReturnIndex(0))
-	RET()
-
-	for lane := range 8 {
-		Label(fmt.Sprint("found", lane))
-		offset := GP64()
-		IMUL3Q(Imm(uint64(lane)), stride, offset)
-		ADDQ(at, offset)
-		MOVL(offset.As32(), Mem{Base: found, Index: foundCount, Scale: 4})
-		INCQ(foundCount)
-		JMP(LabelRef(fmt.Sprint("after", lane)))
-	}
 }

@@ -1,0 +1,105 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // reads as assembly
+	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// nibbleTables returns two tables, for a byte's low and high half, whose entries share a bit only for members.
+func nibbleTables(name, members string) (low, high reg.VecVirtual) {
+	var lows, highs [16]byte
+	for _, c := range []byte(members) {
+		highs[c>>4] = 1 << (c >> 4)
+		lows[c&15] |= 1 << (c >> 4)
+	}
+	low, high = YMM(), YMM()
+	VBROADCASTI128(data(name+"Low", lows[:]), low)
+	VBROADCASTI128(data(name+"High", highs[:]), high)
+	return low, high
+}
+
+// A history has a bit for each byte of the present block, above one for each of the block before.
+type history struct{ bits reg.GPVirtual }
+
+func newHistory() history {
+	h := history{GP64()}
+	XORQ(h.bits, h.bits)
+	return h
+}
+
+// push moves on by a block, whose bits are the top bits of a vector's bytes.
+func (h history) push(block reg.VecVirtual) {
+	latest := GP64()
+	VPMOVMSKB(block, latest.As32())
+	SHLQ(Imm(32), latest)
+	SHRQ(Imm(32), h.bits)
+	ORQ(latest, h.bits)
+}
+
+// and returns the bits of a whose byte has, so many bytes on, a bit in b.
+func and(a, b reg.GPVirtual, on uint64) reg.GPVirtual {
+	both := GP64()
+	MOVQ(b, both)
+	SHRQ(Imm(on), both)
+	ANDQ(a, both)
+	return both
+}
+
+func findSign() {
+	TEXT("findSign", NOSPLIT, "func(text *byte, at, limit int) int")
+	Pragma("noescape")
+	Doc("findSign returns the first offset from at where a dump may be, or one at or past limit.",
+		"It reads a block past limit.")
+	text, at, limit := Load(Param("text"), GP64()), Load(Param("at"), GP64()), Load(Param("limit"), GP64())
+	low, high := nibbleTables("inList", "0123456789abcdefABCDEFx \t\r\n,-")
+	lowNibble, space, colon, zero := repeated("lowNibble", 15), repeated("space", ' '), repeated("colon", ':'), YMM()
+	VPXOR(space, space, zero)
+	inList, digits, spaces, colons := newHistory(), newHistory(), newHistory(), newHistory()
+
+	Label("block")
+	block, highs, member, found := YMM(), YMM(), YMM(), YMM()
+	VMOVDQU(Mem{Base: text, Index: at, Scale: 1}, block)
+	VPSRLW(Imm(4), block, highs)
+	VPAND(lowNibble, highs, highs)
+	VPSHUFB(highs, high, highs)
+	VPSHUFB(block, low, member)
+	VPAND(member, highs, member)
+	VPCMPGTB(zero, member, found)
+	inList.push(found)
+	VPSLLW(Imm(7-'0'>>4), member, found)
+	digits.push(found)
+	VPCMPEQB(space, block, found)
+	spaces.push(found)
+	VPCMPEQB(colon, block, found)
+	colons.push(found)
+
+	Comment("A digit that starts sixteen bytes of a list, or an offset of eight digits and a colon.")
+	run := inList.bits
+	for _, length := range []uint64{1, 2, 4} {
+		run = and(run, run, length)
+	}
+	runOrColon := GP64()
+	MOVQ(colons.bits, runOrColon)
+	ORQ(run, runOrColon)
+	signs := and(run, runOrColon, 8)
+	ANDQ(digits.bits, signs)
+	Comment("Three characters, each before three spaces.")
+	cell := and(and(spaces.bits, spaces.bits, 1), spaces.bits, 2)
+	SHRQ(Imm(1), cell)
+	ANDNQ(cell, spaces.bits, cell)
+	ORQ(and(and(cell, cell, 4), cell, 8), signs)
+	JNZ(LabelRef("hit"))
+	ADDQ(Imm(32), at)
+	CMPQ(at, limit)
+	JLT(LabelRef("block"))
+	JMP(LabelRef("done"))
+
+	Label("hit")
+	TZCNTQ(signs, signs)
+	LEAQ(Mem{Base: at, Index: signs, Scale: 1, Disp: -32}, at)
+	Label("done")
+	VZEROUPPER()
+	Store(at, ReturnIndex(0))
+	RET()
+}

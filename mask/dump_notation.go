@@ -1,0 +1,131 @@
+package mask
+
+import "bytes"
+
+// A notation is a way of writing bytes as numbers.
+type notation struct {
+	base int
+	// littleEndian says that a number of several bytes shows the last one first.
+	littleEndian bool
+}
+
+// notations are all tried on each row, as 101 may be in any of them. Rows of characters have a decoding after these.
+var notations = [...]notation{{16, false}, {16, true}, {10, true}, {8, true}, {2, false}}
+
+// decodeRow adds d.row to each decoding whose notation it fits, and returns where it ends, with its column of text.
+func (d *dumpReader) decodeRow() (end int) {
+	r := &d.row
+	end = r.numbers[len(r.numbers)-1].end
+	for i, how := range notations {
+		one := &d.decodings[i]
+		// The two orders differ only for wide numbers. A dump's last row may have none.
+		if narrow := r.numbers[0].digits <= 2 && len(one.bytes) == 0; narrow && how == (notation{16, true}) {
+			continue
+		}
+		start, count := len(one.bytes), 0
+		for count < len(r.numbers) && d.decodeNumber(one, how, r.numbers[count]) {
+			count++
+		}
+		if count == 0 {
+			continue
+		}
+		if columnEnd, ok := d.findColumn(one, start, count); ok {
+			end = max(end, columnEnd)
+		} else if count < len(r.numbers) && r.numbers[count].end < len(d.text) {
+			one.bytes, one.cells = one.bytes[:start], one.cells[:start]
+		}
+	}
+	return end
+}
+
+// decodeNumber appends the bytes that n stands for in a notation, if it fits that.
+func (d *dumpReader) decodeNumber(one *decoding, how notation, n number) bool {
+	size := how.size(n, &d.row)
+	if size == 0 {
+		return false
+	}
+	add := func(value int, shown span) {
+		one.bytes = append(one.bytes, byte(value))
+		one.cells = append(one.cells, cell{number: shown, row: d.row.numbers[0].start, offset: d.row.offset})
+	}
+	if how.base == 16 && size > 1 {
+		for i := range size {
+			if how.littleEndian {
+				i = size - 1 - i
+			}
+			at := n.end - n.digits + 2*i
+			add(hexDigit(d.text[at])<<4|hexDigit(d.text[at+1]), span{at, at + 2})
+		}
+		return true
+	}
+	value := 0
+	for _, c := range d.text[n.end-n.digits : n.end] {
+		if hexDigit(c) >= how.base {
+			return false
+		}
+		value = value*how.base + hexDigit(c)
+	}
+	if value >= 1<<(8*size) {
+		return false
+	}
+	if n.negative {
+		value = -value
+	}
+	if how.base == 10 {
+		n.start = d.withPadding(n, 1+2*size)
+	}
+	for i := range size {
+		add(value>>(8*i), n.span)
+	}
+	return true
+}
+
+// withPadding returns where n starts if it is set to the right in a width. The padding tells how large it is.
+func (d *dumpReader) withPadding(n number, width int) (start int) {
+	if d.row.listed && !d.row.padded {
+		return n.start
+	}
+	for start = n.start; n.end-start < width && bytes.HasSuffix(d.text[:start], []byte("  ")); {
+		start--
+	}
+	return start
+}
+
+// size returns how many bytes n stands for as a number of r, or 0 if it cannot be in this notation.
+func (how notation) size(n number, r *row) int {
+	const bits, octalByte, octalWord, decimalByte, decimalWord = 8, 3, 6, 3, 5
+	switch {
+	case n.prefixed && how.base != 16, n.negative && how.base != 10:
+		return 0
+	case how.base == 16:
+		return n.sizeInHex(r)
+	}
+	switch how.base {
+	case 10:
+		if inWords := r.offset && r.numbers[0].digits > decimalByte; inWords && n.digits <= decimalWord {
+			return 2
+		}
+		if n.digits <= decimalByte {
+			return 1
+		}
+	case 8:
+		if !r.listed && (n.digits == octalByte || n.digits == octalWord) {
+			return n.digits / octalByte
+		}
+	case 2:
+		if n.digits == bits {
+			return 1
+		}
+	}
+	return 0
+}
+
+func (n number) sizeInHex(r *row) int {
+	switch {
+	case n.digits == 2, n.digits == 1 && (n.prefixed || r.listed):
+		return 1
+	case n.digits%2 == 1, r.listed, n.digits > maxWordDigits && !r.offset:
+		return 0
+	}
+	return n.digits / 2
+}

@@ -1,0 +1,134 @@
+package mask
+
+import (
+	"bytes"
+	"encoding/binary"
+)
+
+// This file spots where a dump may be, which has to cost next to nothing in other text.
+
+// signStride is how far apart the text is sampled. The shortest list that can hold
+// a match has eight bytes of digits and separators at some multiple of it.
+const (
+	signStride = 10
+	signLength = 16
+)
+
+// colouredRow is how a row of xxd begins on a terminal, where each byte has a colour.
+const colouredRow = "0: \x1b["
+
+// firstSign returns the offset of the next sign of a dump before to, or else one at or past to.
+func (d *dumpReader) firstSign(to int, coloured bool) int {
+	if coloured && d.sampled < to {
+		from := max(d.read, d.sampled-len(colouredRow))
+		if skipped := bytes.Index(d.text[from:to], []byte(colouredRow)); skipped >= 0 {
+			return d.firstPlainSign(from + skipped)
+		}
+	}
+	return d.firstPlainSign(to)
+}
+
+// firstPlainSign returns the offset of the next sign before to that needs no colours, or else to.
+func (d *dumpReader) firstPlainSign(to int) int {
+	for limit := min(to, len(d.text)-8); d.sampled < limit; {
+		sign := nextSign(d.text, d.sampled, limit)
+		if sign >= limit {
+			d.sampled = max(d.sampled, limit-signLength)
+			break
+		}
+		end, likely := d.confirmSign(sign)
+		if likely {
+			return sign
+		}
+		d.sampled = max(sign+8, end-signStride)
+	}
+	return to
+}
+
+// everyByte times a byte has that byte eight times.
+const everyByte = 0x0101010101010101
+
+// nextSignPortably returns the first offset from at, signStride apart,
+// whose eight bytes could lie in a dump, or one at or past to.
+func nextSignPortably(text []byte, at, to int) int {
+	kinds := pairKinds()
+	for ; at < to; at += signStride {
+		word := binary.LittleEndian.Uint64(text[at : at+8])
+		all := kinds[uint16(word)] & kinds[uint16(word>>16)] & kinds[uint16(word>>32)] & kinds[word>>48]
+		if all&(bothInList|noDigit) == bothInList {
+			break
+		}
+		if all&(hasSpace|bothSpaces) == hasSpace && looksSpacedOut(word) {
+			break
+		}
+	}
+	return at
+}
+
+// What two neighbouring bytes may have in common with a dump.
+const (
+	bothInList = 1 << iota
+	noDigit
+	hasSpace
+	bothSpaces
+)
+
+var pairKinds = oncePairTable(
+	func(c byte) uint8 { return bitIf(inList.has(c), 1) | bitIf(digits.has(c), 2) | bitIf(c == ' ', 4) },
+	func(a, b byte) uint8 {
+		return bitIf(inList.has(a) && inList.has(b), bothInList) | bitIf(!digits.has(a) && !digits.has(b), noDigit) |
+			bitIf(a == ' ' || b == ' ', hasSpace) | bitIf(a == ' ' && b == ' ', bothSpaces)
+	})
+
+// looksSpacedOut reports whether eight bytes are two characters with three spaces to each, as in od -c.
+func looksSpacedOut(word uint64) bool {
+	const low, high = 0x7f * everyByte, 0x80 * everyByte
+	other := word ^ ' '*everyByte
+	other = (other&low + low | other) & high
+	half := uint32(other)
+	return half == uint32(other>>32) && half != 0 && half&(half-1) == 0
+}
+
+func (d *dumpReader) spacedOutAt(at int) bool {
+	return at >= 0 && at+8 <= len(d.text) && looksSpacedOut(binary.LittleEndian.Uint64(d.text[at:]))
+}
+
+// inList is what rows and lists of numbers are made of.
+var inList = byteSet{hexDigits[0] | breakBits | 1<<' ' | 1<<'\t' | 1<<',' | 1<<'-', hexDigits[1] | 1<<('x'-64)}
+
+// confirmSign looks round a sign for several numbers in a row, or an offset before one.
+// It also returns how far it looked.
+func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
+	const before, after = 24, 128
+	if d.spacedOutAt(sign) && (d.spacedOutAt(sign+cellWidth) || d.spacedOutAt(sign-cellWidth)) {
+		return sign, true
+	}
+	text, start := d.text, sign
+	for start > max(0, sign-before) && inList.has(text[start-1]) {
+		start--
+	}
+	if start > 0 && text[start-1] == ':' && d.followsOffset(start+1) {
+		return sign, true
+	}
+	// A number that begins within a word, or is too wide, counts for nothing.
+	numbers, digits, width := 0, 0, 0
+	if start > 0 && wordBytes.has(text[start-1]) {
+		width = maxWordDigits
+	}
+	for end = start; end < min(len(text), sign+after) && inList.has(text[end]); end++ {
+		switch c := text[end]; {
+		case c > '-':
+			width++
+		case c == ',' && d.index != nil:
+			return d.skimList(start)
+		case width > maxWordDigits, c == '-' && width > 2:
+			numbers, digits, width = 0, 0, 0
+		case width > 0:
+			numbers, digits, width = numbers+1, digits+width, 0
+			if numbers >= minCells || numbers >= 2 && digits >= maxWordDigits {
+				return end, true
+			}
+		}
+	}
+	return end, end+2 < len(text) && text[end] == ':' && d.followsOffset(end+2)
+}
