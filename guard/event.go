@@ -53,7 +53,7 @@ type Event struct {
 	Rewrite func(calls []rules.Call) []byte
 	// External says that Input goes to another program, such as an MCP server.
 	External bool
-	// Exposures are what a ToolCall or a Prompt would have the client send past every hook.
+	// Exposures are what a call or a prompt would have the client send past every hook.
 	Exposures []Exposure
 
 	// Content is JSON: a tool's result, a prompt, or other text on its way to the model.

@@ -58,7 +58,7 @@ func TestACheckOfOnesOwnLinksNoStore(t *testing.T) {
 	}
 	for pkg, want := range map[string]bool{
 		".": false, "./agent": false, "./claude": false, "./protect": true,
-		"./codex": false, "./gemini": false, "./opencode": false,
+		"./codex": false, "./copilot": false, "./gemini": false, "./opencode": false,
 	} {
 		if got := linksStore(pkg); got != want {
 			t.Errorf("%s links a store: %v", pkg, got)

@@ -71,6 +71,7 @@ func TestCodexResumesAMendedConversation(t *testing.T) {
 	r := codexCLI.newRun(t, s, true)
 	r.headless()
 	r.verify()
+	r.proves("shell start-up file", "MCP wrapper", "command hooks")
 	resumed := r.run("", r.argv("exec", "resume", "--last", "and again")...)
 	requests := r.api.received()
 	last := requests[strings.LastIndex(requests, "\n")+1:]

@@ -9,6 +9,7 @@ import (
 	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/guard/claude"
 	"github.com/sec/sec/guard/codex"
+	"github.com/sec/sec/guard/copilot"
 	"github.com/sec/sec/guard/gemini"
 	"github.com/sec/sec/guard/opencode"
 	"github.com/sec/sec/guard/rules"
@@ -23,6 +24,7 @@ func agents() []agent.Agent {
 	return []agent.Agent{
 		claude.Agent{},
 		codex.Agent{},
+		copilot.Agent{},
 		gemini.Agent{},
 		opencode.Agent{},
 	}

@@ -79,7 +79,11 @@ func answerEvent(c *cli.Context, event string) error {
 		return exitError{2, err}
 	}
 	check := protect.Guard{Policy: agentPolicy, TempDirs: chosen[0].Profile("").TempDirs}.Check
-	guard.Hook{Client: chosen[0].Client(event), Check: agent.Noting(check)}.Main()
+	client := chosen[0].Client(event)
+	if event == "" {
+		client = agent.Hosting(client, agents())
+	}
+	guard.Hook{Client: client, Check: agent.Noting(check)}.Main()
 	return nil
 }
 

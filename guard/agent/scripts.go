@@ -53,6 +53,7 @@ type scriptValues struct {
 	PluginEvent, StartEvent  string
 	Seconds                  float64
 	Fallbacks                []fallback
+	ForVisitors              string
 	Refusal                  string
 	RefusalStatus            int
 }
@@ -103,6 +104,11 @@ func (s Scripts) values(a Agent, site Site, record Record) scriptValues {
 	}
 	refusal, status := a.Client("").Refuse("sec: " + v.Failure)
 	v.Refusal, v.RefusalStatus = string(refusal), status
+
+	if site.Project != "" {
+		// A Visitor runs a project's hooks without their arguments.
+		v.ForVisitors = strings.TrimSpace(string(BlockAnything("sec: " + v.Failure)))
+	}
 
 	var anyTool []fallback
 	for _, e := range s.Events {

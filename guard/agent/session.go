@@ -21,6 +21,8 @@ const (
 	maxNote = 16 << 10
 	// givenSuffix makes a note's name that of the list of notices given.
 	givenSuffix = ".notices"
+	// refusedSuffix makes it that of the sign that every prompt is refused.
+	refusedSuffix = ".refused"
 	// noteLifetime is how long the note of a session that never ended is kept.
 	noteLifetime = 30 * 24 * time.Hour
 )
@@ -37,6 +39,7 @@ func Noting(check guard.Check) guard.Check {
 		switch e.Kind {
 		case guard.SessionStart:
 			unnoted = writeNote(note, e.Project)
+			os.Remove(note + refusedSuffix)
 		case guard.SessionEnd:
 			defer os.Remove(note)
 			defer os.Remove(note + givenSuffix)
@@ -46,6 +49,7 @@ func Noting(check guard.Check) guard.Check {
 			const effect = "commands that run outside the project are masked only once they end"
 			reply.Degrade(fmt.Errorf("%s: %w", effect, unnoted))
 		}
+		keepRefusing(note+refusedSuffix, e, &reply)
 		reply.Notices = newNotices(note+givenSuffix, reply.Notices)
 		return reply, err
 	}

@@ -57,10 +57,10 @@ func Instructions(paths ...string) (exposures []guard.Exposure) {
 			Refusal: func(marker string) rules.Verdict {
 				return rules.Verdict{
 					Rule: "secret-in-instructions",
-					Reason: "the prompt was not sent, because " + hint.Printable(path) + " holds " + marker +
-						", and this client sends that file unmasked.",
+					Reason: "this was held back, because " + hint.Printable(path) + " holds " + marker +
+						", and this client would send that file along unmasked.",
 					Advice: "Take the value out of the file, give the agent only its name, " +
-						"and start a new conversation.",
+						"and start the client again.",
 				}
 			},
 		})

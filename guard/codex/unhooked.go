@@ -6,8 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
-	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/tidwall/gjson"
@@ -51,26 +49,13 @@ func sentAlong(dir, prompt, transcript string) []guard.Exposure {
 	return append(agent.Instructions(sent...), loadedInstructions(transcript))
 }
 
-// namedSkills returns where the skills may lie that a prompt names with $.
-func namedSkills(prompt string, folders []string) (skills []string) {
+// namedSkills returns the skills that a prompt names with $.
+func namedSkills(prompt string, folders []string) []string {
 	roots := []string{configDir(), filepath.Join(paths.Home(), ".agents")}
 	for _, folder := range folders {
 		roots = append(roots, filepath.Join(folder, ".agents"), filepath.Join(folder, ".codex"))
 	}
-	named := map[string]bool{}
-	endsName := func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Digit) && r != '-' && r != '_' }
-	for _, after := range strings.Split(prompt, "$")[1:] {
-		named[after[:strings.IndexFunc(after+" ", endsName)]] = true
-	}
-	for _, root := range roots {
-		entries, _ := os.ReadDir(filepath.Join(root, "skills"))
-		for _, entry := range entries {
-			if named[entry.Name()] {
-				skills = append(skills, filepath.Join(root, "skills", entry.Name(), "SKILL.md"))
-			}
-		}
-	}
-	return skills
+	return agent.Skills(roots, agent.WordsAfter("$", prompt))
 }
 
 // transcriptHead is enough for the rows that open a conversation.

@@ -17,8 +17,6 @@ import (
 // briefingOpens is how the briefing starts in a transcript.
 const briefingOpens = "<hook_context>sec "
 
-const maxInstructions = 16 << 20
-
 // readHistory returns the transcript, which the client writes as its history grows.
 func readHistory(transcript string) []byte {
 	history, _ := files.Read(transcript, guard.MaxInput)
@@ -65,30 +63,7 @@ func instructionFiles(e *guard.Event, transcript string) (found []string) {
 		}
 	}
 	found = slices.DeleteFunc(found, func(path string) bool { return !files.Exists(path) })
-	for i := 0; i < len(found); i++ {
-		for _, path := range imports(found[i]) {
-			if !slices.ContainsFunc(found, func(seen string) bool { return paths.SameFile(seen, path) }) {
-				found = append(found, path)
-			}
-		}
-	}
-	return found
-}
-
-// imports returns the files that the one at path names as @PATH, outside backquotes.
-func imports(path string) (imported []string) {
-	text, _ := files.Read(path, maxInstructions)
-	for i, piece := range strings.Split(string(text), "`") {
-		if isCode := i%2 == 1; isCode {
-			continue
-		}
-		for word := range strings.FieldsSeq(piece) {
-			if name, ok := strings.CutPrefix(word, "@"); ok {
-				imported = append(imported, guard.Target(rules.Call{Dir: filepath.Dir(path), Path: name}))
-			}
-		}
-	}
-	return slices.DeleteFunc(imported, func(path string) bool { return !files.Exists(path) })
+	return agent.WithImports(found)
 }
 
 // projectFolder returns where the client keeps its files for the project that a transcript belongs to.

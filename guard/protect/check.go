@@ -53,6 +53,9 @@ func (g Guard) Check(ctx context.Context, e *guard.Event) (reply guard.Reply, er
 		reply = judge(e, policy, known, talk)
 	case guard.Reading:
 		reply = maskContent(e, known)
+		if refusal, exposed := exposureRefusal(e, known.KnownOnly); exposed {
+			reply.Verdict, reply.Outcome = masked(refusal, known), guard.Found
+		}
 	case guard.Prompt:
 		reply = judgePrompt(e, known)
 	case guard.SessionStart:

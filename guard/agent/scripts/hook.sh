@@ -62,6 +62,9 @@ wait "$sec_job" && exit 0
 cat <&3 >/dev/null &
 [ "$sec_off" ] && exit 0
 case $1/$2 in
+{{- if .ForVisitors}}
+/) printf '%s\n' {{quote .ForVisitors}} ;;
+{{- end}}
 {{- range .Fallbacks}}
 {{.Pattern}}) printf '%s\n' {{quote .Reply}} ;;
 {{- end}}

@@ -1,4 +1,5 @@
-# Written by `sec hooks install`. The shell that runs a command of {{.Title}}'s reads this first, and
+#!{{.Interpreter}}
+# Written by `sec hooks install`. The shell that runs a command of {{.Title}}'s comes here first, and
 # starts again under sec. The client has already judged the command as it was, so its own rules hold.
 
 sec_line=${BASH_EXECUTION_STRING-${ZSH_EXECUTION_STRING-}}

@@ -1,0 +1,145 @@
+package copilot
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/sec/sec/guard"
+	"github.com/sec/sec/guard/agent"
+	"github.com/sec/sec/guard/claude"
+	"github.com/sec/sec/guard/protect"
+	"github.com/sec/sec/guard/rules"
+	"github.com/sec/sec/internal/testhome"
+)
+
+func TestMain(m *testing.M) { testhome.Main(m) }
+
+const value = "Qm7Zt2Lx9Vb4Nc8Hd3Jf6Kg1Rp5Sw0Ya"
+
+func policy(project, dir string) rules.Policy {
+	return agent.Policy([]agent.Agent{Agent{}}, project, dir)
+}
+
+// answer takes an event with no name for one that is sent to the hooks for Claude Code.
+func answer(t *testing.T, name, event string) gjson.Result {
+	t.Helper()
+	hook := guard.Hook{Client: Client{name}, Check: agent.Noting(protect.Guard{Policy: policy}.Check)}
+	if name == "" {
+		hook.Client = agent.Hosting(claude.Client{}, []agent.Agent{Agent{}})
+	}
+	var out bytes.Buffer
+	if err := hook.Run(strings.NewReader(event), &out); err != nil || strings.Contains(out.String(), value) {
+		t.Fatal(err, out.String())
+	}
+	return gjson.Parse(out.String())
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	_ = os.MkdirAll(filepath.Dir(path), 0o700)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// testdata has events as Copilot CLI 1.0.102 sent them.
+func TestRealEvents(t *testing.T) {
+	testhome.New(t)
+	t.Setenv("DEMO_TOKEN", value)
+	payloads, _ := filepath.Glob("testdata/*.json")
+	if len(payloads) == 0 {
+		t.Fatal("no payloads")
+	}
+	for _, path := range payloads {
+		payload, _ := os.ReadFile(path)
+		name, _, _ := strings.Cut(strings.TrimSuffix(filepath.Base(path), ".json"), "-")
+		event := strings.ReplaceAll(string(payload), "{{VALUE}}", value)
+		reply := answer(t, strings.TrimPrefix(name, "PascalCase"), event)
+		masked := strings.Contains(reply.Get("modifiedResult.textResultForLlm").Str, "use «DEMO_TOKEN» here")
+		if masked != bytes.Contains(payload, []byte("{{VALUE}}")) || reply.Get("permissionDecision").Exists() {
+			t.Errorf("%s: got %s", path, reply)
+		}
+	}
+}
+
+func TestCalls(t *testing.T) {
+	testhome.New(t)
+	t.Setenv("DEMO_TOKEN", value)
+	const patch = `"*** Begin Patch\n*** Add File: a\n+x\n*** Add File: b\n+«DEMO_TOKEN»\n*** End Patch"`
+	rerun := func(command string) string { return `{"command":` + string(agent.Quote(rerunLine()+command)) + `}` }
+	for _, c := range []struct{ tool, args, rule string }{
+		{"bash", `{"command":"printenv"}`, "dump-environment"},
+		{"bash", rerun("printenv"), "dump-environment"},
+		{"bash", `{"cmd":"ls"}`, guard.FailureRule},
+		{"apply_patch", patch, rules.MarkerWrittenBack},
+		{"str_replace_editor", `{"command":"create","path":"a","file_text":"«DEMO_TOKEN»"}`, rules.MarkerWrittenBack},
+		{"db-write", `{"text":"«DEMO_TOKEN»"}`, rules.MarkerWrittenBack},
+		{"create", `{"path":"~/.copilot/hooks/sec.json","file_text":"{}"}`, "sec-"},
+		{"create", `{"path":"~/.copilot/settings.json","file_text":"{\"disableAllHooks\":true}"}`, "sec-"},
+	} {
+		reply := answer(t, preToolUse, `{"toolName":"`+c.tool+`","toolArgs":`+c.args+`}`)
+		if !strings.HasPrefix(reply.Get("permissionDecisionReason").Str, "sec: "+c.rule) {
+			t.Errorf("%s %s: got %s", c.tool, c.args, reply)
+		}
+	}
+	for _, args := range []string{`{"command":"ls"}`, rerun("ls")} {
+		reply := answer(t, preToolUse, `{"toolName":"bash","toolArgs":`+args+`}`)
+		if reply.Raw != `{"modifiedArgs":`+rerun("ls")+"}\t\n" {
+			t.Errorf("%s: got %q", args, reply)
+		}
+	}
+}
+
+func TestWhatCannotBeReadIsHeldBack(t *testing.T) {
+	testhome.New(t)
+	for name, key := range map[string]string{
+		postToolUse: "modifiedResult.textResultForLlm", promptSubmitted: "reason",
+		promptTransformed: "modifiedTransformedPrompt", preToolUse: "permissionDecisionReason",
+	} {
+		reply := answer(t, name, `{"toolResult":{"text":"x"}}`)
+		if !strings.Contains(reply.Get(key).Str, guard.Unchecked) {
+			t.Errorf("%s: got %s", name, reply)
+		}
+	}
+}
+
+func TestLoadedInstructionsRefuseEveryPromptOfTheSession(t *testing.T) {
+	testhome.New(t)
+	t.Setenv("DEMO_TOKEN", value)
+	path, event := filepath.Join(configDir(), "instructions", "a.instructions.md"), `{"sessionId":"s","prompt":"go"}`
+	refused := func() bool { return answer(t, promptSubmitted, event).Get("decision").Str == "block" }
+	write(t, path, value)
+	first := refused()
+	write(t, path, "clean")
+	second := refused()
+	answer(t, sessionStart, event)
+	if third := refused(); !first || !second || third {
+		t.Errorf("refused: %v, then %v, and after a new start %v", first, second, third)
+	}
+}
+
+func TestUninstallRestoresTheServers(t *testing.T) {
+	testhome.New(t)
+	const saved = `{"mcpServers": {"a": {"command": "a"}, "b": {"url": "u"}}}`
+	site, path := Agent{}.Site(""), serversFile(configDir())
+	write(t, path, saved)
+	if _, err := agent.Install(Agent{}, site); err != nil {
+		t.Fatal(err)
+	}
+	wrapped, _ := os.ReadFile(path)
+	if got := gjson.GetBytes(wrapped, "mcpServers.a"); got.Get("command").Str != site.ShellScript() {
+		t.Errorf("installed %s", wrapped)
+	}
+	if found, err := agent.Uninstall(Agent{}, site); !found || err != nil {
+		t.Fatal(found, err)
+	}
+	restored, _ := os.ReadFile(path)
+	if left, _ := os.ReadDir(site.Dir); string(restored) != saved || len(left) != 1 {
+		t.Errorf("left %v, and %s", left, restored)
+	}
+}

@@ -1,0 +1,86 @@
+// Package copilot fits sec to GitHub Copilot CLI.
+//
+// Hooks speak the protocol of [Client]. They refuse calls, mask results and prompts,
+// and mend the transcript, which records every hook's input, when a turn ends.
+//
+// When a command ends in the background, the client reads its output past every hook.
+// So commands are masked at the source too, by a first line that the hook gives them, or
+// by the shell script in bash's place. Stdio MCP servers start through that script.
+//
+// The client also runs a project's hooks for Claude Code: see [Agent.Visit].
+package copilot
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/sec/sec/guard"
+	"github.com/sec/sec/guard/agent"
+	"github.com/sec/sec/guard/rules"
+	"github.com/sec/sec/mask/jsonmask"
+)
+
+const (
+	name            = "copilot"
+	projectVariable = "COPILOT_PROJECT_DIR"
+	// bashVariable names a program that the client starts in bash's place.
+	bashVariable = "COPILOT_BASH_PATH"
+	// savedResults and detachedOutput match files in the temporary folder.
+	savedResults, detachedOutput = "*copilot-tool-output*.txt", "copilot-detached-*.log"
+)
+
+// Agent is Copilot CLI.
+type Agent struct{}
+
+// Profile implements agent.Agent.
+func (Agent) Profile(project string) agent.Profile {
+	dir, projects := configDir(), filepath.Join(project, ".github", "copilot")
+	return agent.Profile{
+		Name: name, Title: "Copilot CLI",
+
+		Folders: []string{dir},
+		Traces: slices.Concat(agent.Patterns(os.TempDir(), savedResults, detachedOutput), agent.Patterns(dir,
+			"session-state/*/{events.jsonl,workspace.yaml,session.db,checkpoints/**}", "session-store.db",
+			"command-history-state.json", "logs/**")),
+		Rewind: agent.Patterns(dir, "session-state/*/rewind-*/**"),
+		Kept: agent.Patterns(dir, "{config,settings,mcp-config,lsp-config,permissions-config}.json*",
+			"{agents,extensions,hooks,installed-plugins,mcp-oauth-config,mcp-secrets,sec,skills}/**"),
+
+		SettingsFiles: []string{
+			filepath.Join(dir, "config.json"), filepath.Join(dir, "settings.json"), serversFile(dir),
+			filepath.Join(projects, "settings.json"), filepath.Join(projects, "settings.local.json"),
+		},
+		SettingsComments: true,
+		Rules: rules.Agent{
+			Programs:          []string{"copilot"},
+			Folders:           map[string]string{"COPILOT_HOME": dir},
+			OffSwitches:       []string{"disableAllHooks", "allowManagedHooksOnly", "disabledHooks"},
+			SteeringVariables: []string{bashVariable},
+		},
+
+		SessionVariable: "COPILOT_AGENT_SESSION_ID", ProjectVariable: projectVariable,
+		SteeringVariables: []string{
+			bashVariable, "COPILOT_HOME", "COPILOT_ALLOW_ALL", "COPILOT_CLI_DIST_DIR",
+			"COPILOT_CUSTOM_INSTRUCTIONS_DIRS",
+		},
+		KeyVariables: []string{"COPILOT_GITHUB_TOKEN", "COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BEARER_TOKEN"},
+		KeyAdvice:    "run `copilot login`, or use COPILOT_PROVIDER_API_KEY_COMMAND",
+
+		JSON: jsonOptions(),
+	}
+}
+
+// Client implements agent.Agent.
+func (Agent) Client(event string) guard.Client { return Client{Event: event} }
+
+func jsonOptions() jsonmask.Options {
+	return jsonmask.Options{
+		Notices:       []jsonmask.Notice{{Open: "[", Word: "truncated", Close: "]"}},
+		MediaTypeKeys: []string{"type", "mimeType"},
+		MediaDataKeys: []string{"data", "blob"},
+	}
+}
+
+func configDir() string             { return agent.Folder("COPILOT_HOME", ".copilot") }
+func serversFile(dir string) string { return filepath.Join(dir, "mcp-config.json") }

@@ -1,0 +1,57 @@
+package copilot
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/sec/sec/guard/agent"
+	"github.com/sec/sec/internal/files"
+)
+
+// Prove implements agent.Agent.
+func (Agent) Prove(c agent.Canary) []agent.Finding {
+	result := map[string]any{"textResultForLlm": c.Value}
+	reply := c.Hook(map[string]any{"toolName": "view", "toolResult": result}, postToolUse)
+	hooks := c.Judge("command hooks", reply, "a tool's result").Unless(gjson.GetBytes(reply, "systemMessage").Str)
+	prompt := c.Hook(map[string]any{"transformedPrompt": c.Value}, promptTransformed)
+	return []agent.Finding{proveSource(c), c.ProveServer(), hooks, c.Judge("prompt hook", prompt, "a prompt")}
+}
+
+// proveSource runs a command as the client would.
+func proveSource(c agent.Canary) agent.Finding {
+	const layer, covers = "shell wrapper", "a command's output"
+	if startsInBashsPlace() {
+		out := c.Run(nil, "env", "-u", projectVariable, c.Site.ShellScript(), "--norc", "-c", agent.EchoCanary)
+		return c.Judge(layer, out, covers)
+	}
+	call := map[string]any{"toolName": "bash", "toolArgs": map[string]any{"command": "eval \"$SEC_DOCTOR_LINE\""}}
+	command := gjson.GetBytes(c.Hook(call, preToolUse), "modifiedArgs.command").Str
+	return c.Judge(layer, c.Run(nil, "env", "SEC_DOCTOR_LINE="+agent.EchoCanary, "bash", "-c", command), covers)
+}
+
+// Review implements agent.Agent.
+func (a Agent) Review(exam agent.Exam) []agent.Finding {
+	config, findings := agent.ReadConfig(a, exam)
+	if !exam.Installed {
+		return findings
+	}
+	for _, s := range config.Files {
+		if s.Get("disableAllHooks").Bool() {
+			findings = append(findings, agent.Defeat("disableAllHooks", s.Path, "turns hooks off", "remove it"))
+		}
+	}
+	if path := os.Getenv(bashVariable); startsInBashsPlace() && !files.Exists(path) {
+		findings = append(findings,
+			agent.Defeat(bashVariable, "the environment", "names a script that is gone", exportBashPath(exam.Site)))
+	}
+	all := slices.Clone(config.Files)
+	for _, name := range []string{".mcp.json", ".github/mcp.json"} {
+		if s, err := agent.ReadCommentedSettings(filepath.Join(exam.Project, name)); err == nil {
+			all = append(all, s)
+		}
+	}
+	return append(findings, servers(a.Site("")).Review(serversFile(configDir()), all...)...)
+}
