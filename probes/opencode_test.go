@@ -38,6 +38,7 @@ func openCodeRead(name string) toolCall {
 // A start of the client costs seconds, so one scenario takes many ways. Each has a word of its own before the value.
 func TestOpenCodeMasks(t *testing.T) {
 	servers := `{mcp: {remote: {type: "remote", url: "` + modelURL + `/mcp"}, demo: {type: "local",
+  environment: {DYLD_LIBRARY_PATH: "/none"},
   command: ["jq", "-c", "--unbuffered", "--rawfile", "text", "server.txt", $server]}}}`
 	openCode.runScenarios(t, []scenario{
 		{name: "results and prompts", before: openCodeConfig(servers), prompt: "typed {{VALUE}}", needs: []string{"rg"},

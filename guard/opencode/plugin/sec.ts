@@ -78,7 +78,14 @@ function wrapServers(servers: NonNullable<Config["mcp"]>, project: string): void
     if (!server.command || !program || program.endsWith("/sec/shell")) continue;
     const environment: Record<string, string> = { OPENCODE_SEC_PROJECT: project, ...server.environment };
     if (program === "opencode") environment.BUN_BE_BUN ??= "1"; // as the client would
-    servers[name] = { ...server, command: [join(dirname(script), "shell"), ...server.command], environment };
+    // macOS strips the loader's variables from a script's environment.
+    const stripped = Object.entries(environment).filter(([key]) => /^(DYLD_|LD_LIBRARY_PATH$)/.test(key));
+    const restore = stripped.length > 0 ? ["/usr/bin/env", ...stripped.map((pair) => pair.join("="))] : [];
+    servers[name] = {
+      ...server,
+      command: [join(dirname(script), "shell"), ...restore, ...server.command],
+      environment,
+    };
   }
 }
 
