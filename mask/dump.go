@@ -50,8 +50,8 @@ type dumpReader struct {
 	row       row
 	// column is where, in its line, the first cell of the last row lies. It is empty after a line with none.
 	column span
-	// cellsColumn is the same for rows of characters.
-	cellsColumn int
+	// cellLayout is that of the last row of characters.
+	cellLayout cellLayout
 	// open says that the last dump runs to the end of the text, and unfinished where a row starts that does.
 	open       bool
 	unfinished int
@@ -171,11 +171,13 @@ func (s *search) takeInDumps() {
 	kept := slices.DeleteFunc(s.hits, func(h hit) bool {
 		i, _ := slices.BinarySearchFunc(inRows, h.Start+1, func(m Match, at int) int { return m.End - at })
 		at, added := h.Start, 0
+		amidRows := 0 < i && i < len(inRows) && inRows[i].Start-inRows[i-1].End <= maxMargin
 		for ; i < len(inRows) && inRows[i].Start < h.End; i++ {
 			added += keptCount(s.text[at:max(at, inRows[i].Start)])
 			at = inRows[i].End
 		}
-		return at > h.Start && added+keptCount(s.text[min(at, h.End):h.End]) <= maxAdded
+		overlaps := at > h.Start
+		return (overlaps || amidRows) && added+keptCount(s.text[min(at, h.End):h.End]) <= maxAdded
 	})
 	s.hits = append(kept, s.inDumps...)
 }

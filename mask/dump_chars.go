@@ -2,6 +2,7 @@ package mask
 
 import (
 	"bytes"
+	"iter"
 	"strings"
 )
 
@@ -9,6 +10,12 @@ import (
 
 // cellWidth is that of each byte in a row of od -c.
 const cellWidth = 4
+
+// A cellLayout tells the rows of characters from those in octal that od may put between them.
+type cellLayout struct {
+	column   int
+	noOffset bool
+}
 
 // readCharacters decodes the line that starts at an offset if it is a row of cells, and returns the start of the next.
 func (d *dumpReader) readCharacters(line int) (next int, ok bool) {
@@ -22,23 +29,37 @@ func (d *dumpReader) readCharacters(line int) (next int, ok bool) {
 	if !goesOn && !bytes.Contains(label, []byte("   ")) {
 		return 0, false
 	}
-	// The cells begin with the line, or after an offset or a margin.
-	for at := line; at < line+len(label); at++ {
-		if d.text[at] != ' ' || at > line && d.text[at-1] == ' ' {
-			continue
-		}
+	for at := range d.cellStarts(line, label) {
 		end, spacedOut := d.readCells(one, at)
 		if end == len(d.text) && spacedOut > 0 {
 			d.unfinished = min(d.unfinished, at)
 		}
-		aligned := goesOn && at-line == d.cellsColumn && end > at
+		layout := cellLayout{at - line, label[0] == ' '}
+		aligned := goesOn && layout == d.cellLayout && end > at
 		if next = d.lineEndAt(end); next > 0 && (aligned || spacedOut >= minCells) {
-			d.cellsColumn = at - line
+			d.cellLayout = layout
 			return next, true
 		}
 		one.bytes, one.cells = one.bytes[:start], one.cells[:start]
 	}
 	return 0, false
+}
+
+// cellStarts yields where the cells may begin in a line that starts with label.
+func (d *dumpReader) cellStarts(line int, label []byte) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		// Under a row in another format, blanks take the offset's place.
+		blanks := len(label) - len(bytes.TrimLeft(label, " "))
+		if under := d.column.end - cellWidth; 0 < under && under < blanks && !yield(line+under) {
+			return
+		}
+		for i, c := range label {
+			afterWord := i == 0 || label[i-1] != ' '
+			if c == ' ' && afterWord && !yield(line+i) {
+				return
+			}
+		}
+	}
 }
 
 // lineEndAt returns the start of the next line if the line or the text ends at an offset, or else 0.

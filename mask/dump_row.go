@@ -147,13 +147,22 @@ func (d *dumpReader) readRow(at int) bool {
 	if len(r.numbers) == 0 {
 		return false
 	}
-	if r.end = at; len(d.text)-at <= len("-0x") && consistsOf(d.text[at:], inList) {
-		r.end = len(d.text) // a number is on its way
+	if r.end = at; d.isCutShort(at) {
+		r.end = len(d.text)
 	}
 	if r.offset = d.followsOffset(r.numbers[0].start); !r.offset && !r.listed {
 		d.dropOffset()
 	}
 	return true
+}
+
+// isCutShort reports whether the text from an offset on is the start of a number or of a colour code.
+func (d *dumpReader) isCutShort(at int) bool {
+	rest := d.text[at:]
+	if len(rest) > 0 && rest[0] == escape {
+		return readUnit(rest, 0, 1).open
+	}
+	return len(rest) <= len("-0x") && consistsOf(rest, inList)
 }
 
 // dropOffset takes the offset off d.row, if its width tells one from the numbers after it.
@@ -220,7 +229,7 @@ func (d *dumpReader) pastSeparators(n number) int {
 	}
 	for at < min(len(text), n.end+maxMargin) {
 		switch c := text[at]; {
-		case c == ' ', comma && (c == '\t' || isBreak(c)):
+		case c == ' ', c == '\'' && n.prefixed, comma && (c == '\t' || isBreak(c)):
 			at++
 		case c == ',' && !comma:
 			at, comma, d.row.listed = at+1, true, true
@@ -244,7 +253,7 @@ func (d *dumpReader) onlySeparators(from, to int) bool {
 		}
 		if c := d.text[at]; c == '\\' && isBlankEscape(d.text[at+1]) {
 			at++
-		} else if strings.IndexByte(" \t\r\n,-", c) < 0 {
+		} else if strings.IndexByte(" \t\r\n,-'", c) < 0 {
 			return false
 		}
 	}

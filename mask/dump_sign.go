@@ -14,15 +14,20 @@ const (
 	signLength = 16
 )
 
-// colouredRow is how a row of xxd begins on a terminal, where each byte has a colour.
-const colouredRow = "0: \x1b["
-
 // firstSign returns the offset of the next sign of a dump before to, or else one at or past to.
+// On a terminal, xxd, jq and Node colour each number, so there a row that follows a colour code is a sign too.
 func (d *dumpReader) firstSign(to int, coloured bool) int {
-	if coloured && d.sampled < to {
-		from := max(d.read, d.sampled-len(colouredRow))
-		if skipped := bytes.Index(d.text[from:to], []byte(colouredRow)); skipped >= 0 {
-			return d.firstPlainSign(from + skipped)
+	for at := max(d.read, d.sampled); coloured && at < to; at++ {
+		skipped := bytes.IndexByte(d.text[at:to], escape)
+		if skipped < 0 {
+			break
+		}
+		at = d.pastColours(at + skipped)
+		if at < len(d.text) && d.readRow(at) {
+			if len(d.row.numbers) >= minCells || d.row.offset {
+				return d.firstPlainSign(min(at, to))
+			}
+			at = d.row.end - 1
 		}
 	}
 	return d.firstPlainSign(to)
@@ -94,7 +99,7 @@ func (d *dumpReader) spacedOutAt(at int) bool {
 }
 
 // inList is what rows and lists of numbers are made of.
-var inList = byteSet{hexDigits[0] | breakBits | 1<<' ' | 1<<'\t' | 1<<',' | 1<<'-', hexDigits[1] | 1<<('x'-64)}
+var inList = byteSet{hexDigits[0] | breakBits | 1<<' ' | 1<<'\t' | 1<<',' | 1<<'-' | 1<<'\'', hexDigits[1] | 1<<('x'-64)}
 
 // confirmSign looks round a sign for several numbers in a row, or an offset before one.
 // It also returns how far it looked.
@@ -119,7 +124,7 @@ func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
 		switch c := text[end]; {
 		case c > '-':
 			width++
-		case c == ',' && d.index != nil:
+		case c == ',' && d.index != nil && len(d.index.blind) == 0:
 			return d.skimList(start)
 		case width > maxWordDigits, c == '-' && width > 2:
 			numbers, digits, width = 0, 0, 0

@@ -31,7 +31,8 @@ func (d *dumpReader) skimList(start int) (end int, likely bool) {
 			break
 		}
 	}
-	return end, false
+	// More of the list may follow, and make a match of its end.
+	return end, end+1 >= len(text)
 }
 
 // What a byte is in a list, beside a digit's value in the low four bits.

@@ -300,7 +300,7 @@ func (l *formList) add(f form, data []byte, fragment int) {
 	if fragment > 0 {
 		f.fragment = f.chars(fragment)
 	}
-	f.seed = f.seedLength()
+	f.seed = f.seedLength(len(data))
 	encoded := f.encoding == inBase64 || f.encoding == inHex
 	if encoded && fragment >= largeEncodedFragment && len(data) > 2*fragment {
 		unspelled := f
@@ -315,14 +315,14 @@ func (l *formList) add(f form, data []byte, fragment int) {
 	l.forms = append(l.forms, f)
 }
 
-// seedLength returns the shortest row that the index is made to find.
-func (f *form) seedLength() int {
+// seedLength returns the shortest row that the index is made to find, if f spells so many bytes.
+func (f *form) seedLength(size int) int {
 	switch {
 	case f.encoding == asWord:
 		return 0
 	case !f.small, !f.secret, f.twice:
 		return f.fragment
-	case f.encoding == asIs:
+	case f.encoding == asIs, f.encoding == inBase64 && f.chars(size) < 2*minFragment:
 		return shortShown
 	}
 	return minFragment

@@ -133,7 +133,7 @@ func (x *index) tierOf(f *form) *tier {
 
 // window returns how many consecutive characters of f the long tier must find, or 0 for all.
 func (f *form) window() int {
-	if f.encoding != asIs && f.seed > 0 && f.seed < f.last-f.first {
+	if f.seed > shortShown && f.seed < f.last-f.first {
 		return f.seed
 	}
 	return f.fragment

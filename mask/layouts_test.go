@@ -86,6 +86,9 @@ var dumpers = []printer{
 	{"Go's %#v", listed("[]byte{", ", ", "}", func(c byte) string { return fmt.Sprintf("%#x", c) })},
 	{"Java", listed("[", ", ", "]", func(c byte) string { return strconv.Itoa(int(int8(c))) })},
 	{"JSON", listed(`{"data":[`, ",", "]}", decimal)},
+	{"xxd -i", inRows(12, func(_ int, row []byte) string { return " " + eachByte(" %#02x,")(string(row)) })},
+	{"Python's hex", listed("['", "', '", "']", func(c byte) string { return fmt.Sprintf("%#x", c) })},
+	{"Node on a terminal", listed("[ \x1b[33m", "\x1b[39m, \x1b[33m", "\x1b[39m ]", decimal)},
 	{"jq", listed("[\n  ", ",\n  ", "\n]", decimal)},
 }
 

@@ -157,7 +157,10 @@ func (s *search) rowAbove(f *form, start point) (best alignment, found bool) {
 		origin := point{at, index}
 		row := alignment{f, al.extend(origin, backward, f.first), reach{point: origin, sure: origin}}
 		enough := index-row.start.sure.index >= f.chars(minRow) || row.start.index == f.first
-		if enough && (!found || row.start.index < best.start.index) {
+		// Of two like rows in a table, the one in this row's column is the further left.
+		nearer := row.start.index == best.start.index && at-above > start.at-line
+		better := !found || row.start.index < best.start.index || nearer
+		if enough && better {
 			best, found = row, true
 		}
 	}

@@ -74,13 +74,14 @@ func TestEveryPrintingIsMasked(t *testing.T) {
 
 // A layout has the same masked form whatever the value's random characters are, so nothing of them is left.
 func TestEveryLayoutIsMasked(t *testing.T) {
-	for seed := range seeds(*rounds/2, []uint64{15, 43, 317, 598, 1102, 6615, 8207}) {
+	for seed := range seeds(*rounds/2, []uint64{15, 43, 317, 598, 1102, 2075, 6615, 8207}) {
 		template := pick(seeded(seed), templates[:9])
 		var shown, hidden [2]string
 		var how string
 		for i := range shown {
 			value := fillIn(seeded(seed<<1|uint64(i)), template)
 			shown[i], how = layOut(seeded(^seed), value)
+			shown[i] += strings.Repeat("\nand so on", 20)
 			// In UTF-16, a zero at the edge may go with either neighbour.
 			hidden[i] = strings.ReplaceAll(masked(matcherOf(value), shown[i]), "\x00", "")
 		}

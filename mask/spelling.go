@@ -103,7 +103,8 @@ func otherCharsets(text []byte, large bool) [][]byte {
 	}
 	spellings := [][]byte{text, latin1}
 	if len(text) >= minAnyCase && !large {
-		spellings = append(spellings, bytes.ToLower(text), bytes.ToUpper(text))
+		upper := bytes.ToUpper(text)
+		spellings = append(spellings, bytes.ToLower(text), upper, bytes.ReplaceAll(upper, []byte("ß"), []byte("SS")))
 	}
 	return distinct(spellings)[1:]
 }

@@ -231,7 +231,10 @@ func (s *search) base64Edge(f *form, edge point, direction int) point {
 
 // withWholeCharacters widens text in UTF-16 over the zero that belongs to its last or first character.
 func (s *search) withWholeCharacters(text span) span {
-	if text.end-text.start < 2 || s.text[text.start+1] != 0 && s.text[text.end-2] != 0 {
+	if s.inDump || text.end-text.start < 2 {
+		return text
+	}
+	if s.text[text.start+1] != 0 && s.text[text.end-2] != 0 {
 		return text
 	}
 	switch odd := (text.end-text.start)%2 == 1; {

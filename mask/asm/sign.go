@@ -6,12 +6,15 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+// rowBits has a bit for each high half that a member has. The top bit stays free, since bytes compare with a sign.
+var rowBits = [8]byte{0: 1 << 0, 2: 1 << 2, 3: 1 << 3, 4: 1 << 4, 6: 1 << 6, 7: 1 << 1}
+
 // nibbleTables returns two tables, for a byte's low and high half, whose entries share a bit only for members.
 func nibbleTables(name, members string) (low, high reg.VecVirtual) {
 	var lows, highs [16]byte
 	for _, c := range []byte(members) {
-		highs[c>>4] = 1 << (c >> 4)
-		lows[c&15] |= 1 << (c >> 4)
+		highs[c>>4] = rowBits[c>>4]
+		lows[c&15] |= highs[c>>4]
 	}
 	low, high = YMM(), YMM()
 	VBROADCASTI128(data(name+"Low", lows[:]), low)
@@ -52,7 +55,7 @@ func findSign() {
 	Doc("findSign returns the first offset from at where a dump may be, or one at or past limit.",
 		"It reads a block past limit.")
 	text, at, limit := Load(Param("text"), GP64()), Load(Param("at"), GP64()), Load(Param("limit"), GP64())
-	low, high := nibbleTables("inList", "0123456789abcdefABCDEFx \t\r\n,-")
+	low, high := nibbleTables("inList", "0123456789abcdefABCDEFx \t\r\n,-'")
 	lowNibble, space, colon, zero := repeated("lowNibble", 15), repeated("space", ' '), repeated("colon", ':'), YMM()
 	VPXOR(space, space, zero)
 	inList, digits, spaces, colons := newHistory(), newHistory(), newHistory(), newHistory()
