@@ -149,8 +149,12 @@ func (g *Grant) addAll() error {
 	if k.Served() {
 		return g.addAllServed()
 	}
-	if _, err := k.scope.Target(); err != nil {
+	nearest, err := k.scope.Target()
+	if err != nil {
 		return err
+	}
+	if chosen := k.scope.Chosen(); chosen.passesOverFor(nearest) {
+		g.Notes = append(g.Notes, chosen.noStore().Error())
 	}
 	byName := map[string]bool{}
 	for _, found := range g.given {

@@ -43,7 +43,9 @@ type Known struct {
 	// handing are the stores in which a name is looked up, and noneHanding says why there is none.
 	handing     []string
 	noneHanding error
-	shapes      *Shapes
+	// absent are the stores that were read from git, as they are not checked out.
+	absent []*store.Store
+	shapes *Shapes
 	// server is nil but in a box, and offer is what it has for this folder.
 	server *remote.Finder
 	offer  remote.Offer
@@ -101,7 +103,7 @@ func Load(scope Scope) (*Known, error) {
 	}
 	k.remember()
 
-	for _, s := range k.Stores {
+	for _, s := range slices.Concat(k.Stores, k.absent) {
 		for _, entry := range s.Entries {
 			if !entry.Clear {
 				k.add(entry.Name, entry.Value)
@@ -118,13 +120,14 @@ func Load(scope Scope) (*Known, error) {
 }
 
 func (k *Known) readStores() error {
-	others, fault := k.territory.stores(k.memory.Places())
+	others, absent, fault := k.territory.stores(k.memory.Places())
 	k.note(fault)
+	k.absent = k.readAbsent(absent)
 	if len(others) > maxStores {
 		others = others[:maxStores]
 		k.note(fmt.Errorf("this project has more than %d stores, and only the nearest are masked", maxStores))
 	}
-	for _, path := range distinct(slices.Concat(k.handing, others, []string{store.UserPath()})) {
+	for _, path := range distinct(slices.Concat(k.handing, others, store.UserPaths())) {
 		keys, handing := k.scope.Keys, slices.Contains(k.handing, path)
 		if !handing {
 			keys = keys.Unasked()
@@ -168,7 +171,10 @@ func (k *Known) addInherited() {
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
 		// The age keys are known already, without the comments round them.
-		if name == store.KeyVariable || value == "" || isPlaceholder(value) {
+		if name == store.KeyVariable || value == "" {
+			continue
+		}
+		if isPlaceholder(value) || secret.IsManagerReference(value) {
 			continue
 		}
 		if secret.Variable(name, value) || k.Settings.SecretVariable(name) {
@@ -243,7 +249,7 @@ func (k *Known) Elsewhere() (offers []Offer) {
 	onTheWay := k.territory.onTheWay()
 	for _, s := range k.Stores {
 		env, ok := store.EnvironmentOf(s.Path)
-		isOffered := ok && !store.IsUserStore(s.Path) && !slices.Contains(k.handing, s.Path)
+		isOffered := ok && !slices.Contains(store.UserPaths(), s.Path) && !slices.Contains(k.handing, s.Path)
 		if !isOffered || len(s.Entries) == 0 {
 			continue
 		}

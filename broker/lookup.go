@@ -3,6 +3,7 @@ package broker
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/sec/sec/internal/hint"
@@ -93,6 +94,11 @@ func (k *Known) notFound(name string, names []string) error {
 	chosen := k.scope.Chosen()
 	if _, err := chosen.Target(); k.noneHanding != nil || err != nil && len(chosen.untrusted()) > 0 {
 		return err
+	}
+	own := k.opened(store.UserPath())
+	if own != nil && own.Has(name) && store.AnyoneCanWrite(filepath.Dir(own.Path)) {
+		err := errors.New("your own store is skipped, since any user can write to its folder")
+		return hint.With(err, "chmod o-w %s", hint.Quote(filepath.Dir(own.Path)))
 	}
 	err := store.NotFound(name, names, len(k.KnownOnly().Find([]byte(name))) > 0)
 	for _, offer := range k.Elsewhere() {

@@ -3,8 +3,10 @@ package broker
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -74,9 +76,9 @@ func (s Scope) recordsOf(from *store.Store, entries []store.Entry, now memory.Ti
 	if !store.IsUserStore(path) {
 		home = homeOf(filepath.Dir(path))
 	}
-	local := from.OpensLocally(s.Keys)
+	local, r := from.OpensLocally(s.Keys), memory.Record{Store: path, Home: home, Lineage: from.Lineage(), Seen: now}
 	for _, entry := range entries {
-		r := memory.Record{Store: path, Name: entry.Name, Home: home, Value: entry.Value, Clear: entry.Clear, Seen: now}
+		r.Name, r.Value, r.Clear = entry.Name, entry.Value, entry.Clear
 		var err error
 		if !local {
 			r.Value, r.Digest, err = from.Envelope(entry.Value)
@@ -98,8 +100,13 @@ func (s Scope) placeOf(from *store.Store, now memory.Time) memory.Place {
 	if dirs := s.dirs(); place.Named && len(dirs) > 0 && !paths.Within(paths.Project(dirs[0]), place.Path) {
 		dir = dirs[0]
 	}
-	if !store.IsUserStore(place.Path) {
-		place.Home = homeOf(dir)
+	if store.IsUserStore(place.Path) {
+		return place
+	}
+	place.Home = homeOf(dir)
+	place.Clone = git.Fingerprint(place.Home)
+	if inClone, ok := strings.CutPrefix(place.Path, paths.Project(dir)+"/"); ok {
+		place.InClone = inClone
 	}
 	return place
 }
@@ -139,9 +146,13 @@ func (k *Known) isUpToDate(s *store.Store, now memory.Time) bool {
 	})
 }
 
-// isReadOnly reports whether err is what an agent's sandbox or a read-only home gives, which is no fault.
+// isReadOnly reports whether err is what an agent's sandbox, a read-only home or none at all gives, which is no fault.
 func isReadOnly(err error) bool {
-	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		return true
+	}
+	home, missing := os.Stat(paths.Home())
+	return missing != nil || !home.IsDir()
 }
 
 // keep adds records to the memory, or where that cannot be written, leaves them for a process that can.
@@ -176,8 +187,10 @@ func (k *Known) keepAsked(records []memory.Record, renewAfter time.Duration) {
 // addRemembered adds the values that only the memory has. A clone is untrusted, and a word that is secret in one
 // project is code in another. So outside its own, a value counts only if it is random and was asked for here.
 func (k *Known) addRemembered() {
-	present := map[string]bool{}
-	for _, s := range k.Stores {
+	// A store's values are its project's wherever it was cloned or moved to, and so are those of a moved clone.
+	present, lineages, formerHomes := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, s := range slices.Concat(k.Stores, k.absent) {
+		lineages[s.Lineage()] = true
 		for _, entry := range s.Entries {
 			present[entry.Value.Reveal()] = true
 		}
@@ -185,13 +198,16 @@ func (k *Known) addRemembered() {
 	named := map[string]bool{}
 	for _, place := range k.memory.Places() {
 		named[place.Path] = named[place.Path] || place.Named && k.territory.has(place)
+		if _, ok := k.territory.counterpart(place); ok {
+			formerHomes[place.Home] = true
+		}
 	}
 	for _, r := range k.memory.Records() {
 		if r.Digest != "" || r.Clear || present[r.Value.Reveal()] {
 			continue
 		}
-		isOwn := named[r.Store] || k.territory.owns(r.Home)
-		if isOwn {
+		hasMovedHere := lineages[r.Lineage] || formerHomes[r.Home]
+		if hasMovedHere || named[r.Store] || k.territory.owns(r.Home) {
 			k.add(r.Name, r.Value)
 		} else if r.Asked {
 			k.Values = append(k.Values, mask.Value{Name: r.Name, Data: r.Value.Bytes(), RandomOnly: true})

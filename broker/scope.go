@@ -98,8 +98,10 @@ func (s Scope) Stores() ([]string, error) {
 		return []string{store.UserPath()}, nil
 	}
 	found := s.projectStores()
-	if s.Env == "" && files.Exists(store.UserPath()) && !slices.ContainsFunc(found, store.IsUserStore) {
-		found = append(found, store.UserPath())
+	own := store.UserPath()
+	isUsable := s.Env == "" && files.Exists(own) && !store.AnyoneCanWrite(filepath.Dir(own))
+	if isUsable && !slices.ContainsFunc(found, store.IsUserStore) {
+		found = append(found, own)
 	}
 	if len(found) == 0 {
 		return nil, s.noStore()
@@ -146,13 +148,25 @@ func (s Scope) Target() (string, error) {
 	return found[0], nil
 }
 
-// Writable is Target, but makes the user's store if that is chosen and missing.
+// Writable is Target, but makes the user's store if that is chosen and missing. It
+// does not pass over a store that is not trusted, which is the one that the user means.
 func (s Scope) Writable() (string, error) {
 	path, err := s.Target()
-	if err == nil && s.User {
-		err = store.CreateUsers(store.AllKeys())
+	switch {
+	case err != nil:
+		return "", err
+	case s.User:
+		return path, store.CreateUsers(store.AllKeys())
+	case s.Chosen().passesOverFor(path):
+		return "", s.Chosen().noStore()
 	}
-	return path, err
+	return path, nil
+}
+
+// passesOverFor reports whether a store that is nearer than the one at path is skipped.
+func (s Scope) passesOverFor(path string) bool {
+	skipped := s.untrusted()
+	return len(skipped) > 0 && paths.Within(filepath.Dir(path), skipped[0])
 }
 
 // InitPath returns where the chosen store is or should be made. In a repository that is beside the nearest

@@ -2,6 +2,7 @@ package broker
 
 import (
 	"bytes"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -19,8 +20,9 @@ import (
 // A territory is the projects that some folders lie in: their repositories, and those round them.
 type territory struct {
 	dirs []string
-	// roots are the work trees, innermost first, and homes what the memory calls their projects.
-	roots, homes []string
+	// roots are the work trees, innermost first. Each has a home, which is
+	// what the memory calls its project, and the fingerprint of its clone.
+	roots, homes, clones []string
 }
 
 func territoryOf(dirs []string) territory {
@@ -35,7 +37,8 @@ func territoryOf(dirs []string) territory {
 	}
 	t.roots = distinct(t.roots)
 	for _, root := range t.roots {
-		t.homes = append(t.homes, git.CommonDir(root))
+		home := git.CommonDir(root)
+		t.homes, t.clones = append(t.homes, home), append(t.clones, git.Fingerprint(home))
 	}
 	return t
 }
@@ -66,6 +69,19 @@ func (t territory) has(p memory.Place) bool {
 	return t.owns(p.Home) && (p.Named || slices.ContainsFunc(t.dirs, holds))
 }
 
+// counterpart returns where a store that the memory knows of would lie in the territory, if it was
+// seen in the same clone: in another of its work trees, or before its folder was moved or renamed.
+func (t territory) counterpart(p memory.Place) (path string, ok bool) {
+	i := slices.Index(t.clones, p.Clone)
+	if i < 0 || p.Clone == "" {
+		return "", false
+	}
+	if p.InClone == "" {
+		return p.Path, p.Named
+	}
+	return filepath.Join(t.roots[i], p.InClone), true
+}
+
 // onTheWay returns the stores of all environments in the folders from here upward.
 func (t territory) onTheWay() (found []string) {
 	for _, dir := range t.dirs {
@@ -76,12 +92,17 @@ func (t territory) onTheWay() (found []string) {
 	return distinct(found)
 }
 
-// above returns the default store of each folder beyond those, which a nested repository would hide.
+// above returns the stores of the folders beyond those, which a nested
+// repository would hide. Outside any repository, only a default one counts.
 func (t territory) above() (found []string) {
 	for _, dir := range t.dirs {
 		for home := paths.Resolved(paths.Home()); dir != home && dir != filepath.Dir(dir); {
 			dir = filepath.Dir(dir)
-			if path := filepath.Join(dir, store.FileName); files.Exists(path) && !store.AnyoneCanWrite(dir) {
+			path := filepath.Join(dir, store.FileName)
+			holdsDir := func(root string) bool { return paths.Within(root, dir) }
+			if len(t.roots) > 1 && slices.ContainsFunc(t.roots, holdsDir) {
+				found = append(found, storesIn(dir)...)
+			} else if files.Exists(path) && !store.AnyoneCanWrite(dir) {
 				found = append(found, path)
 			}
 		}
@@ -114,17 +135,18 @@ func isStoreName(path []byte) bool {
 	return ok
 }
 
-// tracked returns the stores that git tracks in the work tree at root and its submodules, with no walk of the tree.
-func tracked(root string) (found []string, err error) {
+// tracked returns what git tracks of stores in the work tree at root and its submodules, with no walk of the tree.
+func tracked(root string) (found []indexed, err error) {
 	var submodules []string
-	unread := git.EachTracked(root, func(path []byte, submodule bool) {
-		if !submodule && !isStoreName(path) || !filepath.IsLocal(string(path)) {
+	unread := git.EachEntry(root, func(e git.Entry) {
+		mayLeadToStore := e.Submodule || e.Folded || isStoreName(e.Path)
+		if !mayLeadToStore || !filepath.IsLocal(string(e.Path)) {
 			return
 		}
-		if absolute := filepath.Join(root, string(path)); submodule {
+		if absolute := filepath.Join(root, string(e.Path)); e.Submodule {
 			submodules = append(submodules, absolute)
 		} else {
-			found = append(found, absolute)
+			found = append(found, indexed{root, absolute, hex.EncodeToString(e.Object), e.Folded})
 		}
 	})
 	if unread != nil {
@@ -141,20 +163,31 @@ func tracked(root string) (found []string, err error) {
 	return found, err
 }
 
-// stores returns every store of the territory that exists, those on the way first. With an error it returns the rest.
-func (t territory) stores(remembered []memory.Place) (found []string, err error) {
+// stores returns every store of the territory that exists, those on the way first,
+// and what git has that is not checked out. With an error it returns the rest.
+func (t territory) stores(remembered []memory.Place) (found []string, absent []indexed, err error) {
 	found = append(t.onTheWay(), t.above()...)
 	for _, place := range remembered {
 		if t.has(place) {
 			found = append(found, place.Path)
 		}
+		if path, ok := t.counterpart(place); ok {
+			found = append(found, path)
+		}
 	}
 	for _, root := range t.roots {
-		more, unread := tracked(root)
-		found, err = append(found, more...), errors.Join(err, unread)
+		entries, unread := tracked(root)
+		err = errors.Join(err, unread)
+		for _, e := range entries {
+			if e.isFolder || !files.Exists(e.path) {
+				absent = append(absent, e)
+			} else {
+				found = append(found, e.path)
+			}
+		}
 	}
 	isNone := func(path string) bool { return !files.Exists(path) || store.IsUserStore(path) }
-	return slices.DeleteFunc(distinct(found), isNone), err
+	return slices.DeleteFunc(distinct(found), isNone), absent, err
 }
 
 // ProjectStores returns every store of the project, whatever its folder or environment: those that git
@@ -166,7 +199,7 @@ func (s Scope) ProjectStores() []string {
 	}
 	t := territoryOf(dirs[:1])
 	remembered, _ := s.openMemory()
-	found, _ := t.stores(remembered.Places())
+	found, _, _ := t.stores(remembered.Places())
 	project, onTheWay := paths.Project(dirs[0]), t.onTheWay()
 	return slices.DeleteFunc(found, func(path string) bool {
 		return !paths.Within(project, path) && !slices.Contains(onTheWay, path)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/sec/sec/broker/memory"
 	"github.com/sec/sec/internal/hint"
@@ -137,113 +136,6 @@ func (e *Editor) Introduce() {
 		}
 		e.keepWritten(held)
 	}
-}
-
-// Restored describes a value that was brought back.
-type Restored struct {
-	// Taken is when it was seen to have left the store.
-	Taken time.Time
-	// Replaced says that the name had another value, and Others counts those that are still remembered for it.
-	Replaced bool
-	Others   int
-}
-
-// Restore brings back the value that was last taken from the name. The one that it displaces goes
-// to the end of the line, so that restoring again and again reaches each value that is remembered.
-func (e *Editor) Restore(name string) (restored Restored, err error) {
-	var earlier []memory.Record
-	var displaced store.Value
-	err = e.Update(func(d *store.Draft) error {
-		current := d.Before
-		// What git has taken is noticed here, at the latest.
-		_ = e.memory.Change(patiently, func(c *memory.Contents) { e.scope.observe(c, current, memory.Now()) })
-		displaced, restored.Replaced = d.Get(name)
-		if earlier, err = e.earlierValues(name, displaced); err != nil {
-			return err
-		}
-		return d.Set(name, earlier[0].Value)
-	})
-	if err != nil {
-		return restored, err
-	}
-	restored.Taken, restored.Others = earlier[0].Seen.Time(), len(earlier)-1
-	if last := earlier[len(earlier)-1]; restored.Replaced {
-		restored.Others++
-		_ = e.memory.Change(patiently, func(c *memory.Contents) {
-			if r := newest(c.Records, last.Store, name); r != nil {
-				r.Left = cmp.Or(last.Left, last.Seen) - 1
-			}
-		})
-	}
-	return restored, nil
-}
-
-// newest returns the record of the value that left a name last, or nil.
-func newest(records []memory.Record, path, name string) (found *memory.Record) {
-	for i, r := range records {
-		isLater := found == nil || r.Left > found.Left
-		if r.Store == path && r.Name == name && isLater {
-			found = &records[i]
-		}
-	}
-	return found
-}
-
-// earlierValues returns, opened, the values other than present that a name has had, last taken first.
-func (e *Editor) earlierValues(name string, present store.Value) (found []memory.Record, err error) {
-	records, path := e.memory.Records(), paths.Resolved(e.Path)
-	slices.SortStableFunc(records, func(a, b memory.Record) int {
-		return cmp.Compare(cmp.Or(b.Left, b.Seen), cmp.Or(a.Left, a.Seen))
-	})
-	var names []string
-	for _, r := range records {
-		if r.Store != path {
-			continue
-		}
-		if names = append(names, r.Name); r.Name != name {
-			continue
-		}
-		if r.Digest != "" {
-			if r.Value, err = store.OpenEnvelope(e.Path, r.Value, e.scope.Keys); err != nil {
-				return nil, err
-			}
-		}
-		isSame := func(f memory.Record) bool { return f.Value.Equal(r.Value) }
-		if !r.Value.Equal(present) && !slices.ContainsFunc(found, isSame) {
-			found = append(found, r)
-		}
-	}
-	if len(found) > 0 {
-		return found, nil
-	}
-	err = fmt.Errorf("this machine remembers no earlier value of %s in %s",
-		store.Mention(name, "that name"), hint.Printable(e.Path))
-	if nearest := store.Nearest(name, names); nearest != "" && nearest != name {
-		return nil, hint.With(err, "did you mean %s?", nearest)
-	}
-	return nil, hint.With(err, "one that was committed is in git's history: git log -p -- %s", hint.Quote(e.Path))
-}
-
-// Remembers reports whether the memory has a value of the store's, or a caught one, under the name.
-func (e *Editor) Remembers(name string) bool {
-	return slices.ContainsFunc(e.memory.Records(), e.isNamed(name))
-}
-
-func (e *Editor) isNamed(names ...string) func(memory.Record) bool {
-	path := paths.Resolved(e.Path)
-	return func(r memory.Record) bool { return (r.Store == path || r.Caught()) && slices.Contains(names, r.Name) }
-}
-
-// Forget drops from the memory every value that the names have had in the store, or that was caught under them.
-// Copies under other names go too, but for one that may be all that is left of another store's value.
-func (e *Editor) Forget(names ...string) error {
-	isNamed, values := e.isNamed(names...), map[string]bool{}
-	for _, r := range e.memory.Records() {
-		values[r.Value.Reveal()] = values[r.Value.Reveal()] || isNamed(r)
-	}
-	return e.memory.Forget(patiently, func(r memory.Record) bool {
-		return isNamed(r) || values[r.Value.Reveal()] && !r.Uncommitted
-	})
 }
 
 // HoldsMarker reports whether a value is masked output, which must not be stored as if it were the secret. The

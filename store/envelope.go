@@ -45,3 +45,6 @@ func OpenEnvelope(path string, envelope Value, keys *Keys) (Value, error) {
 	entry, err := s.Get(envelopeName)
 	return entry.Value, err
 }
+
+// Lineage is equal for the versions and copies of one store, until its data key is rotated.
+func (s *Store) Lineage() string { return digest("lineage " + string(s.opened.cipher.key)) }

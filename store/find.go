@@ -35,7 +35,17 @@ func EnvironmentOf(path string) (env string, ok bool) {
 }
 
 // UserPath returns the path of the user's store, whether or not there is one.
-func UserPath() string { return filepath.Join(paths.Config(), FileName) }
+func UserPath() string { return paths.ConfigFile(FileName) }
+
+// UserPaths returns the user's stores that exist. There are two if one was made with XDG_CONFIG_HOME and one without.
+func UserPaths() (found []string) {
+	for _, dir := range paths.Configs() {
+		if path := filepath.Join(dir, FileName); files.Exists(path) {
+			found = append(found, path)
+		}
+	}
+	return found
+}
 
 // PreviousPath returns where the user's store keeps its version before the last write.
 func PreviousPath() string { return UserPath() + ".bak" }

@@ -80,7 +80,11 @@ func KeyPath() string {
 func AgeKeyFiles() []string {
 	found := withVariable(sopsage.SopsAgeKeyFileEnv, KeyPath())
 	macOS, other := usualConfigFolders()
-	for _, config := range []string{other, macOS} {
+	configs := []string{other, macOS}
+	for _, dir := range paths.Configs() {
+		configs = append(configs, filepath.Dir(dir))
+	}
+	for _, config := range configs {
 		file := filepath.Join(config, sopsage.SopsAgeKeyUserConfigPath)
 		if !slices.Contains(found, file) && files.Exists(file) {
 			found = append(found, file)

@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/getsops/sops/v3"
 
@@ -25,7 +26,8 @@ func readConflict(path, text string, keys *Keys) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{Path: path, Conflicted: true, Version: digest(text), opened: sides[0]}
+	opened := sides[slices.IndexFunc(sides, func(side *plain) bool { return side.cipher != nil })]
+	s := &Store{Path: path, Conflicted: true, Version: digest(text), opened: opened}
 	first := map[string]int{}
 	for _, side := range sides {
 		for _, n := range side.shown() {

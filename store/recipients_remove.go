@@ -66,9 +66,11 @@ func (l Leavers) needles() (words []string) {
 // MayOpen reports whether the store at path lists a leaver, or cannot be read to see.
 func (l Leavers) MayOpen(path string) bool {
 	text, err := readText(path)
-	if err != nil {
-		return true
-	}
+	return err != nil || l.AreIn(text)
+}
+
+// AreIn reports whether a store's text lists a leaver.
+func (l Leavers) AreIn(text string) bool {
 	if sides, err := parseSides(text); err == nil {
 		return slices.ContainsFunc(sides, func(d *document) bool { return slices.ContainsFunc(d.recipients(), l.has) })
 	}

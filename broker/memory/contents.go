@@ -35,8 +35,10 @@ type Record struct {
 	// Store is the path of the value's store. It is empty for a value that detection by shape has caught.
 	Store, Name string
 	// Home is the project that the value belongs to. It is empty for the user's store, which belongs to all.
-	Home  string
-	Value store.Value
+	Home string
+	// Lineage is the store's, which stays the same wherever the file is moved or cloned.
+	Lineage string
+	Value   store.Value
 	// Digest, unless empty, says that Value is an envelope, and tells its content from others.
 	Digest string
 	// Clear says that SOPS kept the value unencrypted, so that it can be restored but is not masked.
@@ -65,6 +67,8 @@ type Place struct {
 	Path string
 	// Home is the project in which it was used.
 	Home string
+	// Clone is the fingerprint of that project's clone, and InClone the store's path in its work tree, if it has those.
+	Clone, InClone string
 	// Version tells whether the file has changed since its values were recorded.
 	Version string
 	// Named says that sec made the store or was pointed at it.
@@ -88,7 +92,7 @@ func (c *Contents) Add(records ...Record) {
 		old := &c.Records[i]
 		old.Asked, old.Uncommitted = old.Asked || r.Asked, old.Uncommitted || r.Uncommitted
 		if r.Seen >= old.Seen {
-			old.Seen, old.Left, old.Clear, old.Home = r.Seen, r.Left, r.Clear, r.Home
+			old.Seen, old.Left, old.Clear, old.Home, old.Lineage = r.Seen, r.Left, r.Clear, r.Home, r.Lineage
 		}
 	}
 }
@@ -104,7 +108,7 @@ func (c *Contents) Observe(place Place, held []Record) {
 	c.Places = slices.DeleteFunc(c.Places, func(p Place) bool {
 		same := p.Path == place.Path && p.Home == place.Home
 		place.Named = place.Named || same && p.Named
-		return same
+		return same && p.Clone == place.Clone // the clone that was here before may have moved
 	})
 	c.Places = append(c.Places, place)
 }

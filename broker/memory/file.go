@@ -19,6 +19,7 @@ import (
 )
 
 const (
+	folderName = "memory"
 	// fileSuffix carries the version of the format: Contents as gob, encrypted.
 	fileSuffix    = ".v1"
 	damagedSuffix = ".damaged"
@@ -28,8 +29,6 @@ const (
 )
 
 var errDamaged = errors.New("it does not decrypt")
-
-func fileOf(key Key) string { return filepath.Join(Dir(), key.ID()+fileSuffix) }
 
 func belongsTo(key Key, path string) bool {
 	return strings.HasPrefix(filepath.Base(path), key.ID()+".")
@@ -76,20 +75,20 @@ func writeFile(path string, key Key, c Contents) error {
 }
 
 // setAsideIfDamaged makes way for a new file. One that merely cannot be read just now is never replaced.
-func setAsideIfDamaged(key Key) error {
-	_, err := readFile(fileOf(key), key)
+func setAsideIfDamaged(path string, key Key) error {
+	_, err := readFile(path, key)
 	if errors.Is(err, errDamaged) {
-		return os.Rename(fileOf(key), fileOf(key)+damagedSuffix)
+		return os.Rename(path, path+damagedSuffix)
 	}
 	return err
 }
 
 // removeStaleFiles removes the files of keys that have not been used for a lifetime, and what a killed write left.
-func removeStaleFiles() {
-	files.RemoveOlder(Dir(), Lifetime)
-	unfinished, _ := fs.Glob(os.DirFS(Dir()), ".*")
+func removeStaleFiles(dir string) {
+	files.RemoveOlder(dir, Lifetime)
+	unfinished, _ := fs.Glob(os.DirFS(dir), ".*")
 	for _, name := range unfinished {
-		os.Remove(filepath.Join(Dir(), name))
+		os.Remove(filepath.Join(dir, name))
 	}
 }
 
@@ -99,13 +98,13 @@ func unwritable(err error) error {
 }
 
 // lock gives up after patience, so that a process which was stopped while it held the lock stops no other.
-func lock(patience time.Duration) (unlock func(), err error) {
+func lock(dir string, patience time.Duration) (unlock func(), err error) {
 	const retryEvery = 2 * time.Millisecond
-	if err := os.MkdirAll(Dir(), 0o700); err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
 	for deadline := time.Now().Add(patience); ; time.Sleep(retryEvery) {
-		unlock, err = files.TryLock(Dir())
+		unlock, err = files.TryLock(dir)
 		if !errors.Is(err, files.ErrLocked) || time.Now().After(deadline) {
 			return unlock, err
 		}

@@ -12,7 +12,6 @@ package memory
 import (
 	"errors"
 	"io"
-	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
@@ -44,6 +43,8 @@ type Options struct {
 type Memory struct {
 	options Options
 	key     Key
+	// dir is the folder that is written to.
+	dir string
 	// own is the content of key's file, and others that of the other keys'.
 	own, others Contents
 	// pending is what sandboxed processes have left, in the files called left.
@@ -52,35 +53,51 @@ type Memory struct {
 }
 
 // Dir returns the memory's folder.
-func Dir() string { return filepath.Join(paths.State(), "memory") }
+func Dir() string { return filepath.Join(paths.State(), folderName) }
+
+// dirs returns Dir, and then the folder that it is for a process with other XDG variables.
+func dirs() (found []string) {
+	for _, state := range paths.States() {
+		found = append(found, filepath.Join(state, folderName))
+	}
+	return found
+}
 
 // Open reads the memory. With an error it still returns all that could be read.
 func Open(options Options) (*Memory, error) {
-	m := &Memory{options: options}
+	m := &Memory{options: options, dir: Dir()}
 	return m, m.read()
 }
 
 func (m *Memory) read() (err error) {
-	*m = Memory{options: m.options}
-	unread := append(filesIn(Dir()), m.leftFiles()...)
+	*m = Memory{options: m.options, dir: m.dir}
+	left := m.leftFiles()
+	unread := slices.Clone(left)
+	for _, dir := range dirs() {
+		unread = append(unread, filesIn(dir)...)
+	}
 	for key := range m.options.Keys {
-		into := &m.others
 		if m.key == nil {
-			m.key, into = key, &m.own
+			m.key = key
 		}
 		unread = slices.DeleteFunc(unread, func(path string) bool {
 			if !belongsTo(key, path) {
 				return false
 			}
 			contents, fault := readFile(path, key)
-			if filepath.Dir(path) == Dir() {
-				into.Records = append(into.Records, contents.Records...)
-				into.Places = append(into.Places, contents.Places...)
-				into.Decisions = append(into.Decisions, contents.Decisions...)
-				err = errors.Join(err, fault)
-			} else {
+			switch {
+			case slices.Contains(left, path):
 				m.pending.Add(contents.Records...)
 				m.left = append(m.left, path)
+			case path == m.file():
+				m.own, err = contents, errors.Join(err, fault)
+			default:
+				m.others.Records = append(m.others.Records, contents.Records...)
+				m.others.Places = append(m.others.Places, contents.Places...)
+				m.others.Decisions = append(m.others.Decisions, contents.Decisions...)
+				if filepath.Dir(path) == m.dir { // the other folder has a machine key of its own
+					err = errors.Join(err, fault)
+				}
 			}
 			return true
 		})
@@ -94,6 +111,8 @@ func (m *Memory) read() (err error) {
 	m.pending.expire(now)
 	return err
 }
+
+func (m *Memory) file() string { return filepath.Join(m.dir, m.key.ID()+fileSuffix) }
 
 // Records returns every record.
 func (m *Memory) Records() []Record {
@@ -112,13 +131,13 @@ func (m *Memory) Unsaved() bool { return len(m.left) > 0 }
 // Change edits the memory as it is now, under its lock, and saves what fits. It waits for the
 // lock no longer than patience. A file that does not decrypt is set aside, and a new one begun.
 func (m *Memory) Change(patience time.Duration, edit func(*Contents)) error {
-	unlock, err := lock(patience)
+	unlock, err := lock(m.dir, patience)
 	if err != nil {
 		return unwritable(err)
 	}
 	defer unlock()
 	if m.read() != nil {
-		if err := setAsideIfDamaged(m.key); err != nil {
+		if err := setAsideIfDamaged(m.file(), m.key); err != nil {
 			return err
 		}
 	}
@@ -126,14 +145,15 @@ func (m *Memory) Change(patience time.Duration, edit func(*Contents)) error {
 	edited.Add(m.pending.Records...)
 	edit(&edited)
 	edited.bound(m.options.Committed)
-	if err := writeFile(fileOf(m.key), m.key, edited); err != nil {
+	if err := writeFile(m.file(), m.key, edited); err != nil {
 		return unwritable(err)
 	}
 	for _, path := range m.left {
 		os.Remove(path)
 	}
 	m.own, m.pending, m.left = edited, Contents{}, nil
-	removeStaleFiles()
+	removeStaleFiles(m.dir)
+	paths.PutUpSignposts()
 	return nil
 }
 
@@ -144,11 +164,13 @@ func (m *Memory) Forget(patience time.Duration, match func(Record) bool) (err er
 		return err
 	}
 	for key := range m.options.Keys {
-		if _, err := os.Lstat(fileOf(key)); errors.Is(err, fs.ErrNotExist) || key.ID() == m.key.ID() {
-			continue
+		for _, dir := range dirs() {
+			alone := Options{Keys: slices.Values([]Key{key}), Committed: m.options.Committed}
+			other := Memory{options: alone, key: key, dir: dir}
+			if held, _ := readFile(other.file(), key); slices.ContainsFunc(held.Records, match) {
+				err = errors.Join(err, other.Change(patience, drop))
+			}
 		}
-		other := Memory{options: Options{Keys: slices.Values([]Key{key}), Committed: m.options.Committed}}
-		err = errors.Join(err, other.Change(patience, drop))
 	}
 	return errors.Join(err, m.read())
 }

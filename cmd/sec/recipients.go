@@ -186,6 +186,13 @@ func findLeavers(words []string, scope broker.Scope) (leavers store.Leavers, sto
 	if leavers, err = store.FindLeavers(words, stores); err != nil {
 		return leavers, nil, err
 	}
+	for path, text := range scope.AbsentStores() {
+		if leavers.AreIn(text) {
+			relative := scope.Relative(path)
+			err := fmt.Errorf("nobody was removed: %s lists them, and is not checked out", hint.Printable(relative))
+			return leavers, nil, hint.With(err, "run `git sparse-checkout add` for its folder, or commit its removal")
+		}
+	}
 	for _, path := range leavers.Search() {
 		if _, isStore := store.EnvironmentOf(path); isStore && !slices.Contains(stores, path) {
 			stores = append(stores, path) // one that git does not track yet

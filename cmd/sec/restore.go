@@ -14,7 +14,8 @@ func restoreCommand() *cli.Command {
 		Usage:     "bring back the value that the last rm, put or git restore took",
 		ArgsUsage: "NAME",
 		Description: `This machine remembers each value for 90 days. Run it again to go further back: the value
-that it replaces is kept too, and comes round last.
+that it replaces is kept too, and comes round last. If the store itself was deleted, first
+make it again with "sec init".
 
 Example:
    sec restore API_TOKEN`,

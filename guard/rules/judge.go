@@ -21,22 +21,23 @@ type judge struct {
 	verdict  Verdict
 	bypassed bool
 
-	secrets   []exposure          // by the number of their mark
-	marks     map[exposure]string // the reverse
-	real      map[string]string   // paths with their links followed
-	kinds     map[string]fileKind // what the tables say of paths
-	inspected map[string]bool     // whether files are secret, once their content is known
-	tested    map[string]bool     // files whose existence the line has asked about
-	saved     map[string]bool     // files that the line has copied or moved away
-	synced    map[string]bool     // repositories that were examined for sync damage
-	edited    map[string]string   // files as earlier calls leave them
-	pushed    map[string]bool     // repositories whose commits the line has pushed,
-	committed map[string]bool     // and those whose changes it has put into git
-	targets   map[string]bool     // the variables that the line sets and that may name a server
-	caseless  func() bool         // the disk takes names in any case
-	gitRuns   int
-	visited   int      // names that were looked at below folders
-	idle      *Verdict // stands if nothing goes on to use a sourced .env
+	secrets    []exposure          // by the number of their mark
+	marks      map[exposure]string // the reverse
+	real       map[string]string   // paths with their links followed
+	kinds      map[string]fileKind // what the tables say of paths
+	inspected  map[string]bool     // whether files are secret, once their content is known
+	tested     map[string]bool     // files whose existence the line has asked about
+	saved      map[string]bool     // files that the line has copied or moved away
+	synced     map[string]bool     // repositories that were examined for sync damage
+	edited     map[string]string   // files as earlier calls leave them
+	pushed     map[string]bool     // repositories whose commits the line has pushed,
+	committed  map[string]bool     // and those whose changes it has put into git
+	targets    map[string]bool     // the variables that the line sets and that may name a server
+	caseless   func() bool         // the disk takes names in any case
+	gitRuns    int
+	visited    int      // names that were looked at below folders
+	findVisits int      // the same, on behalf of find
+	idle       *Verdict // stands if nothing goes on to use a sourced .env
 }
 
 func newJudge(p Policy) *judge {

@@ -55,6 +55,13 @@ func (j *judge) deleteFolders(pattern string) {
 			}
 			return j.verdict.Decision != Deny
 		})
+		if j.visited >= maxVisited {
+			for _, path := range j.trackedStores(folder) {
+				if !j.isDisposable(path) && j.isStore(path) {
+					j.deleteStore(folder, path)
+				}
+			}
+		}
 		few := j.visited-before < minUnsaved && j.visited < maxVisited // which saves asking git
 		if !few && !files.Exists(folder+"/.git") && !j.isDisposable(folder) {
 			j.discardEdits(folder, "this deletes", inIndexOrTree, ".")

@@ -145,6 +145,35 @@ func TestStoresAndTheirKey(t *testing.T) {
 	expect(t, Policy{}, project, secForThePerson, bash("rm ~/.local/state/sec/memory"))
 }
 
+func TestASearchThatDeletes(t *testing.T) {
+	home, project := newRepository(t)
+	searches := lines(`
+		find apps -name '*.yaml' -delete
+		find . -iname 'SEC.*' -type f -exec rm {} +
+		find apps -name '*.yaml' | xargs rm
+		find . -name api -type d -exec rm -rf {} +
+		find apps -maxdepth 2 -name '*.yaml' -delete
+		find ~/.config -name '*.txt' -delete`)
+	expect(t, Policy{}, project, "", searches...)
+	writeFile(t, project+"/apps/api/sec.sops.yaml", encrypted)
+	writeFile(t, project+"/testdata/a/sec.sops.yaml", encrypted)
+	writeFile(t, home+"/.config/sops/age/keys.txt", credential)
+	expect(t, Policy{}, project, writeSecretFile, searches...)
+	expect(t, Policy{}, project, "", lines(`
+		find apps -name '*.pyc' -delete
+		find apps -maxdepth 1 -name '*.yaml' -delete
+		find apps -name '*.yaml' ! -name 'sec.*' -delete
+		find apps -name '*.yaml' -not -path 'apps/api/*' -delete
+		find apps -name api -type f -delete
+		find testdata -name '*.yaml' -delete
+		find apps -name '*.yaml' | xargs grep image
+		find ~/.config -name '*.txt' | wc -l`)...)
+
+	// A walk gives up in a large folder, and git's index does not.
+	setUp(t, project, "git add .; mkdir apps/a; cd apps/a; seq 2100 | xargs touch")
+	expect(t, Policy{}, project, writeSecretFile, searches[0], bash("rm -rf apps"))
+}
+
 func TestAdviceFitsTheFile(t *testing.T) {
 	_, project := newHome(t)
 	for name, fits := range map[string]string{".env": "NAME=value", "server.key": "mv -n", "sec.sops.yaml": "sec put"} {

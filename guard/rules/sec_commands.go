@@ -128,7 +128,7 @@ func (j *judge) injected(c *shell.Command) {
 
 // protected returns the files and folders of the guard. The state folder has the audit log and the memory.
 func (j *judge) protected() []string {
-	return append(slices.Clone(j.Protected), settings.UserFile(), paths.State())
+	return slices.Concat(j.Protected, []string{settings.UserFile()}, paths.States())
 }
 
 // touch refuses any change to a file of the guard.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/sec/sec/guard/shell"
 	"github.com/sec/sec/internal/files"
+	"github.com/sec/sec/internal/git"
 	"github.com/sec/sec/internal/paths"
 )
 
@@ -48,11 +50,15 @@ type keepsake struct{ path, what string }
 func (j *judge) keepsakes() []keepsake {
 	const key = "the key to the stores"
 	found := []keepsake{
-		{filepath.Join(filepath.Dir(paths.Config()), "sops/age"), key},
 		{filepath.Join(j.home, ".config/sops/age"), key},
 		{filepath.Join(j.home, "Library/Application Support/sops/age"), key},
-		{paths.Config(), "the user's store"},
-		{paths.State(), "sec's memory, which has the values that were replaced or removed"},
+	}
+	for _, dir := range paths.Configs() {
+		beside := filepath.Join(filepath.Dir(dir), "sops/age")
+		found = append(found, keepsake{beside, key}, keepsake{dir, "the user's store"})
+	}
+	for _, dir := range paths.States() {
+		found = append(found, keepsake{dir, "sec's memory, which has the values that were replaced or removed"})
 	}
 	for _, variable := range [...]string{"SOPS_AGE_KEY_FILE", "SOPS_AGE_SSH_PRIVATE_KEY_FILE"} {
 		if path := os.Getenv(variable); filepath.IsAbs(path) {
@@ -80,4 +86,61 @@ func (j *judge) keepsakeIn(sh *shell.Shell, path string) string {
 		}
 	}
 	return ""
+}
+
+// trackedStores returns the stores below a folder that git tracks, however many other files lie before them.
+func (j *judge) trackedStores(folder string) (found []string) {
+	root, ok := paths.Repository(folder)
+	if j.gitRuns++; !ok || j.gitRuns > maxGitRuns {
+		return nil
+	}
+	_ = git.EachTracked(root, func(name []byte, _ bool) {
+		if !bytes.Contains(name, []byte(".sops.")) {
+			return
+		}
+		if path := filepath.Join(root, string(name)); paths.Within(folder, path) && files.Exists(path) {
+			found = append(found, path)
+		}
+	})
+	return found
+}
+
+// Below returns the stores and keys that a search finds, and the folders that hold them.
+func (j *judge) Below(_ *shell.Shell, folder string, matches func(path string, isFolder bool) bool) (found []string) {
+	// leadsTo returns the first path on the way from folder down to a file that the search finds, or "".
+	leadsTo := func(file string) (first string) {
+		for path := file; path != folder && paths.Within(folder, path); path = filepath.Dir(path) {
+			if matches(path, path != file) {
+				first = path
+			}
+		}
+		return first
+	}
+	for _, k := range j.keepsakes() {
+		for _, name := range []string{"", "keys.txt", "sec.sops.yaml"} {
+			if file := filepath.Join(k.path, name); files.Exists(file) && !isFolder(file) {
+				found = append(found, leadsTo(file))
+			}
+		}
+	}
+	addStore := func(file string) {
+		if first := leadsTo(file); first != "" && !j.isDisposable(file) && j.isStore(file) {
+			found = append(found, first)
+		}
+	}
+	for _, file := range j.trackedStores(folder) {
+		addStore(file)
+	}
+	// The walk has a bound of its own, so as to leave the judge's for what the search leads to.
+	visited := j.visited
+	j.visited = j.findVisits
+	j.eachBelow(folder, ".git|"+cacheFolders, func(path string, entry os.DirEntry) bool {
+		if entry.Type().IsRegular() && shell.Among(entry.Name(), storeEndings) {
+			addStore(path)
+		}
+		return true
+	})
+	j.findVisits, j.visited = j.visited, visited
+	slices.Sort(found)
+	return slices.DeleteFunc(slices.Compact(found), func(path string) bool { return path == "" })
 }

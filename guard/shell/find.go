@@ -1,7 +1,9 @@
 package shell
 
 import (
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -10,6 +12,39 @@ type search struct {
 	roots, names []string
 	narrowed     bool // by something other than a name
 	commands     [][]string
+
+	// The rest tells what is found on the disk. spared are patterns of names, and sparedPaths of whole paths.
+	spared, sparedPaths []string
+	kind                string
+	maxDepth            int
+	anyCase             bool
+}
+
+// finds reports whether the search finds a path, which is relative to root.
+func (s search) finds(root, relative string, isFolder bool) bool {
+	parts := strings.Split(relative, "/")
+	name := parts[len(parts)-1]
+	switch {
+	case s.maxDepth > 0 && len(parts) > s.maxDepth:
+		return false
+	case s.kind == "f" && isFolder, s.kind == "d" && !isFolder:
+		return false
+	case slices.ContainsFunc(parts, func(part string) bool { return s.isNamed(part, s.spared) }):
+		return false
+	case Among(strings.TrimSuffix(root, "/")+"/"+relative, strings.Join(s.sparedPaths, "|")):
+		return false
+	}
+	return s.isNamed(name, s.names)
+}
+
+func (s search) isNamed(name string, patterns []string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		if s.anyCase {
+			pattern, name = strings.ToLower(pattern), strings.ToLower(name)
+		}
+		matched, _ := path.Match(pattern, name)
+		return matched
+	})
 }
 
 // findsAll lists the words of find that leave nothing out that matters.
@@ -41,8 +76,16 @@ func parseFind(args []string) (s search) {
 		case Among(arg, "-name|-iname") && value != "":
 			pruned := word(i+2) == "-prune" && word(i+3) == "-o"
 			if i++; !negated && !pruned {
-				s.names = append(s.names, value)
+				s.names, s.anyCase = append(s.names, value), s.anyCase || arg == "-iname"
+			} else {
+				s.spared = append(s.spared, value)
 			}
+		case Among(arg, "-path|-wholename") && negated:
+			s.sparedPaths = append(s.sparedPaths, value)
+		case arg == "-maxdepth":
+			s.maxDepth, _ = strconv.Atoi(value)
+		case arg == "-type" && value != "l" && !negated:
+			s.kind = value
 		case arg == "-type" && value == "l", arg == "-mindepth" && value != "1":
 			s.narrowed = true
 		case isFlag(arg) && !Among(arg, findsAll) && !negated:
@@ -83,10 +126,13 @@ func (c *Command) find(s search) {
 	child := c.process()
 	c.within(child, func() {
 		for _, root := range s.roots {
+			names := s.names
 			if s.narrowed {
 				root += "/" + Unknown
+			} else if len(s.commands) > 0 || c.out[1] != c.transcript {
+				names = slices.Concat(names, c.foundBelow(s, root))
 			}
-			for _, name := range s.names {
+			for _, name := range names {
 				if !c.walker.spend(commandCost) {
 					return
 				}
@@ -99,4 +145,18 @@ func (c *Command) find(s search) {
 			}
 		}
 	})
+}
+
+// foundBelow returns what the Observer knows a search by name to find in the folders below root, relative to it.
+func (c *Command) foundBelow(s search, root string) (found []string) {
+	folder := c.Path(root)
+	if c.Remote || !Known(folder) || s.names[0] == "**" {
+		return nil
+	}
+	relative := func(path string) string { return strings.TrimPrefix(path[len(folder):], "/") }
+	matches := func(path string, isFolder bool) bool { return s.finds(root, relative(path), isFolder) }
+	for _, path := range c.walker.Below(c.Shell, folder, matches) {
+		found = append(found, relative(path))
+	}
+	return found
 }

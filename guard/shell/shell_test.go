@@ -22,12 +22,14 @@ func (r *recorder) Inherit(_ *Shell, name string) string {
 	}
 	return Unknown
 }
-func (r *recorder) Assign(_, value string) string { return value }
-func (r *recorder) Open(*Shell, string) string    { return Unknown }
-func (r *recorder) Write(*Shell, string, bool)    {}
-func (r *recorder) Load(*Shell, string)           {}
-func (r *recorder) Trace(text string) string      { return text }
-func (r *recorder) Show(string)                   { r.shown = true }
+func (r *recorder) Assign(_, value string) string                          { return value }
+func (r *recorder) Open(*Shell, string) string                             { return Unknown }
+func (r *recorder) Write(*Shell, string, bool)                             {}
+func (r *recorder) Below(*Shell, string, func(string, bool) bool) []string { return nil }
+
+func (r *recorder) Load(*Shell, string)      {}
+func (r *recorder) Trace(text string) string { return text }
+func (r *recorder) Show(string)              { r.shown = true }
 func (r *recorder) Run(c *Command) {
 	if c.Name == "show" {
 		r.commands, r.dirs = append(r.commands, c), append(r.dirs, Elide(c.Dir))

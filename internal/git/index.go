@@ -6,10 +6,12 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/paths"
@@ -22,6 +24,7 @@ const (
 	entryModeOffset  = 24
 	extendedFlag     = 0x4000
 	submoduleMode    = 0o160000
+	folderMode       = 0o040000
 	firstPackedIndex = 4 // from this version on, a path gives only what differs from the one before
 )
 
@@ -47,6 +50,16 @@ func CommonDir(root string) string {
 	return dir
 }
 
+// Fingerprint tells the clone with that git folder from any other, under whatever name its folder is given.
+// It goes by a file that git writes once: an inode alone is soon used again. It is empty if that file is missing.
+func Fingerprint(commonDir string) string {
+	info, err := os.Lstat(filepath.Join(commonDir, "description"))
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Sys().(*syscall.Stat_t).Ino, "@", info.ModTime().UnixNano())
+}
+
 func pointedAt(from, pointer string) string {
 	if pointer = strings.TrimSpace(pointer); !filepath.IsAbs(pointer) {
 		pointer = filepath.Join(from, pointer)
@@ -54,10 +67,22 @@ func pointedAt(from, pointer string) string {
 	return paths.Resolved(pointer)
 }
 
-// EachTracked visits the path of each file and submodule in the index of the work tree at root. The path is
-// relative, and valid only during the call. It reads the index itself: every hook asks, and git takes
-// milliseconds to start, may be missing, and refuses a clone that another user owns, as in a container.
+// An Entry is what the index has for one path. Its bytes are valid only during a visit.
+type Entry struct {
+	// Path is relative to the work tree, and Object is the binary name of the content.
+	Path, Object []byte
+	// Submodule is set for one of those, and Folded for a whole folder that a sparse index leaves out.
+	Submodule, Folded bool
+}
+
+// EachTracked is EachEntry for those who need only the paths.
 func EachTracked(root string, visit func(path []byte, submodule bool)) error {
+	return EachEntry(root, func(e Entry) { visit(e.Path, e.Submodule) })
+}
+
+// EachEntry visits the index of the work tree at root. It reads the index itself: every hook asks, and git
+// takes milliseconds to start, may be missing, and refuses a clone that another user owns, as in a container.
+func EachEntry(root string, visit func(Entry)) error {
 	dir := gitDir(root)
 	index, err := files.Read(filepath.Join(dir, "index"), maxOutput)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -89,7 +114,7 @@ func objectNameSize(root string) int {
 }
 
 // eachEntry visits the entries of one index file, and returns what follows them.
-func eachEntry(index []byte, hashSize int, visit func(path []byte, submodule bool)) (rest []byte, err error) {
+func eachEntry(index []byte, hashSize int, visit func(Entry)) (rest []byte, err error) {
 	if len(index) < indexHeaderSize || !bytes.HasPrefix(index, []byte("DIRC")) {
 		return nil, errIndex
 	}
@@ -115,7 +140,8 @@ func eachEntry(index []byte, hashSize int, visit func(path []byte, submodule boo
 		}
 		end := pathAt + length + 1
 		path = append(path[:kept], rest[pathAt:end-1]...)
-		visit(path, binary.BigEndian.Uint32(rest[entryModeOffset:]) == submoduleMode)
+		mode := binary.BigEndian.Uint32(rest[entryModeOffset:])
+		visit(Entry{path, rest[entryStatSize:][:hashSize], mode == submoduleMode, mode == folderMode})
 		if version < firstPackedIndex {
 			end = (end + 7) &^ 7
 		}

@@ -51,7 +51,7 @@ func TestEachTrackedAgreesWithGit(t *testing.T) {
 
 		index, _ := os.ReadFile(filepath.Join(root, ".git/index"))
 		for cut := range index {
-			_, _ = eachEntry(index[:cut], 20, func([]byte, bool) {}) // must not panic
+			_, _ = eachEntry(index[:cut], 20, func(Entry) {}) // must not panic
 		}
 	}
 }

@@ -17,20 +17,6 @@ func Home() string {
 	return "/"
 }
 
-// Config returns the folder of the user's store and settings.
-func Config() string { return filepath.Join(xdg("XDG_CONFIG_HOME", ".config"), "sec") }
-
-// State returns the folder of the audit log and the machine key.
-func State() string { return filepath.Join(xdg("XDG_STATE_HOME", ".local/state"), "sec") }
-
-// xdg ignores a relative path, as the base directory specification asks.
-func xdg(variable, belowHome string) string {
-	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
-		return dir
-	}
-	return filepath.Join(Home(), belowHome)
-}
-
 // Expand returns path with a leading ~ replaced by the home folder.
 func Expand(path string) string {
 	if path == "~" || strings.HasPrefix(path, "~/") {

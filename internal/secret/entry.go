@@ -52,7 +52,7 @@ func Entry(name, value string, shaped Shaped) Class {
 	switch {
 	case value == "":
 		return Setting
-	case isManagerReference(value):
+	case IsManagerReference(value):
 		return Reference
 	case isCiphertext(value):
 		return StandIn

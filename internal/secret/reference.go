@@ -6,8 +6,8 @@ import (
 	"github.com/sec/sec/internal/chars"
 )
 
-// isManagerReference reports whether value says where another secret manager keeps the real one.
-func isManagerReference(value string) bool {
+// IsManagerReference reports whether value says where another secret manager keeps the real one.
+func IsManagerReference(value string) bool {
 	return hasAnyPrefix(value,
 		"op://", "ref+", "vault:", "vault://", "bw://", "doppler://", "infisical://", "keeper://", "pass://", "sm://",
 		"ssm://", "ssm:/", "secretsmanager://", "akv://", "berglas://", "gcp-secret://", "keyring://",

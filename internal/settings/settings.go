@@ -19,7 +19,7 @@ import (
 const ProjectFile = ".sec.yaml"
 
 // UserFile returns the path of the user's settings.
-func UserFile() string { return filepath.Join(paths.Config(), "config.yaml") }
+func UserFile() string { return paths.ConfigFile("config.yaml") }
 
 // Settings is the sum of every file that applies. The zero value is the defaults.
 type Settings struct {

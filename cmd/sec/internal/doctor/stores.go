@@ -25,7 +25,8 @@ func (e *exam) checkStores(scope broker.Scope) {
 	e.hasStore = slices.ContainsFunc(found, func(path string) bool { return path != store.UserPath() })
 	switch {
 	case len(found) == 0:
-		e.add("store", Problem, "sec init, or for one that every project sees, sec init --user", "there is no store here")
+		e.add("store", Problem, "sec init, or for one that every project sees, sec init --user",
+			"there is no store here")
 	case unchosen != nil && (scope.Env != "" || !errors.Is(unchosen, store.ErrNoStore)):
 		e.addError("store", Problem, unchosen, "")
 	case unchosen != nil:
@@ -62,11 +63,14 @@ func (e *exam) reportLocked(path string, inUse bool) {
 			}
 		}
 	}
-	fix := "run sec init --user for a key, and have someone who can open the store run sec recipients add with its public key"
+	fix := "run sec init --user for a key, " +
+		"and have someone who can open the store run sec recipients add with its public key"
 	if public := e.keys.Public(); len(public) > 0 {
-		fix = fmt.Sprintf("have someone who can open it run: sec recipients add --store %s %s", hint.Quote(path), hint.Quote(public[0]))
+		fix = fmt.Sprintf("have someone who can open it run: sec recipients add --store %s %s",
+			hint.Quote(path), hint.Quote(public[0]))
 	}
-	detail := "the hooks cannot decrypt " + hint.Printable(path) + " (they use only age and SSH keys that need no prompt, program or server)"
+	detail := "the hooks cannot decrypt " + hint.Printable(path) +
+		" (they use only age and SSH keys that need no prompt, program or server)"
 	if len(names) > 0 {
 		detail += ", so they do not mask " + hint.List(names, shown)
 	}
@@ -106,6 +110,7 @@ func (e *exam) checkValues(s *store.Store) {
 	}
 	if len(settings) > 0 {
 		e.add("weak", Note, "if one is a secret, "+strengthen+" NAME",
-			"the hooks and the sweep do not look for the weak values in %s (short, common or like a setting): %s", path, hint.List(settings, shown))
+			"the hooks and the sweep do not look for the weak values in %s (short, common or like a setting): %s",
+			path, hint.List(settings, shown))
 	}
 }
