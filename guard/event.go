@@ -117,6 +117,8 @@ func (e *Event) complete() error {
 type Exposure struct {
 	// Text is called only if the event would otherwise pass.
 	Text func() []byte
+	// Shapes refuses for a secret's shape too, and not only for a known value.
+	Shapes bool
 	// Refusal returns the rule and the grounds, given the marker of a secret in the text.
 	Refusal func(marker string) rules.Verdict
 }

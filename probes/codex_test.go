@@ -47,7 +47,8 @@ printf '[shell_environment_policy]\ninclude_only = ["PATH", "BASH_ENV"]\nset.BAS
 		{name: "one project", installFlags: "--project", calls: []toolCall{cat, codexShell("printenv")},
 			sees: []string{maskedLine, "dump-environment"}},
 		{name: "prompt", prompt: "deploy with {{VALUE}}", shows: promptRefused},
-		{name: "instructions", files: map[string]string{"AGENTS.md": "Use {{VALUE}}.\n"}, shows: promptRefused},
+		{name: "a shape in the instructions", unstored: true, valuePrefix: "gh" + "p_",
+			files: map[string]string{"AGENTS.md": "Use {{VALUE}}.\n"}, shows: promptRefused},
 		{name: "skill", prompt: "use $deploy", shows: promptRefused, files: map[string]string{
 			".agents/skills/deploy/SKILL.md": "---\nname: deploy\ndescription: deploys\n---\nUse {{VALUE}}.\n",
 		}},

@@ -69,6 +69,9 @@ func TestCopilot(t *testing.T) {
 		{name: "detached", sees: []string{maskedLine}, calls: []toolCall{
 			copilotShell("cat notes.txt", jsonObject{"mode": "async", "detach": true}), copilotShell("sleep 1"),
 		}},
+		{name: "a shape in a server's error", before: copilotServers, unstored: true, valuePrefix: "API_KEY=",
+			calls: []toolCall{{"demo-error", jsonObject{}}, copilotView("notes.txt")},
+			sees:  []string{"API_KEY=«secret:"}},
 		{name: "MCP", before: copilotServers, sees: []string{maskedLine}, calls: []toolCall{
 			{"demo-text", jsonObject{}}, {"demo-error", jsonObject{}}, {"demo-rpcerror", jsonObject{}},
 			{"remote-large", jsonObject{}},
@@ -134,7 +137,7 @@ func TestCopilotKeepsItsOwnRules(t *testing.T) {
 }
 
 func TestCopilotResumesAMendedConversation(t *testing.T) {
-	s := scenario{prompt: "typed {{VALUE}}", calls: []toolCall{copilotView("notes.txt")},
+	s := scenario{prompt: "typed {{VALUE}}", calls: []toolCall{copilotView("notes.txt"), copilotShell("ls")},
 		sees: []string{"typed «DEMO_TOKEN»"}}
 	control := copilotCLI.newRun(t, s, false)
 	control.headless()
@@ -146,6 +149,9 @@ func TestCopilotResumesAMendedConversation(t *testing.T) {
 	r := copilotCLI.newRun(t, s, true)
 	r.headless()
 	r.verifyBeforeSummary()
+	if audit := r.must("", "sh", "-c", "sec audit").stdout; strings.Contains(audit, "afterAsking") {
+		t.Errorf("a call started sec once too often: %s", audit)
+	}
 	r.proves("shell wrapper", "MCP wrapper", "command hooks", "prompt hook")
 	r.prompt = "and again"
 	shown, requests := r.headless("--continue"), r.api.received()
@@ -161,7 +167,7 @@ func TestCopilotInATerminal(t *testing.T) {
 	term := copilotCLI.newTerminal(t, scenario{
 		files: map[string]string{"AGENTS.md": "Use {{VALUE}}.\n"},
 		calls: []toolCall{copilotView("notes.txt"), copilotShell("SEC_BYPASS=1 printenv")},
-		sees:  []string{"typed «DEMO_TOKEN»", maskedLine},
+		sees:  []string{"typed «DEMO_TOKEN»", maskedLine, "SEC_RERUN="},
 	}, true, "Tip:")
 	term.enter("first")
 	term.await("AGENTS.md holds")

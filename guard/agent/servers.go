@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/sec/sec/internal/paths"
 )
 
 // Servers is the member of a client's settings that has its MCP servers by name. A stdio server
@@ -14,6 +16,38 @@ import (
 type Servers struct {
 	Key  string
 	Site Site
+	// Agent is the client's name.
+	Agent string
+}
+
+// wrapper returns the words that go before a server's command. macOS takes
+// the loader's variables from a script, so a server that sets one gets sec itself.
+func (v Servers) wrapper(server gjson.Result) []string {
+	self, err := paths.Self()
+	for name := range server.Get("env").ForEach {
+		if strings.HasPrefix(name.Str, "DYLD_") && err == nil {
+			return append([]string{self}, v.ownArguments()...)
+		}
+	}
+	return []string{v.Site.ShellScript()}
+}
+
+func (v Servers) ownArguments() []string {
+	return []string{"hooks", "server", "--agent", v.Agent, "--"}
+}
+
+// wrapperLength returns how many words of a server's command and arguments are sec's.
+func (v Servers) wrapperLength(server gjson.Result) int {
+	if IsShellScript(server.Get("command").Str) {
+		return 1
+	}
+	own := v.ownArguments()
+	for i, word := range own {
+		if server.Get(fmt.Sprint("args.", i)).Str != word {
+			return 0
+		}
+	}
+	return 1 + len(own)
 }
 
 // stdio returns the key of each server that the client starts, and which is wrapped or is not.
@@ -21,29 +55,36 @@ func (v Servers) stdio(s *Settings, wrapped bool) (keys []string) {
 	for name, server := range s.Get(v.Key).ForEach {
 		command, args := server.Get("command"), server.Get("args")
 		isStdio := command.Type == gjson.String && (args.IsArray() || !args.Exists())
-		if isStdio && IsShellScript(command.Str) == wrapped {
+		if isStdio && (v.wrapperLength(server) > 0) == wrapped {
 			keys = append(keys, v.Key+"."+gjson.Escape(name.Str))
 		}
 	}
 	return keys
 }
 
+// Wrapped returns the key of each server that starts through sec.
+func (v Servers) Wrapped(s *Settings) []string { return v.stdio(s, true) }
+
 // Wrap is for a SettingsEdit's Add.
 func (v Servers) Wrap(s *Settings) {
 	v.Unwrap(s)
 	for _, key := range v.stdio(s, false) {
-		s.SetList(key+".args", slices.Insert(s.Get(key+".args").Array(), 0, s.Get(key+".command")))
-		s.Set(key+".command", Quote(v.Site.ShellScript()))
+		for _, word := range slices.Backward(v.wrapper(s.Get(key))) {
+			s.SetList(key+".args", slices.Insert(s.Get(key+".args").Array(), 0, s.Get(key+".command")))
+			s.Set(key+".command", Quote(word))
+		}
 	}
 }
 
 // Unwrap is for a SettingsEdit's Remove.
 func (v Servers) Unwrap(s *Settings) (found bool) {
 	for _, key := range v.stdio(s, true) {
-		if args := s.Get(key + ".args").Array(); len(args) > 0 {
-			s.Set(key+".command", Quote(args[0].Str))
-			s.SetList(key+".args", args[1:])
-			found = true
+		for range v.wrapperLength(s.Get(key)) {
+			if args := s.Get(key + ".args").Array(); len(args) > 0 {
+				s.Set(key+".command", Quote(args[0].Str))
+				s.SetList(key+".args", args[1:])
+				found = true
+			}
 		}
 	}
 	return found

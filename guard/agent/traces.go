@@ -50,6 +50,7 @@ func FilesMatching(patterns []string, since time.Time) (found []guard.File) {
 func Instructions(paths ...string) (exposures []guard.Exposure) {
 	for _, path := range paths {
 		exposures = append(exposures, guard.Exposure{
+			Shapes: true,
 			Text: func() []byte {
 				text, _ := files.Read(path, maxFile)
 				return text

@@ -3,6 +3,8 @@ package codex
 import (
 	"cmp"
 	_ "embed"
+	"iter"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,6 +32,8 @@ func placeVariables() []string {
 	return names
 }
 
+func serverVariables() []string { return []string{"SEC_SERVER", "SEC_SERVER_TOKEN"} }
+
 const (
 	policyKey    = "shell_environment_policy"
 	variablesKey = policyKey + ".set"
@@ -39,6 +43,8 @@ const (
 	// uninstall to put back; the one in force, which a command still gets; one of the placeVariables;
 	// and a name that the install added to the list of those that commands get.
 	replaced, earlier, place, included = "replaced ", "earlier ", "place ", "included "
+	// served marks an install where `sec serve` does the masking, which commands and servers must then reach.
+	served = "served"
 )
 
 // startVariables make bash and zsh read the rerun file. A bash that is the first of its line may skip BASH_ENV.
@@ -78,6 +84,12 @@ func (a Agent) Prepare(site agent.Site) (agent.Record, error) {
 		if name != "SHLVL" && inForce != "" && !strings.HasPrefix(inForce+"/", site.ScriptsDir()+"/") {
 			record[earlier+name] = inForce
 		}
+	}
+	needed := []string{"BASH_ENV", "ZDOTDIR", "SHLVL"}
+	if os.Getenv(serverVariables()[0]) != "" {
+		needed, record[served] = append(needed, serverVariables()...), "yes"
+	}
+	for _, name := range needed {
 		if only := config.Get(includedKey).Array(); len(only) > 0 && !slices.ContainsFunc(only, is(name)) {
 			record[included+name] = name
 		}
@@ -152,7 +164,28 @@ func both(first, second agent.SettingsEdit) agent.SettingsEdit {
 	return joined
 }
 
-func servers(site agent.Site) agent.Servers { return agent.Servers{Key: "mcp_servers", Site: site} }
+func servers(site agent.Site) agent.Servers {
+	return agent.Servers{Key: "mcp_servers", Site: site, Agent: name}
+}
+
+// passedOn yields each list of the variables that the client passes on, with a name that the install puts there.
+func passedOn(s *agent.Settings, site agent.Site, record agent.Record) iter.Seq2[string, string] {
+	return func(yield func(list, name string) bool) {
+		for _, key := range slices.Sorted(maps.Keys(record)) {
+			filters := len(s.Get(includedKey).Array()) > 0
+			if filters && strings.HasPrefix(key, included) && !yield(includedKey, record[key]) {
+				return
+			}
+		}
+		for _, server := range servers(site).Wrapped(s) {
+			for _, name := range serverVariables() {
+				if record[served] != "" && !yield(server+".env_vars", name) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // sourceEdit has commands and servers masked as they run.
 func sourceEdit(site agent.Site, record agent.Record) agent.SettingsEdit {
@@ -161,26 +194,29 @@ func sourceEdit(site agent.Site, record agent.Record) agent.SettingsEdit {
 		Add: func(s *agent.Settings) {
 			servers(site).Wrap(s)
 			for _, variable := range startVariables(site) {
-				name, only := variable[0], s.Get(includedKey).Array()
-				s.Set(variablesKey+"."+name, agent.Quote(variable[1]))
-				if record[included+name] != "" && len(only) > 0 && !slices.ContainsFunc(only, is(name)) {
-					s.SetList(includedKey, slices.Insert(only, 0, gjson.ParseBytes(agent.Quote(name))))
+				s.Set(variablesKey+"."+variable[0], agent.Quote(variable[1]))
+			}
+			for list, name := range passedOn(s, site, record) {
+				if items := s.Get(list).Array(); !slices.ContainsFunc(items, is(name)) {
+					s.SetList(list, slices.Insert(items, 0, gjson.ParseBytes(agent.Quote(name))))
 				}
 			}
 		},
 		Remove: func(s *agent.Settings) bool {
+			for list, name := range passedOn(s, site, record) {
+				if items := s.Get(list).Array(); slices.ContainsFunc(items, is(name)) {
+					s.SetList(list, slices.DeleteFunc(items, is(name)))
+				}
+			}
 			if found := servers(site).Unwrap(s); !startsWithSec(s) {
 				return found
 			}
-			for _, variable := range slices.Backward(startVariables(site)) {
+			for _, variable := range startVariables(site) {
 				name := variable[0]
 				if value, ok := record[replaced+name]; ok {
 					s.Set(variablesKey+"."+name, agent.Quote(value))
 				} else {
 					s.Delete(variablesKey + "." + name)
-				}
-				if only := s.Get(includedKey).Array(); record[included+name] != "" && len(only) > 1 {
-					s.SetList(includedKey, slices.DeleteFunc(only, is(name)))
 				}
 			}
 			return true

@@ -139,3 +139,20 @@ func TestInABoxTheScriptLeadsToTheServer(t *testing.T) {
 		}
 	}
 }
+
+func TestServersGetWhatSecNeeds(t *testing.T) {
+	testhome.New(t)
+	t.Setenv("SEC_SERVER", "unix:/run/sec")
+	const saved = ownConfig + "env = { DYLD_LIBRARY_PATH = '/opt' }\n"
+	site, config := Agent{}.Site(""), configFile(configDir())
+	write(t, config, saved)
+	install(t, site)
+	settings, _ := agent.ReadSettings(config)
+	const want = `[["hooks","server","--agent","codex","--","db","-v"],["SEC_SERVER_TOKEN","SEC_SERVER"],6]`
+	if got := settings.Get("[mcp_servers.db.args,mcp_servers.db.env_vars," + includedKey + ".#]").Raw; got != want {
+		t.Errorf("got %s", got)
+	}
+	if uninstall(t, site); read(t, config) != saved {
+		t.Errorf("left\n%s", read(t, config))
+	}
+}

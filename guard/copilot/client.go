@@ -20,9 +20,11 @@ const (
 	promptSubmitted   = "userPromptSubmitted"
 	promptTransformed = "userPromptTransformed"
 	preToolUse        = "preToolUse"
-	postToolUse       = "postToolUse"
-	agentStop         = "agentStop"
-	sessionEnd        = "sessionEnd"
+	// afterAsking is a second preToolUse. The client takes no rewrite from a hook that asks the person.
+	afterAsking = "afterAsking"
+	postToolUse = "postToolUse"
+	agentStop   = "agentStop"
+	sessionEnd  = "sessionEnd"
 )
 
 func hookedEvents() []guard.Event {
@@ -86,6 +88,9 @@ func (c Client) Decode(input []byte) (*guard.Event, error) {
 		calls, unread := neutralCalls(e.Tool, args)
 		e.SetCalls(calls...)
 		e.Exposures, err = attachedToCall(e, args), cmp.Or(err, unread)
+	case afterAsking:
+		e.Input = fields.Raw("toolArgs")
+		e.Call = rules.Call{Kind: rules.Shell, Command: withoutRerunLine(gjson.GetBytes(e.Input, "command").Str)}
 	case postToolUse:
 		result := gjson.ParseBytes(fields.Raw("toolResult", "tool_result"))
 		for _, key := range []string{"textResultForLlm", "text_result_for_llm"} {
@@ -148,7 +153,7 @@ func neutralCalls(tool string, args *agent.Arguments) (calls []rules.Call, err e
 func (Client) Encode(e *guard.Event, r guard.Reply) []byte {
 	var reply agent.Line
 	switch {
-	case e.Kind == guard.ToolCall:
+	case e.Kind == guard.ToolCall || e.Name == afterAsking:
 		encodeCall(&reply, e, r)
 	case e.Name == promptSubmitted && r.Refuses():
 		return agent.BlockAnything(r.Reason())
@@ -180,7 +185,7 @@ func encodeCall(reply *agent.Line, e *guard.Event, r guard.Reply) {
 		reply.Text("permissionDecision", r.Verdict.Decision.String())
 		reply.Text("permissionDecisionReason", reason)
 	}
-	if e.Call.Kind == rules.Shell && r.Verdict.Decision != rules.Deny && !startsInBashsPlace() {
+	if e.Call.Kind == rules.Shell && !r.Refuses() && !startsInBashsPlace() {
 		args, _ := sjson.SetRawBytes(e.Input, "command", agent.Quote(rerunLine()+e.Call.Command))
 		reply.Raw("modifiedArgs", args)
 	}

@@ -24,7 +24,9 @@ func (Agent) Site(project string) agent.Site {
 // Prepare implements agent.Agent. The install replaces nothing.
 func (Agent) Prepare(agent.Site) (agent.Record, error) { return nil, nil }
 
-func servers(site agent.Site) agent.Servers { return agent.Servers{Key: "mcpServers", Site: site} }
+func servers(site agent.Site) agent.Servers {
+	return agent.Servers{Key: "mcpServers", Site: site, Agent: name}
+}
 
 // Plan implements agent.Agent.
 func (a Agent) Plan(site agent.Site, record agent.Record) (plan agent.Plan, err error) {
@@ -58,15 +60,23 @@ func exportBashPath(site agent.Site) string {
 func hooksFile(site agent.Site) ([]byte, error) {
 	// The client would pass by a script that is gone.
 	gone := agent.BlockAnything("sec: withheld, because its hook script is gone. Run: sec hooks install")
-	hooks := map[string]any{}
+	hook := func(command string) map[string]any {
+		return map[string]any{"type": "command", "bash": command, "timeoutSec": agent.ClientTimeout.Seconds()}
+	}
+	hooks := map[string][]any{}
 	for _, e := range hookedEvents() {
 		command := hint.Quote(site.HookScript()) + " " + e.Name
 		if e.Kind == guard.Reading {
 			command += " || echo " + hint.Quote(strings.TrimSpace(string(gone)))
 		}
-		hook := map[string]any{"type": "command", "bash": command, "timeoutSec": agent.ClientTimeout.Seconds()}
-		hooks[e.Name] = []any{hook}
+		hooks[e.Name] = []any{hook(command)}
 	}
+	// This starts sec only for a command that the first hook has not rewritten.
+	const second = `case $%s in */sec/shell) exit ;; esac; event=$(cat); ` +
+		`case $event in *BASH_EXECUTION_STRING*) ;; *) printf %%s "$event" | %s %s ;; esac`
+	rewrite := hook(fmt.Sprintf(second, bashVariable, hint.Quote(site.HookScript()), afterAsking))
+	rewrite["matcher"] = "bash"
+	hooks[preToolUse] = append(hooks[preToolUse], rewrite)
 	text, err := json.MarshalIndent(map[string]any{"version": 1, "hooks": hooks}, "", "  ")
 	return append(text, '\n'), err
 }

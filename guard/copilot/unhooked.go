@@ -49,6 +49,7 @@ func sentAlong(e *guard.Event, prompt string) []guard.Exposure {
 // has them unmasked until the session ends, as no turn ends meanwhile.
 func ownCommands(session string) guard.Exposure {
 	return guard.Exposure{
+		Shapes: true,
 		Text: func() (text []byte) {
 			rows, _ := files.Read(transcript(session), guard.MaxInput)
 			for row := range bytes.Lines(rows) {

@@ -53,7 +53,7 @@ func (g Guard) Check(ctx context.Context, e *guard.Event) (reply guard.Reply, er
 		reply = judge(e, policy, known, talk)
 	case guard.Reading:
 		reply = maskContent(e, known)
-		if refusal, exposed := exposureRefusal(e, known.KnownOnly); exposed {
+		if refusal, exposed := exposureRefusal(e, known); exposed {
 			reply.Verdict, reply.Outcome = masked(refusal, known), guard.Found
 		}
 	case guard.Prompt:
@@ -92,7 +92,7 @@ func judge(e *guard.Event, policy rules.Policy, known *broker.Known, talk *conve
 // gravest adds the refusal of an exposure to the rules' verdict, and lifts both if the person has done so.
 func gravest(e *guard.Event, verdict rules.Verdict, known *broker.Known) guard.Reply {
 	if verdict.Decision != rules.Deny {
-		if refusal, exposed := exposureRefusal(e, known.KnownOnly); exposed {
+		if refusal, exposed := exposureRefusal(e, known); exposed {
 			verdict = refusal
 		}
 	}
@@ -119,13 +119,13 @@ func masked(verdict rules.Verdict, known *broker.Known) rules.Verdict {
 
 // exposureRefusal refuses an event that would send a secret past every hook.
 // Most events have no such text, and then the matcher is never built.
-func exposureRefusal(e *guard.Event, matcher func() *mask.Matcher) (refusal rules.Verdict, exposed bool) {
+func exposureRefusal(e *guard.Event, known *broker.Known) (refusal rules.Verdict, exposed bool) {
 	for _, exposure := range e.Exposures {
 		text := exposure.Text()
 		if len(text) == 0 {
 			continue
 		}
-		if found := matcher().Find(text); len(found) > 0 {
+		if found := matcherFor(known, !exposure.Shapes).Find(text); len(found) > 0 {
 			refusal = exposure.Refusal(mask.Marker(found[0].Name))
 			refusal.Decision = rules.Deny
 			return refusal, true
@@ -164,7 +164,7 @@ func judgePrompt(e *guard.Event, known *broker.Known) guard.Reply {
 	const markersShown = 5
 	reply := maskContent(e, known)
 	if reply.Content == nil {
-		if refusal, exposed := exposureRefusal(e, known.KnownOnly); exposed {
+		if refusal, exposed := exposureRefusal(e, known); exposed {
 			return guard.Reply{Verdict: masked(refusal, known)}
 		}
 		return reply

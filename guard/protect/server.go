@@ -22,7 +22,7 @@ import (
 )
 
 // RunServer runs a stdio MCP server with known values masked in all that it
-// writes, and returns its exit status. Shapes are left to the later layers: in
+// writes, and returns its exit status. Outside errors, shapes are left to the later layers: in
 // the protocol itself a token-like cursor or id must come back unchanged.
 //
 // If the client turns out to be sending a hook's event, argv runs unmasked.
@@ -112,6 +112,12 @@ func (f *messageFilter) copy(dst io.Writer, src io.Reader) error {
 	}
 }
 
+// isFailure reports whether a message is an error. That has no cursor, and some clients show it to no hook.
+func isFailure(message []byte) bool {
+	mayBe := bytes.Contains(message, []byte(`"error"`)) || bytes.Contains(message, []byte(`"isError"`))
+	return mayBe && (gjson.GetBytes(message, "error").IsObject() || gjson.GetBytes(message, "result.isError").Bool())
+}
+
 func (f *messageFilter) mask(line []byte) []byte {
 	if len(line) == 0 || guard.SwitchedOff() {
 		return line
@@ -123,7 +129,8 @@ func (f *messageFilter) mask(line []byte) []byte {
 		}
 		f.loadedAt = time.Now()
 	}
-	matcher := f.known.KnownOnly()
+	matcher := matcherFor(f.known, !isFailure(line))
+	defer f.known.Flush()
 	masked, err := jsonmask.Mask(line, matcher, f.source.JSON)
 	if err != nil || bytes.IndexByte(line, '{') < 0 {
 		// Not a message, but the client logs it.
