@@ -106,11 +106,11 @@ func (v *View) Write(shown string) (string, error) { return v.WriteAt(0, len(v.T
 
 // WriteAt replaces what the view shows of Text[start:end], and returns the real text that takes its place.
 func (v *View) WriteAt(start, end int, shown string) (string, error) {
-	before, old, after, err := v.cut(start, end, realText)
+	before, old, after, err := cut(slices.Clone(v.pieces), start, end, realText)
 	if err != nil {
 		return "", err
 	}
-	written, err := v.restored(shown, old)
+	written, err := v.restorer(shown)(old)
 	if err != nil {
 		return "", err
 	}
@@ -131,10 +131,10 @@ func (v *View) Edit(old, shown string, everywhere bool) (realOld, realNew string
 		return v.editNowhere(old, shown, marked, cutsValue)
 	}
 	var edited []viewPiece
-	alike, rest, passed := true, &View{pieces: v.pieces}, 0
+	alike, rest, passed, restore := true, slices.Clone(v.pieces), 0, v.restorer(shown)
 	for i, at := range places {
-		between, found, tail, _ := rest.cut(at-passed, at-passed+len(old), text)
-		written, err := v.restored(shown, found)
+		between, found, tail, _ := cut(rest, at-passed, at-passed+len(old), text)
+		written, err := restore(found)
 		if err != nil {
 			return "", "", err
 		}
@@ -142,13 +142,13 @@ func (v *View) Edit(old, shown string, everywhere bool) (realOld, realNew string
 			realOld, realNew = joined(found, realText), joined(written, realText)
 		}
 		alike = alike && joined(found, realText) == realOld
-		edited, rest.pieces, passed = append(append(edited, between...), written...), tail, at+len(old)
+		edited, rest, passed = append(append(edited, between...), written...), tail, at+len(old)
 	}
 	if !alike && !everywhere {
 		return "", "", &EditError{marked[0].name, ErrAmbiguous}
 	}
 	original := v.Text()
-	v.pieces = append(edited, rest.pieces...)
+	v.pieces = append(edited, rest...)
 	// Where the places differ behind the view, or a value hides a further
 	// one, no pair replaces just those. The whole text is then replaced.
 	if everywhere && strings.ReplaceAll(original, realOld, realNew) != v.Text() {
@@ -160,7 +160,7 @@ func (v *View) Edit(old, shown string, everywhere bool) (realOld, realNew string
 // editNowhere answers for an edit whose old text is not in the view.
 func (v *View) editNowhere(old, shown string, marked []viewPiece, cutsValue error) (string, string, error) {
 	if len(marked) > 0 {
-		if _, err := v.restored(marked[0].real, nil); errors.Is(err, ErrNotHeld) {
+		if _, err := v.restorer(marked[0].real)(nil); errors.Is(err, ErrNotHeld) {
 			return "", "", err
 		}
 		return "", "", &EditError{marked[0].name, ErrNoPlace}
@@ -168,7 +168,7 @@ func (v *View) editNowhere(old, shown string, marked []viewPiece, cutsValue erro
 	if cutsValue != nil {
 		return "", "", cutsValue
 	}
-	written, err := v.restored(shown, nil)
+	written, err := v.restorer(shown)(nil)
 	if err != nil {
 		return "", "", err
 	}
@@ -211,14 +211,14 @@ func (v *View) placesOf(old string, text func(viewPiece) string) (places []int, 
 	return places, cutsValue
 }
 
-// cut parts the pieces at two offsets into their joined text. Neither may lie inside a value.
-func (v *View) cut(start, end int, text func(viewPiece) string) (before, middle, after []viewPiece, err error) {
-	before, rest, err := cutPieces(v.pieces, start, text)
+// cut parts the pieces at two offsets into their joined text. Neither may lie inside a value. It uses pieces up.
+func cut(pieces []viewPiece, start, end int, text func(viewPiece) string) (before, in, after []viewPiece, err error) {
+	before, rest, err := cutPieces(pieces, start, text)
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	middle, after, err = cutPieces(rest, end-start, text)
-	return before, middle, after, err
+	in, after, err = cutPieces(rest, end-start, text)
+	return before, in, after, err
 }
 
 func cutPieces(pieces []viewPiece, at int, text func(viewPiece) string) (head, tail []viewPiece, err error) {
@@ -232,7 +232,8 @@ func cutPieces(pieces []viewPiece, at int, text func(viewPiece) string) (head, t
 			return nil, nil, &EditError{p.name, ErrCutsValue}
 		default:
 			head = append(pieces[:i:i], viewPiece{real: p.real[:at]})
-			return head, append([]viewPiece{{real: p.real[at:]}}, pieces[i+1:]...), nil
+			pieces[i] = viewPiece{real: p.real[at:]}
+			return head, pieces[i:], nil
 		}
 	}
 	return pieces, nil, nil

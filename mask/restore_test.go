@@ -11,8 +11,9 @@ import (
 
 const editedValue = "Qm7Zt2LxtestVb4Nc8Hd3Jf6Kg1Rp5Sw"
 
-// spelled writes the value for RAW and its hex for HEX.
-var spelled = strings.NewReplacer("RAW", editedValue, "HEX", hex.EncodeToString([]byte(editedValue))).Replace
+// spelled writes the value for RAW, its hex for HEX, and it on two lines for WRAPPED and DEEPER.
+var spelled = strings.NewReplacer("RAW", editedValue, "HEX", hex.EncodeToString([]byte(editedValue)),
+	"WRAPPED", editedValue[:16]+"\n  "+editedValue[16:], "DEEPER", editedValue[:16]+"\n    "+editedValue[16:]).Replace
 
 func viewOf(text string) *View {
 	m := New([]Value{{Name: "T", Data: []byte(editedValue)}})
@@ -31,6 +32,9 @@ func TestWriteThroughAView(t *testing.T) {
 		{file: "[x]\nk: RAW\n[y]\nk: HEX\n", written: "[y]\nk: «T»\n[x]\nk: «T»\n", want: "[y]\nk: HEX\n[x]\nk: RAW\n"},
 		{file: "-\nRAW\n-\nHEX\n-\n", written: "-\n«T»\n-\n«T»\n-\nend", want: "-\nRAW\n-\nHEX\n-\nend"},
 		{file: "shows «T»\nkey RAW\n", written: "key «T»\nshows «T»\n", want: "key RAW\nshows «T»\n"},
+		{file: "a: RAW\nb: HEX\n", written: "b = '«T»'\na = '«T»'\n", want: "b = 'HEX'\na = 'RAW'\n"},
+		{file: "k: |\n  WRAPPED\n", written: "t:\n  k: |\n    «T»\n", want: "t:\n  k: |\n    DEEPER\n"},
+		{file: "k: |\n  WRAPPED\n", written: "k: «T»\n", want: "k: WRAPPED\n"},
 		{file: "a = RAW\n", written: "a = env.T\n", want: "a = env.T\n"},
 		{file: "a = RAW\nb = HEX\n", written: "c = «T»\nd = «T»\n", err: ErrAmbiguous},
 		{file: "a = RAW\nb = HEX\n", written: "c = «T»\n", err: ErrAmbiguous},
