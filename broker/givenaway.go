@@ -2,6 +2,7 @@ package broker
 
 import (
 	"bytes"
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -22,7 +23,7 @@ func (k *Known) markGivenAway(values []mask.Value) {
 		for _, word := range v.WordedPasswords() {
 			given, asked := k.givenAway[word]
 			if !asked {
-				given = slices.ContainsFunc(k.scope.Dirs, func(dir string) bool { return pathsHave(dir, word) })
+				given = slices.ContainsFunc(k.scope.Dirs, func(dir string) bool { return k.pathsHave(dir, word) })
 				k.givenAway[word] = given
 			}
 			if given {
@@ -33,7 +34,8 @@ func (k *Known) markGivenAway(values []mask.Value) {
 }
 
 // pathsHave reports whether a word is in the name of the project round dir, or in a path that it has committed.
-func pathsHave(dir, word string) bool {
+// An agent's own commits do not count.
+func (k *Known) pathsHave(dir, word string) bool {
 	// maxTried bounds the calls to git. A staged path does not count, since a slip can name a file after a password.
 	const maxTried = 3
 	root := paths.Project(dir)
@@ -49,8 +51,12 @@ func pathsHave(dir, word string) bool {
 			tracked = append(tracked, string(path))
 		}
 	})
+	commit := "HEAD"
+	if k.scope.Began != nil && len(tracked) > 0 {
+		commit = cmp.Or(k.scope.Began(root), commit)
+	}
 	return slices.ContainsFunc(tracked, func(path string) bool {
-		_, err := git.Output(root, "cat-file", "-e", "HEAD:"+path)
+		_, err := git.Output(root, "cat-file", "-e", commit+":"+path)
 		return err == nil
 	})
 }

@@ -115,6 +115,7 @@ func Load(scope Scope) (*Known, error) {
 	}
 	k.addInherited()
 	k.addRemembered()
+	k.leaveOutPublic()
 	k.markGivenAway(k.Values)
 	return k, nil
 }

@@ -40,6 +40,8 @@ type Scope struct {
 	Overwrites bool
 	// Public, unless nil, returns the names of those findings that the reader can see anyway, and that are not masked.
 	Public func([]shape.Finding) map[string]bool
+	// Began, unless nil, returns the commit that was current when the reader began, or "" if that is not known.
+	Began func(dir string) string
 	// Settings are loaded if nil.
 	Settings *settings.Settings
 	// Keys open the stores that hand values over. If nil they are the local ones, which

@@ -34,13 +34,15 @@ type Shapes struct {
 	dirs, tempDirs []string
 
 	saving  sync.Mutex // held through a save, so that Flush waits for one that is under way
-	mu      sync.Mutex // guards unsaved
+	mu      sync.Mutex // guards what follows
 	unsaved []Catch
+	// latest are the catches that this process has made, by name.
+	latest map[string]store.Value
 }
 
 // NewShapes returns a detector. It opens nothing until it finds something.
 func NewShapes(options shape.Options) *Shapes {
-	s := &Shapes{options: options}
+	s := &Shapes{options: options, latest: map[string]store.Value{}}
 	s.detector = shape.New(sync.OnceValue(func() []byte {
 		key, degraded := machineKey(MachineKeyPath())
 		s.degraded.Store(&degraded)
@@ -96,7 +98,10 @@ func (s *Shapes) catch(findings []shape.Finding, masked []mask.Match, undecided 
 	for _, f := range findings[max(len(findings)-maxUnsaved, 0):] {
 		if whole[f.Name] && f.Random() {
 			whole[f.Name] = false // once is enough
-			s.unsaved = append(s.unsaved, Catch{f.Name, store.NewValue(f.Value)})
+			value := store.NewValue(f.Usable)
+			if s.unsaved = append(s.unsaved, Catch{f.Name, value}); len(s.latest) < maxUnsaved {
+				s.latest[f.Name] = value
+			}
 		}
 	}
 	s.unsaved = s.unsaved[max(len(s.unsaved)-maxUnsaved, 0):]

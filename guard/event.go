@@ -64,6 +64,8 @@ type Event struct {
 	Cut bool
 	// KnownOnly keeps detection by shape off Content that quotes the model's own words.
 	KnownOnly bool
+	// Resumed says that a SessionStart goes on with an earlier conversation, maybe under a new Session.
+	Resumed bool
 	// Brief asks for the Context of a SessionStart, in a client that takes it better with another event.
 	Brief bool
 	// Files are where the client has already written what the event is about.

@@ -44,6 +44,9 @@ func detectedKind(name string) string {
 	return kind
 }
 
+// isCaught reports whether a Value of this name is one that a Detector found earlier.
+func isCaught(name string) bool { return detectedKind(name) != "" }
+
 // nameBytes are those that a marker's name may have.
 var nameBytes = byteSet{digitBits | 1<<'-' | 1<<'.' | 1<<':', lowerBits | upperBits | 1<<('_'-64)}
 

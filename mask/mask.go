@@ -102,18 +102,26 @@ type hit struct {
 }
 
 // merge appends hits to matches, with those that overlap made one. The earliest
-// and longest names it, and a known value comes before a detector's finding.
+// and longest names it, and a known value comes before a detector's finding. But a finding that goes
+// on far beyond it is another value that starts alike, as each token of one user's does.
 func merge(matches []Match, hits []hit) []Match {
+	const far = 2 * minFragment
 	slices.SortFunc(hits, func(a, b hit) int {
 		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.End, a.End), cmp.Compare(a.rank, b.rank))
 	})
 	for i := 0; i < len(hits); {
-		merged := hits[i]
+		first, merged, knownEnd := hits[i], hits[i], 0
 		for i++; i < len(hits) && hits[i].Start < merged.End; i++ {
 			merged.End = max(merged.End, hits[i].End)
+			if hits[i].rank != detectedRank {
+				knownEnd = max(knownEnd, hits[i].End)
+			}
 			if merged.rank == detectedRank && hits[i].rank != detectedRank {
 				merged.Name, merged.rank = hits[i].Name, hits[i].rank
 			}
+		}
+		if first.rank == detectedRank && first.End-knownEnd >= far {
+			merged.Name = first.Name
 		}
 		matches = append(matches, merged.Match)
 	}

@@ -47,6 +47,9 @@ func (v Value) soughtParts() parts {
 		return nil
 	}
 	return slices.DeleteFunc(partsOf(v.Data), func(p part) bool {
+		if isCaught(v.Name) && bytes.HasPrefix(p.data, []byte("-----")) {
+			return true // a key keeps the BEGIN and END lines that it showed when it was caught
+		}
 		if v.RandomOnly {
 			return p.only == nil && utf8.Valid(p.data) && !secret.Random(p.data)
 		}

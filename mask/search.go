@@ -3,6 +3,7 @@ package mask
 import (
 	"bytes"
 	"math"
+	"slices"
 	"sync"
 )
 
@@ -170,10 +171,31 @@ func (s *search) findBlind(from int) {
 // detect adds what d finds to the hits, and returns the offset from which it is undecided.
 func (s *search) detect(d Detector, from int, flow Flow) (undecided int) {
 	s.detected, undecided = d.Detect(s.detected[:0], s.text, from, flow)
-	for _, match := range s.detected {
-		if match.End <= undecided {
-			s.hits = append(s.hits, hit{match, detectedRank})
+	found := slices.DeleteFunc(s.detected, func(m Match) bool { return m.End > undecided })
+	if len(found) == 0 {
+		return undecided
+	}
+	// A value that was caught earlier gives way to a finding. So a text looks the same on its
+	// second reading, and a token does not get the name of an older one that starts alike.
+	joined := sync.OnceValue(func() []Match { return Merge(found) })
+	s.hits = slices.DeleteFunc(s.hits, func(h hit) bool {
+		if h.rank == detectedRank || !isCaught(h.Name) {
+			return false
 		}
+		name := nameAt(joined(), h.Start)
+		return name != "" && name == nameAt(joined(), h.End-1)
+	})
+	for _, match := range found {
+		s.hits = append(s.hits, hit{match, detectedRank})
 	}
 	return undecided
+}
+
+// nameAt returns the name of the match that holds an offset, or "". The matches are in order, and apart.
+func nameAt(matches []Match, offset int) string {
+	i, _ := slices.BinarySearchFunc(matches, offset, func(m Match, offset int) int { return m.End - 1 - offset })
+	if i < len(matches) && matches[i].Start <= offset {
+		return matches[i].Name
+	}
+	return ""
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -88,6 +89,7 @@ func NewEvent(fields Fields, project string) *guard.Event {
 	if e.Name == "" {
 		return nil
 	}
+	e.Resumed = slices.Contains([]string{"resume", "fork", "compact"}, fields.Text("source"))
 	Locate(e, project)
 	return e
 }

@@ -38,7 +38,7 @@ func (g Guard) Check(ctx context.Context, e *guard.Event) (reply guard.Reply, er
 	talk := conversationOf(e.Session, e.Project, e.Kind == guard.ToolCall || e.Kind == guard.Reading)
 	known, err := broker.Load(broker.Scope{
 		Dirs: []string{e.Dir, e.Project}, Settings: policy.Settings, TempDirs: g.TempDirs,
-		Shapes: true, Catch: true, Public: talk.public, Overwrites: true,
+		Shapes: true, Catch: true, Public: talk.public, Began: talk.began, Overwrites: true,
 	})
 	if err != nil {
 		return reply, err
@@ -59,7 +59,7 @@ func (g Guard) Check(ctx context.Context, e *guard.Event) (reply guard.Reply, er
 	case guard.Prompt:
 		reply = judgePrompt(e, known)
 	case guard.SessionStart:
-		talk.begin()
+		talk.begin(e.Resumed)
 	}
 	if e.Kind == guard.SessionStart || e.Brief {
 		reply.Context = briefing(known)
@@ -146,6 +146,11 @@ func maskContent(e *guard.Event, known *broker.Known) guard.Reply {
 	options.Cut = e.Cut
 	known.Rehearse(func(m *mask.Matcher) { jsonmask.MaskChecked(e.Content, m, options) })
 	result := jsonmask.MaskChecked(e.Content, matcherFor(known, e.KnownOnly), options)
+	if caught := known.JustCaught(); caught != nil && result.JSON != nil {
+		if again := jsonmask.MaskChecked(result.JSON, caught, options); again.JSON != nil {
+			result.JSON = again.JSON
+		}
+	}
 	reply := guard.Reply{Content: result.JSON, Names: result.Names, Outcome: guard.Empty}
 	switch {
 	case result.JSON != nil:

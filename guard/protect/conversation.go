@@ -3,6 +3,7 @@ package protect
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -102,18 +103,29 @@ func (c *conversation) add(facts ...string) {
 }
 
 // begin notes the commit that the conversation starts from, unless it has begun before.
-func (c *conversation) begin() {
+// Of one that is resumed under a new name that is not known, and the present commit may be its own work.
+func (c *conversation) begin(resumed bool) {
 	if c.path == "" || files.Exists(c.path) {
 		return
 	}
 	files.RemoveOlder(filepath.Dir(c.path), conversationLifetime)
 	head := noCommit
-	if _, ok := paths.Repository(c.project); ok {
+	if _, ok := paths.Repository(c.project); ok && !resumed {
 		if commit, err := git.Output(c.project, "rev-parse", "--verify", "HEAD"); err == nil {
 			head = strings.TrimSpace(commit)
 		}
 	}
 	c.add(beganAt + head)
+}
+
+// began returns the commit that the conversation started from, if root is its project's.
+func (c *conversation) began(root string) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.read(); root != c.project {
+		return noCommit
+	}
+	return c.commit
 }
 
 // noteWritten records what a later finding could be in a text of the model's: each finding
@@ -124,8 +136,7 @@ func (c *conversation) noteWritten(text string) {
 	for _, f := range findingsIn(text) {
 		facts = append(facts, wrote+digest(string(f.Value)))
 	}
-	isBreak := func(r rune) bool { return r <= ' ' || strings.ContainsRune("\"'`=:,;()[]{}<>\\", r) }
-	for word := range strings.FieldsFuncSeq(text, isBreak) {
+	for word := range words(text) {
 		if len(word) >= shortest && len(word) <= longest && hasDigit(word) {
 			facts = append(facts, wrote+digest(word))
 		}
@@ -135,6 +146,12 @@ func (c *conversation) noteWritten(text string) {
 		defer c.mu.Unlock()
 		c.add(facts...)
 	}
+}
+
+// words parts a text at the spaces, quotes and brackets that stand round a value in code.
+func words(text string) iter.Seq[string] {
+	isBreak := func(r rune) bool { return r <= ' ' || strings.ContainsRune("\"'`=:,;()[]{}<>\\", r) }
+	return strings.FieldsFuncSeq(text, isBreak)
 }
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }

@@ -2,6 +2,7 @@ package protect
 
 import (
 	"bytes"
+	"encoding/hex"
 	"encoding/json"
 	"os"
 	"regexp"
@@ -15,7 +16,6 @@ import (
 	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/guard/claude"
 	"github.com/sec/sec/guard/rules"
-	"github.com/sec/sec/internal/git"
 )
 
 const (
@@ -67,11 +67,13 @@ func markerIn(t *testing.T, text string) string {
 }
 
 func TestEditsGoThroughMarkers(t *testing.T) {
-	const random = "Hx7Kq2Wm9Tz4Bv8Nc3Jd6Fs1Ga5Ye0Ru"
-	password, token := "password: '"+worded+"'\n", "ACME_TOKEN="+random+"\n"
+	password, token := "password: '"+worded+"'\n", "ACME_TOKEN="+unstored+"\n"
+	inHex := hex.EncodeToString([]byte(value))
 	inProject(t, map[string]string{
 		"notes.txt": "a\r\nuse " + value + " here\r\nz\r\n", "local.yml": password, "acme.conf": token,
-		"n.ipynb": `{"cells": [{"id": "c1", "source": ["k = \"` + value + `\"\n", "go(k)"]}, {"source": "x"}]}`,
+		"n.ipynb":    `{"cells": [{"id": "c1", "source": ["k = \"` + value + `\"\n", "go(k)"]}, {"source": "x"}]}`,
+		"ids.ipynb":  `{"cells": [{"id": "cell-1", "source": "` + value + `"}, {"source": "` + inHex + `"}]}`,
+		"marked.txt": "\ufeffk=" + value, "unknown.txt": "use Lp4Xw8Zr2Tq6Vn0Mb3Kc",
 	})
 	const stored = "«DEMO_TOKEN»"
 	byShape, caught := markerIn(t, password), markerIn(t, token)
@@ -92,10 +94,17 @@ func TestEditsGoThroughMarkers(t *testing.T) {
 		{tool: "Edit", input: edit("local.yml", "password: '"+byShape+"'", "password: ${P}"),
 			key: "new_string", want: "password: ${P}"},
 		{tool: "Edit", input: edit("acme.conf", "ACME_TOKEN="+caught, "B_TOKEN="+caught),
-			key: "new_string", want: "B_TOKEN=" + random},
+			key: "new_string", want: "B_TOKEN=" + unstored},
 		{tool: "NotebookEdit",
 			input: object{"notebook_path": "n.ipynb", "cell_id": "c1", "new_source": "j = " + stored},
 			key:   "new_source", want: "j = " + value},
+		{tool: "NotebookEdit", input: object{"notebook_path": "ids.ipynb", "cell_id": "cell-1", "new_source": stored},
+			key: "new_source", want: value},
+		{tool: "Edit", input: edit("marked.txt", "\ufeffk="+stored, ""), key: "old_string", want: "\ufeffk=" + value},
+		{tool: "Edit", input: edit("acme.conf", caught, caught+"\nexpect "+caught),
+			key: "new_string", want: unstored + "\nexpect " + unstored},
+		{tool: "Write", input: object{"file_path": "unknown.txt", "content": "take «KMS_KEY»"}, refusal: "lose it"},
+		{tool: "Write", input: object{"file_path": "unknown.txt", "content": "«OK» Lp4Xw8Zr2Tq6Vn0Mb3Kc"}},
 		{tool: "Write", input: object{"file_path": "other.js", "content": stored}, refusal: "does not hold"},
 		{tool: "Edit", input: edit("local.yml", "password: '"+byShape, "colour: '"+byShape),
 			refusal: "not be masked"},
@@ -156,14 +165,7 @@ func TestWhatIsPublicIsNotMasked(t *testing.T) {
 	const token, word = "token = '" + vendorToken + "'", "DB_PASSWORD=dragonflies"
 	home := inProject(t, map[string]string{"shop/a.test.js": fixture + "\n" + token + "\n// of dragonflies\n"})
 	t.Chdir("shop")
-	commit := func() {
-		const author = "-c user.name=test -c user.email=test@example.com "
-		for _, args := range []string{"init", "add -A", author + "commit -m work"} {
-			if _, err := git.Output(home+"/shop", strings.Fields(args)...); err != nil {
-				t.Fatal(err)
-			}
-		}
-	}
+	commit := func() { commitAll(t, home+"/shop") }
 	event := func(name string, more object) gjson.Result {
 		more["hook_event_name"], more["session_id"] = name, "s1"
 		return protect(t, more)

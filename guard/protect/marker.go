@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -40,7 +41,7 @@ func checkMarkers(e *guard.Event, known *broker.Known, c *conversation) markerCh
 	for _, call := range m.calls {
 		if call.Kind == rules.Shell || call.Kind == rules.PowerShell {
 			c.noteWritten(call.Command)
-			if live := liveMarkers(call.Command, known); len(live) > 0 {
+			if live := liveMarkers(withoutHandles(call.Command), known); len(live) > 0 {
 				m.refuse(live[0], "the command would get only that text", "")
 			}
 		}
@@ -49,6 +50,22 @@ func checkMarkers(e *guard.Event, known *broker.Known, c *conversation) markerCh
 		m.checkExternal(e.Input, c)
 	}
 	return m
+}
+
+// withoutHandles returns the words of a command line but for the markers that sec itself takes for names.
+func withoutHandles(command string) string {
+	fields, inSec := strings.Fields(command), false
+	for i, field := range fields {
+		inSec = filepath.Base(field) == "sec" || inSec && field != "--"
+		if !inSec || i == 0 || !slices.Contains([]string{"-s", "--file", "--stdin", "--from"}, fields[i-1]) {
+			continue
+		}
+		marker := strings.Trim(field[strings.IndexByte(field, '=')+1:], `"';`)
+		if _, isCaught := mask.ParseMarker(marker, nil); isCaught {
+			fields[i] = ""
+		}
+	}
+	return strings.Join(fields, " ")
 }
 
 const editRoundIt = "Edit only the text round the value, and leave the marker out of both the old and the new text. "
@@ -65,6 +82,8 @@ func (m *markerCheck) checkEdit(edit *fileEdit, canRewrite bool) {
 	case errors.Is(err, mask.ErrNotHeld):
 		m.refuse(failure.Name, "this file does not hold the value, and it is not copied to another",
 			"Have the code read it from an environment variable. ")
+	case errors.Is(err, errUnknown):
+		m.refuse(failure.Name, "no hook knows that value, so this write would lose it", editRoundIt)
 	case errors.Is(err, mask.ErrAmbiguous):
 		m.refuse(failure.Name, "in this file it stands for different bytes in different places",
 			"Change one such line at a time, with enough of the old text to tell it from the others. ")

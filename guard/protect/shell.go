@@ -54,7 +54,8 @@ func (s Source) RunShell(argv []string) (status int, err error) {
 func (s Source) load() (*broker.Known, error) {
 	talk := conversationOf(s.Session, s.Project, true)
 	return broker.Load(broker.Scope{
-		Dirs: []string{s.Dir, s.Project}, TempDirs: s.TempDirs, Shapes: true, Catch: true, Public: talk.public,
+		Dirs: []string{s.Dir, s.Project}, TempDirs: s.TempDirs,
+		Shapes: true, Catch: true, Public: talk.public, Began: talk.began,
 	})
 }
 

@@ -52,7 +52,9 @@ type Finding struct {
 	Name string
 	// Value is without escapes and line breaks.
 	Value mask.Secret
-	kind  string
+	// Usable is the value as a program needs it: a key has its armour and its lines.
+	Usable mask.Secret
+	kind   string
 }
 
 // Random reports whether the finding is a vendor's token, a key, or a value that a generator made.
@@ -96,8 +98,11 @@ func (d *Detector) Detect(found []mask.Match, window []byte, from int, flow mask
 			continue
 		}
 		name := names.name(f.kind, value)
-		if d.review != nil && !d.review(Finding{name, bytes.Clone(value), f.kind}) {
-			continue
+		if d.review != nil {
+			value = bytes.Clone(value)
+			if !d.review(Finding{name, value, s.usable(f, value), f.kind}) {
+				continue
+			}
 		}
 		for piece := range f.pieces {
 			if start, end := s.colours.restore(piece); end > from {
