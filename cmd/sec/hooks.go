@@ -78,7 +78,9 @@ func answerEvent(c *cli.Context, event string) error {
 		// The hook script takes any status but zero for a failure, and answers in sec's place.
 		return exitError{2, err}
 	}
-	check := protect.Guard{Policy: agentPolicy, TempDirs: chosen[0].Profile("").TempDirs}.Check
+	profile := chosen[0].Profile("")
+	check := protect.Guard{Policy: agentPolicy, TempDirs: profile.TempDirs}.Check
+	check = protect.TellingWrap(profile.Name, agent.CanarySession, check)
 	client := chosen[0].Client(event)
 	if event == "" {
 		client = agent.Hosting(client, agents())

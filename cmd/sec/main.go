@@ -33,7 +33,7 @@ func newApp() *cli.App {
 		Commands: []*cli.Command{
 			demoCommand(), initCommand(), putCommand(), lsCommand(), rmCommand(), restoreCommand(), getCommand(),
 			importCommand(), recipientsCommand(), mergeCommand(),
-			bindCommand(), serveCommand(), runCommand(), maskCommand(),
+			bindCommand(), wrapCommand(), filterCommand(), serveCommand(), runCommand(), maskCommand(),
 			hooksCommand(), checkCommand(), auditCommand(), bypassCommand(),
 			sweepCommand(), doctorCommand(), completionCommand(),
 		},

@@ -93,6 +93,8 @@ type Profile struct {
 
 	// JSON is how the client lays out results.
 	JSON jsonmask.Options
+	// API is how the client is pointed at another address for its model.
+	API ModelAPI
 }
 
 // InUse reports whether the user has the client's folder.

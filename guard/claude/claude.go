@@ -76,7 +76,7 @@ func (Agent) Profile(project string) agent.Profile {
 		KeyVariables:      []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"},
 		KeyAdvice:         "have Claude Code log in or use an apiKeyHelper",
 
-		JSON: jsonOptions(),
+		JSON: jsonOptions(), API: modelAPI(),
 	}
 	for _, tasks := range taskDirs() {
 		p.Traces = append(p.Traces, agent.Patterns(tasks, "**/*.output")...)

@@ -57,7 +57,7 @@ func (Agent) Profile(project string) agent.Profile {
 		KeyVariables:      []string{"CODEX_API_KEY"},
 		KeyAdvice:         "run `codex login`",
 
-		JSON: jsonOptions(),
+		JSON: jsonOptions(), API: modelAPI(),
 	}
 	// Where a variable moves a folder, the usual one is listed too, for what was left there before.
 	for _, dir := range slices.Compact([]string{filepath.Join(paths.Home(), ".codex"), dir, databaseDir()}) {

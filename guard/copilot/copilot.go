@@ -67,7 +67,7 @@ func (Agent) Profile(project string) agent.Profile {
 		KeyVariables: []string{"COPILOT_GITHUB_TOKEN", "COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BEARER_TOKEN"},
 		KeyAdvice:    "run `copilot login`, or use COPILOT_PROVIDER_API_KEY_COMMAND",
 
-		JSON: jsonOptions(),
+		JSON: jsonOptions(), API: modelAPI(),
 	}
 }
 

@@ -59,7 +59,7 @@ func (Agent) Profile(project string) agent.Profile {
 		KeyVariables:      []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
 		KeyAdvice:         "have Gemini CLI log in, or keep the key itself with /auth",
 
-		JSON: jsonOptions(),
+		JSON: jsonOptions(), API: modelAPI(),
 	}
 	for _, dir := range p.Folders {
 		p.Traces = append(p.Traces, agent.Patterns(dir, "tmp/**/background-*.log",

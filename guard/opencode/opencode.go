@@ -52,7 +52,7 @@ func (Agent) Profile(project string) agent.Profile {
 			pureVariable, noProjectVariable, "OPENCODE_SEC_*", "OPENCODE_CONFIG*", "OPENCODE_PERMISSION",
 		},
 
-		JSON: jsonOptions(),
+		JSON: jsonOptions(), API: modelAPI(),
 	}
 	for _, dir := range []string{configDir(), project, filepath.Join(project, ".opencode")} {
 		settings := filepath.Join(dir, "opencode.json")

@@ -30,7 +30,12 @@ type Options struct {
 	MediaTypeKeys, MediaDataKeys []string
 	// TagKeys name the members that say which form an object has. [Blank] keeps them.
 	TagKeys []string
+	// Spared are parts of the document, in order, that must stay as they are, such as one under a signature.
+	Spared []Span
 }
+
+// A Span is the bytes of a document from Start up to End.
+type Span struct{ Start, End int }
 
 // A Result is what [Mask] made of a document.
 type Result struct {
@@ -56,7 +61,11 @@ func Mask(doc []byte, m *mask.Matcher, o Options) (Result, error) {
 func MaskChecked(doc []byte, m *mask.Matcher, o Options) Result {
 	w := masker{Options: o, doc: doc, matcher: m, cleanKeys: map[string]bool{}}
 	for l := range members(doc) {
-		w.visit(l)
+		if w.spares(l) {
+			w.maskRun()
+		} else {
+			w.visit(l)
+		}
 	}
 	w.maskRun()
 	// An object may say what it is after its data, so these had to wait.
@@ -97,6 +106,14 @@ const (
 	maxRun       = 1 << 16
 	maxCleanKeys = 1 << 10
 )
+
+// spares drops the spans that lie before l, and reports whether l is in the next.
+func (w *masker) spares(l member) bool {
+	for len(w.Spared) > 0 && w.Spared[0].End <= l.start {
+		w.Spared = w.Spared[1:]
+	}
+	return len(w.Spared) > 0 && w.Spared[0].Start <= l.start
+}
 
 func (w *masker) visit(l member) {
 	if !w.continuesRun(l) {
