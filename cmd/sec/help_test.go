@@ -34,7 +34,7 @@ func TestEveryCommandHasAnExampleAndItsOptionsInTheManual(t *testing.T) {
 			check(path+" "+subcommand.Name, subcommand)
 		}
 	}
-	for _, command := range newApp().Commands {
+	for _, command := range newApp().VisibleCommands() {
 		check("sec "+command.Name, command)
 	}
 }
