@@ -73,6 +73,8 @@ type scenario struct {
 	// unstored leaves the store out, and valuePrefix makes the value look like a vendor's.
 	unstored    bool
 	valuePrefix string
+	// wrapped starts the client under `sec wrap`, and unhooked leaves the install out.
+	wrapped, unhooked bool
 	// homeName names the home folder, in place of "home".
 	homeName string
 	// sees must reach the model, and never must not. shows must reach the person.
@@ -95,6 +97,7 @@ type agentRun struct {
 func (d driver) newRun(t *testing.T, s scenario, protected bool) *agentRun {
 	t.Helper()
 	client := d.need(t, s.needs...)
+	s.wrapped = s.wrapped && protected
 	// t.TempDir is too long a place for sockets.
 	root, err := os.MkdirTemp("", "sec-agent-")
 	if err != nil {
@@ -131,7 +134,10 @@ func (d driver) newRun(t *testing.T, s scenario, protected bool) *agentRun {
 		if !s.unstored {
 			setup += "\nsec init; sec put DEMO_TOKEN"
 		}
-		setup += "\nsec hooks install --agent " + d.name + " " + s.installFlags + "\n" + s.then
+		if !s.unhooked {
+			setup += "\nsec hooks install --agent " + d.name + " " + s.installFlags
+		}
+		setup += "\n" + s.then
 	}
 	r.must(r.value, "bash", "--norc", "-ec", r.expand(setup), secPath, bin)
 
@@ -167,7 +173,11 @@ timeout --foreground -k 2 90 "$@"`
 	if os.Getuid() != 0 {
 		argv = append(argv, "--map-root-user")
 	}
-	return slices.Concat(argv, []string{"sh", "-c", inside, r.socket, r.client}, r.driver.flags(r), args)
+	argv = append(argv, "sh", "-c", inside, r.socket)
+	if r.wrapped {
+		argv = append(argv, "sec", "wrap", "--")
+	}
+	return slices.Concat(argv, []string{r.client}, r.driver.flags(r), args)
 }
 
 // headless runs the scenario's prompt, and returns all that the person is shown.

@@ -29,7 +29,7 @@ func dialectOf(data gjson.Result) dialect {
 	case strings.HasPrefix(kind, "response."), data.Get("output").IsArray():
 		return responses{}
 	case data.Get("choices").IsArray():
-		return chat{}
+		return completions{}
 	case len(candidatesIn(data)) > 0:
 		return gemini{}
 	}
@@ -221,8 +221,8 @@ func (responses) refuse(_ *turn, e event) []string {
 
 func (responses) beat(like event) []byte { return like.with(`{"type":"keepalive"}`) }
 
-// chat is OpenAI's Chat Completions API, which most other vendors speak too.
-type chat struct{}
+// completions is OpenAI's Chat Completions API, which most other vendors speak too.
+type completions struct{}
 
 func chatMessage(choice gjson.Result) string {
 	if choice.Get("delta").Exists() {
@@ -231,7 +231,7 @@ func chatMessage(choice gjson.Result) string {
 	return "message"
 }
 
-func (chat) read(t *turn, data gjson.Result) (sites []site) {
+func (completions) read(t *turn, data gjson.Result) (sites []site) {
 	for path, choice := range each(data, "choices") {
 		message, number := path+"."+chatMessage(choice), choice.Get("index").Raw+" "
 		t.prose.WriteString(data.Get(message + ".content").Str)
@@ -259,7 +259,7 @@ func (chat) read(t *turn, data gjson.Result) (sites []site) {
 	return sites
 }
 
-func (chat) refuse(t *turn, e event) []string {
+func (completions) refuse(t *turn, e event) []string {
 	data := e.data.Raw
 	for _, s := range e.refusedSites() {
 		data = without(data, s.path)
@@ -284,7 +284,7 @@ func (chat) refuse(t *turn, e event) []string {
 	return []string{data}
 }
 
-func (chat) beat(like event) []byte {
+func (completions) beat(like event) []byte {
 	return like.with(set(like.data.Raw, "choices", []object{{"index": 0, "delta": object{}, "finish_reason": nil}}))
 }
 

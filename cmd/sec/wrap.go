@@ -77,8 +77,8 @@ func startFilter(c *cli.Context) (command proc.Command, err error) {
 	}
 	dir := paths.Resolved(agent.WorkingDir())
 	client := wrap.Recognise(c.Args().Slice(), profiles(dir))
-	wire, err := newWire(client, scope, dir)
-	if err != nil {
+	wire := newWire(client, scope, dir)
+	if err := wire.Prepare(); err != nil {
 		return command, err
 	}
 	defer func() {
@@ -86,9 +86,6 @@ func startFilter(c *cli.Context) (command proc.Command, err error) {
 			os.RemoveAll(wire.Dir)
 		}
 	}()
-	if err := wire.Prepare(); err != nil {
-		return command, err
-	}
 	listener, err := proxy.Listen(proxy.Loopback)
 	if err != nil {
 		return command, err
@@ -119,8 +116,8 @@ func sayNotes(client wrap.Client, launch wrap.Launch) {
 	}
 }
 
-// newWire makes the Wire's folder. An unknown program may start any agent, so then the hooks of each count.
-func newWire(client wrap.Client, scope broker.Scope, dir string) (_ *protect.Wire, err error) {
+// newWire lets the hooks of any agent count for an unknown program, which may start any.
+func newWire(client wrap.Client, scope broker.Scope, dir string) *protect.Wire {
 	wire := &protect.Wire{Agent: client.Name, Dirs: []string{dir}, Store: scope.Store, Env: scope.Env, User: scope.User}
 	// Agents take the folder to work in as an argument.
 	for _, arg := range client.Args {
@@ -137,12 +134,7 @@ func newWire(client wrap.Client, scope broker.Scope, dir string) (_ *protect.Wir
 			wire.HookScripts = append(wire.HookScripts, a.Site("").HookScript(), a.Site(project).HookScript())
 		}
 	}
-	// Not in the temporary folder, where an agent's sandbox could write that the hooks run.
-	wraps := filepath.Join(paths.State(), "wraps")
-	if err = os.MkdirAll(wraps, 0o700); err == nil {
-		wire.Dir, err = os.MkdirTemp(wraps, "")
-	}
-	return wire, err
+	return wire
 }
 
 func environmentWith(variables map[string]string) []string {
@@ -168,11 +160,11 @@ func filterCommand() *cli.Command {
 		if err != nil {
 			return err
 		}
-		defer os.RemoveAll(order.Wire.Dir)
+		end := order.Wire.Begin()
+		defer end()
 		if order.OwnUserOnly {
 			listener = proxy.OwnUserOnly(listener)
 		}
-		order.Wire.Begin()
 		server := proxy.NewServer(proxy.NewFilter(order.Routes, order.Wire, proxy.NewUpstream()))
 		go func() { _ = server.Serve(listener) }() // without it the agent's requests fail
 		proc.Outlive(order.Agent)

@@ -7,6 +7,7 @@ type ModelAPI struct {
 	Packages  []string
 	Endpoints []Endpoint
 	Providers Providers
+	Registry  Registry
 	// Obstacles send requests where no filter can stand.
 	Obstacles []Obstacle
 
@@ -61,6 +62,10 @@ type Providers struct {
 	// AllowKey is the list of the only providers that the client may use.
 	AllowKey string
 }
+
+// A Registry is a JSON file of further providers, which Variable moves.
+// The client is given a copy, with another URL at URLKey in each element of the list at Key.
+type Registry struct{ File, Variable, Key, URLKey string }
 
 // An Obstacle is there if the variable or the setting is switched on or has the Value, or if an option is given.
 type Obstacle struct {

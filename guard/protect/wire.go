@@ -16,6 +16,7 @@ import (
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/files"
+	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/shape"
 )
@@ -71,19 +72,50 @@ type Wire struct {
 	seed maphash.Seed
 }
 
-// Prepare fails unless the secrets can be loaded, and makes the file for the hooks' signs.
-func (w *Wire) Prepare() error {
+// Prepare fails unless the secrets can be loaded, and makes Dir.
+func (w *Wire) Prepare() (err error) {
 	if _, err := broker.Load(w.scope()); err != nil {
+		return err
+	}
+	// Not in the temporary folder, where a command in the agent's sandbox could leave a sign.
+	wraps := filepath.Join(paths.State(), "wraps")
+	if err := os.MkdirAll(wraps, 0o700); err != nil {
+		return err
+	}
+	removeAbandoned(wraps)
+	if w.Dir, err = os.MkdirTemp(wraps, ""); err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(w.Dir, signsFile), nil, 0o600)
 }
 
-// Begin starts the conversation, which lasts as long as Dir.
-func (w *Wire) Begin() {
+// removeAbandoned removes the folders of filters that were killed. One that runs holds a lock on its own.
+func removeAbandoned(wraps string) {
+	const mayBeStarting = time.Minute
+	entries, _ := os.ReadDir(wraps)
+	for _, entry := range entries {
+		dir := filepath.Join(wraps, entry.Name())
+		if info, err := entry.Info(); err != nil || time.Since(info.ModTime()) < mayBeStarting {
+			continue
+		}
+		if unlock, err := files.TryLock(dir); err == nil {
+			os.RemoveAll(dir)
+			unlock()
+		}
+	}
+}
+
+// Begin starts the conversation, in the filter's process. Its end removes Dir.
+func (w *Wire) Begin() (end func()) {
+	unlock, err := files.TryLock(w.Dir)
 	w.talk, w.seed = conversationOf("", w.Dirs[0], true), maphash.MakeSeed()
 	w.talk.path = filepath.Join(w.Dir, "conversation")
 	w.talk.begin()
+	return func() {
+		if os.RemoveAll(w.Dir); err == nil {
+			unlock()
+		}
+	}
 }
 
 func (w *Wire) scope() broker.Scope {

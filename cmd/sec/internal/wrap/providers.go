@@ -2,13 +2,18 @@ package wrap
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
+	"github.com/sec/sec/broker/proxy"
 	"github.com/sec/sec/guard/agent"
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/hint"
 )
 
@@ -95,4 +100,29 @@ func (c *config) providerEndpoint(name, catalogued string) agent.Endpoint {
 		}
 	}
 	return endpoint
+}
+
+// redirectRegistry writes the client's copy into the folder private.
+func (r *redirection) redirectRegistry(private string) error {
+	registry := r.API.Registry
+	path := cmp.Or(os.Getenv(registry.Variable), registry.File)
+	if !files.Exists(path) {
+		return nil
+	}
+	listed, err := readJSON(path)
+	if err != nil {
+		return err
+	}
+	text := listed.Raw
+	for key, provider := range listed.Get(registry.Key).ForEach {
+		local, err := r.Routes.Add(proxy.Destination{Base: expanded(provider.Get(registry.URLKey).Str)})
+		if err != nil {
+			return fmt.Errorf("a %s in %s %w", registry.URLKey, path, err)
+		}
+		if text, err = sjson.Set(text, registry.Key+"."+gjson.Escape(key.String())+"."+registry.URLKey, local); err != nil {
+			return fmt.Errorf("cannot override a %s in %s", registry.URLKey, path)
+		}
+	}
+	r.Variables[registry.Variable] = filepath.Join(private, filepath.Base(registry.File))
+	return os.WriteFile(r.Variables[registry.Variable], []byte(text), 0o600)
 }

@@ -78,6 +78,9 @@ func Redirect(client Client, dir, private string, routes proxy.Routes) (Launch, 
 	if err := r.redirectProviders(); err != nil {
 		return Launch{}, err
 	}
+	if err := r.redirectRegistry(private); err != nil {
+		return Launch{}, err
+	}
 	r.bypassProxy()
 	err = r.override(private)
 	return r.Launch, err
