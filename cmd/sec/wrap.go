@@ -118,7 +118,10 @@ func sayNotes(client wrap.Client, launch wrap.Launch) {
 
 // newWire lets the hooks of any agent count for an unknown program, which may start any.
 func newWire(client wrap.Client, scope broker.Scope, dir string) *protect.Wire {
-	wire := &protect.Wire{Agent: client.Name, Dirs: []string{dir}, Store: scope.Store, Env: scope.Env, User: scope.User}
+	wire := &protect.Wire{
+		Agent: client.Name, Resumed: client.Resumes(),
+		Dirs: []string{dir}, Store: scope.Store, Env: scope.Env, User: scope.User,
+	}
 	// Agents take the folder to work in as an argument.
 	for _, arg := range client.Args {
 		path, _ := filepath.Abs(arg[strings.IndexByte(arg, '=')+1:])

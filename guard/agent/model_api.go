@@ -4,7 +4,9 @@ package agent
 // Keys of settings are gjson paths.
 type ModelAPI struct {
 	// Packages are further names under which the client is started, as by npx.
-	Packages  []string
+	Packages []string
+	// Resumes are the arguments with which it goes on with an earlier conversation.
+	Resumes   []string
 	Endpoints []Endpoint
 	Providers Providers
 	Registry  Registry

@@ -26,6 +26,7 @@ func modelAPI() agent.ModelAPI {
 	vertex.Cases = agent.VertexCases("/v1")
 	return agent.ModelAPI{
 		Packages:  []string{"claude-code"},
+		Resumes:   []string{"-c", "--continue", "-r", "--resume", "--from-pr"},
 		Endpoints: []agent.Endpoint{direct, vertex, endpoint("ANTHROPIC_FOUNDRY_BASE_URL", "")},
 		Obstacles: []agent.Obstacle{
 			obstacle("CLAUDE_CODE_USE_BEDROCK", signed), obstacle("CLAUDE_CODE_USE_MANTLE", signed),

@@ -13,6 +13,7 @@ func modelAPI() agent.ModelAPI {
 		Cases: []agent.Case{{Header: "ChatGPT-Account-ID", URL: "https://chatgpt.com/backend-api/codex"}},
 	}
 	return agent.ModelAPI{
+		Resumes:   []string{"resume", "fork"},
 		Endpoints: []agent.Endpoint{openAI, {Variable: "CODEX_OSS_BASE_URL"}},
 		Providers: agent.Providers{
 			Key: "model_providers", URLKeys: []string{"base_url"}, Usual: map[string]agent.Endpoint{"": openAI},

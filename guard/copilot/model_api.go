@@ -17,6 +17,7 @@ func modelAPI() agent.ModelAPI {
 	}
 	return agent.ModelAPI{
 		Packages:  []string{"copilot-linux-x64", "copilot-linux-arm64", "copilot-darwin-x64", "copilot-darwin-arm64"},
+		Resumes:   []string{"--continue", "-r", "--resume"},
 		Endpoints: []agent.Endpoint{{Variable: "COPILOT_PROVIDER_BASE_URL"}, {Variable: "COPILOT_API_URL", Usual: usual}},
 		Registry: agent.Registry{
 			File: filepath.Join(configDir(), "providers.json"), Variable: "COPILOT_PROVIDERS_CONFIG",

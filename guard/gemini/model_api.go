@@ -10,6 +10,7 @@ import (
 func modelAPI() agent.ModelAPI {
 	api := agent.ModelAPI{
 		Packages: []string{"gemini-cli"},
+		Resumes:  []string{"-r", "--resume"},
 		Endpoints: []agent.Endpoint{
 			{Variable: "GOOGLE_GEMINI_BASE_URL", Usual: "https://generativelanguage.googleapis.com"},
 			{Variable: "CODE_ASSIST_ENDPOINT", Usual: "https://cloudcode-pa.googleapis.com"},

@@ -12,6 +12,7 @@ func modelAPI() agent.ModelAPI {
 	const copilot = "https://api.githubcopilot.com"
 	api := agent.ModelAPI{
 		Packages: []string{"opencode-ai"},
+		Resumes:  []string{"-c", "--continue", "-s", "--session"},
 		Providers: agent.Providers{
 			Key: "provider", URLKeys: []string{"options.baseURL", "api"}, AllowKey: "enabled_providers",
 			Catalog: cmp.Or(os.Getenv("OPENCODE_MODELS_PATH"),

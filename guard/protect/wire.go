@@ -64,6 +64,8 @@ type Wire struct {
 	Dirs, TempDirs []string
 	Store, Env     string
 	User           bool
+	// Resumed says that the conversation began earlier, at a commit that is not known.
+	Resumed bool
 	// SettingsFiles could switch the hooks off, and one of HookScripts exists while they are installed.
 	SettingsFiles, HookScripts []string
 
@@ -110,7 +112,7 @@ func (w *Wire) Begin() (end func()) {
 	unlock, err := files.TryLock(w.Dir)
 	w.talk, w.seed = conversationOf("", w.Dirs[0], true), maphash.MakeSeed()
 	w.talk.path = filepath.Join(w.Dir, "conversation")
-	w.talk.begin()
+	w.talk.begin(w.Resumed)
 	return func() {
 		if os.RemoveAll(w.Dir); err == nil {
 			unlock()

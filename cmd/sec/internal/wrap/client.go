@@ -33,6 +33,9 @@ func Recognise(argv []string, profiles []agent.Profile) Client {
 	return Client{Profile: AnyProgram(), Program: argv}
 }
 
+// Resumes reports whether the client goes on with an earlier conversation.
+func (c Client) Resumes() bool { return c.Args.has(c.API.Resumes...) != "" }
+
 // programName drops a word's folder, a package's version and an extension.
 func programName(word string) string {
 	name, _, _ := strings.Cut(filepath.Base(word), "@")
