@@ -68,7 +68,8 @@ func (v Value) WordedPasswords() (worded []string) {
 	}
 	return slices.DeleteFunc(candidates, func(text string) bool {
 		isAddress := strings.Contains(text, "://")
-		return len(text) < MinLength || len(text) > longest || isAddress || secret.Common(text) || !secret.Worded(text)
+		mayBePassword := len(text) >= MinLength && len(text) <= longest && !isAddress
+		return !mayBePassword || secret.Common(text) || !secret.Worded(text)
 	})
 }
 

@@ -115,8 +115,10 @@ func TestPasswordOfAStoredText(t *testing.T) {
 		"Server=db; User Id=sa; Password = PW;", "cache.example.com:6380,password=PW,ssl=True", "svc_deploy:PW",
 		"host=db user=app password='PW'", "postgres://app:PW@db/shop?application_name=me@host", "db:5432:shop:app:PW",
 		"machine api.example.com\n  login ops\n  password PW", "a:5432:*:app:other-one\nb:5432:*:app:PW\n",
-		"jdbc:oracle:thin:scott/PW@//db:1521/orcl", "app:PW@tcp(db:3306)/shop", "amqp://a:other-one@one,amqp://b:PW@two",
-		"PORT=3000\r\nexport DB_PASS=\"PW\" # rotate\r\n", "PORT=3000\nDB_URL=mysql://app:PW@db/shop\n", "DB_PASSWORD=PW",
+		"jdbc:oracle:thin:scott/PW@//db:1521/orcl", "app:PW@tcp(db:3306)/shop",
+		"amqp://a:other-one@one,amqp://b:PW@two",
+		"PORT=3000\r\nexport DB_PASS=\"PW\" # rotate\r\n", "PORT=3000\nDB_URL=mysql://app:PW@db/shop\n",
+		"DB_PASSWORD=PW",
 		`{"dsn": "Server=db;Pwd=PW"}`,
 	} {
 		m := New([]Value{{Name: "DB", Data: []byte(strings.ReplaceAll(form, "PW", password))}})

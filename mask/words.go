@@ -31,7 +31,10 @@ func readableRuns(text []byte) (runs []span) {
 // labelLength returns the length of the words before a token's random part, or 0.
 func labelLength(token []byte) int {
 	runs := readableRuns(token[:min(len(token), 2*minPublicRun)])
-	if len(runs) == 0 || runs[0].start > 0 || runs[0].end >= minPublicRun || len(token)-runs[0].end < minFragment {
+	if len(runs) == 0 || runs[0].start > 0 {
+		return 0
+	}
+	if runs[0].end >= minPublicRun || len(token)-runs[0].end < minFragment {
 		return 0
 	}
 	return runs[0].end

@@ -110,14 +110,15 @@ type Share int
 
 // Random text has a share of about 10, and chance seldom takes it past the first of these marks.
 const (
-	FewWords    Share = 35 // below it, text is noise
-	SomeWords   Share = 40 // from here, text with other signs of code or prose is that
-	NearlyHalf  Share = 45
-	HalfWords   Share = 50
-	MostlyWords Share = 60 // paths and sentences reach it
-	TwoThirds   Share = 65
-	AllWords    Share = 70 // identifiers reach it, for all their abbreviations
-	OnlyWords   Share = 85
+	FewWords        Share = 35 // below it, text is noise
+	SomeWords       Share = 40 // from here, text with other signs of code or prose is that
+	NearlyHalf      Share = 45
+	HalfWords       Share = 50
+	MostlyWords     Share = 60 // paths and sentences reach it
+	TwoThirds       Share = 65
+	AllWords        Share = 70 // identifiers reach it, for all their abbreviations
+	OnlyWords       Share = 85
+	NothingButWords Share = 100
 )
 
 // WordShare returns how much of text is words.

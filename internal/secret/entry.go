@@ -84,7 +84,7 @@ func classOfLiteral(name, value string, shaped Shaped) Class {
 		return Credential
 	case shaped([]byte(value)):
 		return Credential
-	case !isToken(value) || isUUID(value) || isResourceID(value) || isPath(value):
+	case !isToken(value), UUID([]byte(value)), isResourceID(value), isPath(value):
 		return Setting
 	case namesIdentifier(name):
 		return Public
@@ -130,20 +130,16 @@ func isSwitch(value string) bool {
 
 // holdsToken reports whether some word of text is a token.
 func holdsToken(text string) bool {
-	return slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return !chars.Base64URL.HasRune(r) }), isToken)
+	endsWord := func(r rune) bool { return !chars.Base64URL.HasRune(r) }
+	return slices.ContainsFunc(strings.FieldsFunc(text, endsWord), isToken)
 }
 
 // isToken reports whether text is one random word, and too long for a short commit or an id.
 func isToken(text string) bool {
 	const shortest = 20
 	data := []byte(text)
-	return len(data) >= shortest && chars.AnyBase64.Spans(data) && chars.Of(data).HasAny(chars.Letter) &&
-		Generated(data)
-}
-
-func isUUID(text string) bool {
-	const length, dashes = 36, 4
-	return len(text) == length && strings.Count(text, "-") == dashes && (chars.Hex | chars.Dash).Spans([]byte(text))
+	isOneWord := chars.AnyBase64.Spans(data) && chars.Of(data).HasAny(chars.Letter)
+	return len(data) >= shortest && isOneWord && Generated(data)
 }
 
 // isResourceID reports whether text is a cloud's name for something, such as ami-0c55b159cbfafe1f0.

@@ -24,7 +24,8 @@ func TestEntry(t *testing.T) {
 		Reference: {
 			"DB=postgres://${USER}:${PASSWORD}@db/shop", "DB=postgres://app:$DB_PASSWORD@db/shop", "TOKEN=$OTHER",
 			"API_KEY=op://Engineering/openai/credential", "AUTH=Bearer ${TOKEN}", "TOKEN=$(gh auth token)",
-			"PASSWORD=${PASSWORD:-postgres}", "TOKEN=${{ secrets.TOKEN }}", "TOKEN=${A:-${B}}", "SECRET=${A:?is missing}",
+			"PASSWORD=${PASSWORD:-postgres}", "TOKEN=${{ secrets.TOKEN }}", "TOKEN=${A:-${B}}",
+			"SECRET=${A:?is missing}",
 		},
 		StandIn: {
 			"API_KEY=your-key-here", "SECRET_KEY=changethis", "TOKEN=<token>", "TOKEN=xxxxxxxx", "API_KEY=sk-...",
@@ -35,7 +36,8 @@ func TestEntry(t *testing.T) {
 			"STRIPE_KEY=pk_live_" + token, "GIT_SHA=9f2c4e7a1b8d03f65c9e2a7b4d1f8c30", "CLIENT_ID=" + token,
 		},
 		Default: {
-			"DB_PASSWORD=postgres", "OPENAI_API_KEY=ollama", "DB=mysql://root:root@127.0.0.1/shop", "SECRET=my-dev-secret",
+			"DB_PASSWORD=postgres", "OPENAI_API_KEY=ollama", "DB=mysql://root:root@127.0.0.1/shop",
+			"SECRET=my-dev-secret",
 			"DB=postgres://shopfront:shopfront@localhost/shopfront_dev", "MQ=amqp://guest:guest@rabbit:5672",
 		},
 		Unnamed:    {"ACME_GRID=" + token, "UPSTREAM=9f2c4e7a1b8d03f65c9e2a7b4d1f8c30"},

@@ -20,5 +20,6 @@ func IsValue(typed string, shaped Shaped) bool {
 	const shortestLabel = 3
 	label, _, _ := strings.Cut(typed, "_")
 	isLabelled := len(label) >= shortestLabel && label != typed && chars.Upper.Spans([]byte(label))
-	return shaped([]byte(typed)) || isToken(typed) && !isLabelled && !isPath(typed)
+	isRandom := isToken(typed) && !isLabelled && !isPath(typed)
+	return isRandom || shaped([]byte(typed))
 }

@@ -9,7 +9,8 @@ func TestMayBeValue(t *testing.T) {
 		}
 	}
 	for _, value := range []string{
-		"Zq8vK2mW7xLp4Rt9", "ZqvKmWxLpRtHnBYc", "hunter2", "correct-horse-battery", "QZ7QW3ERT5YUI9OPLK", "a3f9c2e1b4d5", "48151623",
+		"Zq8vK2mW7xLp4Rt9", "ZqvKmWxLpRtHnBYc", "hunter2", "correct-horse-battery", "QZ7QW3ERT5YUI9OPLK",
+		"a3f9c2e1b4d5", "48151623",
 		"tok_abcdefghijklmnopqrstuvwxyz", "c2VjcmV0==", "postgres://u:pw@h/db", "two words", "NAME\nNAME",
 	} {
 		if !MayBeValue(value) {

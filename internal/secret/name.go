@@ -29,7 +29,8 @@ func Sounds[Text ~string | ~[]byte](name Text) bool {
 		if !w.namesSecret(i - 1) {
 			continue
 		}
-		if isService(w.at(i)) || w.capitals && i > 1 && isUnambiguous(w.at(i-2), w.at(i-1)) {
+		isSureVariable := w.capitals && i > 1 && isUnambiguous(w.at(i-2), w.at(i-1))
+		if isService(w.at(i)) || isSureVariable {
 			return true
 		}
 	}
@@ -39,23 +40,28 @@ func Sounds[Text ~string | ~[]byte](name Text) bool {
 // namesSecret reports whether the words up to and including word i name a secret.
 func (w *words) namesSecret(i int) bool {
 	word, before := w.at(i), w.at(i-1)
+	// Source code is full of keys into maps and compilers' passes. An environment is not.
+	isQualifiedVariable := w.capitals && i > 0
 	switch string(word) {
 	case "key":
-		// Source code is full of keys into maps; an environment is not.
-		return i > 0 && !w.isPublic() && (makesKeySecret(before) || isService(before) || w.capitals && !makesKeyPlain(before))
+		isSecretSort := makesKeySecret(before) || isService(before)
+		return !w.isPublic() && (isSecretSort || isQualifiedVariable && !makesKeyPlain(before))
 	case "api":
-		return i > 0 && !w.isPublic() && (isService(before) || w.capitals && !makesAPIPlain(before))
+		isSecretSort := isService(before) || isQualifiedVariable && !makesAPIPlain(before)
+		return isSecretSort && !w.isPublic()
 	case "token":
 		return !w.isPublic() && !makesTokenPlain(before)
 	case "keys", "tokens":
-		return string(before) == "api" || string(before) == "secret" || string(before) == "access" || string(before) == "auth"
-	case "pass":
-		// Test runners print PASS, and compilers have passes.
-		return i == 0 && !w.capitals || isAccount(before) || isService(before) || i > 0 && w.capitals && !makesPassPlain(before)
-	case "pwd", "pw":
-		return isAccount(before) || isService(before) || i > 0 && w.capitals && !makesPassPlain(before)
-	case "pat", "sk":
-		return isService(before) || w.capitals && (i > 0 || string(word) == "pat")
+		return isOneOf(before, "api", "secret", "access", "auth")
+	case "pass", "pwd", "pw", "psw":
+		if i == 0 {
+			return string(word) == "pass" && !w.capitals // test runners print PASS
+		}
+		return isLogin(before) || isQualifiedVariable && !makesPassPlain(before)
+	case "pat":
+		return isService(before) || w.capitals
+	case "sk":
+		return isService(before) || isQualifiedVariable
 	case "salt", "pepper", "cookie", "mnemonic":
 		return w.capitals
 	case "secrets", "passwords":
@@ -64,17 +70,17 @@ func (w *words) namesSecret(i int) bool {
 		return !makesSecretPlain(before)
 	case "credentials":
 		// Google's variable holds a path, and CORS has a switch of this name.
-		return string(before) != "application" && string(before) != "allow"
+		return !isOneOf(before, "application", "allow")
 	case "credential", "creds", "auth", "authorization", "bearer", "jwt", "psk", "totp", "passcode":
 		return true
 	case "id":
-		return string(before) == "secret" && (string(w.at(i-2)) == "vault" || string(w.at(i-2)) == "approle")
+		return string(before) == "secret" && isOneOf(w.at(i-2), "vault", "approle")
 	case "phrase":
-		return string(before) == "pass" || string(before) == "seed" || string(before) == "recovery" || string(before) == "secret"
+		return isOneOf(before, "pass", "seed", "recovery", "secret")
 	case "session":
-		return string(before) == "bw" || string(before) == "op" || string(before) == "fastlane"
+		return isOneOf(before, "bw", "op", "fastlane")
 	case "header":
-		return w.capitals && (string(before) == "auth" || string(before) == "authorization")
+		return w.capitals && isOneOf(before, "auth", "authorization")
 	case "webhook":
 		return isChat(before)
 	case "url":
@@ -83,12 +89,24 @@ func (w *words) namesSecret(i int) bool {
 	return isRunTogether(word, w.capitals)
 }
 
+func isOneOf(word []byte, candidates ...string) bool {
+	for _, candidate := range candidates {
+		if string(word) == candidate {
+			return true
+		}
+	}
+	return false
+}
+
+// isLogin reports whether word names something that has a password.
+func isLogin(word []byte) bool { return isAccount(word) || isService(word) }
+
 // isRunTogether recognises a secret's name that has no separators, as in PGPASSWORD.
 func isRunTogether(word []byte, capitals bool) bool {
 	switch string(word) {
-	case "sshpass", "dbpass", "dbpwd", "storepass", "keypass", "userpass", "rootpass", "adminpass", "smtppass", "requirepass", "masterauth":
+	case "requirepass", "masterauth", "proxyuserpwd":
 		return true
-	case "nopasswd", "nopassword", "htpasswd", "chpasswd":
+	case "nopasswd", "nopassword", "htpasswd", "chpasswd", "proxypass":
 		return false
 	}
 	for _, ending := range [...]string{"password", "passwd", "passphrase", "secret"} {
@@ -96,11 +114,21 @@ func isRunTogether(word []byte, capitals bool) bool {
 			return true
 		}
 	}
+	for _, ending := range [...]string{"pass", "pwd", "pw"} {
+		if stem, ok := bytes.CutSuffix(word, []byte(ending)); ok {
+			return isLogin(stem)
+		}
+	}
+	if stem, ok := bytes.CutSuffix(word, []byte("pat")); ok {
+		return isService(stem)
+	}
 	if stem, ok := bytes.CutSuffix(word, []byte("token")); ok {
-		return makesKeySecret(stem) || isService(stem) || capitals && !makesTokenPlain(stem)
+		isSecretSort := makesKeySecret(stem) || isService(stem)
+		return isSecretSort || capitals && !makesTokenPlain(stem)
 	}
 	if stem, ok := bytes.CutSuffix(word, []byte("key")); ok {
-		return makesKeySecret(stem) || isService(stem) || bytes.HasSuffix(stem, []byte("api")) || bytes.HasSuffix(stem, []byte("access"))
+		isSecretSort := makesKeySecret(stem) || isService(stem)
+		return isSecretSort || bytes.HasSuffix(stem, []byte("api")) || bytes.HasSuffix(stem, []byte("access"))
 	}
 	return false
 }
@@ -110,7 +138,7 @@ func isUnambiguous(before, word []byte) bool {
 	switch string(word) {
 	case "key", "token":
 		return makesKeySecret(before) || isService(before)
-	case "password", "passwd", "secret":
+	case "password", "passwd", "secret", "apikey":
 		return true
 	}
 	return false

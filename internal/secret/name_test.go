@@ -60,7 +60,8 @@ func TestVariable(t *testing.T) {
 
 func TestConnection(t *testing.T) {
 	for name, want := range map[string]bool{
-		"DATABASE_URL": true, "MONGODB_URI": true, "DATABASE_URL_PROD": true, "SENTRY_DSN": true, "AZURE_STORAGE_CONNECTION_STRING": true,
+		"DATABASE_URL": true, "MONGODB_URI": true, "DATABASE_URL_PROD": true, "SENTRY_DSN": true,
+		"AZURE_STORAGE_CONNECTION_STRING": true,
 		"API_URL": false, "DATABASE_NAME": false, "URL": false, "NEXT_PUBLIC_SENTRY_DSN": false,
 	} {
 		if Connection(name) != want {

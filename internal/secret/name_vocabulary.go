@@ -6,10 +6,10 @@ package secret
 // The lone letters are what is left of V2 and B64.
 func qualifies(word []byte) bool {
 	switch string(word) {
-	case "admin", "b", "backup", "base", "ci", "content", "contents", "data", "dev", "development", "encoded", "eu", "hex",
-		"json", "live", "local", "new", "old", "pem", "plain", "plaintext", "prd", "previous", "primary", "prod",
-		"production", "qa", "raw", "readonly", "ro", "rw", "sandbox", "secondary", "stage", "staging", "stg", "str",
-		"string", "test", "testing", "uat", "us", "v", "val", "value":
+	case "admin", "b", "backup", "base", "ci", "content", "contents", "data", "dev", "development", "encoded",
+		"eu", "hex", "json", "live", "local", "new", "old", "pem", "plain", "plaintext", "prd", "previous",
+		"primary", "prod", "production", "qa", "raw", "readonly", "ro", "rw", "sandbox", "secondary", "stage",
+		"staging", "stg", "str", "string", "test", "testing", "uat", "us", "v", "val", "value":
 		return true
 	}
 	return false
@@ -32,18 +32,18 @@ func describes(word []byte) bool {
 		"authentication", "backend", "bits", "bucket", "budget", "cache", "chars", "check", "checksum", "class",
 		"cmd", "command", "config", "configured", "cost", "count", "date", "days", "digest", "dir", "directory",
 		"disabled", "domain", "duration", "email", "enabled", "encoding", "endpoint", "engine", "env", "error",
-		"exists", "expiration", "expire", "expired", "expires", "expiry", "fd", "field", "file", "filename", "files",
-		"fingerprint", "flag", "flags", "folder", "format", "found", "hash", "header", "helper", "hint", "host",
-		"hostname", "hours", "id", "ids", "index", "info", "interval", "issuer", "keychain", "keyring", "keystore",
-		"kind", "label", "last", "len", "length", "level", "lifetime", "limit", "list", "location", "login",
-		"manager", "masked", "max", "message", "method", "min", "minutes", "missing", "mode", "model", "mount", "ms",
-		"msg", "name", "names", "namespace", "ok", "option", "options", "opts", "owner", "param", "path", "paths",
-		"pattern", "permissions", "policy", "port", "prefix", "present", "project", "prompt", "provider", "redacted",
-		"ref", "reference", "regex", "region", "required", "reset", "retries", "role", "rotation", "rounds", "scan",
-		"scanning", "scope", "scopes", "seconds", "secs", "server", "set", "settings", "sha", "size", "sock",
-		"socket", "source", "state", "status", "stdin", "store", "strategy", "style", "suffix", "table", "template",
-		"threshold", "time", "timeout", "ttl", "type", "uri", "url", "usage", "used", "user", "username", "valid",
-		"var", "variable", "version", "volume":
+		"exists", "expiration", "expire", "expired", "expires", "expiry", "fd", "field", "file", "filename",
+		"files", "fingerprint", "flag", "flags", "folder", "format", "found", "hash", "header", "helper", "hint",
+		"host", "hostname", "hours", "id", "ids", "index", "info", "interval", "issuer", "keychain", "keyring",
+		"keystore", "kind", "label", "last", "len", "length", "level", "lifetime", "limit", "list", "location",
+		"login", "manager", "masked", "max", "message", "method", "min", "minutes", "missing", "mode", "model",
+		"mount", "ms", "msg", "name", "names", "namespace", "ok", "option", "options", "opts", "owner", "param",
+		"path", "paths", "pattern", "permissions", "policy", "port", "prefix", "present", "project", "prompt",
+		"provider", "redacted", "ref", "reference", "regex", "region", "required", "reset", "retries", "role",
+		"rotation", "rounds", "scan", "scanning", "scope", "scopes", "seconds", "secs", "server", "set",
+		"settings", "sha", "size", "sock", "socket", "source", "state", "status", "stdin", "store", "strategy",
+		"style", "suffix", "table", "template", "threshold", "time", "timeout", "ttl", "type", "uri", "url",
+		"usage", "used", "user", "username", "valid", "var", "variable", "version", "volume":
 		return true
 	}
 	return false
@@ -53,10 +53,11 @@ func describes(word []byte) bool {
 func makesKeySecret(word []byte) bool {
 	switch string(word) {
 	case "access", "account", "admin", "aes", "api", "app", "application", "auth", "bearer", "bot", "client",
-		"consumer", "crypto", "decryption", "deploy", "encrypt", "encryption", "gpg", "hmac", "ingest", "integration",
-		"jwt", "licence", "license", "master", "oauth", "pgp", "preshared", "priv", "private", "recovery", "refresh",
-		"role", "rsa", "sas", "secret", "security", "server", "service", "session", "shared", "sign", "signing",
-		"ssh", "ssl", "storage", "subscription", "tls", "unseal", "wallet", "webhook", "write":
+		"consumer", "crypto", "decryption", "deploy", "encrypt", "encryption", "gpg", "hmac", "ingest",
+		"integration", "jwt", "licence", "license", "master", "oauth", "pgp", "preshared", "priv", "private",
+		"recovery", "refresh", "role", "rsa", "sas", "secret", "security", "server", "service", "session",
+		"shared", "sign", "signing", "ssh", "ssl", "storage", "subscription", "tls", "unseal", "wallet",
+		"webhook", "write":
 		return true
 	}
 	return false
@@ -66,16 +67,16 @@ func makesKeySecret(word []byte) bool {
 func makesKeyPlain(word []byte) bool {
 	switch string(word) {
 	case "alt", "annotation", "anon", "arrow", "artifact", "attribute", "blob", "board", "bucket", "build",
-		"cache", "child", "col", "column", "composite", "concurrency", "config", "context", "ctrl", "ctx", "current",
-		"dedup", "dedupe", "default", "dest", "enter", "entry", "env", "escape", "event", "feature", "field", "file",
-		"filter", "first", "flag", "foreign", "group", "grouping", "hash", "host", "hot", "i", "id", "idempotency",
-		"index", "issue", "item", "jira", "job", "join", "kms", "label", "last", "layout", "leader", "locale", "lock",
-		"lookup", "map", "menu", "message", "meta", "metadata", "metric", "modifier", "msg", "my", "n", "name", "new",
-		"next", "node", "object", "old", "order", "parent", "partition", "path", "prefix", "press", "primary",
-		"project", "property", "query", "queue", "range", "record", "redis", "reg", "registry", "restore", "routing",
-		"row", "s", "search", "setting", "settings", "shard", "shift", "short", "shortcut", "site", "sort", "source",
-		"space", "state", "tab", "tag", "target", "task", "the", "theme", "ticket", "toggle", "topic", "translation",
-		"trigger", "unique":
+		"cache", "child", "col", "column", "composite", "concurrency", "config", "context", "ctrl", "ctx",
+		"current", "dedup", "dedupe", "default", "dest", "enter", "entry", "env", "escape", "event", "feature",
+		"field", "file", "filter", "first", "flag", "foreign", "group", "grouping", "hash", "host", "hot", "i",
+		"id", "idempotency", "index", "issue", "item", "jira", "job", "join", "kms", "label", "last", "layout",
+		"leader", "locale", "lock", "lookup", "map", "menu", "message", "meta", "metadata", "metric", "modifier",
+		"msg", "my", "n", "name", "new", "next", "node", "object", "old", "order", "parent", "partition", "path",
+		"prefix", "press", "primary", "project", "property", "query", "queue", "range", "record", "redis", "reg",
+		"registry", "restore", "routing", "row", "s", "search", "setting", "settings", "shard", "shift", "short",
+		"shortcut", "site", "sort", "source", "space", "state", "tab", "tag", "target", "task", "the", "theme",
+		"ticket", "toggle", "topic", "translation", "trigger", "unique":
 		return true
 	}
 	return false
@@ -86,8 +87,8 @@ func makesAPIPlain(word []byte) bool {
 	switch string(word) {
 	case "admin", "android", "app", "backend", "base", "c", "client", "dev", "docker", "external", "fake",
 		"frontend", "graphics", "graphql", "grpc", "http", "https", "internal", "k", "kube", "legacy", "limited",
-		"local", "min", "mock", "ndk", "prod", "remote", "render", "rest", "s", "server", "staging", "target", "test",
-		"v", "web", "win":
+		"local", "min", "mock", "ndk", "prod", "remote", "render", "rest", "s", "server", "staging", "target",
+		"test", "v", "web", "win":
 		return true
 	}
 	return false
@@ -96,11 +97,13 @@ func makesAPIPlain(word []byte) bool {
 // makesTokenPlain reports whether a token of this sort belongs to a parser, a model or a list of pages.
 func makesTokenPlain(word []byte) bool {
 	switch string(word) {
-	case "bos", "cancel", "cancellation", "close", "cls", "color", "colour", "continuation", "cur", "current",
-		"cursor", "design", "end", "eof", "eos", "eot", "expected", "first", "idempotency", "ident", "input",
-		"keyword", "last", "left", "lex", "lexer", "lookahead", "mask", "name", "next", "open", "operator", "output",
-		"pad", "padding", "page", "pagination", "paging", "parser", "peek", "per", "prev", "resume", "right", "sep",
-		"special", "start", "stop", "sync", "syntax", "unexpected", "unk":
+	case "after", "backward", "backwards", "before", "bos", "cancel", "cancellation", "change", "close", "cls",
+		"color", "colour", "continuation", "continue", "creation", "cur", "current", "cursor", "delta", "design",
+		"end", "ending", "eof", "eos", "eot", "expected", "first", "forward", "idempotency", "idempotent",
+		"ident", "input", "keyword", "last", "left", "lex", "lexer", "lock", "lookahead", "marker", "mask",
+		"more", "name", "next", "offset", "open", "operator", "output", "pad", "padding", "page", "pagination",
+		"paginator", "paging", "parser", "peek", "per", "prev", "previous", "resume", "right", "scroll", "sep",
+		"sequence", "skip", "special", "start", "starting", "stop", "sync", "syntax", "unexpected", "unk":
 		return true
 	}
 	return false
@@ -111,8 +114,8 @@ func makesPassPlain(word []byte) bool {
 	switch string(word) {
 	case "all", "ask", "band", "by", "compiler", "count", "current", "did", "fastcgi", "final", "first", "high",
 		"last", "low", "multi", "must", "n", "next", "old", "one", "opt", "orig", "original", "prev", "proxy",
-		"render", "saved", "second", "shadow", "should", "single", "start", "test", "tests", "third", "total", "two",
-		"uwsgi":
+		"render", "saved", "second", "shadow", "should", "single", "start", "test", "tests", "third", "total",
+		"two", "uwsgi":
 		return true
 	}
 	return false
@@ -131,8 +134,8 @@ func makesSecretPlain(word []byte) bool {
 func isAccount(word []byte) bool {
 	switch string(word) {
 	case "account", "admin", "auth", "basic", "become", "bind", "cert", "database", "db", "email", "ftp", "http",
-		"key", "keystore", "ldap", "login", "mail", "pg", "proxy", "registry", "root", "sftp", "smtp", "sql", "ssh",
-		"store", "sudo", "user", "vpn", "wifi":
+		"key", "keystore", "ldap", "login", "mail", "pg", "proxy", "redis", "registry", "root", "sftp", "smtp",
+		"sql", "ssh", "store", "sudo", "user", "vpn", "wifi":
 		return true
 	}
 	return false
@@ -150,17 +153,18 @@ func isChat(word []byte) bool {
 // isService reports whether word names a service that people hold keys to.
 func isService(word []byte) bool {
 	switch string(word) {
-	case "adyen", "age", "airtable", "algolia", "anthropic", "artifactory", "aws", "azure", "bedrock", "bitbucket",
-		"braintree", "brevo", "buildkite", "cargo", "circleci", "claude", "clerk", "cloudflare", "codecov", "cohere",
-		"datadog", "dd", "deepgram", "deepseek", "digitalocean", "discord", "docker", "dockerhub", "doppler",
-		"elastic", "elevenlabs", "firebase", "fly", "gcp", "gemini", "gh", "gitea", "github", "gitlab", "google",
-		"grafana", "groq", "heroku", "hetzner", "hf", "honeycomb", "hubspot", "huggingface", "intercom", "langchain",
-		"langsmith", "linear", "linode", "mailchimp", "mailgun", "mapbox", "maps", "mariadb", "minio", "mistral",
-		"mixpanel", "mongo", "mongodb", "mysql", "neon", "netlify", "newrelic", "notion", "npm", "nuget", "okta",
-		"openai", "openrouter", "pagerduty", "paypal", "perplexity", "pinecone", "plaid", "planetscale", "postgres",
-		"postgresql", "postmark", "pypi", "rabbit", "rabbitmq", "railway", "replicate", "resend", "segment",
-		"sendgrid", "sentry", "serp", "serpapi", "shopify", "slack", "snyk", "sonar", "square", "stripe", "supabase",
-		"tavily", "telegram", "together", "twilio", "vault", "vercel", "wandb", "xai", "zendesk":
+	case "adyen", "age", "airtable", "algolia", "anthropic", "artifactory", "aws", "azure", "bedrock",
+		"bitbucket", "braintree", "brevo", "buildkite", "cargo", "circleci", "claude", "clerk", "cloudflare",
+		"codecov", "cohere", "datadog", "dd", "deepgram", "deepseek", "digitalocean", "discord", "docker",
+		"dockerhub", "doppler", "elastic", "elevenlabs", "firebase", "fly", "gcp", "gemini", "gh", "gitea",
+		"github", "gitlab", "google", "grafana", "groq", "heroku", "hetzner", "hf", "honeycomb", "hubspot",
+		"huggingface", "intercom", "langchain", "langsmith", "linear", "linode", "mailchimp", "mailgun",
+		"mapbox", "maps", "mariadb", "minio", "mistral", "mixpanel", "mongo", "mongodb", "mysql", "neon",
+		"netlify", "newrelic", "notion", "npm", "nuget", "okta", "openai", "openrouter", "pagerduty", "paypal",
+		"perplexity", "pinecone", "plaid", "planetscale", "postgres", "postgresql", "postmark", "pypi", "rabbit",
+		"rabbitmq", "railway", "replicate", "resend", "segment", "sendgrid", "sentry", "serp", "serpapi",
+		"shopify", "slack", "snyk", "sonar", "square", "stripe", "supabase", "tavily", "telegram", "together",
+		"twilio", "vault", "vercel", "wandb", "xai", "zendesk":
 		return true
 	}
 	return false

@@ -33,7 +33,8 @@ func split[Text ~string | ~[]byte](w *words, name Text) {
 		case isLower(c):
 			w.capitals = false
 		case isUpper(c):
-			if i > 0 && (isLower(name[i-1]) || i+1 < len(name) && isLower(name[i+1])) {
+			startsTitle := i+1 < len(name) && isLower(name[i+1])
+			if i > 0 && (isLower(name[i-1]) || startsTitle) {
 				w.endWord(size)
 			}
 		default:

@@ -142,7 +142,8 @@ func (f *finder) urls(at, end int) {
 		if i < 0 {
 			return
 		}
-		isRedis := strings.HasSuffix(strings.TrimSuffix(f.text[at:at+i], "s"), "redi") || strings.HasSuffix(f.text[at:at+i], "rediss")
+		scheme := f.text[at : at+i]
+		isRedis := strings.HasSuffix(scheme, "redis") || strings.HasSuffix(scheme, "rediss")
 		at += i + len("://")
 		address, _, _ := strings.Cut(f.text[at:end], "://")
 		address, _, _ = strings.Cut(address, " ")
@@ -166,7 +167,7 @@ func endOfUserinfo(address string) int {
 		switch c := address[i]; {
 		case c == '@' && (found < 0 || address[i-1] != '/'):
 			found = i
-		case found >= 0 && (c == '?' || c == ';') && startsField(address[i+1:]):
+		case found >= 0 && strings.IndexByte("?;", c) >= 0 && startsField(address[i+1:]):
 			return found
 		}
 	}
@@ -180,7 +181,13 @@ func startsWithPort(text string) bool {
 	if digits < 2 || digits > longestCount || rest == "" {
 		return false
 	}
-	return rest[0] == '/' || strings.Contains("?;", rest[:1]) && startsField(rest[1:]) || rest[0] == ',' && strings.Contains(rest, ":")
+	switch rest[0] {
+	case '?', ';':
+		return startsField(rest[1:])
+	case ',':
+		return strings.Contains(rest, ":") // the next host
+	}
+	return rest[0] == '/'
 }
 
 // login reads the forms that have neither a scheme nor named fields.
@@ -217,7 +224,8 @@ func (f *finder) login(start, end int) {
 		if mayBePassword(password) {
 			f.add(start, start+len(password), true)
 		}
-		if line[cut] == ':' && host != "" && !strings.ContainsAny(host, ":/") && mayBePassword(rest) {
+		hostIsInDoubt := host != "" && !strings.ContainsAny(host, ":/")
+		if line[cut] == ':' && hostIsInDoubt && mayBePassword(rest) {
 			f.add(end-len(rest), end, true) // the @ may be the password's own
 		}
 	}
@@ -240,8 +248,10 @@ func mayBePassword(text string) bool {
 	if isWords, _ := Readable(data); isWords {
 		return len(text) >= shortestWorded
 	}
-	isTag := chars.Digit.Has(data[0]) || strings.ContainsAny(text, ":/")
-	return !isVersionOrDate(data) && (!isTag || !(chars.Lower36 | chars.Dash | chars.Dot | chars.Slash).Spans(bytes.ReplaceAll(data, []byte(":"), nil)) || Random(text))
+	const tagChars = chars.Lower36 | chars.Dash | chars.Dot | chars.Slash
+	mayBeTag := chars.Digit.Has(data[0]) || strings.ContainsAny(text, ":/")
+	isTag := mayBeTag && tagChars.Spans(bytes.ReplaceAll(data, []byte(":"), nil)) && !Random(text)
+	return !isTag && !isVersionOrDate(data)
 }
 
 // pgpassPassword returns where the password of host:port:database:user:password starts, or 0.
@@ -252,8 +262,9 @@ func pgpassPassword(line string) int {
 		return 0
 	}
 	port := fields[1]
-	isPort := port == "*" || len(port) > 2 && len(port) <= longestCount && chars.Digit.Spans([]byte(port))
-	if isIPv6 := (chars.Hex).Spans([]byte(strings.ReplaceAll(line, ":", ""))); !isPort || isIPv6 {
+	isPort := len(port) > 2 && len(port) <= longestCount && chars.Digit.Spans([]byte(port))
+	isIPv6 := chars.Hex.Spans([]byte(strings.ReplaceAll(line, ":", "")))
+	if port != "*" && !isPort || isIPv6 {
 		return 0
 	}
 	return len(line) - len(fields[fieldCount-1])

@@ -91,7 +91,8 @@ func valueAt(text string, at int, ends string) (start, end, next int) {
 	return at, end, end
 }
 
-// closingQuote returns the place of the quote that ends a value, or -1. One that is doubled, or follows a backslash, is text.
+// closingQuote returns the place of the quote that ends a value, or -1.
+// One that is doubled, or follows a backslash, is text.
 func closingQuote(text string, from int, quote byte) int {
 	escaped := -1 // where a backslash is no escape, this one closes
 	for i := from; i < min(len(text), from+longestAddress); i++ {

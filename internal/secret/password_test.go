@@ -19,11 +19,15 @@ func TestPasswordOfEachForm(t *testing.T) {
 		"postgres://app:PW@db/shop?application_name=me@host", "redis://:PW@cache:6379/0", "rediss://PW@cache:6379",
 		"https://me@example.com:PW@registry.example.com/@scope/name", "mongodb://app:PW@a:27017,b:27017/shop",
 		"amqp://a:other-one@one/v,amqp://b:PW@two/v", "nats://a:other-one@one nats://b:PW@two",
-		"Server=db; User Id=sa; Password = PW;", "Password=PW;User Id=sa", "Server=db;Pwd={PW}", `Server=db;Password="PW"`,
-		"jdbc:sqlserver://db:1433;user=sa@corp;password=PW;encrypt=true", "jdbc:mysql://db/shop?user=app&password=PW&ssl=1",
+		"Server=db; User Id=sa; Password = PW;", "Password=PW;User Id=sa", "Server=db;Pwd={PW}",
+		`Server=db;Password="PW"`,
+		"jdbc:sqlserver://db:1433;user=sa@corp;password=PW;encrypt=true",
+		"jdbc:mysql://db/shop?user=app&password=PW&ssl=1",
 		"host=db user=app password='PW'", "host=db password = PW dbname=shop", "password=PW host=db",
-		"cache.example.com:6380,password=PW,ssl=True", "jdbc:oracle:thin:scott/PW@//db:1521/orcl", "scott/PW@db:1521/orcl",
-		`scott/"PW"@orcl`, "app:PW@tcp(db:3306)/shop?parseTime=true", "app:PW@/shop", "svc_deploy:PW", "me@example.com:PW",
+		"cache.example.com:6380,password=PW,ssl=True", "jdbc:oracle:thin:scott/PW@//db:1521/orcl",
+		"scott/PW@db:1521/orcl",
+		`scott/"PW"@orcl`, "app:PW@tcp(db:3306)/shop?parseTime=true", "app:PW@/shop", "svc_deploy:PW",
+		"me@example.com:PW",
 		"db:5432:shop:app:PW", "# prod\n*:*:*:app:PW\r\n", "machine api.example.com\n  login ops\n  password PW",
 		`default login ops password "PW"`, `PlainLoginModule required username="app" password="PW";`,
 	} {
@@ -55,7 +59,8 @@ func TestNoPassword(t *testing.T) {
 	for _, text := range []string{
 		"https://example.com:8443/@scope/name", "postgres://app@db:5432/app", "postgres://db:5432?user=me@host",
 		"localhost:6379", "postgres:16-alpine", "di=01;34:ln=01;36", "2001:4860:4860:1::8888", "note: see the manual",
-		"git@github.com:acme/shop.git", "user=app password= host=db", "c2VjcmV0X3Rva2Vu==", "the default password is set",
+		"git@github.com:acme/shop.git", "user=app password= host=db", "c2VjcmV0X3Rva2Vu==",
+		"the default password is set",
 	} {
 		if got := readings(text); got != nil {
 			t.Errorf("%q has %q", text, got)

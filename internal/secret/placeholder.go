@@ -33,16 +33,18 @@ func Placeholder[Text ~string | ~[]byte](value Text) bool {
 
 // Stock reports whether the only words in text are those that samples and tests make passwords of, as in mysecret1.
 func Stock(text []byte) bool {
-	if !chars.Of(text).HasAny(chars.Letter) || hasWordsByChance(text, WordShare(text)) {
+	if hasWordsByChance(text, WordShare(text)) {
 		return false
 	}
 	var buffer [longestSetting]byte
+	hasWord := false
 	for word := range Words(text) {
 		if !isStock(appendLower(buffer[:0], word)) {
 			return false
 		}
+		hasWord = hasWord || len(word) >= longestAcronym
 	}
-	return true
+	return hasWord
 }
 
 func hasWordsByChance(text []byte, share Share) bool {
@@ -88,15 +90,24 @@ func Filler(text []byte) bool {
 	return isMonotonous || bytes.Contains(text, []byte("...")) || bytes.Contains(text, []byte("…"))
 }
 
-// Sequence reports whether two thirds of text count up, as abcdef and 123456 do.
+// Sequence reports whether two thirds of text count up, as abcdef and 123456 do, or both at once as in a1b2c3.
 func Sequence(text []byte) bool {
+	var previous [2]byte // letter and digit
 	steps := 0
-	for i := 1; i < len(text); i++ {
-		if chars.ToLower(text[i]) == chars.ToLower(text[i-1])+1 {
+	for _, c := range text {
+		if !chars.Base62.Has(c) {
+			continue
+		}
+		last := &previous[0]
+		if chars.Digit.Has(c) {
+			last = &previous[1]
+		}
+		if c = chars.ToLower(c); c == *last+1 || c == '0' && *last == '9' {
 			steps++
 		}
+		*last = c
 	}
-	return 3*steps >= 2*len(text)
+	return 3*steps >= 2*chars.Base62.Count(text)
 }
 
 // asksToBeReplaced reports whether one such word makes a phrase a placeholder.

@@ -10,7 +10,9 @@ import (
 
 // isPublicName reports whether a name says that its value is handed to every visitor of a web page.
 func isPublicName(name string) bool {
-	if hasAnyPrefix(name, "NEXT_PUBLIC_", "NUXT_PUBLIC_", "EXPO_PUBLIC_", "PUBLIC_", "VITE_", "REACT_APP_", "VUE_APP_", "GATSBY_") {
+	if hasAnyPrefix(name,
+		"NEXT_PUBLIC_", "NUXT_PUBLIC_", "EXPO_PUBLIC_", "PUBLIC_", "VITE_", "REACT_APP_", "VUE_APP_", "GATSBY_",
+	) {
 		return true
 	}
 	var w words
@@ -32,8 +34,8 @@ func namesIdentifier(name string) bool {
 	var w words
 	split(&w, name)
 	last := string(w.at(w.count - 1))
-	const endings = " id ids sid uid uuid guid clientid appid sha hash commit rev ref revision version release checksum" +
-		" digest fingerprint thumbprint integrity tag etag bucket address account tenant "
+	const endings = " id ids sid uid uuid guid clientid appid sha hash commit rev ref revision version release" +
+		" checksum digest fingerprint thumbprint integrity tag etag bucket address account tenant "
 	return isListed(last, endings) || last == "key" && isListed(string(w.at(w.count-2)), " site anon ")
 }
 
@@ -48,8 +50,9 @@ func isPublicKeyOrID(text []byte) bool {
 	if hasAnyPrefix(text, "price_", "prod_", "plan_", "acct_", "cus_", "sub_", "txr_", "pri_", "pro_") {
 		const shortest, longest = 14, 26
 		id := text[bytes.IndexByte(text, '_')+1:]
-		isProduct := hasAnyPrefix(text, "pro") && len(id) != shortest // anything else may be a key for production
-		return len(id) >= shortest && len(id) <= longest && chars.Base62.Spans(id) && !isProduct
+		mayBeKey := hasAnyPrefix(text, "pro") && len(id) != shortest // anything else may be a key for production
+		isID := len(id) >= shortest && len(id) <= longest && chars.Base62.Spans(id)
+		return isID && !mayBeKey
 	}
 	const ageRecipient = 62
 	return hasAnyPrefix(text, "age1") && len(text) >= ageRecipient || hasAnyPrefix(text,
@@ -77,9 +80,16 @@ func isVersionOrDate(text []byte) bool {
 		return false
 	}
 	separator, second := number[n], chars.Digit.Span(number[n+1:])
-	if second == 0 || separator != '.' && (separator != '-' || n != yearDigits) {
+	isDate := separator == '-' && n == yearDigits
+	if second == 0 || separator != '.' && !isDate {
 		return false
 	}
 	rest := number[n+1+second:]
 	return len(rest) == 0 || rest[0] == separator
+}
+
+// UUID reports whether text is written as one is.
+func UUID(text []byte) bool {
+	const length, dashes = 36, 4
+	return len(text) == length && bytes.Count(text, []byte("-")) == dashes && (chars.Hex | chars.Dash).Spans(text)
 }

@@ -69,7 +69,8 @@ func isNoise(text []byte) bool {
 	has := chars.Of(text)
 	isMixed := has.MixesCases() || has.HasAny(chars.Letter) && has.HasAny(chars.Digit)
 	isOneWord := !has.HasAny(chars.Blank) && !bytes.Contains(text, []byte("://"))
-	return isMixed && isOneWord && WordShare(text) < HalfWords && scraps(text) > len(text)/bytesPerScrap && !isVersionOrDate(text)
+	isScrappy := WordShare(text) < HalfWords && scraps(text) > len(text)/bytesPerScrap && !isVersionOrDate(text)
+	return isMixed && isOneWord && isScrappy
 }
 
 // Lengths at which chance becomes a poorer explanation of a text.

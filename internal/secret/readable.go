@@ -125,11 +125,15 @@ func PlainSetting(value []byte) bool {
 }
 
 func isAddress(value []byte) bool {
-	return hasAnyPrefix(value, "/", "~/", "./") || bytes.Contains(value, []byte("://")) || bytes.Count(value, []byte(".")) > 1
+	isPath := hasAnyPrefix(value, "/", "~/", "./")
+	return isPath || bytes.Contains(value, []byte("://")) || bytes.Count(value, []byte(".")) > 1
 }
 
 // isAbbreviation reports whether run could be a part of a host name or a path, which abbreviate freely.
 func isAbbreviation(run []byte) bool {
 	const longestWithDigits = 7
-	return len(run) <= longestWithDigits && chars.Lower36.Spans(run) || len(run) <= longestWord && chars.Lower.Spans(run)
+	if chars.Lower.Spans(run) {
+		return len(run) <= longestWord
+	}
+	return len(run) <= longestWithDigits && chars.Lower36.Spans(run)
 }

@@ -8,11 +8,14 @@ import (
 
 // IsManagerReference reports whether value says where another secret manager keeps the real one.
 func IsManagerReference(value string) bool {
+	if strings.HasPrefix(value, "projects/") {
+		return strings.Contains(value, "/secrets/") // Google's
+	}
 	return hasAnyPrefix(value,
 		"op://", "ref+", "vault:", "vault://", "bw://", "doppler://", "infisical://", "keeper://", "pass://", "sm://",
 		"ssm://", "ssm:/", "secretsmanager://", "akv://", "berglas://", "gcp-secret://", "keyring://",
 		"arn:aws:secretsmanager:", "arn:aws:ssm:", "@Microsoft.KeyVault(", "{{resolve:",
-	) && !carriesPassword(value) || strings.HasPrefix(value, "projects/") && strings.Contains(value, "/secrets/")
+	) && !carriesPassword(value)
 }
 
 func isCiphertext(value string) bool { return hasAnyPrefix(value, "ENC[", "ENC(", "encrypted:") }
@@ -61,11 +64,19 @@ func referenceAt(value string, i int) (length int, fallback string) {
 	}
 	name := []byte(rest[:min(len(rest), longestSetting)])
 	name = name[:nameChars.Span(name)]
-	if has := chars.Of(name); len(name) < 2 || chars.Digit.Has(name[0]) || has.MixesCases() ||
-		has.HasAny(chars.Lower) && !has.HasAny(chars.Underscore) && !Sounds(name) {
+	if !isVariableName(name) {
 		return 0, ""
 	}
 	return len("$") + len(name), ""
+}
+
+// isVariableName reports whether what follows a $ is spelt as variables are, and as $tr0ngpass is not.
+func isVariableName(name []byte) bool {
+	has := chars.Of(name)
+	if len(name) < 2 || chars.Digit.Has(name[0]) || has.MixesCases() {
+		return false
+	}
+	return !has.HasAny(chars.Lower) || has.HasAny(chars.Underscore) || Sounds(name)
 }
 
 // closingBrace returns where the brace that is open before text closes, or -1.
@@ -87,8 +98,10 @@ func closingBrace(text string) int {
 // isGlue reports whether literal is only what people put between references, as in "Bearer ${TOKEN}".
 func isGlue(literal string) bool {
 	word := strings.ToLower(strings.Trim(literal, separators))
-	return word == "" || isListed(word, " bearer basic token bot apikey ") || Sounds(literal) && ReadsAsSetting([]byte(literal)) ||
-		strings.Contains(literal, "://") && ReadsAsSetting([]byte(literal))
+	if word == "" || isListed(word, " bearer basic token bot apikey ") {
+		return true
+	}
+	return strings.Contains(literal, "://") && ReadsAsSetting([]byte(literal))
 }
 
 func hasAnyPrefix[Text ~string | ~[]byte](text Text, prefixes ...string) bool {

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/sec/sec/internal/chars"
@@ -40,3 +41,12 @@ const (
 )
 
 func containsByte(set string, c byte) bool { return strings.IndexByte(set, c) >= 0 }
+
+// containsAnyFold reports whether text has one of words, which are in small letters, in either case.
+func containsAnyFold(text []byte, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return chars.ContainsFold(text, word) })
+}
+
+func hasSuffixFold(text []byte, word string) bool {
+	return chars.ContainsFold(text[max(0, len(text)-len(word)):], word)
+}

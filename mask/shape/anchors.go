@@ -30,16 +30,40 @@ func literalAnchors() *buckets {
 	short := func(text string) anchor { return anchor{text, true, (*scan).shortStem} }
 	colour := func(text string) anchor { return anchor{text, true, nil} }
 	infix := func(c *compound) anchor { return rule(c.parts[0].text, c.match) }
+	flag, user, webKey := (*scan).flag, (*scan).userFlag, (*scan).webKey
 	return &buckets{
-		{colour("\x1b["), stem("pw"), infix(&azureClientSecret)},
-		{short("sk"), rule("-Lin", (*scan).puttyKey)},
-		{rule(" BY ", (*scan).identifiedBy), rule(" by ", (*scan).identifiedBy), short("pat"), stem("key"), infix(&terraformToken)},
-		{rule(" -u", (*scan).userFlag), rule("--us", (*scan).userFlag), rule(" -p", (*scan).passwordFlag), rule(" -a ", (*scan).redisFlag),
-			stem("SALT"), infix(&telegramToken), infix(&mailchimpKey)},
-		{rule("://", (*scan).urlPassword), rule(`:\/`, (*scan).urlPassword), stem("api"), stem("jwt"), stem("auth")},
-		{rule("-BEG", (*scan).armouredKey), rule("sig=", (*scan).signature), stem("MNEM"), stem("cook"), stem("cred"), stem("toke")},
-		{colour("001b"), stem("bear"), stem("totp"), infix(&azureKey)},
-		{rule("@tcp", (*scan).dsnPassword), stem("pass"), stem("PEPP"), stem("sess"), stem("webh"), stem("phra"), stem("secr")},
+		{colour("\x1b["), stem("pw"), infix(&azureClientSecret), rule("p/w", (*scan).slashedName)},
+		{
+			short("sk"), rule("-Lin", (*scan).puttyKey), rule("-Sec", (*scan).secureString),
+			rule("-use", user), rule("/use", (*scan).netUse),
+		},
+		{
+			rule(" BY ", (*scan).identifiedBy), rule(" by ", (*scan).identifiedBy), short("pat"), stem("key"),
+			infix(&terraformToken), rule("kty", webKey), stem("psw"),
+		},
+		{
+			rule(" -u", user), rule(" -U", user), rule(" -p", flag), rule(" -P ", flag), rule(" -a ", flag),
+			rule(" -w ", flag), rule(" -k ", flag), rule(" -K ", flag), rule(" -N ", flag),
+			infix(&telegramToken), infix(&mailchimpKey), rule(":543", (*scan).pgpassLine), rule(":643", (*scan).pgpassLine),
+		},
+		{
+			rule("://", (*scan).urlPassword), rule(`:\/`, (*scan).urlPassword), rule(":*:", (*scan).pgpassLine),
+			stem("api"), stem("jwt"), stem("auth"), rule("apiV", (*scan).kubernetesSecret),
+		},
+		{
+			rule("-BEG", (*scan).armouredKey), rule("sig=", (*scan).signature), stem("MNEM"), stem("cook"),
+			stem("cred"), stem("toke"), rule("hook", (*scan).webhook), infix(&newRelicLicence), infix(&maxmindKey),
+		},
+		{
+			colour("001b"), stem("bear"), stem("totp"), infix(&azureKey), rule(`"d"`, webKey), rule(`"d\`, webKey),
+			rule(`"k"`, webKey), rule(`"k\`, webKey), rule(`"p"`, webKey), rule(`"p\`, webKey),
+			rule("bund", (*scan).bundlerLogin), rule("BUND", (*scan).bundlerLogin),
+		},
+		{
+			rule("@tcp", (*scan).dsnPassword), stem("pass"), stem("PEPP"), stem("sess"), stem("webh"), stem("phra"),
+			stem("secr"), rule("Secr", (*scan).kubernetesSecret), stem("SALT"), rule("htpa", (*scan).batchFlag),
+			rule("sqlp", (*scan).oracleLogin), rule("thin", (*scan).oracleLogin),
+		},
 	}
 }
 
@@ -57,8 +81,11 @@ func prefixAnchors() *buckets {
 	for i := range formats {
 		add(formats[i].prefix, formats[i].match)
 	}
-	for _, c := range []*compound{&jwt, &airtableToken} {
+	for _, c := range []*compound{&jwt, &airtableToken, &salesforceSession, &zohoToken, &authressKey} {
 		add(c.parts[0].text, c.match)
+	}
+	for _, start := range [...]string{"MII", "MIG", "MIH", "MHc", "MHQ", "MC4C", "MEEC", "MEcC", "MFEC", "MFMC", "b3Bl"} {
+		add(start, (*scan).bareKey)
 	}
 	return &b
 }

@@ -63,8 +63,10 @@ func BenchmarkDetect(b *testing.B) {
 
 // hostile lists texts that make a rule start over and over.
 var hostile = []string{
-	"token=", "token: ", `token="`, "key", "sk-ant-", "glpat-Xq7Zk2Vb9Jw4-", "eyJ-", "eyJhbGciOi.", `\/ABSK`, "a://b:", "://a:b@", `\`, "4539 ",
-	"DE89 ", "-----BEGIN PRIVATE KEY-----\n", "-----BEGIN PRIVATE KEY-----\nXq7Zk2Vb9Jw4Xq7Zk2Vb9Jw4\n", "\x1b[0m", " -u ", " -p", "M-", "1", "sig=",
+	"token=", "token: ", `token="`, "key", "sk-ant-", "glpat-Xq7Zk2Vb9Jw4-", "eyJ-", "eyJhbGciOi.", `\/ABSK`, "a://b:",
+	"://a:b@", `\`, "4539 ",
+	"DE89 ", "-----BEGIN PRIVATE KEY-----\n", "-----BEGIN PRIVATE KEY-----\nXq7Zk2Vb9Jw4Xq7Zk2Vb9Jw4\n", "\x1b[0m",
+	" -u ", " -p", "M-", "1", "sig=",
 }
 
 func BenchmarkHostile(b *testing.B) {

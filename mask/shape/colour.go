@@ -35,7 +35,7 @@ func colourLength(text []byte) (length int, cut bool) {
 	for ; rest != "" && i < len(text) && chars.ToLower(text[i]) == rest[0]; rest = rest[1:] {
 		i++
 	}
-	for rest == "" && i < len(text) && (digit.Has(text[i]) || text[i] == ';' || text[i] == ':') {
+	for rest == "" && i < len(text) && containsByte("0123456789;:", text[i]) {
 		i++
 	}
 	if i == len(text) {

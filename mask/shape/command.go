@@ -2,47 +2,142 @@ package shape
 
 import "bytes"
 
-// userFlag is the rule for curl's -u user:password.
-func (s *scan) userFlag(at int) {
-	i := s.skip(at+len(" -u"), blank, 1)
-	if s.at(at) == '-' {
-		if i = at + len("--user "); !s.has(at, "--user") || s.at(i-1) != ' ' && s.at(i-1) != '=' {
+// A passwordFlag is an option that takes a password in some programs, and a port or a path in others.
+type passwordFlag struct {
+	flag     string // with a space after it, unless the password is joined to it
+	programs []string
+}
+
+var passwordFlags = [...]passwordFlag{
+	{" -p ", []string{"sshpass", " login", "mongo", "cqlsh", "cypher-shell", "xfreerdp", "rdesktop", "vsql", "useradd"}},
+	{" -p", []string{"mysql", "mariadb", "sshpass", "7z ", "7za ", "7zz ", "7z.exe ", "rar ", "rar.exe "}},
+	{" -pw ", []string{"plink", "pscp", "psftp", "putty"}},
+	{" -P ", []string{"zip ", "sqlcmd", "bcp ", "isql", "osql", "tsql", "mosquitto_", "ipmitool", "ssh-keygen"}},
+	{" -a ", []string{"redis-cli", "redis-benchmark", "valkey-cli", "keydb-cli"}},
+	{" -w ", []string{"ldap", "-password "}}, // the second is macOS's security
+	{" -k ", []string{"openssl"}},
+	{" -K ", []string{"openssl"}},
+	{" -N ", []string{"ssh-keygen"}},
+}
+
+// flag is the rule for the options in passwordFlags, at the space before one.
+func (s *scan) flag(at int) {
+	for _, f := range &passwordFlags {
+		if i := at + len(f.flag); s.has(at, f.flag) && s.at(i) != ' ' && s.follows(at+1, f.programs...) {
+			s.judge(s.value(i), chosen)
 			return
 		}
 	}
-	v := s.value(i)
-	if colon := bytes.IndexByte(s.text[v.start:v.end], ':'); colon >= 0 && colon < maxName && !v.spaced {
-		v.start += colon + 1
-		needs := barGenerated
-		if s.follows(at, "curl") {
-			needs = barChosen
+}
+
+// userFlag is the rule for curl's -u user:password, and Samba's -U user%password.
+func (s *scan) userFlag(at int) {
+	i := s.skip(at+len(" -u"), blank, 1)
+	if s.at(at) == '-' {
+		if i = at + len("-user "); !s.has(at, "-user ") && !s.has(at, "-user=") {
+			return
 		}
+	}
+	v, sign := s.value(i), byte(':')
+	if s.follows(at, "smb", "rpcclient", "winexe", "samba-tool", "net ads") {
+		sign = '%'
+	}
+	needs := generated
+	if sign == '%' || s.follows(at, "curl") {
+		needs = chosen
+	}
+	if cut := bytes.IndexByte(s.of(v.extent), sign); cut >= 0 && cut < maxName && !v.spaced {
+		v.start += cut + 1
 		s.judge(v, needs)
-	} else if s.at(v.end) == ':' && s.follows(at, "curl") {
-		s.judge(v, barLong) // a key in place of the user
+	} else if s.at(v.end) == ':' && needs == chosen {
+		s.judge(v, lengthy) // a key in place of the user
 	}
 }
 
-// passwordFlag is the rule for -p, in the programs where it does not mean a port or parents.
-func (s *scan) passwordFlag(at int) {
-	i := at + len(" -p")
-	if s.at(i) == ' ' && s.follows(at, "sshpass", " login", "mongo") {
-		s.judge(s.value(i+1), barChosen)
-	} else if s.at(i) != ' ' && s.follows(at, "mysql", "mariadb", "sshpass") {
-		s.judge(s.value(i), barChosen)
+// lastArgument judges the last word of the command that goes on at i.
+func (s *scan) lastArgument(i int, needs threshold) {
+	var last value
+	for limit := i + maxReach/2; i < limit && s.at(i) == ' ' && !containsByte("|&;>#", s.at(i+1)); {
+		v := s.value(s.skipBlanks(i))
+		if v.after <= i+1 {
+			break
+		}
+		last, i = v, v.after
+	}
+	if last.end > last.start {
+		s.judge(last, needs)
 	}
 }
 
-// redisFlag is the rule for redis-cli's -a.
-func (s *scan) redisFlag(at int) {
-	if s.follows(at, "redis-cli", "valkey-cli") {
-		s.judge(s.value(at+len(" -a ")), barChosen)
+// batchFlag is the rule for htpasswd's -b, with which the password comes last.
+func (s *scan) batchFlag(at int) {
+	if i := at + len("htpasswd"); s.has(at, "htpasswd -") {
+		if end := s.skip(i+len(" -"), letter, len("nbBc")); bytes.IndexByte(s.text[i:end], 'b') >= 0 {
+			s.lastArgument(end, chosen)
+		}
 	}
 }
 
-// identifiedBy is the rule for SQL's IDENTIFIED BY 'password', at the space before BY.
+// netUse is the rule for the word after the /user:name of Windows' net use.
+func (s *scan) netUse(at int) {
+	if s.hasFold(at, "/user:") && s.follows(at, "net use") {
+		if user := s.word(at); s.at(user.after) == ' ' {
+			s.judge(s.value(user.after+1), chosen)
+		}
+	}
+}
+
+// secureString is the rule for PowerShell's ConvertTo-SecureString, at its dash.
+func (s *scan) secureString(at int) {
+	if !s.has(at, "-SecureString ") {
+		return
+	}
+	i := at + len("-SecureString ")
+	for options := 0; options < len("SAF") && s.at(i) == '-'; options++ { // -String, -AsPlainText, -Force
+		i = s.skip(i, letter|dash, len("-AsPlainText")) + 1
+	}
+	s.judge(s.value(i), chosen)
+}
+
+// identifiedBy is the rule for SQL's IDENTIFIED BY password, at the space before BY.
 func (s *scan) identifiedBy(at int) {
-	if i := at + len(" BY "); isQuote(s.char(i).r) && s.follows(at, "IDENTIFIED", "identified") {
-		s.judge(s.value(i), barChosen)
+	if !s.follows(at, "IDENTIFIED ", "identified with ") && !s.endsWith(at, "IDENTIFIED") && !s.endsWith(at, "identified") {
+		return
+	}
+	// In prose, things are identified by their names.
+	if v := s.value(at + len(" BY ")); v.quoted || s.at(at+1) == 'B' || s.follows(at, "create user", "alter user") {
+		s.judge(v, chosen)
+	}
+}
+
+// oracleLogin is the rule for user/password@database, at the name of what takes one.
+func (s *scan) oracleLogin(at int) {
+	const longestOption = len("-silent ")
+	user := at + len("thin:")
+	if s.has(at, "sqlplus ") {
+		if user = at + len("sqlplus "); s.at(user) == '-' {
+			user = s.skip(user, letter|dash, longestOption) + 1
+		}
+	} else if !s.has(at, "thin:") {
+		return
+	}
+	if end := s.skip(user, base62|underscore|dollar, maxName); end > user && s.at(end) == '/' {
+		s.judge(s.upTo(s.value(end+1), '@'), chosen)
+	}
+}
+
+// bundlerLogin is the rule for the login that Bundler keeps under a gem server's name.
+func (s *scan) bundlerLogin(at int) {
+	if s.has(at, "bundle config ") {
+		s.lastArgument(at+len("bundle config"), generated)
+		return
+	}
+	if !s.has(at, "BUNDLE_") {
+		return
+	}
+	name := extent{at, s.skip(at, upper36|underscore, maxName)}
+	isHost := bytes.Contains(s.of(name), []byte("__")) && !containsAnyFold(s.of(name), "_build__", "_local__", "_gem__")
+	if i, how := s.separator(name.end); isHost && (how == tight || how == loose) {
+		s.judge(s.value(i), chosen)
 	}
 }

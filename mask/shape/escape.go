@@ -2,6 +2,7 @@ package shape
 
 import (
 	"strconv"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -69,5 +70,5 @@ func (s *scan) mayCloseString(c char) bool {
 		return false
 	}
 	next := s.char(c.next).r
-	return next <= ' ' || next == ',' || next == ':' || next == '}' || next == ']'
+	return next <= ' ' || strings.ContainsRune(",:}]", next)
 }

@@ -9,33 +9,48 @@ import (
 
 // What follows a secret's name is more often one of these than a secret.
 
+// shortestNoise is the length from which text with few words in it is taken for a generator's, whatever its syntax.
+const shortestNoise = 12
+
 // isReference reports whether text says where a value is to come from: a variable, a template, a format.
 func isReference(text []byte) bool {
 	first, last := text[0], text[len(text)-1]
-	switch {
+	switch ends := string([]byte{first, last}); {
 	case first == '$' && (base64URL | dot | slash | dollar).Spans(bytes.ReplaceAll(text, []byte(":"), nil)):
 		// Also a crypt hash, $2b$12$…, but no password that starts with the sign by chance.
-		return len(text) < 12 || !base62.Spans(text[1:]) || !chars.Of(text).MixesCases() || secret.WordShare(text) >= 35
-	case first == '<' && last == '>', first == '{' && last == '}', first == '[' && last == ']', first == '(' && last == ')',
-		first == last && containsByte("%@", first) && secret.Identifier(text[1:len(text)-1]),
-		first == text[1] && containsByte("-_", first) && (len(text) < 20 || secret.WordShare(text) >= 35):
+		isNoise := len(text) >= shortestNoise && base62.Spans(text[1:]) && chars.Of(text).MixesCases()
+		return !isNoise || secret.WordShare(text) >= secret.FewWords
+	case ends == "<>", ends == "{}", ends == "[]", ends == "()":
 		return true
+	case (ends == "%%" || ends == "@@") && secret.Identifier(text[1:len(text)-1]):
+		return true
+	case first == text[1] && containsByte("-_", first):
+		if len(text) < minLengthy || secret.WordShare(text) >= secret.FewWords {
+			return true
+		}
 	}
-	if (anyBase64 | dot).Spans(text) {
-		return false
-	}
-	for i, c := range text[:len(text)-1] {
-		next := text[i+1]
-		switch {
-		case c == '{' && (next == '{' || i == 0 || containsByte("$#%", text[i-1])), c == '<' && next == '%', c == '$' && next == '(':
-			// A generated password has such a pair by chance, but no word after it.
-			if i <= 1 || secret.WordShare(text[i:]) >= 50 {
+	return !(anyBase64 | dot).Spans(text) && hasInterpolation(text)
+}
+
+// hasInterpolation reports whether a template, a variable or a format's verb is somewhere in text.
+// A generated password has such signs by chance, but no word after them.
+func hasInterpolation(text []byte) bool {
+	for i := range len(text) - 1 {
+		rest := text[i:]
+		switch signs := string(rest[:2]); {
+		case signs == "{{", signs == "<%", signs == "$(", rest[0] == '{' && (i == 0 || containsByte("$#%", text[i-1])):
+			if i <= 1 || secret.WordShare(rest) >= secret.HalfWords {
 				return true
 			}
-		case c == '$' && upper.Span(text[i+1:]) >= 3 && secret.WordShare(text[i:]) >= 60:
-			return true
-		case c == '%' && containsByte("svdq(", next) && (i == 0 || i+2 == len(text)) && (len(text) < 12 || secret.WordShare(text) >= 50):
-			return true
+		case rest[0] == '$' && upper.Span(rest[1:]) >= len("KEY"):
+			if secret.WordShare(rest) >= secret.MostlyWords {
+				return true
+			}
+		case rest[0] == '%' && containsByte("svdq(", rest[1]):
+			isAtEdge := i == 0 || len(rest) == len("%s")
+			if isAtEdge && (len(text) < shortestNoise || secret.WordShare(text) >= secret.HalfWords) {
+				return true
+			}
 		}
 	}
 	return false
@@ -43,48 +58,68 @@ func isReference(text []byte) bool {
 
 // isLocation reports whether text is a path or an address.
 func isLocation(text []byte) bool {
-	for _, start := range [...]string{"~/", "./", "../", "arn:", "urn:", "vault:", "file:", "env:", "npm:", "workspace:"} {
+	for _, start := range [...]string{
+		"~/", "./", "../", "arn:", "urn:", "vault:", "file:", "env:", "npm:", "workspace:",
+	} {
 		if bytes.HasPrefix(text, []byte(start)) {
 			return true
 		}
 	}
-	if bytes.Contains(text, []byte("://")) || letter.Has(text[0]) && text[1] == ':' && text[2] == '\\' {
+	if bytes.Contains(text, []byte("://")) || letter.Has(text[0]) && string(text[1:3]) == `:\` {
 		return true
 	}
 	switch string(text[bytes.LastIndexByte(text, '.')+1:]) {
-	case "pem", "key", "crt", "json", "txt", "yaml", "yml", "p12", "pfx", "jks", "pub", "gpg", "sock", "js", "ts", "go", "py", "html", "com":
+	case "pem", "key", "crt", "json", "txt", "yaml", "yml", "p12", "pfx", "jks", "pub", "gpg", "sock", "js", "ts", "go",
+		"py", "html", "com":
 		return true
 	}
 	// One base64 value in 64 starts with a slash, but not with a small word after it.
-	if top := 1 + (lower | dot | dash | underscore).Span(text[1:]); text[0] == '/' && top > 3 && top < len(text) && text[top] == '/' {
+	top := (lower | dot | dash | underscore).Span(text[1:])
+	if text[0] == '/' && top >= len("etc") && bytes.HasPrefix(text[1+top:], []byte("/")) {
 		return true
 	}
 	slashes := bytes.Count(text, []byte("/"))
-	return (slashes > 1 || slashes == 1 && (urlPath|dot).Spans(text)) && secret.WordShare(text) >= 60
+	mayBePath := slashes > 1 || slashes == 1 && (urlPath|dot).Spans(text)
+	return mayBePath && secret.WordShare(text) >= secret.MostlyWords
+}
+
+// isRate reports whether text is a limit on how often something happens, such as 10/m/ip or 5r/s.
+func isRate(text []byte) bool {
+	count := digit.Span(text)
+	period, isPer := bytes.CutPrefix(bytes.TrimPrefix(text[count:], []byte("r")), []byte("/"))
+	period = period[digit.Span(period):]
+	switch unit := period[:base62.Span(period)]; string(unit) {
+	case "s", "m", "h", "d", "sec", "min", "second", "minute", "hour", "day", "seconds", "minutes", "hours", "days":
+		return count > 0 && isPer && !chars.Of(text).HasAny(upper)
+	}
+	return false
 }
 
 // isCode reports whether text is an expression: a call, an index or a chain of fields.
 func isCode(text []byte) bool {
+	const shortestRule = 6
 	if containsByte("+.,", text[0]) && containsByte("+.,(", text[len(text)-1]) {
 		return true // what lies between two strings, as in "token="+t2+"&page=1"
 	}
-	if bytes.Contains(text, []byte("[^")) || bytes.Contains(text, []byte(`[\`)) || bytes.Count(text, []byte(`\x`)) > 1 {
+	if containsAnyFold(text, "[^", `[\`) || bytes.Count(text, []byte(`\x`)) > 1 {
 		return true // a regular expression, or binary data in a string
 	}
-	if rule, _, ok := bytes.Cut(text, []byte("|")); ok && len(rule) > 5 && lower.Spans(rule) && secret.Word(rule) {
-		return true // a list of checks, as in required|min:8
+	if text[0] == '^' && text[len(text)-1] == '$' && bytes.ContainsAny(text, "[(") {
+		return true // an anchored regular expression
+	}
+	if rule := text[:lower.Span(text)]; len(rule) >= shortestRule && bytes.HasPrefix(text[len(rule):], []byte("|")) {
+		return secret.Word(rule) // a list of checks, as in required|min:8
 	}
 	name := bytes.TrimLeft(text, "&*!(@:-+[]")
 	n := (base62 | underscore | dollar).Span(name)
 	if n == len(name) {
-		return len(name) < len(text) && secret.WordShare(name) >= 70 && !digit.Has(name[n-1])
+		return len(name) < len(text) && secret.WordShare(name) >= secret.AllWords && !digit.Has(name[n-1])
 	}
-	rest := name[n:]
-	if !startsWithOperator(rest) {
+	if !startsWithOperator(name[n:]) {
 		return false
 	}
 	// A generated password has brackets too, along with symbols that code does not.
-	return secret.WordShare(text) >= 40 || !bytes.ContainsAny(text, "@#^~%") && !chars.Of(text).MixesCases()
+	return secret.WordShare(text) >= secret.SomeWords || !bytes.ContainsAny(text, "@#^~%") && !chars.Of(text).MixesCases()
 }
 
 func startsWithOperator(text []byte) bool {

@@ -4,13 +4,14 @@ import (
 	"bytes"
 	b64 "encoding/base64"
 
-	"github.com/sec/sec/internal/chars"
 	"github.com/sec/sec/internal/secret"
 )
 
 // scheme reads the word that starts an Authorization header's value, and the space after it.
 func (s *scan) scheme(i int) (after int, ok bool) {
-	for _, scheme := range [...]string{"bearer ", "basic ", "token ", "bot ", "apikey ", "api-key ", "key ", "oauth ", "ssws ", "negotiate ", "ntlm "} {
+	for _, scheme := range [...]string{
+		"bearer ", "basic ", "token ", "bot ", "apikey ", "api-key ", "key ", "oauth ", "ssws ", "negotiate ", "ntlm ",
+	} {
 		if s.hasFold(i, scheme) {
 			return s.skipBlanks(i + len(scheme)), true
 		}
@@ -19,14 +20,15 @@ func (s *scan) scheme(i int) (after int, ok bool) {
 }
 
 // schemeOf is scheme for a name's value, in quotes or not. In the header itself any word is one.
-func (s *scan) schemeOf(name extent, how link, i int) (after int, ok bool) {
+func (s *scan) schemeOf(name extent, how separator, i int) (after int, ok bool) {
 	if c := s.char(i); isQuote(c.r) {
 		i = c.next
 	}
-	if after, ok := s.scheme(i); ok || how != linkLoose || !bytes.HasSuffix(s.text[name.start:name.end], []byte("uthorization")) {
+	if after, ok := s.scheme(i); ok || how != loose || !bytes.HasSuffix(s.of(name), []byte("uthorization")) {
 		return after, ok
 	}
-	end := s.skip(i, letter|dash, 20)
+	const longestScheme = 20
+	end := s.skip(i, letter|dash, longestScheme)
 	return end + 1, end > i && s.at(end) == ' ' && base62.Has(s.at(end+1))
 }
 
@@ -35,14 +37,14 @@ func (s *scan) credentials(i int) {
 	v := s.word(i)
 	password, isLogin := basicPassword(s.sampleOf(v.extent))
 	if !isLogin {
-		needs := barGenerated
+		needs := generated
 		if secret.Scrambled(s.sampleOf(v.extent)) {
-			needs = barChosen
+			needs = chosen
 		}
 		s.judge(v, needs)
 		return
 	}
-	if s.likely = v.start; !isStandIn(password) {
+	if s.likely = v.start; !isStandIn(password) && !isDocumented(s.of(v.extent)) {
 		s.report(kindSecret, v.extent)
 	}
 }
@@ -66,9 +68,19 @@ func (s *scan) cookies(anchor, i int) {
 			return
 		}
 		name, v := s.text[i:end], s.word(end+1)
-		if chars.ContainsFold(name, "sess") || chars.ContainsFold(name, "sid") {
-			s.judge(v, barGenerated)
+		if containsAnyFold(name, "sess", "sid") {
+			s.judge(v, generated)
 		}
 		i = s.skipBlanks(v.after)
+	}
+}
+
+// sessionCookie judges a session cookie outside its header, as in a command or in curl's jar.
+func (s *scan) sessionCookie(name extent, i int, how separator) {
+	isInJar := how == spaced && s.char(name.end).r == '\t'
+	if v := s.value(i); (how == tight || isInJar) && !secret.UUID(s.of(v.extent)) {
+		s.judge(s.upTo(v, '&'), lengthy)
+	} else if secret.Sounds(s.of(name)) {
+		s.valueOf(name.start, name, i, how)
 	}
 }

@@ -13,27 +13,38 @@ import (
 const kindSecret = "secret"
 
 // minSecret is the length of the shortest value that context can make a secret.
-const minSecret = 6
+const minSecret = secret.MinStrong
 
-// judge reports a value if it clears the bar, and waits for one that the text ends in.
-func (s *scan) judge(v value, needs bar) {
+// judge reports a value if it clears the threshold, and waits for one that the text ends in.
+func (s *scan) judge(v value, needs threshold) {
+	if needs == never {
+		return
+	}
 	text := s.sampleOf(v.extent)
-	if s.flow == mask.Idle && !v.spaced && chars.Of(text)&base62 != 0 && (needs < barLong || len(text) >= 8 && secret.WordShare(text) < 50) {
+	if s.flow == mask.Idle && !v.spaced && isWorthAWait(text, needs) {
 		s.likely = v.start
 	}
-	if len(text) >= minSecret && s.char(v.end).r != '»' && clears(text, needs) {
+	if s.char(v.end).r != '»' && clears(text, needs) {
 		s.report(kindSecret, v.extent)
 	}
 }
 
-func clears(text []byte, needs bar) bool {
-	if isReference(text) || isLocation(text) || secret.PublicData(text) {
-		return false
+// isWorthAWait reports whether the start of a value is likely to go on to clear the threshold.
+func isWorthAWait(start []byte, needs threshold) bool {
+	const enoughToTell = 8
+	if needs < lengthy {
+		return chars.Of(start).HasAny(base62)
 	}
+	return len(start) >= enoughToTell && secret.WordShare(start) < secret.HalfWords
+}
+
+func clears(text []byte, needs threshold) bool {
 	switch {
+	case len(text) < minSecret, isReference(text), isLocation(text), isRate(text), secret.PublicData(text):
+		return false
 	case secret.Generated(text):
-		return (needs < barLong || len(text) >= 20) && !isStandIn(text)
-	case needs >= barGenerated, isCode(text), needs == barChosen && !isChosen(text):
+		return (needs < lengthy || len(text) >= minLengthy) && !isStandIn(text)
+	case needs >= generated, isCode(text), needs == chosen && !isChosen(text):
 		return false
 	}
 	return !isStandIn(text) && !secret.Weak(text)
@@ -41,9 +52,9 @@ func clears(text []byte, needs bar) bool {
 
 // isChosen reports whether text mixes letters with digits or symbols, as passwords are made to.
 func isChosen(text []byte) bool {
+	const shortest = 7
 	has := chars.Of(text)
-	return len(text) >= 7 && has&letter != 0 && has&blank == 0 && (has&digit != 0 || bytes.ContainsAny(text, "!@#$%^&*+?")) && !secret.Technical(text)
+	isMixed := has.HasAny(letter) && (has.HasAny(digit) || bytes.ContainsAny(text, "!@#$%^&*+?"))
+	isOneWord := len(text) >= shortest && !has.HasAny(blank)
+	return isMixed && isOneWord && !secret.Technical(text)
 }
-
-// isStandIn reports whether text only stands for a secret, as in documentation and tests.
-func isStandIn(text []byte) bool { return secret.Placeholder(text) || secret.Stock(text) }

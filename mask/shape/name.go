@@ -3,7 +3,6 @@ package shape
 import (
 	"bytes"
 
-	"github.com/sec/sec/internal/chars"
 	"github.com/sec/sec/internal/secret"
 )
 
@@ -11,50 +10,63 @@ const maxName = 64
 
 // namesSecret asks the judge of names, with whatever the text before a name adds to it.
 func (s *scan) namesSecret(e extent) bool {
-	switch name, before := s.text[e.start:e.end], s.at(e.start-1); {
+	const longestLabel = 16
+	switch name, before := s.of(e), s.at(e.start-1); {
 	case before == ';' && bytes.EqualFold(name, []byte("pwd")):
 		return true // in a connection string it is not the working directory
 	case before == ' ' && bytes.EqualFold(name, []byte("key")):
-		e.start = s.wordStart(e.start-1, letter, 16) // a label, such as API key
+		e.start = s.wordStart(e.start-1, letter, longestLabel) // a label, such as API key
 	}
-	return secret.Sounds(s.text[e.start:e.end])
+	return secret.Sounds(s.of(e))
 }
 
-// mayNameSecret reports whether a name would sound secret as a variable (acme_key),
-// or with API in front (KEY_2, TOKEN_BILLING). Source code has many such names, so they are in doubt.
-func (s *scan) mayNameSecret(e extent) bool {
-	name, variable := s.text[e.start:e.end], append(s.sample[:0], "API"...)
-	for word := range secret.Words(bytes.TrimPrefix(name, []byte("MY_"))) {
-		variable = append(variable, '_')
-		for _, c := range word {
-			variable = append(variable, c&^0x20)
-		}
-	}
-	isKeyOrVariable := string(variable) == "API_KEY" || chars.Of(name)&lower == 0 && !chars.ContainsFold(name, "addr")
-	return secret.Sounds(variable[len("API"):]) || isKeyOrVariable && secret.Sounds(variable)
-}
-
-// settlesDoubt reports whether a random value makes a secret of a name that is in doubt.
-func (s *scan) settlesDoubt(at extent, how link, v value) bool {
-	name, text := s.text[at.start:at.end], s.sampleOf(v.extent)
+// thresholdInDoubt is thresholdFor a name that only may be a secret's. Source code has many, so its value must tell.
+func (s *scan) thresholdInDoubt(p pair, doubt secret.Doubt) threshold {
+	usual := s.thresholdFor(p)
+	name, text := s.of(p.name), s.sampleOf(p.extent)
 	switch {
-	case chars.Of(name)&lower != 0 && (chars.ContainsFold(name, "pass") || chars.ContainsFold(name, "pw")):
-		return true
-	case len(text) < 20:
-		return false
-	case how == linkTight && (chars.Of(name)&lower == 0 || s.inQuery(at.start)):
-		return true
+	case usual == never, isCapitals(name) && s.has(p.name.start-len("--- "), "--- "): // Go's --- PASS: TestName
+		return never
+	case doubt == secret.MayBePassword && isPasswordLike(text) && !isCode(text):
+		return chosen
+	case doubt == secret.MayBePassword && (!isCapitals(name) || len(name) > len("PASS")):
+		return max(usual, generated)
+	case doubt == secret.MayBePassword, len(text) < minLengthy:
+		return never
+	case doubt == secret.Qualified, p.how == tight && (isCapitals(name) || s.inQuery(p.name.start)):
+		return max(usual, generated)
+	case isEvenlyMixed(text): // elsewhere hashes and ids lie under such names, and they have letters of one case
+		return max(usual, generated)
 	}
-	// Elsewhere hashes and ids lie under such names, and they have letters of one case.
-	return 8*min(upper.Count(text), lower.Count(text)) >= len(text) && digit.Count(text) > 0 && secret.WordShare(text) < 35
+	return never
+}
+
+// isEvenlyMixed reports whether text has digits, a fair share of each case, and few words.
+func isEvenlyMixed(text []byte) bool {
+	const bytesPerRarerCase = 8
+	isMixed := bytesPerRarerCase*min(upper.Count(text), lower.Count(text)) >= len(text)
+	return isMixed && digit.Count(text) > 0 && secret.WordShare(text) < secret.FewWords
 }
 
 // isFlag reports whether a name is a command's option.
 func (s *scan) isFlag(name extent) bool {
-	return s.text[name.start] == '-' && name.end-name.start > 2 && (s.text[name.start+1] == '-' || s.at(name.start-1) == ' ')
+	isLong := s.text[name.start] == '-' && name.end-name.start > len("-p")
+	return isLong && (s.text[name.start+1] == '-' || s.at(name.start-1) == ' ')
 }
 
 // inQuery reports whether the name at i is a parameter in a URL.
 func (s *scan) inQuery(i int) bool {
-	return s.at(i-1) == '?' || s.at(i-1) == '&' && s.at(i-2) != '&' || s.has(i-len(`\u0026`), `\u0026`)
+	if s.at(i-1) == '&' {
+		return s.at(i-2) != '&'
+	}
+	return s.at(i-1) == '?' || s.endsWith(i, `\u0026`) || s.endsWith(i, "&amp;")
+}
+
+// namesSession reports whether name is one that web frameworks give to their session cookie.
+func namesSession(name []byte) bool {
+	switch string(name) {
+	case "PHPSESSID", "JSESSIONID", "sessionid", "ASP.NET_SessionId", "rack.session":
+		return true
+	}
+	return bytes.HasSuffix(name, []byte("_session")) || bytes.HasSuffix(name, []byte("-session"))
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/sec/sec/internal/secret"
 )
 
-// vocabulary returns every word that secretname's source has in quotes.
+// vocabulary returns every word that the judge of names has in quotes.
 func vocabulary(t *testing.T) []string {
-	files, err := filepath.Glob("../../internal/secret/*.go")
+	files, err := filepath.Glob("../../internal/secret/name*.go")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,12 +31,12 @@ func vocabulary(t *testing.T) []string {
 		}
 	}
 	if !all["token"] {
-		t.Fatal("secretname's words are no longer in its source")
+		t.Fatal("the words of names are no longer in these files")
 	}
 	return slices.Sorted(maps.Keys(all))
 }
 
-// A word that secretname learns is of no use here until literalAnchors has a stem of it.
+// A word that secret.Sounds learns is of no use here until literalAnchors has a stem of it.
 func TestEverySecretNameHasAStem(t *testing.T) {
 	value, all := newGenerator(15).text(base62, 32), vocabulary(t)
 	checked := 0

@@ -7,7 +7,8 @@ import (
 	"github.com/sec/sec/mask"
 )
 
-// maxPatternHold is how much of an unfinished line waits for a pattern, and so the longest match that is sure to be found.
+// maxPatternHold is how much of an unfinished line waits for a pattern,
+// and so the longest match that is sure to be found.
 const maxPatternHold = 1024
 
 // A Pattern is a shape of the user's own. A match holds no line break and no double quote.

@@ -29,7 +29,8 @@ func (s *scan) isAnnounced(i int, kind string) bool {
 	var inside, whole []string
 	switch kind {
 	case kindCard:
-		inside, whole = []string{"credit", "amex", "mastercard", "cardn", "ccnum", "카드"}, []string{"card", "cards", "cc", "pan", "visa", "debit"}
+		inside = []string{"credit", "amex", "mastercard", "cardn", "ccnum", "카드"}
+		whole = []string{"card", "cards", "cc", "pan", "visa", "debit"}
 	case kindSSN:
 		inside, whole = []string{"social sec", "socialsec", "social_sec", "social-sec"}, []string{"ssn", "ssns"}
 	case kindRRN:

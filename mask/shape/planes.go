@@ -51,9 +51,13 @@ func (p *planes) combinePortable(size int) {
 		iban := letter & (letter >> 1) & (two >> 2) & (word >> 5)
 		dot := p.bits(planeDot, at)
 		discord := dot & (dot >> 7) & (long >> 8)
+		eight := word & (word >> 1) // becomes: 8 letters or digits start here
+		eight &= eight >> 2
+		eight &= eight >> 4
+		mailgun := (long &^ word) & (eight << 8) & (eight >> 1) & (^word >> 9) & (eight >> 10)
 
 		binary.LittleEndian.PutUint32(p[planeVendor][at:], uint32(starts&long&p.bits(planePrefix, at)>>marginBefore))
-		binary.LittleEndian.PutUint32(p[planeFigure][at:], uint32((starts&(grouped|iban)|discord)>>marginBefore))
+		binary.LittleEndian.PutUint32(p[planeFigure][at:], uint32((starts&(grouped|iban)|discord|mailgun)>>marginBefore))
 	}
 }
 

@@ -8,6 +8,14 @@ import (
 
 // Rules read ahead only through the methods here, which notice the end of the text.
 
+// of returns a run of the text.
+func (s *scan) of(e extent) []byte { return s.text[e.start:e.end] }
+
+// endsWith reports whether literal is just before i.
+func (s *scan) endsWith(i int, literal string) bool {
+	return i >= len(literal) && s.has(i-len(literal), literal)
+}
+
 // at returns the byte at i, or 0 outside the text.
 func (s *scan) at(i int) byte {
 	if uint(i) < uint(len(s.text)) {
@@ -114,14 +122,17 @@ func (s *scan) wordStart(i int, a chars.Set, limit int) int {
 	case before == '\\':
 		return min(i, s.char(start-1).next)
 	case before == '%' && start+2 <= i && hex.Spans(s.text[start:start+2]):
-		return start + 2
+		if s.has(start, "25") && start+len("253D") <= i { // encoded twice
+			return start + len("253D")
+		}
+		return start + len("3D")
 	}
 	return start
 }
 
 // follows reports whether one of the words is shortly before i, on the same line.
 func (s *scan) follows(i int, words ...string) bool {
-	before := s.text[max(0, i-160):i]
+	before := s.text[max(0, i-maxFollow):i]
 	for _, word := range words {
 		for _, rest, ok := bytes.Cut(before, []byte(word)); ok; _, rest, ok = bytes.Cut(rest, []byte(word)) {
 			if bytes.IndexByte(rest, '\n') < 0 && !bytes.Contains(rest, []byte(`\n`)) {

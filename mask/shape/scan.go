@@ -15,7 +15,8 @@ type extent struct{ start, end int }
 type finding struct {
 	extent
 	kind  string
-	lines []keyLine // only for a private key
+	lines []keyLine // only for a value of several lines
+	lead  int       // how far before it the stream must be held, if its anchor may be out of reach
 }
 
 // pieces yields the runs of text that the finding's marker replaces.
@@ -60,7 +61,10 @@ var scans = sync.Pool{New: func() any { return new(scan) }}
 // newScan runs every rule on window. Give the scan back to scans afterwards.
 func newScan(window []byte, from int, flow mask.Flow, options *Options) *scan {
 	s := scans.Get().(*scan)
-	*s = scan{options: options, flow: flow, window: extent{from, len(window)}, text: window, stripped: s.stripped[:0], colours: s.colours[:0], found: s.found}
+	*s = scan{
+		options: options, flow: flow, window: extent{from, len(window)}, text: window,
+		stripped: s.stripped[:0], colours: s.colours[:0], found: s.found,
+	}
 	if flow != mask.Ended {
 		s.text = window[:len(window)-cutColour(window)]
 	}
@@ -110,9 +114,9 @@ func (s *scan) report(kind string, e extent) {
 // another, and returns the window's offset from which nothing is.
 func (s *scan) settle() (undecided int) {
 	if s.flow == mask.Flowing {
-		// The word at the edge may be the start of an anchor, or of a value that comes before its anchor.
+		// The line at the edge may end in the start of an anchor, or in a value that comes before its anchor.
 		limit := max(0, s.undecided-maxLead)
-		for s.undecided > limit && s.text[s.undecided-1] > ' ' {
+		for s.undecided > limit && s.text[s.undecided-1] != '\n' {
 			s.undecided--
 		}
 	}
@@ -120,7 +124,7 @@ func (s *scan) settle() (undecided int) {
 	s.undecided = max(s.undecided, s.from)
 	for _, f := range slices.Backward(s.found) {
 		if f.end > s.undecided {
-			s.undecided = max(min(s.undecided, f.start), s.from)
+			s.undecided = max(min(s.undecided, f.start-f.lead), s.from)
 		}
 	}
 	undecided = s.window.end

@@ -26,7 +26,9 @@ const (
 	// It is half the lookbehind, so that an anchor in the context has context of its own.
 	maxReach = mask.Lookbehind / 2
 	// maxLead bounds the part of a value that can come before its anchor.
-	maxLead = 80
+	maxLead = 96
+	// maxFollow bounds how far before a name or an option a rule looks for what explains it.
+	maxFollow = 160
 )
 
 // Options are what the user's settings add to the built-in shapes.

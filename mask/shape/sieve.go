@@ -1,5 +1,10 @@
 package shape
 
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
 // The sieve turns text into planes of one bit a byte. It asks only which values
 // the two halves of a byte have, because a vector unit looks up 32 such halves
 // in one instruction. It may pick a place where no anchor is, never the reverse.
@@ -33,7 +38,9 @@ const (
 func (s *sieve) fill(literals, prefixes *buckets) {
 	s.literals.fill(literals)
 	s.prefixes.fill(prefixes)
-	for bucket, class := range [8]string{`\`, "%", "$+-./", ":=", "_|~", "ABCDEFGHIJKLMNOa", "PQRSTUVWXYZp", "0123456789"} {
+	for bucket, class := range [8]string{
+		`\`, "%", "$+-./", ":=", "_|~", "ABCDEFGHIJKLMNOa", "PQRSTUVWXYZp", "0123456789",
+	} {
 		for i := range len(class) {
 			s.classes.admit(bucket, class[i])
 		}
@@ -58,4 +65,83 @@ func (t *gramTest) fill(buckets *buckets) {
 			}
 		}
 	}
+}
+
+// sift runs the rules at the places that the sieve picks, and at every place
+// too near an edge of the text for the sieve. It gives up on seeing a colour code.
+func (s *scan) sift() {
+	t := loadTables()
+	done := s.tryEverywhere(t, 0, min(marginBefore, len(s.text)))
+	if len(s.text)-done >= blockSize+marginAfter {
+		done = s.siftBlocks(t, done)
+	}
+	if !s.mustStrip() {
+		s.tryEverywhere(t, done, len(s.text))
+	}
+}
+
+// tryEverywhere does without the sieve between from and to, and returns to.
+func (s *scan) tryEverywhere(t *tables, from, to int) int {
+	for i := from; i < to; i++ {
+		s.tryAnchors(&t.literals, i)
+		if base62.Has(s.text[i]) && s.startsWord(i) {
+			s.tryAnchors(&t.prefixes, i)
+			s.try(i, (*scan).figure)
+		} else if s.text[i] == '.' || s.text[i] == '-' {
+			s.try(i, (*scan).figure)
+		}
+	}
+	return to
+}
+
+func (s *scan) siftBlocks(t *tables, done int) int {
+	var p planes
+	var places [batchSize + blockSize]uint16
+	for !s.mustStrip() {
+		size := min(batchSize, (len(s.text)-done-marginAfter)/blockSize*blockSize)
+		if size == 0 {
+			break
+		}
+		t.sieve.fillPlanes(&p, s.text[done-marginBefore:done+size+marginAfter])
+		text := s.text[done:]
+		for _, i := range t.literals.keep(text, list(places[:], p[planeLiteral][marginBefore/8:], size)) {
+			s.tryAnchors(&t.literals, done+int(i))
+		}
+		for _, i := range t.prefixes.keep(text, list(places[:], p[planeVendor][:], size)) {
+			s.tryAnchors(&t.prefixes, done+int(i))
+		}
+		for _, i := range list(places[:], p[planeFigure][:], size) {
+			s.try(done+int(i), (*scan).figure)
+		}
+		done += size
+	}
+	return done
+}
+
+// list returns the places of the first size bits that are set in a plane. Whether
+// a word has any is a matter of chance, and a branch on that would be
+// mispredicted, so the words that do are gathered without one.
+func list(places []uint16, plane []byte, size int) []uint16 {
+	const batchWords = batchSize / 64
+	all := (*[batchSize / 8]byte)(plane)
+	var used [batchWords]uint8
+	count := uint(0)
+	for i := range uint(size+63) / 64 {
+		word := binary.LittleEndian.Uint64(all[i%batchWords*8:])
+		used[count%batchWords] = uint8(i)
+		if word != 0 {
+			count++ // compiled as a conditional move
+		}
+	}
+	n := 0
+	for _, i := range used[:count] {
+		for word := binary.LittleEndian.Uint64(all[uint(i)%batchWords*8:]); word != 0; word &= word - 1 {
+			places[n] = uint16(int(i)*64 + bits.TrailingZeros64(word))
+			n++
+		}
+	}
+	for n > 0 && int(places[n-1]) >= size {
+		n--
+	}
+	return places[:n]
 }

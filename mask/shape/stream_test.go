@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/sec/sec/mask"
 )
@@ -79,7 +80,10 @@ func FuzzDetect(f *testing.F) {
 	})
 }
 
-func TestThroughAWriter(t *testing.T) {
+// The writer's clock stands still, so it never takes the stream for idle.
+func TestThroughAWriter(t *testing.T) { synctest.Test(t, throughAWriter) }
+
+func throughAWriter(t *testing.T) {
 	matcher := mask.New(nil).With(plain)
 	for seed := range uint64(300) {
 		g := newGenerator(seed)
@@ -102,11 +106,15 @@ func TestIdle(t *testing.T) {
 	g := newGenerator(10)
 	// What follows the ¦ has to wait.
 	for _, c := range []string{
-		"Password: ¦", "Password:¦", "Enter API key: ¦", "ann@host's password: ¦", "Password: ****¦", "Paste your token here¦", "ann@auth:~$ ¦",
-		"Continue? [y/N]¦", "Listening on http://localhost:3000¦", "downloaded 45391488¦", "Region: ASIA¦", "npm_config¦", "\x1b[3¦", "sk¦",
+		"Password: ¦", "Password:¦", "Enter API key: ¦", "ann@host's password: ¦", "Password: ****¦",
+		"Paste your token here¦", "ann@auth:~$ ¦",
+		"Continue? [y/N]¦", "Listening on http://localhost:3000¦", "downloaded 45391488¦", "Region: ASIA¦",
+		"npm_config¦", "\x1b[3¦", "sk¦",
 		"-----BEGIN PRIVATE KEY-----\n«private-key:3f9a1c2e»\n¦", "-----BEGIN PRIVATE KEY-----\n{B48}\nann@host:~$ ¦",
-		"using ¦ghp_", "using ¦ghp_{a9}", "¦AKIA{U5}", "¦eyJhbGciOiJIUzI1NiJ9.eyJ{a9}", "API_KEY=¦{a3}", `"password": "¦{a9}`, "Authorization: Bearer ¦{a4}",
-		"postgres://app:¦x{a4}", "¦4539 1488 03", "-----BEGIN PRIVATE KEY-----\n¦{B48}\n", "-----BEGIN PRIVATE KEY-----\n¦{a5}",
+		"using ¦ghp_", "using ¦ghp_{a9}", "¦AKIA{U5}", "¦eyJhbGciOiJIUzI1NiJ9.eyJ{a9}", "API_KEY=¦{a3}",
+		`"password": "¦{a9}`, "Authorization: Bearer ¦{a4}",
+		"postgres://app:¦x{a4}", "¦4539 1488 03", "-----BEGIN PRIVATE KEY-----\n¦{B48}\n",
+		"-----BEGIN PRIVATE KEY-----\n¦{a5}",
 	} {
 		shown, held, _ := strings.Cut(g.expand(c), "¦")
 		if _, undecided := plain.Detect(nil, []byte(shown+held), 0, mask.Idle); undecided != len(shown) {

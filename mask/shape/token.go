@@ -1,7 +1,6 @@
 package shape
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/sec/sec/internal/chars"
@@ -21,26 +20,47 @@ func (f *format) match(s *scan, start int) {
 		end-- // the end of a sentence
 	}
 	isCutOff := f.max == long && end-body >= maxValue
-	if length >= f.min && (isCutOff || length <= f.max && s.endsToken(end, f.prefix)) && !s.isSample(extent{body, end}) {
-		s.report(f.kind, extent{start, end})
-		if f.kind == kindAWS {
-			if !s.starved {
-				s.likely = len(s.text) // the id is whole, whatever follows it
-			}
-			s.awsSecret(end)
+	isWhole := isCutOff || length <= f.max && s.endsToken(end, f.prefix)
+	if length < f.min || !isWhole || s.isSample(extent{body, end}) {
+		return
+	}
+	if isFaint(f.prefix) && s.isName(start, extent{body, end}) {
+		return
+	}
+	s.report(f.kind, extent{start, end})
+	if f.kind == kindAWS {
+		if !s.starved {
+			s.likely = len(s.text) // the id is whole, whatever follows it
 		}
+		s.awsSecret(end)
 	}
 }
 
-// awsSecret is the rule for a secret key straight after its id, as in the console's CSV file. It has no shape of its own.
+// isName reports whether what has a short prefix at start is the name of something, as sk-ecdsa-sha2-nistp256 is,
+// or a page's title and id, as in /Billing-API-3F9A….
+func (s *scan) isName(start int, body extent) bool {
+	text := s.text[body.start:min(body.end, body.start+maxSample)]
+	switch has := chars.Of(text); {
+	case has.HasAny(dash|underscore|dot) && !has.HasAny(upper):
+		return !secret.Generated(text)
+	case upper.Spans(text) && len(text) > maxName:
+		return true // a gene or a protein
+	}
+	isTitle := s.has(start, "API-") || s.has(start, "key-")
+	return isTitle && containsByte("/-", s.at(start-1)) && s.follows(start, "://", `:\/`)
+}
+
+// awsSecret is the rule for a secret key straight after its id, as in the console's CSV file.
+// It has no shape of its own.
 func (s *scan) awsSecret(idEnd int) {
 	const length = 40
 	c := s.char(idEnd)
-	if c.r != ',' && c.r != ':' && c.r != ' ' && c.r != '\t' && c.r != '\n' {
+	if !strings.ContainsRune(",: \t\n", c.r) {
 		return
 	}
-	if end, n := s.skipEscaped(c.next, base64&^equals, length+1); n == length && chars.Of(s.text[c.next:end]).MixesCases() {
-		s.judge(value{extent: extent{c.next, end}}, barLong)
+	end, n := s.skipEscaped(c.next, base64&^equals, length+1)
+	if n == length && chars.Of(s.text[c.next:end]).MixesCases() {
+		s.judge(value{extent: extent{c.next, end}}, lengthy)
 	}
 }
 
@@ -64,12 +84,13 @@ func (s *scan) literal(i int, text string) (end int, ok bool) {
 // run of letters deep in encoded data. Text that is all prefixes is therefore
 // read once and not once for each.
 func (s *scan) startsToken(i int, prefix string, body chars.Set) bool {
-	const deep = 48
+	const deep, shallow = 48, 12
 	if !s.startsWord(i) {
 		return false
 	}
-	mayEndPath := body&slash == 0 && s.at(i-1) == '/'
-	if isFaint(prefix) {
+	afterSlash, faint := s.at(i-1) == '/', isFaint(prefix)
+	mayEndPath := afterSlash && !body.HasAny(slash)
+	if faint {
 		if s.continuesBlock(i, prefix) {
 			return false
 		}
@@ -79,13 +100,49 @@ func (s *scan) startsToken(i int, prefix string, body chars.Set) bool {
 	for from > i-deep && s.at(from-1) == '\\' && body.HasRune(s.char(from-1).r) {
 		from = s.skipBack(from-1-escapeDepth(s.text[:from-1]), body, deep)
 	}
-	if before := s.text[from:i]; isFaint(prefix) && len(before) >= deep/4 && s.at(i-1) != '/' && chars.Of(before).MixesCases() && !s.escapeEndsAt(i) {
-		return len(before) < deep && secret.WordShare(before) >= 40
+	before := s.text[from:i]
+	if faint && !afterSlash && len(before) >= shallow {
+		if chars.Of(before).MixesCases() && !s.escapeEndsAt(i) {
+			return len(before) < deep && secret.WordShare(before) >= secret.SomeWords
+		}
 	}
-	return from > i-deep || mayEndPath && secret.WordShare(s.text[from:i]) >= 40
+	return len(before) < deep || mayEndPath && secret.WordShare(before) >= secret.SomeWords
 }
 
-// continuesBlock reports whether i starts a line of wrapped base64: one as wide as the line above, which is no token of its kind.
+// endsToken reports whether a token can end at i. After the faintest prefixes, no more base64 may follow.
+func (s *scan) endsToken(i int, prefix string) bool {
+	const longestSegment = 8
+	next := s.at(i)
+	isAllLetters := base62.Spans([]byte(prefix))
+	switch {
+	case !isFaint(prefix), len(prefix) == longestFaint && !isAllLetters:
+		return true
+	case next == '/' && isAllLetters:
+		return s.skip(i+1, base62, longestSegment) <= i+longestSegment
+	}
+	return !(base64URL | plus | equals).Has(next)
+}
+
+// expectToken marks a token that the text ends in as worth a wait, unless it reads as a word so far.
+func (s *scan) expectToken(start int, prefix string, body extent) {
+	const afterTwoLetters, enoughToTell, enoughToWait = 10, 6, 8
+	needs, length := 0, body.end-body.start
+	if len(prefix) <= len("SK") {
+		needs = afterTwoLetters
+	} else if base62.Has(prefix[len(prefix)-1]) {
+		needs = 1
+	}
+	if s.flow != mask.Idle || length < needs {
+		return
+	}
+	mayGoOn := s.starved || length >= enoughToWait
+	if mayGoOn && (length < enoughToTell || !s.isSample(body)) {
+		s.likely = start
+	}
+}
+
+// continuesBlock reports whether i starts a line of wrapped base64: one as wide
+// as the line above, which is no token of its kind.
 func (s *scan) continuesBlock(i int, prefix string) bool {
 	const narrowest, widest = 60, 128
 	if !s.startsLine(i) {
@@ -97,39 +154,9 @@ func (s *scan) continuesBlock(i int, prefix string) bool {
 	return width >= narrowest && !s.has(above, prefix) && s.skip(i, anyBase64, width+1) == i+width
 }
 
-// endsToken reports whether a token can end at i. After the faintest prefixes, no more base64 may follow.
-func (s *scan) endsToken(i int, prefix string) bool {
-	next := s.at(i)
-	isAllLetters := base62.Spans([]byte(prefix))
-	if !isFaint(prefix) || len(prefix) == 4 && !isAllLetters {
-		return true
-	}
-	return !(base64URL | plus | equals).Has(next) && (next != '/' || !isAllLetters || s.skip(i+1, base62, 8) < i+9)
-}
+const longestFaint = 4
 
 // isFaint reports whether a prefix is short enough to turn up by chance in base64.
 func isFaint(prefix string) bool {
-	return len(prefix) <= 4 && prefix[len(prefix)-1] != '.' || strings.HasPrefix(prefix, "AAAA") // zeros
-}
-
-// expectToken marks a token that the text ends in as worth a wait, unless it reads as a word so far.
-func (s *scan) expectToken(start int, prefix string, body extent) {
-	needs := 0
-	if len(prefix) < 3 {
-		needs = 10
-	} else if base62.Has(prefix[len(prefix)-1]) {
-		needs = 1
-	}
-	if length := body.end - body.start; s.flow == mask.Idle && length >= needs && (s.starved || length >= 8) && (length < 6 || !s.isSample(body)) {
-		s.likely = start
-	}
-}
-
-// isSample reports whether a token's body is one from documentation: words, or a filler such as xxxx.
-func (s *scan) isSample(body extent) bool {
-	text := s.text[body.start:min(body.end, body.start+maxSample)]
-	if bytes.Contains(text, []byte(secret.BoundMark)) {
-		return true
-	}
-	return secret.Filler(text) || bytes.HasSuffix(text, []byte("EXAMPLE")) || secret.WordShare(text) >= 70 && !secret.Sequence(text)
+	return len(prefix) <= longestFaint && prefix[len(prefix)-1] != '.' || strings.HasPrefix(prefix, "AAAA") // zeros
 }

@@ -1,7 +1,7 @@
 package shape
 
 import (
-	"unicode/utf8"
+	"strings"
 
 	"github.com/sec/sec/internal/secret"
 )
@@ -55,8 +55,9 @@ func (s *scan) word(start int) value {
 		if s.endsWord(c, noisy) {
 			return value{extent: extent{start, end}, after: i}
 		}
-		noisy = noisy || c.r < utf8.RuneSelf && containsByte("!@#$^*(", byte(c.r))
-		if i = c.next; c.r >= utf8.RuneSelf || !containsByte("'`,;.:&|)]}<>\\", byte(c.r)) || c.r == '&' && s.char(i).r < ' ' {
+		noisy = noisy || strings.ContainsRune("!@#$^*(", c.r)
+		isPunctuation := strings.ContainsRune("'`,;.:&|)]}<>\\", c.r)
+		if i = c.next; !isPunctuation || c.r == '&' && s.char(i).r < ' ' {
 			end = i
 		}
 	}
@@ -65,10 +66,10 @@ func (s *scan) word(start int) value {
 	return value{extent: extent{start, end}, after: end}
 }
 
-// parameter cuts a value short at the next parameter of a query.
-func (s *scan) parameter(v value) value {
+// upTo cuts a value short at the first stop, such as the & before a query's next parameter.
+func (s *scan) upTo(v value, stop rune) value {
 	for i := v.start; i < min(v.end, v.start+maxSample); i = s.char(i).next {
-		if s.char(i).r == '&' {
+		if s.char(i).r == stop {
 			v.end, v.after = i, i
 		}
 	}
@@ -85,13 +86,7 @@ func (s *scan) endsWord(c char, noisy bool) bool {
 	case '<':
 		return s.char(c.next).r == '/'
 	case ',', ';', '&':
-		// The next field of a query, a connection string or an object.
-		name := s.skip(c.next, dotted, 32)
-		follower := s.char(name).r
-		if field := s.text[c.next:name]; noisy && len(field) > 1 && secret.WordShare(field) < 50 && (len(field) > 2 || !lower.Spans(field)) {
-			return false
-		}
-		return name-c.next > 1 && (follower == '=' || follower == ':' || follower == ';' && c.r == '&') || name == c.next && follower == c.r && c.r != '&'
+		return s.startsNextField(c, noisy)
 	}
 	// Scripts that put no space after a word would be swallowed whole.
 	const firstUnspacedScript = 0x800
@@ -108,5 +103,20 @@ func (s *scan) sampleOf(e extent) []byte {
 // endsLine reports whether nothing but a comment, or the end of a string round it, follows a value.
 func (s *scan) endsLine(v value) bool {
 	c := s.char(s.skipBlanks(v.after))
-	return v.end == v.after && (c.r < ' ' || c.r == '#' || isQuote(c.r))
+	return v.end == v.after && (c.r < ' ' || strings.ContainsRune("#\"'`", c.r))
+}
+
+// startsNextField reports whether the separator c has the next field of a query, a connection string or an object after it.
+func (s *scan) startsNextField(c char, noisy bool) bool {
+	end := s.skip(c.next, dotted, maxName/2)
+	name, follower := s.text[c.next:end], s.char(end).r
+	isAbbreviation := len(name) == len("db") && lower.Spans(name)
+	switch {
+	case len(name) == 0:
+		return follower == c.r && c.r != '&'
+	case len(name) == 1, noisy && !isAbbreviation && secret.WordShare(name) < secret.HalfWords:
+		return false
+	}
+	isEntity := c.r == '&' && follower == ';'
+	return follower == '=' || follower == ':' || isEntity
 }

@@ -56,8 +56,14 @@ func blocks(planes operand.Mem) (vendor, figure vector) {
 	iban := and(and(letter, right(letter, 1)), and(right(two, 2), right(word, 5)))
 	dot := bits(planeDot)
 	discord := and(and(dot, right(dot, 7)), right(long, 8))
+	eight := word
+	for _, n := range []int{1, 2, 4} {
+		eight = and(eight, right(eight, n))
+	}
+	twoGroups := andNot(and(right(eight, 1), right(eight, 10)), right(word, 9))
+	mailgun := and(and(andNot(long, word), left(eight, 8)), twoGroups)
 
-	return and(and(starts, long), bits(planePrefix)), or(and(starts, or(grouped, iban)), discord)
+	return and(and(starts, long), bits(planePrefix)), or(and(starts, or(grouped, iban)), or(discord, mailgun))
 }
 
 func and(a, b vector) vector       { return result(build.VPAND, a, b) }

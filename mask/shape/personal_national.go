@@ -9,7 +9,9 @@ func isSSN(digits []byte) bool {
 		return false
 	}
 	area, group, serial := string(digits[:3]), string(digits[3:5]), string(digits[5:])
-	return area != "000" && area != "666" && area[0] != '9' && group != "00" && serial != "0000" && !secret.Filler(digits)
+	isArea := area != "000" && area != "666" && area[0] != '9'
+	isNumbered := group != "00" && serial != "0000"
+	return isArea && isNumbered && !secret.Filler(digits)
 }
 
 // isRRN reports whether 13 digits are a Korean resident registration number: a
@@ -17,7 +19,9 @@ func isSSN(digits []byte) bool {
 func isRRN(digits []byte) bool {
 	month, day := decimal(digits[2:4]), decimal(digits[4:6])
 	days := [...]int{31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
-	if month < 1 || month > 12 || day < 1 || day > days[month-1] || digits[6] < '1' || digits[6] > '8' {
+	isMonth, isCentury := month >= 1 && month <= len(days), digits[6] >= '1' && digits[6] <= '8'
+	isDate := isMonth && day >= 1 && day <= days[month-1]
+	if !isDate || !isCentury {
 		return false
 	}
 	sum := 0

@@ -1,6 +1,10 @@
 package shape
 
-import "github.com/sec/sec/internal/chars"
+import (
+	"slices"
+
+	"github.com/sec/sec/internal/chars"
+)
 
 // A numeral is a number as it is written: groups of digits with one kind of separator.
 type numeral struct {
@@ -17,12 +21,16 @@ func (s *scan) number(start int) {
 	if end-start < 3 || !s.startsWord(start) || s.continuesNumber(start) {
 		return
 	}
-	if s.at(end) == ':' {
+	switch s.at(end) {
+	case ':':
 		anyTelegramToken.match(s, end)
+	case '|':
+		facebookAppToken.match(s, end)
 	}
 	// Each group may be the last: an expiry date can follow a card's number.
 	f := numeral{separator: s.at(end)}
-	for group := start; end > group && f.count+end-group <= maxCardDigits && f.layout < 1e8; end = s.skip(group, digit, maxCardDigits+1) {
+	const fiveGroups = 1_00_00_00_00
+	for group := start; end > group && f.count+end-group <= maxCardDigits && f.layout < fiveGroups; {
 		f.count += copy(f.digits[f.count:], s.text[group:end])
 		f.layout, f.end = 100*f.layout+end-group, end
 		if kind := s.identify(&f, start); kind != "" {
@@ -32,6 +40,7 @@ func (s *scan) number(start int) {
 			break
 		}
 		group = end + 1
+		end = s.skip(group, digit, maxCardDigits+1)
 	}
 	if s.starved && s.mayBecomeIdentifier(&f, start) {
 		s.likely = start
@@ -40,9 +49,11 @@ func (s *scan) number(start int) {
 
 // mayBecomeIdentifier reports whether a number that the text ends in is worth a wait.
 func (s *scan) mayBecomeIdentifier(f *numeral, start int) bool {
-	startsCard := f.count >= 8 && s.at(start+4) == f.separator && s.at(start+9) == f.separator && isIssued(f.digits[:f.count])
+	hasTwoGroups := f.count >= 8 && s.at(start+4) == f.separator && s.at(start+9) == f.separator
+	startsCard := hasTwoGroups && isIssued(f.digits[:f.count])
 	startsSSN := f.separator == '-' && s.at(start+3) == '-' && s.at(start+6) == '-'
-	return startsCard || startsSSN || s.isAnnounced(start, kindCard) || s.isAnnounced(start, kindSSN) || s.isAnnounced(start, kindRRN)
+	isAnnounced := s.isAnnounced(start, kindCard) || s.isAnnounced(start, kindSSN) || s.isAnnounced(start, kindRRN)
+	return startsCard || startsSSN || isAnnounced
 }
 
 // identify returns the kind of identifier that f is, if any. Digits that are
@@ -58,7 +69,7 @@ func (s *scan) identify(f *numeral, start int) (kind string) {
 		}
 	case (f.layout == 6_07 || f.layout == 13) && isRRN(digits):
 		kind, grouped = kindRRN, f.layout != 13 && f.separator == '-'
-	case f.layout == f.count, f.layout == 4_04_04_04, f.layout == 4_06_05, f.layout == 4_06_04, f.layout == 4_04_04_04_03:
+	case slices.Contains([]int{f.count, 4_04_04_04, 4_06_05, 4_06_04, 4_04_04_04_03}, f.layout):
 		if isCard(digits) {
 			kind, grouped = kindCard, f.layout != f.count && (f.separator == '-' || !s.inRow(extent{start, f.end}))
 		}
@@ -96,6 +107,6 @@ func (s *scan) inRow(e extent) bool {
 	isGroup := func(start, end int) bool {
 		return end-start >= 4 && end-start <= 5 && chars.Of(s.text[start:end])&digit != 0
 	}
-	return s.at(e.start-1) == ' ' && isGroup(s.skipBack(e.start-1, hex, 6), e.start-1) ||
-		s.at(e.end) == ' ' && isGroup(e.end+1, s.skip(e.end+1, hex, 6))
+	isAfterGroup := s.at(e.start-1) == ' ' && isGroup(s.skipBack(e.start-1, hex, 6), e.start-1)
+	return isAfterGroup || s.at(e.end) == ' ' && isGroup(e.end+1, s.skip(e.end+1, hex, 6))
 }

@@ -35,7 +35,8 @@ func isCard(digits []byte) bool {
 	start := decimal(digits[:4])
 	for _, issuer := range &issuers {
 		if start >= issuer.first && start <= issuer.last {
-			return len(digits) >= issuer.shortest && len(digits) <= issuer.longest && passesLuhn(digits) && !isTestCard(digits)
+			fits := len(digits) >= issuer.shortest && len(digits) <= issuer.longest
+			return fits && passesLuhn(digits) && !isTestCard(digits)
 		}
 	}
 	return false
@@ -73,10 +74,12 @@ func isTestCard(digits []byte) bool {
 }
 
 // ibanLengths gives the length of an IBAN in each country that has them.
-const ibanLengths = "AD24 AE23 AL28 AT20 AZ28 BA20 BE16 BG22 BH22 BI27 BR29 BY28 CH21 CR22 CY28 CZ24 DE22 DJ27 DK18 DO28 EE20 EG29 " +
-	"ES24 FI18 FK18 FO18 FR27 GB22 GE22 GI23 GL18 GR27 GT28 HN28 HR21 HU28 IE22 IL23 IQ23 IS26 IT27 JO30 KW30 KZ20 LB28 LC32 " +
-	"LI21 LT20 LU20 LV21 LY25 MC27 MD24 ME22 MK19 MN20 MR27 MT31 MU30 NI28 NL18 NO15 OM23 PK24 PL28 PS29 PT25 QA29 RO24 RS22 " +
-	"RU33 SA24 SC31 SD18 SE24 SI19 SK24 SM27 SO23 ST25 SV28 TL23 TN24 TR26 UA29 VA22 VG24 XK20 YE30"
+const ibanLengths = "" +
+	"AD24 AE23 AL28 AT20 AZ28 BA20 BE16 BG22 BH22 BI27 BR29 BY28 CH21 CR22 CY28 CZ24 DE22 DJ27 DK18 DO28 EE20 " +
+	"EG29 ES24 FI18 FK18 FO18 FR27 GB22 GE22 GI23 GL18 GR27 GT28 HN28 HR21 HU28 IE22 IL23 IQ23 IS26 IT27 JO30 " +
+	"KW30 KZ20 LB28 LC32 LI21 LT20 LU20 LV21 LY25 MC27 MD24 ME22 MK19 MN20 MR27 MT31 MU30 NI28 NL18 NO15 OM23 " +
+	"PK24 PL28 PS29 PT25 QA29 RO24 RS22 RU33 SA24 SC31 SD18 SE24 SI19 SK24 SM27 SO23 ST25 SV28 TL23 TN24 TR26 " +
+	"UA29 VA22 VG24 XK20 YE30"
 
 // iban is the rule for an IBAN, in one piece or in groups of four.
 func (s *scan) iban(start int) {

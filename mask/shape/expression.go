@@ -1,0 +1,85 @@
+package shape
+
+import (
+	"bytes"
+
+	"github.com/sec/sec/internal/secret"
+)
+
+// Code also compares a secret with a string, gives it a default, and passes it with its option's name.
+
+// fallback reads what comes between the look-up of a name and its default, from the bracket that ends the look-up.
+func (s *scan) fallback(i int) (int, separator) {
+	i = s.skipBlanks(i)
+	for _, operator := range [...]string{
+		"or ", "||", "??", "?:", "{", ".unwrap_or(", ".unwrap_or_else(|_|", ".orElse(", ".getOrElse(",
+	} {
+		if after, ok := s.literal(i, operator); ok {
+			return s.quotedAt(after, remote)
+		}
+	}
+	if s.has(i, "==") || s.has(i, "!=") {
+		return s.comparison(i)
+	}
+	return 0, none
+}
+
+// comparison reads ==, != or either with one more =.
+func (s *scan) comparison(i int) (int, separator) {
+	return s.quotedAt(s.skip(i+1, equals, len("==")), compared)
+}
+
+// quotedAt gives how if a string starts after the blanks at i.
+func (s *scan) quotedAt(i int, how separator) (int, separator) {
+	if i = s.skipBlanks(i); isQuote(s.char(i).r) {
+		return i, how
+	}
+	return 0, none
+}
+
+// withoutEquals makes token.equals("…") a comparison of token.
+func (s *scan) withoutEquals(name extent, how separator) (extent, separator) {
+	method := name.start + bytes.LastIndexByte(s.of(name), '.')
+	if method > name.start && s.hasFold(method, ".equal") {
+		return extent{name.start, method}, compared
+	}
+	return name, how
+}
+
+// isOption reports whether a name without quotes, and the string after its comma, are a call's two arguments.
+func (s *scan) isOption(name extent) bool {
+	if isCapitals(s.of(name)[max(0, name.end-name.start-len("PWD")):]) {
+		return s.follows(name.end, "setopt", "CURLOPT")
+	}
+	call := s.text[max(0, name.start-maxName/2):name.start]
+	return bytes.HasSuffix(bytes.TrimSuffix(call, []byte("$")), []byte("(")) &&
+		containsAnyFold(call, "cmp(", "compare(", "compare_digest(", "hash_equals(", "safeequal(")
+}
+
+// comparedBefore is the rule for "…" == token and "…".equals(token). stem is inside the name, which ends at end.
+func (s *scan) comparedBefore(stem, end int) {
+	name := extent{s.skipBack(stem, dotted|dollar, maxName/2), end}
+	closing := name.start - 1
+	switch {
+	case s.endsWith(name.start, ".equals("):
+		closing -= len(".equals(")
+	case s.endsWith(name.start, "== "), s.endsWith(name.start, "!= "):
+		closing = s.skipBack(s.skipBack(name.start-len("== "), equals, 1), blank, 1) - 1
+		if s.at(closing) == '!' {
+			closing = s.skipBack(closing, blank, 1) - 1
+		}
+	default:
+		return
+	}
+	quote := s.at(closing)
+	if !isQuote(rune(quote)) {
+		return
+	}
+	from := max(0, stem+gramSize-maxLead)
+	if open := bytes.LastIndexByte(s.text[min(from, closing):closing], quote); open >= 0 && s.namesSecret(name) {
+		open += from
+		if v := s.value(open - escapeDepth(s.text[:open])); v.quoted && v.after == closing+1 {
+			s.assigned(pair{name, compared, v}, secret.Certain)
+		}
+	}
+}
