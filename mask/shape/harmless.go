@@ -130,3 +130,9 @@ func startsWithOperator(text []byte) bool {
 		return containsByte("([{}<", text[0]) || text[0] == '.' && !digit.Has(pair[len(pair)-1])
 	}
 }
+
+// isTypeName reports whether text is a key's type in a declaration, such as ed25519.Ed25519PrivateKey.
+func isTypeName(text []byte) bool {
+	isKey := bytes.HasSuffix(text, []byte("PrivateKey")) || bytes.HasSuffix(text, []byte("SecretKey"))
+	return isKey && secret.Identifier(text)
+}

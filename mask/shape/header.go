@@ -44,7 +44,7 @@ func (s *scan) credentials(i int) {
 		s.judge(v, needs)
 		return
 	}
-	if s.likely = v.start; !isStandIn(password) && !isDocumented(s.of(v.extent)) {
+	if s.likely = v.start; !isStandIn(password) && !secret.Common(password) && !isDocumented(s.of(v.extent)) {
 		s.report(kindSecret, v.extent)
 	}
 }
@@ -53,8 +53,7 @@ func (s *scan) credentials(i int) {
 func basicPassword(encoded []byte) (password []byte, ok bool) {
 	login, err := b64.StdEncoding.AppendDecode(nil, encoded)
 	_, password, _ = bytes.Cut(login, []byte(":"))
-	isText := !bytes.ContainsFunc(login, func(r rune) bool { return r < ' ' || r > '~' })
-	return password, err == nil && len(password) > 0 && isText
+	return password, err == nil && len(password) > 0 && isPrintable(login)
 }
 
 // cookies is the rule for the value of a Cookie or Set-Cookie header.

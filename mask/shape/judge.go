@@ -42,6 +42,8 @@ func clears(text []byte, needs threshold) bool {
 	switch {
 	case len(text) < minSecret, isReference(text), isLocation(text), isRate(text), secret.PublicData(text):
 		return false
+	case isTypeName(text):
+		return false
 	case secret.Generated(text):
 		return (needs < lengthy || len(text) >= minLengthy) && !isStandIn(text)
 	case needs >= generated, isCode(text), needs == chosen && !isChosen(text):

@@ -2,6 +2,8 @@ package shape
 
 import (
 	"bytes"
+	b64 "encoding/base64"
+	"slices"
 
 	"github.com/sec/sec/internal/secret"
 )
@@ -10,13 +12,44 @@ import (
 func isStandIn(text []byte) bool {
 	text = bytes.TrimPrefix(text, []byte("base64:")) // as Laravel writes its key
 	switch {
-	case secret.Placeholder(text), secret.Stock(text), describesItself(text):
+	case isDocumented(text):
 		return true
-	}
-	if bytes.HasPrefix(text, []byte("eyJ")) {
+	case bytes.HasPrefix(text, []byte("eyJ")):
 		return isSampleJWT(text)
 	}
-	return (base62|dash).Spans(text) && secret.Sequence(text) || isDocumented(text)
+	if meant := readThrough(text); !bytes.Equal(meant, text) && (secret.Common(meant) || isWordedStandIn(meant)) {
+		return true
+	}
+	return isWordedStandIn(text) || (base62|dash).Spans(text) && secret.Sequence(text)
+}
+
+func isWordedStandIn(text []byte) bool {
+	return secret.Placeholder(text) || secret.Stock(text) || describesItself(text)
+}
+
+// readThrough returns what text says under percent-encoding or base64, which make words look
+// random. Of a login it returns the password. Anything else comes back as it is.
+func readThrough(text []byte) []byte {
+	const shortestEncoded = 8
+	if bytes.IndexByte(text, '%') >= 0 {
+		return canonical(kindSecret, text)
+	}
+	if len(text) < shortestEncoded || len(text) > maxSample || len(text)%4 != 0 {
+		return text
+	}
+	var buffer [maxSample]byte
+	decoded, err := b64.StdEncoding.AppendDecode(buffer[:0], text)
+	if decoded = bytes.TrimSpace(decoded); err != nil || len(decoded) == 0 || !isPrintable(decoded) {
+		return text
+	}
+	if _, password, _ := bytes.Cut(decoded, []byte(":")); len(password) > 0 && password[0] != '/' {
+		return bytes.Clone(password)
+	}
+	return bytes.Clone(decoded)
+}
+
+func isPrintable(text []byte) bool {
+	return !slices.ContainsFunc(text, func(c byte) bool { return c < ' ' || c > '~' })
 }
 
 // describesItself reports whether text is only words, and they say what it is, as verysecretvalue does.
@@ -35,7 +68,7 @@ func isDocumented(text []byte) bool {
 	}
 	switch string(text[:enough]) {
 	case "JBSWY3DPEHPK", "GEZDGNBVGY3T", "HXDMVJECJJWS", // one-time passwords: Google's key URI format, RFC 6238
-		"QWxhZGRpbjpv", "czZCaGRSa3F0", // HTTP Basic: RFC 7617, RFC 6749
+		"QWxhZGRpbjpv", "YWxhZGRpbjpv", "czZCaGRSa3F0", // HTTP Basic: RFC 7617, RFC 6749
 		"2YotnFZFEjr1", "tGzv3JOkF0XG", "7Fjfp0ZBr1Kt", "mF_9.B5f-4.1", "SplxlOBeZQQY", // OAuth 2: RFC 6749, RFC 6750
 		"kd94hf93k423", "pfkkdhi9sl3r", "hdhd0244k9j7", "nnch734d00sl", // OAuth 1: RFC 5849
 		"dBjftJeZ4CVP", "AyM1SysPpbyD", "SflKxwRJSMeK", "KMUFsIDTnFmy", "TJVA95OrM7E2", // RFC 7515, jwt.io
@@ -60,6 +93,9 @@ func (s *scan) isSample(body extent) bool {
 	text := s.text[body.start:min(body.end, body.start+maxSample)]
 	if secret.Filler(text) || bytes.HasSuffix(text, []byte("EXAMPLE")) || isDocumented(text) {
 		return true
+	}
+	if bytes.Contains(text, []byte(secret.BoundMark)) {
+		return true // the placeholder of a bound value
 	}
 	return secret.WordShare(text) >= secret.AllWords && !secret.Sequence(text)
 }

@@ -62,19 +62,11 @@ type Finding struct {
 // Random reports whether the finding is a vendor's token, a key, or a value that a generator made.
 // Such a value is worth remembering, and is secret wherever it is found.
 func (f Finding) Random() bool {
-	return !isPersonal(f.kind) && (f.kind != kindSecret || secret.Random(f.password()))
+	return !isPersonal(f.kind) && (f.kind != kindSecret || secret.Random(readThrough(f.Value)))
 }
 
 // Worded reports whether the finding is a password that a person made up of words, as a test's fixture is.
-func (f Finding) Worded() bool { return f.kind == kindSecret && secret.Worded(f.password()) }
-
-// password looks into the login of an Authorization header, which is random only on the outside.
-func (f Finding) password() []byte {
-	if password, ok := basicPassword(f.Value); ok {
-		return password
-	}
-	return f.Value
-}
+func (f Finding) Worded() bool { return f.kind == kindSecret && secret.Worded(readThrough(f.Value)) }
 
 // Reviewed returns a Detector that shows each finding to review, and masks it only if review says so.
 // review may be called from several goroutines, and several times for one value. It may keep the finding.
