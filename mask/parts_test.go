@@ -69,8 +69,8 @@ func TestPublicHalfOfAKeyIsLeftAlone(t *testing.T) {
 					t.Errorf("%T, %s: garbles %s", c.key, label, Replace(text, m.Find(text)))
 				}
 			}
-			for _, text := range []string{hex.EncodeToString(c.private), base64.RawURLEncoding.EncodeToString(c.private)} {
-				if len(m.Find([]byte(text))) == 0 {
+			for _, encode := range []func([]byte) string{hex.EncodeToString, base64.RawURLEncoding.EncodeToString} {
+				if len(m.Find([]byte(encode(c.private)))) == 0 {
 					t.Errorf("%T, %s: the private number shows", c.key, label)
 				}
 			}
@@ -134,7 +134,8 @@ func TestWhatIsPublicIsNotMaskedEvenIfNamed(t *testing.T) {
 		"postgres": false, "ollama": false, "root": false, "us-east-1": false, "https://api.example.com/v1": false,
 		"sunshine": true, "blue-horse-7": true, "4821": true, "x7Kq": true,
 	} {
-		if got := len(New([]Value{{Name: "DB", Data: []byte(value), Named: true}}).Find([]byte(value))) > 0; got != want {
+		m := New([]Value{{Name: "DB", Data: []byte(value), Named: true}})
+		if got := len(m.Find([]byte(value))) > 0; got != want {
 			t.Errorf("%s: masked is %v", value, got)
 		}
 	}

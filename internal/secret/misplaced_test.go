@@ -3,7 +3,10 @@ package secret
 import "testing"
 
 func TestMayBeValue(t *testing.T) {
-	for _, name := range []string{"A", "nope", "API_TOKN", "S3_KEY", "OAUTH2_SECRET", "K8S_TOKEN_2", "db.pasword", "hosts.0", "stripe.secretKey", "_PRIVATE"} {
+	for _, name := range []string{
+		"A", "nope", "API_TOKN", "S3_KEY", "OAUTH2_SECRET", "K8S_TOKEN_2", "db.pasword", "hosts.0",
+		"stripe.secretKey", "_PRIVATE",
+	} {
 		if MayBeValue(name) {
 			t.Errorf("%s is a name", name)
 		}

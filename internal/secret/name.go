@@ -45,7 +45,8 @@ func (w *words) namesSecret(i int) bool {
 	switch string(word) {
 	case "key":
 		isSecretSort := makesKeySecret(before) || isService(before)
-		return !w.isPublic() && (isSecretSort || isQualifiedVariable && !makesKeyPlain(before))
+		isOtherSort := isQualifiedVariable && !makesKeyPlain(before)
+		return (isSecretSort || isOtherSort) && !w.isPublic()
 	case "api":
 		isSecretSort := isService(before) || isQualifiedVariable && !makesAPIPlain(before)
 		return isSecretSort && !w.isPublic()

@@ -18,7 +18,8 @@ const (
 func MaySound(name []byte) Doubt {
 	var w words
 	split(&w, bytes.TrimPrefix(name, []byte("MY_")))
-	if w.count == 0 || w.isPublic() || w.count > 1 && startsSwitch(w.at(0)) {
+	isSwitch := w.count > 1 && startsSwitch(w.at(0))
+	if w.count == 0 || w.isPublic() || isSwitch {
 		return Plain
 	}
 	last := w.count - 1
@@ -55,5 +56,6 @@ func isShortForPassword(word []byte) bool {
 	if isOneOf(word, "bypass", "compass", "surpass", "askpass", "oldpwd", "proxypass", "getpw", "getpwd") {
 		return false
 	}
-	return isOneOf(word, "pw", "psw", "pswd") || bytes.HasSuffix(word, []byte("pass")) || bytes.HasSuffix(word, []byte("pwd"))
+	isEnding := bytes.HasSuffix(word, []byte("pass")) || bytes.HasSuffix(word, []byte("pwd"))
+	return isEnding || isOneOf(word, "pw", "psw", "pswd")
 }

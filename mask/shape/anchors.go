@@ -1,7 +1,6 @@
 package shape
 
 import (
-	"slices"
 	"strings"
 	"sync"
 )
@@ -17,83 +16,116 @@ type anchor struct {
 	rule    func(*scan, int)
 }
 
-// buckets are anchors in the sieve's eight groups. Any grouping gives the same
-// results, but a bucket passes every mix of its anchors' bytes. Those below came
-// from a search for the fewest passes in source code, logs, transcripts and base64.
-type buckets [8][]anchor
+// otherCase returns the other byte that the anchor admits at k, which is the same unless any case will do.
+func (a anchor) otherCase(k int) byte {
+	if a.anyCase && letter.Has(a.text[k]) {
+		return a.text[k] ^ 0x20
+	}
+	return a.text[k]
+}
 
 // literalAnchors are looked for everywhere, also inside words. Every name that
 // secret.Sounds accepts has one of the stems in it: TestEverySecretNameHasAStem sees to that.
-func literalAnchors() *buckets {
-	rule := func(text string, rule func(*scan, int)) anchor { return anchor{text, false, rule} }
-	stem := func(text string) anchor { return anchor{text, lower.Has(text[1]), (*scan).assignment} }
-	short := func(text string) anchor { return anchor{text, true, (*scan).shortStem} }
-	colour := func(text string) anchor { return anchor{text, true, nil} }
-	infix := func(c *compound) anchor { return rule(c.parts[0].text, c.match) }
-	flag, user, webKey := (*scan).flag, (*scan).userFlag, (*scan).webKey
-	return &buckets{
-		{colour("\x1b["), stem("pw"), infix(&azureClientSecret), rule("p/w", (*scan).slashedName)},
-		{
-			short("sk"), rule("-Lin", (*scan).puttyKey), rule("-Sec", (*scan).secureString),
-			rule("-use", user), rule("/use", (*scan).netUse),
-		},
-		{
-			rule(" BY ", (*scan).identifiedBy), rule(" by ", (*scan).identifiedBy), short("pat"), stem("key"),
-			infix(&terraformToken), rule("kty", webKey), stem("psw"),
-		},
-		{
-			rule(" -u", user), rule(" -U", user), rule(" -p", flag), rule(" -P ", flag), rule(" -a ", flag),
-			rule(" -w ", flag), rule(" -k ", flag), rule(" -K ", flag), rule(" -N ", flag),
-			infix(&telegramToken), infix(&mailchimpKey), rule(":543", (*scan).pgpassLine), rule(":643", (*scan).pgpassLine),
-		},
-		{
-			rule("://", (*scan).urlPassword), rule(`:\/`, (*scan).urlPassword), rule(":*:", (*scan).pgpassLine),
-			stem("api"), stem("jwt"), stem("auth"), rule("apiV", (*scan).kubernetesSecret),
-		},
-		{
-			rule("-BEG", (*scan).armouredKey), rule("sig=", (*scan).signature), stem("MNEM"), stem("cook"),
-			stem("cred"), stem("toke"), rule("hook", (*scan).webhook), infix(&newRelicLicence), infix(&maxmindKey),
-		},
-		{
-			colour("001b"), stem("bear"), stem("totp"), infix(&azureKey), rule(`"d"`, webKey), rule(`"d\`, webKey),
-			rule(`"k"`, webKey), rule(`"k\`, webKey), rule(`"p"`, webKey), rule(`"p\`, webKey),
-			rule("bund", (*scan).bundlerLogin), rule("BUND", (*scan).bundlerLogin),
-		},
-		{
-			rule("@tcp", (*scan).dsnPassword), stem("pass"), stem("PEPP"), stem("sess"), stem("webh"), stem("phra"),
-			stem("secr"), rule("Secr", (*scan).kubernetesSecret), stem("SALT"), rule("htpa", (*scan).batchFlag),
-			rule("sqlp", (*scan).oracleLogin), rule("thin", (*scan).oracleLogin),
-		},
+func literalAnchors() []anchor {
+	var all []anchor
+	add := func(anyCase bool, rule func(*scan, int), texts ...string) {
+		for _, text := range texts {
+			all = append(all, anchor{text, anyCase, rule})
+		}
 	}
+	add(true, nil, "\x1b[", "001b")
+	add(true, (*scan).assignment, "api", "auth", "bear", "cook", "cred", "jwt", "key", "pass", "phra", "psk", "psw",
+		"pw",
+		"secr", "sess", "toke", "totp", "webh")
+	add(false, (*scan).assignment, "MNEM", "PEPP", "SALT")
+	add(true, (*scan).shortStem, "pat", "_sk")
+	add(false, (*scan).shortStem, "Sk")
+	add(false, func(s *scan, at int) { azureClientSecret.match(s, at+1) }, "7Q~", "8Q~", "9Q~")
+	add(false, (*scan).slashedName, "p/w")
+	add(false, (*scan).urlPassword, "://", `:\/`)
+	add(false, (*scan).dsnPassword, "@tcp")
+	add(false, (*scan).pgpassLine, ":543", ":643", ":*:")
+	add(false, (*scan).signature, "sig=")
+	add(false, (*scan).webhook, "ook/", "oks/", `ook\`, `oks\`)
+	add(false, (*scan).armouredKey, "-BEG")
+	add(false, (*scan).puttyKey, "-Lin")
+	add(false, (*scan).kubernetesSecret, "apiV", "Secr")
+	add(false, (*scan).webKey, "kty", `"d"`, `"d\`, `"k"`, `"k\`, `"p"`, `"p\`)
+	add(false, (*scan).flag, " -p", " -P ", " -a ", " -w ", " -k ", " -K ", " -N ")
+	add(false, (*scan).userFlag, " -u", " -U", "-use")
+	add(false, (*scan).batchFlag, "pass")
+	add(false, (*scan).netUse, "/use")
+	add(false, (*scan).secureString, "-Sec")
+	add(false, (*scan).identifiedBy, " BY ", " by ")
+	add(false, (*scan).oracleLogin, "sqlp", "hin:")
+	add(false, (*scan).bundlerLogin, "bund", "BUND")
+	for _, c := range []*compound{
+		&azureKey, &mailchimpKey, &maxmindKey, &newRelicLicence, &telegramToken, &terraformToken,
+	} {
+		add(false, c.match, c.parts[0].text)
+	}
+	return all
 }
 
 // prefixAnchors are looked for only at the start of a long word.
-func prefixAnchors() *buckets {
-	var b buckets
-	initials := []string{"sS", "bhxpr", "AG1", "gnlwjy", "feFE", "atdv", "com"} // the last bucket has the rest
-	add := func(prefix string, rule func(*scan, int)) {
-		i := slices.IndexFunc(initials, func(set string) bool { return strings.IndexByte(set, prefix[0]) >= 0 })
-		if i < 0 {
-			i = len(initials)
-		}
-		b[i] = append(b[i], anchor{prefix, false, rule})
-	}
+func prefixAnchors() []anchor {
+	all := make([]anchor, 0, 2*len(formats))
 	for i := range formats {
-		add(formats[i].prefix, formats[i].match)
+		all = append(all, anchor{formats[i].prefix, false, formats[i].match})
 	}
 	for _, c := range []*compound{&jwt, &airtableToken, &salesforceSession, &zohoToken, &authressKey} {
-		add(c.parts[0].text, c.match)
+		all = append(all, anchor{c.parts[0].text, false, c.match})
 	}
-	for _, start := range [...]string{"MII", "MIG", "MIH", "MHc", "MHQ", "MC4C", "MEEC", "MEcC", "MFEC", "MFMC", "b3Bl"} {
-		add(start, (*scan).bareKey)
+	for _, start := range [...]string{
+		"MII", "MIG", "MIH", "MHc", "MHQ", "MC4C", "MEEC", "MEcC", "MFEC", "MFMC", "b3Bl",
+	} {
+		all = append(all, anchor{start, false, (*scan).bareKey})
 	}
-	return &b
+	return all
+}
+
+// A grouping puts anchors in the sieve's eight buckets, by the bytes that they start with. What it does not list is
+// in the last. Any grouping gives the same results, but a bucket passes every mix of its anchors' bytes.
+type grouping [7][]string
+
+// These came from a search for the fewest passes in source code, logs, transcripts and base64.
+var (
+	literalGroups = grouping{
+		{"@tcp", "PEPP", "SALT", "Secr", "oks/", "oks\\", "ook/", "ook\\", "pass", "secr", "sess", "sig=", "sqlp"},
+		{"_sk", "p/w", "pat", "psk", "psw", "toke", "totp"},
+		{" -P ", " -U", " -p", " -u", "7Q~", "8Q~", "9Q~", "JQQJ", "auth", "jwt"},
+		{"\"d\"", "\"d\\", "\"k\"", "\"k\\", "\"p\"", "\"p\\", "BUND", "api", "bear", "bund", "key", "kty"},
+		{"001b", "MNEM", "NRAL", "cook", "cred", "hin:"},
+		{" -K ", " -N ", " -a ", " -k ", " -w ", " BY ", " by ", ".atl", "_mmk", "phra", "webh"},
+		{"\x1b[", "Sk", "pw"},
+	}
+	prefixGroups = grouping{
+		{"g", "i", "l", "o", "w", "y"},
+		{"b", "e", "m", "p", "r", "u"},
+		{"s", "t", "x"},
+		{"1", "F", "K", "v", "z"},
+		{"B", "E", "G", "H", "I", "M"},
+		{"a", "c", "d", "f", "h", "j", "k", "n"},
+		{"0", "4", "L", "N", "P", "T", "Z"},
+	}
+)
+
+func (g *grouping) bucket(a anchor) int {
+	for i, starts := range g {
+		for _, start := range starts {
+			if start[0] == a.text[0] && strings.HasPrefix(a.text, start) {
+				return i
+			}
+		}
+	}
+	return len(g)
 }
 
 // tables holds all that is derived from the anchors.
 type tables struct {
 	literals, prefixes index
 	sieve              sieve
+	portable           func() *byteTables
 }
 
 func newTables() *tables {
@@ -102,6 +134,7 @@ func newTables() *tables {
 	t.literals.fill(literals)
 	t.prefixes.fill(prefixes)
 	t.sieve.fill(literals, prefixes)
+	t.portable = sync.OnceValue(func() *byteTables { return newByteTables(literals, &t.sieve.classes) })
 	return t
 }
 

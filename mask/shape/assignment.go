@@ -9,8 +9,8 @@ import (
 
 // shortStem is assignment for PAT and SK, which are far more often the start of a longer word.
 func (s *scan) shortStem(stem int) {
-	end := stem + len("sk")
-	if chars.ToLower(s.text[stem]) == 'p' {
+	end := stem + len("Sk")
+	if s.text[stem] != 'S' {
 		end++
 	}
 	if !lower.Has(s.at(end)) {
@@ -28,7 +28,10 @@ func (s *scan) assignment(stem int) {
 	s.lastName = end
 	s.comparedBefore(stem, end)
 	at, how := s.separator(end)
-	if how == none || at-stem > maxReach-longestPrefix || !s.mayBeValue(at) {
+	if how == none || at-stem > maxReach-longestPrefix {
+		return
+	}
+	if how != block && !s.mayBeValue(at) {
 		return
 	}
 	name := extent{s.wordStart(end, dotted, maxName), end}
@@ -50,7 +53,8 @@ func (s *scan) valueOf(stem int, name extent, i int, how separator) {
 	}
 	doubt := secret.Certain
 	if !s.namesSecret(name) {
-		isVague := how == spaced && !s.isFlag(name) || how == remote && s.at(name.end) != ':'
+		isProse, isArgument := how == spaced && !s.isFlag(name), how == remote && s.at(name.end) != ':'
+		isVague := isProse || isArgument
 		if doubt = secret.MaySound(s.of(name)); doubt == secret.Plain || isVague && doubt != secret.MayBePassword {
 			return
 		}
@@ -96,10 +100,14 @@ func (s *scan) pairAt(name extent, how separator, i int) pair {
 		}
 	case how == tight && s.inQuery(name.start):
 		p.value = s.upTo(p.value, '&')
-	case s.at(name.start-1) == '/' && namesPassword(s.of(name)) && s.follows(name.start, "id/", "ID/", "user/", "account/"):
+	case namesPassword(s.of(name)) && s.followsUserAndSlash(name.start):
 		p.start += bytes.IndexByte(s.of(p.extent), '/') + 1 // id/pw: ann/secret
 	}
 	return p
+}
+
+func (s *scan) followsUserAndSlash(i int) bool {
+	return s.at(i-1) == '/' && containsAnyFold(s.text[max(0, i-len("account/")):i], "id/", "user/", "account/")
 }
 
 func (s *scan) assigned(p pair, doubt secret.Doubt) {
@@ -151,7 +159,7 @@ func (s *scan) mayBeValue(i int) bool {
 		return c > ' ' && (end == i || !containsByte(",;)}", c))
 	}
 	_, isScheme := s.scheme(i)
-	return isScheme || s.startsLine(s.skipBack(i, blank, maxIndent)) || s.at(i-1) == ' ' && s.at(i-2) == ' '
+	return isScheme
 }
 
 // skipStringPrefix skips what a language puts before a string's quote.

@@ -67,11 +67,16 @@ var hostile = []string{
 	"://a:b@", `\`, "4539 ",
 	"DE89 ", "-----BEGIN PRIVATE KEY-----\n", "-----BEGIN PRIVATE KEY-----\nXq7Zk2Vb9Jw4Xq7Zk2Vb9Jw4\n", "\x1b[0m",
 	" -u ", " -p", "M-", "1", "sig=",
+	"kind: Secret\n", "apiVersion: v1\n", `"apiVersion":"v1",`, `"kty":`, `"d":"Xq7Zk2Vb9Jw4Xq7Zk2Vb9Jw4",`, `"d" `,
+	"kty ",
+	"token: |\n ", " token: |\n Xq7Zk2Vb9Jw4Xq7Zk2Vb9Jw4\n", "token%3D", "://a/hook/", "MIIEowIBAAKCAQEA=", ":*:",
+	"MIIEowIBAAKCAQEAXq7Zk2Vb9Jw4Xq7Zk2Vb9Jw4Xq7Zk2Vb9Jw4Xq7Zk2Vb9Jw4\n", `"a"==token `, "htpasswd -b ",
 }
 
 func BenchmarkHostile(b *testing.B) {
 	for _, unit := range hostile {
-		b.Run(fmt.Sprintf("%.12q", unit), func(b *testing.B) { benchDetect(b, []byte(strings.Repeat(unit, 1<<20/len(unit)))) })
+		text := []byte(strings.Repeat(unit, 1<<20/len(unit)))
+		b.Run(fmt.Sprintf("%.12q", unit), func(b *testing.B) { benchDetect(b, text) })
 	}
 }
 

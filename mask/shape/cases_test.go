@@ -116,7 +116,8 @@ var (
 
 	leftAlone = []string{
 		`"auth": "dXNlcm5hbWU6cGFzc3dvcmQ="`, "password: c3VwZXItc2VjcmV0LXBhc3N3b3Jk", "http://jane:p%40ssword@host",
-		"private_key: ed25519.Ed25519PrivateKey\n", "--- PASS: TestX509v3Kq7 (0.00s)", "sk-ecdsa-sha2-nistp256-cert-v01",
+		"private_key: ed25519.Ed25519PrivateKey\n", "--- PASS: TestX509v3Kq7 (0.00s)",
+		"sk-ecdsa-sha2-nistp256-cert-v01",
 		"token: eyJhbGciOiJIUzI1NiJ9.eyJmb28iOiJiYXIifQ.{a43}", "TERM_SESSION={h32}", "a_session={uuid}",
 		"-----BEGIN TESTING KEY-----\nMC4CAQAwBQYDK2VwBCIE{a44}\n", "password: |\n  the password to log in with\n",
 		"API_KEY=your-api-key-here", "API_KEY=<your key>", "API_KEY=", "API_KEY=\nNEXT={h32}", "DB_PASSWORD=changeme",
@@ -176,7 +177,8 @@ func checkCases(t *testing.T, d *Detector, cases []string) {
 	g := newGenerator(6)
 	for _, c := range cases {
 		c = g.expand(c)
-		text, want := marked.ReplaceAllString(c, "$2"), suffixes.ReplaceAllString(marked.ReplaceAllString(c, "«$1»"), "»")
+		text := marked.ReplaceAllString(c, "$2")
+		want := suffixes.ReplaceAllString(marked.ReplaceAllString(c, "«$1»"), "»")
 		for _, layer := range layers {
 			got := masked(d, layer(text))
 			if got != layer(want) {
@@ -257,7 +259,8 @@ func TestPrivateKeys(t *testing.T) {
 							t.Fatalf("%s: a line is left in %q", layout, got)
 						}
 					}
-					if !strings.Contains(got, "all done") || !strings.Contains(got, lines[0]) || json.Valid([]byte(text)) != json.Valid([]byte(got)) {
+					isKept := strings.Contains(got, "all done") && strings.Contains(got, lines[0])
+					if !isKept || json.Valid([]byte(text)) != json.Valid([]byte(got)) {
 						t.Errorf("%s: too much is gone from %q", layout, got)
 					}
 					for _, m := range find(plain, []byte(text)) {
@@ -271,7 +274,8 @@ func TestPrivateKeys(t *testing.T) {
 		}
 	}
 	checkCases(t, plain, []string{
-		"-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,{h32}\n\n‹private-key|{B48}\n{B20}›\n-----END RSA PRIVATE KEY-----\n",
+		"-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,{h32}\n\n" +
+			"‹private-key|{B48}\n{B20}›\n-----END RSA PRIVATE KEY-----\n",
 		"-----BEGIN PRIVATE KEY-----‹private-key|{B48}›-----END PRIVATE KEY-----",
 		"Public-Lines: 1\n{B48}\nPrivate-Lines: 2\n‹private-key|{B48}\n{B20}›\nPrivate-MAC: {h64}\n",
 	})
@@ -298,7 +302,8 @@ func TestMarkers(t *testing.T) {
 	if _, ours := mask.ParseMarker(first, nil); !ours {
 		t.Errorf("%s is not taken for a marker", first)
 	}
-	if first == name(plain, g.expand("ghp_{a36}")) || first == name(New(func() []byte { return []byte("another") }, Options{}), token) {
+	underAnotherKey := New(func() []byte { return []byte("another") }, Options{})
+	if first == name(plain, g.expand("ghp_{a36}")) || first == name(underAnotherKey, token) {
 		t.Error("the suffix does not depend on both the value and the key")
 	}
 	for _, pair := range [][2]string{

@@ -9,7 +9,7 @@ type passwordFlag struct {
 }
 
 var passwordFlags = [...]passwordFlag{
-	{" -p ", []string{"sshpass", " login", "mongo", "cqlsh", "cypher-shell", "xfreerdp", "rdesktop", "vsql", "useradd"}},
+	{" -p ", []string{"sshpass", " login", "mongo", "cqlsh", "cypher-shell", "xfreerdp", "rdesktop"}},
 	{" -p", []string{"mysql", "mariadb", "sshpass", "7z ", "7za ", "7zz ", "7z.exe ", "rar ", "rar.exe "}},
 	{" -pw ", []string{"plink", "pscp", "psftp", "putty"}},
 	{" -P ", []string{"zip ", "sqlcmd", "bcp ", "isql", "osql", "tsql", "mosquitto_", "ipmitool", "ssh-keygen"}},
@@ -22,7 +22,8 @@ var passwordFlags = [...]passwordFlag{
 
 // flag is the rule for the options in passwordFlags, at the space before one.
 func (s *scan) flag(at int) {
-	for _, f := range &passwordFlags {
+	for k := range passwordFlags {
+		f := &passwordFlags[k]
 		if i := at + len(f.flag); s.has(at, f.flag) && s.at(i) != ' ' && s.follows(at+1, f.programs...) {
 			s.judge(s.value(i), chosen)
 			return
@@ -69,9 +70,9 @@ func (s *scan) lastArgument(i int, needs threshold) {
 	}
 }
 
-// batchFlag is the rule for htpasswd's -b, with which the password comes last.
+// batchFlag is the rule for htpasswd's -b, with which the password comes last. It starts at "pass".
 func (s *scan) batchFlag(at int) {
-	if i := at + len("htpasswd"); s.has(at, "htpasswd -") {
+	if i := at + len("passwd"); s.endsWith(at, "ht") && s.has(at, "passwd -") {
 		if end := s.skip(i+len(" -"), letter, len("nbBc")); bytes.IndexByte(s.text[i:end], 'b') >= 0 {
 			s.lastArgument(end, chosen)
 		}
@@ -101,7 +102,7 @@ func (s *scan) secureString(at int) {
 
 // identifiedBy is the rule for SQL's IDENTIFIED BY password, at the space before BY.
 func (s *scan) identifiedBy(at int) {
-	if !s.follows(at, "IDENTIFIED ", "identified with ") && !s.endsWith(at, "IDENTIFIED") && !s.endsWith(at, "identified") {
+	if !s.follows(at, "IDENTIFIED", "identified with ") && !s.endsWith(at, "identified") {
 		return
 	}
 	// In prose, things are identified by their names.
@@ -110,15 +111,15 @@ func (s *scan) identifiedBy(at int) {
 	}
 }
 
-// oracleLogin is the rule for user/password@database, at the name of what takes one.
+// oracleLogin is the rule for user/password@database, at sqlplus or in a JDBC driver's thin:.
 func (s *scan) oracleLogin(at int) {
 	const longestOption = len("-silent ")
-	user := at + len("thin:")
+	user := at + len("hin:")
 	if s.has(at, "sqlplus ") {
 		if user = at + len("sqlplus "); s.at(user) == '-' {
 			user = s.skip(user, letter|dash, longestOption) + 1
 		}
-	} else if !s.has(at, "thin:") {
+	} else if !s.has(at-1, "thin:") {
 		return
 	}
 	if end := s.skip(user, base62|underscore|dollar, maxName); end > user && s.at(end) == '/' {

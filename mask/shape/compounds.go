@@ -18,11 +18,13 @@ type part struct {
 }
 
 var (
-	jwt = compound{kindJWT, part{}, []part{{"eyJ", base64URL, 7, long}, {".", base64URL, 0, long}, {".", dotted, 16, long}}}
+	jwt = compound{kindJWT, part{}, []part{
+		{"eyJ", base64URL, 7, long}, {".", base64URL, 0, long}, {".", dotted, 16, long},
+	}}
 
 	airtableToken     = compound{"airtable-token", part{}, []part{{"pat", base62, 14, 14}, {".", hex, 64, 64}}}
 	salesforceSession = compound{"salesforce-token", part{}, []part{{"00D", base62, 12, 15}, {"!", dotted, 60, 260}}}
-	zohoToken         = compound{"zoho-token", part{}, []part{{"100", digit, 1, 1}, {".", hex, 32, 32}, {".", hex, 32, 32}}}
+	zohoToken         = compound{"zoho-token", part{}, []part{{"1000.", hex, 32, 32}, {".", hex, 32, 32}}}
 	authressKey       = compound{"authress-key", part{}, []part{
 		{"sc_", base62, 5, 30}, {".", base62, 4, 6}, {".acc", base64URL, 10, 33}, {".", anyBase64, 30, 120},
 	}}

@@ -53,7 +53,8 @@ func survey(t *testing.T, dir string, keep func(path string) bool) (markers []st
 func goSourceDir() string { return filepath.Join(build.Default.GOROOT, "src") + "/" }
 
 func isGoSource(path string) bool {
-	return strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") && !strings.Contains(path, "/testdata/")
+	isTest := strings.HasSuffix(path, "_test.go") || strings.Contains(path, "/testdata/")
+	return strings.HasSuffix(path, ".go") && !isTest
 }
 
 func TestGoSourceIsLeftAlone(t *testing.T) {
@@ -71,22 +72,27 @@ const container = `{
 	"Id": "{h64}", "Created": "2026-03-14T09:26:53.{d9}Z", "Image": "sha256:{h64}",
 	"State": {"Pid": {d5}, "StartedAt": "2026-03-14T09:26:54.{d9}Z"},
 	"LogPath": "/var/lib/docker/containers/{h64}/{h64}-json.log",
-	"HostConfig": {"Memory": {d10}, "MaskedPaths": ["/proc/keys"], "Binds": ["/run/secrets/api_key:/run/secrets/api_key:ro"]},
-	"GraphDriver": {"Data": {"LowerDir": "/var/lib/docker/overlay2/{h64}-init/diff:/var/lib/docker/overlay2/{l25}/diff"}},
+	"HostConfig": {"Memory": {d10}, "MaskedPaths": ["/proc/keys"],
+		"Binds": ["/run/secrets/api_key:/run/secrets/api_key:ro"]},
+	"GraphDriver": {"Data": {
+		"LowerDir": "/var/lib/docker/overlay2/{h64}-init/diff:/var/lib/docker/overlay2/{l25}/diff"}},
 	"Config": {
 		"Hostname": "{h12}",
 		"Env": ["PATH=/usr/local/bin:/usr/bin", "GPG_KEY={H40}", "GPG_KEYS={H40} {H40}", "PYTHON_SHA256={h64}",
 			"POSTGRES_PASSWORD_FILE=/run/secrets/db", "POSTGRES_HOST_AUTH_METHOD=scram-sha-256", "POSTGRES_PASSWORD=¦"],
-		"Labels": {"com.docker.compose.config-hash": "{h64}", "org.opencontainers.image.revision": "{h40}", "io.kubernetes.pod.uid": "{uuid}"}
+		"Labels": {"com.docker.compose.config-hash": "{h64}", "org.opencontainers.image.revision": "{h40}",
+			"io.kubernetes.pod.uid": "{uuid}"}
 	},
-	"NetworkSettings": {"SandboxID": "{h64}", "SandboxKey": "/var/run/docker/netns/{h12}", "EndpointID": "{h64}", "MacAddress": "02:42:{h2}:{h2}:{h2}:{h2}"}
+	"NetworkSettings": {"SandboxID": "{h64}", "SandboxKey": "/var/run/docker/netns/{h12}",
+		"EndpointID": "{h64}", "MacAddress": "02:42:{h2}:{h2}:{h2}:{h2}"}
 }`
 
 func TestContainersLoseOnlyTheirPasswords(t *testing.T) {
 	g := newGenerator(13)
 	for range 1000 {
 		text := g.expand(container)
-		if got := masked(plain, strings.Replace(text, "¦", g.text(base62, 20), 1)); got != strings.Replace(text, "¦", "«secret»", 1) {
+		got := masked(plain, strings.Replace(text, "¦", g.text(base62, 20), 1))
+		if got != strings.Replace(text, "¦", "«secret»", 1) {
 			t.Fatal(got)
 		}
 	}
@@ -99,7 +105,8 @@ func TestSurvey(t *testing.T) {
 	}
 	match, skip := regexp.MustCompile(*corpusMatch), regexp.MustCompile(*corpusSkip)
 	for dir := range strings.SplitSeq(*corpusDirs, ",") {
-		markers, size := survey(t, dir, func(path string) bool { return match.MatchString(path) && !skip.MatchString(path) })
+		keep := func(path string) bool { return match.MatchString(path) && !skip.MatchString(path) }
+		markers, size := survey(t, dir, keep)
 		for _, marker := range markers {
 			fmt.Println(marker)
 		}

@@ -3,6 +3,7 @@ package shape
 import (
 	"bytes"
 	b64 "encoding/base64"
+	"slices"
 
 	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/mask"
@@ -10,11 +11,20 @@ import (
 
 // Some documents say in one field that others are secret: a Kubernetes Secret, and a JSON web key.
 
-// A verdict on a document waits until the field that tells has been read.
+// A document holds the values that wait for the field that tells whether they are secret.
 type document struct {
 	anchor   int
 	isSecret bool
 	values   []value
+	seen     []string
+}
+
+// isNew reports whether a telling field comes for the first time. A second one starts the next
+// document, which has an anchor of its own.
+func (d *document) isNew(field []byte) bool {
+	known := slices.Contains(d.seen, string(field))
+	d.seen = append(d.seen, string(field))
+	return !known
 }
 
 // reportAll reports a secret document's values. The stream is not cut between them,
@@ -52,7 +62,7 @@ func (s *scan) kubernetesSecret(anchor int) {
 	if s.at(key-1) == '"' {
 		s.secretInJSON(&d, key-1-escapeDepth(s.text[:key-1]))
 	}
-	if s.at(s.skip(key, letter, maxName)) == ':' {
+	if end := s.skip(key, letter, maxName); s.at(end) == ':' && s.endsLine(s.value(s.skipBlanks(end+1))) {
 		s.secretInYAML(&d, line{key, s.lineOf(key).indent + s.listMark(key)})
 	}
 	s.reportAll(d)
@@ -70,10 +80,13 @@ func (s *scan) listMark(i int) int {
 func (d *document) noteField(key, text []byte) bool {
 	switch string(key) {
 	case "kind":
+		if !d.isNew(key) {
+			return false
+		}
 		d.isSecret = string(text) == "Secret"
 		return d.isSecret
 	case "apiVersion":
-		return string(text) == "v1"
+		return d.isNew(key) && string(text) == "v1"
 	}
 	return true
 }
@@ -153,7 +166,11 @@ func (s *scan) webKey(anchor int) {
 		switch string(name) {
 		case "kty":
 			d.isSecret = true
+			return d.isNew(name)
 		case "d", "p", "q", "dp", "dq", "qi", "k":
+			if !d.isNew(name) {
+				return false
+			}
 			if text := s.sampleOf(v.extent); len(text) >= shortest && clears(text, generated) {
 				d.values = append(d.values, v)
 			}
@@ -166,7 +183,8 @@ func (s *scan) webKey(anchor int) {
 // members calls visit with each key of the object whose members go on at i, and of the objects in it,
 // until that returns false. The value is empty unless it is a string. Keys may be without quotes, as in JavaScript.
 func (s *scan) members(i, limit int, visit func(depth int, key []byte, v value) bool) {
-	for depth := 0; i < limit; {
+	const deepest = 8
+	for depth, first := 0, i; i < limit && depth < deepest; {
 		c := s.char(i)
 		switch {
 		case c.r == noChar, c.r == '}' && depth == 0:
@@ -180,6 +198,9 @@ func (s *scan) members(i, limit int, visit func(depth int, key []byte, v value) 
 		case isQuote(c.r), letter.HasRune(c.r):
 			key, after := s.stringAt(i, limit)
 			if c.next = after; s.at(s.skipBlanks(after)) != ':' {
+				if i == first {
+					return
+				}
 				break
 			}
 			c.next = s.skipSpace(s.skipBlanks(after) + 1)

@@ -47,11 +47,16 @@ func (s *scan) encodedSeparator(i int) (int, separator) {
 
 // encodedValue reads up to what ends a value, whether that is encoded or not.
 func (s *scan) encodedValue(start int) value {
-	end := start
+	end, body := start, dotted|plus|slash|tilde
 	for end-start < maxValue {
-		end = s.skip(end, dotted|plus|slash|tilde, maxValue-(end-start))
+		end = s.skip(end, body, maxValue-(end-start))
 		c, next := s.encodedAt(end)
-		if c <= ' ' || containsByte(`&"',;}`, c) {
+		if c <= ' ' || containsByte(`&"',:;}`, c) {
+			break
+		}
+		if c == '=' {
+			body = equals // only more padding may follow
+		} else if body == equals {
 			break
 		}
 		end = next

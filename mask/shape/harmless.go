@@ -119,7 +119,8 @@ func isCode(text []byte) bool {
 		return false
 	}
 	// A generated password has brackets too, along with symbols that code does not.
-	return secret.WordShare(text) >= secret.SomeWords || !bytes.ContainsAny(text, "@#^~%") && !chars.Of(text).MixesCases()
+	isNoisy := bytes.ContainsAny(text, "@#^~%") || chars.Of(text).MixesCases()
+	return !isNoisy || secret.WordShare(text) >= secret.SomeWords
 }
 
 func startsWithOperator(text []byte) bool {

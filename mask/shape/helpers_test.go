@@ -38,7 +38,11 @@ func stream(d *Detector, text []byte, next func() (size int, flow mask.Flow)) (a
 		start, before := max(0, decided-mask.Lookbehind), len(all)
 		var undecided int
 		all, undecided = d.Detect(all, text[start:end], decided-start, flow)
-		if start+undecided < max(decided, end-mask.MaxHold) || start+undecided > end || flow == mask.Ended && start+undecided < end {
+		earliest := max(decided, end-mask.MaxHold)
+		if flow == mask.Ended {
+			earliest = end
+		}
+		if start+undecided < earliest || start+undecided > end {
 			panic("undecided is out of bounds")
 		}
 		for i := before; i < len(all); i++ {
@@ -91,6 +95,9 @@ func (g generator) expand(template string) string {
 			}
 			return string(password)
 		}
-		return g.text(map[byte]chars.Set{'a': base62, 'd': digit, 'h': digit | lowerHex, 'l': lower36, 's': base62 | plus | slash, 'u': base64URL, 'H': digit | upperHex, 'U': upper36}[field[1]], n)
+		return g.text(map[byte]chars.Set{
+			'a': base62, 'd': digit, 'h': digit | lowerHex, 'l': lower36, 's': base62 | plus | slash,
+			'u': base64URL, 'H': digit | upperHex, 'U': upper36,
+		}[field[1]], n)
 	})
 }

@@ -2,7 +2,6 @@ package shape
 
 import (
 	"encoding/binary"
-	"slices"
 )
 
 // An index finds the anchors at a place by its first two bytes.
@@ -34,8 +33,7 @@ func (x *index) keep(text []byte, places []uint16) []uint16 {
 }
 
 // fill keeps the anchors' order, which decides between formats that overlap.
-func (x *index) fill(buckets *buckets) {
-	anchors := slices.Concat(buckets[:]...)
+func (x *index) fill(anchors []anchor) {
 	x.entries = make([]indexEntry, 1, 1+len(anchors))
 	for i := len(anchors) - 1; i >= 0; i-- {
 		a := anchors[i]

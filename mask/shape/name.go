@@ -27,7 +27,7 @@ func (s *scan) thresholdInDoubt(p pair, doubt secret.Doubt) threshold {
 	switch {
 	case usual == never, isCapitals(name) && s.has(p.name.start-len("--- "), "--- "): // Go's --- PASS: TestName
 		return never
-	case doubt == secret.MayBePassword && isPasswordLike(text) && !isCode(text):
+	case doubt == secret.MayBePassword && isPasswordLike(text):
 		return chosen
 	case doubt == secret.MayBePassword && (!isCapitals(name) || len(name) > len("PASS")):
 		return max(usual, generated)

@@ -31,6 +31,7 @@ const (
 type planes [planeCount][planeSize]byte
 
 // combinePortable is the second step, for size places after the margin.
+// It leaves the prefixes to the index.
 func (p *planes) combinePortable(size int) {
 	for at := 0; at < size/8; at += blockSize / 8 {
 		// The 64 bits are the margin, a block, and enough of what follows it.
@@ -55,9 +56,10 @@ func (p *planes) combinePortable(size int) {
 		eight &= eight >> 2
 		eight &= eight >> 4
 		mailgun := (long &^ word) & (eight << 8) & (eight >> 1) & (^word >> 9) & (eight >> 10)
+		figure := starts&(grouped|iban) | discord | mailgun
 
-		binary.LittleEndian.PutUint32(p[planeVendor][at:], uint32(starts&long&p.bits(planePrefix, at)>>marginBefore))
-		binary.LittleEndian.PutUint32(p[planeFigure][at:], uint32((starts&(grouped|iban)|discord|mailgun)>>marginBefore))
+		binary.LittleEndian.PutUint32(p[planeVendor][at:], uint32(starts&long>>marginBefore))
+		binary.LittleEndian.PutUint32(p[planeFigure][at:], uint32(figure>>marginBefore))
 	}
 }
 

@@ -51,29 +51,34 @@ func (s *scan) puttyKey(at int) {
 
 // bareKey is the rule for a key in base64 with no BEGIN line, at its first character.
 func (s *scan) bareKey(start int) {
-	const enough, shortest, widest = 16, 64, 76
-	if !s.startsWord(start) || base64.Has(s.at(start-1)) && s.at(start-1) != '=' && !s.escapeEndsAt(start) {
+	const shortest, widest = 64, 76
+	if !s.startsWord(start) || containsByte("+/", s.at(start-1)) && !s.startsLine(start-1) {
 		return
 	}
 	if bytes.Contains(s.text[max(0, start-maxName/2):start], []byte("TESTING KEY-")) {
 		return // Go's label for a key that is published
 	}
-	end, length := s.skipEscaped(start, base64, maxValue)
-	header, _ := b64.StdEncoding.AppendDecode(nil, s.sampleOf(extent{start, end})[:min(length, enough)])
-	if length < shortest || !isKeyHeader(header) {
+	if !s.startsKey(start) {
 		return
 	}
-	if s.likely = start; length <= widest && length%2 == 0 && s.at(end-1) != '=' {
+	end, length := s.skipEscaped(start, base64&^equals, maxValue)
+	end, padding := s.skipEscaped(end, equals, len("=="))
+	if length += padding; length < shortest {
+		return
+	}
+	if s.likely = start; length <= widest && length%2 == 0 && padding == 0 {
 		s.keyBody(start, start, s.at(start-1) == '+')
 	} else {
 		s.report(kindPrivateKey, extent{start, end})
 	}
 }
 
-// isKeyHeader reports whether a private key starts as header does. In DER it is a sequence
+// startsKey reports whether the base64 at i starts as a private key does. In DER it is a sequence
 // that starts with a version, which a certificate or a public key has not.
-func isKeyHeader(header []byte) bool {
-	const sequence, longForm = 0x30, 0x80
+func (s *scan) startsKey(i int) bool {
+	const enough, sequence, longForm = 16, 0x30, 0x80
+	end, _ := s.skipEscaped(i, base64, enough)
+	header, _ := b64.StdEncoding.AppendDecode(nil, s.sampleOf(extent{i, end}))
 	if len(header) < len("openssh-key") || header[0] != sequence {
 		return bytes.HasPrefix(header, []byte("openssh-key"))
 	}
@@ -82,7 +87,8 @@ func isKeyHeader(header []byte) bool {
 		content = content[min(int(header[1]-longForm), len(content)):]
 	}
 	// Versions 0 and 1 are those of PKCS #1, PKCS #8 and SEC 1, and 3 is PKCS #12's.
-	return slices.ContainsFunc([]string{"\x00\x02", "\x00\x30", "\x01\x04", "\x01\x30", "\x03\x30"}, func(rest string) bool {
+	versionsAndTags := []string{"\x00\x02", "\x00\x30", "\x01\x04", "\x01\x30", "\x03\x30"}
+	return slices.ContainsFunc(versionsAndTags, func(rest string) bool {
 		return bytes.HasPrefix(content, []byte("\x02\x01"+rest))
 	})
 }
@@ -103,13 +109,17 @@ func (s *scan) keyBody(anchor, i int, inDiff bool) {
 			break
 		}
 		startsBare := gap.breaks > 0 && !gap.worded && s.startsLine(i)
-		if isSign := inDiff && c.r == '+' && startsBare; isSign || !base64.HasRune(c.r) {
+		isSign := inDiff && c.r == '+' && startsBare
+		if isSign || !base64.HasRune(c.r) {
 			gap.quoted = gap.quoted || isQuote(c.r)
 			if c.r == '\n' {
 				gap.breaks++
 			}
 			i = c.next
 			continue
+		}
+		if lines != nil && containsByte("Mb", s.at(i)) && s.startsKey(i) {
+			break // the next key, which has an anchor of its own
 		}
 		end, _ := s.skipEscaped(i, base64, anchor+maxValue-i)
 		line := keyLine{extent{i, end}, gap.quoted && lines != nil}

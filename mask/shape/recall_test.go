@@ -105,7 +105,8 @@ func TestRecall(t *testing.T) {
 				for _, layer := range layers {
 					text := []byte(layer(strings.Replace(surrounding, "@", secret, 1)))
 					tried++
-					if got := string(mask.Replace(text, find(plain, text))); got != layer(strings.Replace(surrounding, "@", marker, 1)) {
+					got := string(mask.Replace(text, find(plain, text)))
+					if got != layer(strings.Replace(surrounding, "@", marker, 1)) {
 						missed = append(missed, fmt.Sprintf("%s: %q\n  gave %q", s.template, text, got))
 					}
 				}
@@ -122,7 +123,8 @@ func TestEveryFormatIsFound(t *testing.T) {
 	g := newGenerator(3)
 	for _, f := range &formats {
 		token := f.prefix + g.text(f.body&base62, f.min)
-		if got := masked(plain, strings.Repeat(". ", 40)+token+strings.Repeat(" .", 40)); strings.Trim(got, ". ") != "«"+f.kind+"»" {
+		got := masked(plain, strings.Repeat(". ", 40)+token+strings.Repeat(" .", 40))
+		if strings.Trim(got, ". ") != "«"+f.kind+"»" {
 			t.Errorf("a token that starts %s gave %q, want a %s", f.prefix, got, f.kind)
 		}
 		filler := f.prefix + strings.Repeat("0", f.min)
@@ -136,12 +138,16 @@ func TestPasswordsFromAManager(t *testing.T) {
 	g := newGenerator(4)
 	var missed []string
 	const rounds = 500
-	surroundings := []string{"DB_PASSWORD=~\n", "+ DB_PASSWORD='~'\n", `{"password": "~"}`, "  password: ~\n", "postgres://app:~@db/app"}
+	surroundings := []string{
+		"DB_PASSWORD=~\n", "+ DB_PASSWORD='~'\n", `{"password": "~"}`, "  password: ~\n",
+		"postgres://app:~@db/app",
+	}
 	for range rounds {
 		password := g.expand("{P16}")
 		for _, surrounding := range surroundings {
 			text := strings.Replace(surrounding, "~", password, 1)
-			if got := masked(plain, text); !strings.Contains(got, "«") || len(got) > len(surrounding)+len("«secret»")+2 {
+			got := masked(plain, text)
+			if !strings.Contains(got, "«") || len(got) > len(surrounding)+len("«secret»")+2 {
 				missed = append(missed, fmt.Sprintf("%q gave %q", text, got))
 			}
 		}
@@ -155,7 +161,8 @@ func TestPasswordsFromAManager(t *testing.T) {
 func TestATraceLosesEveryKey(t *testing.T) {
 	g := newGenerator(5)
 	var trace, want strings.Builder
-	for i, name := range strings.Fields(`STRIPE_KEY RESEND_API DB_PASS MYSQL_PWD ADMIN_PW GITHUB_PAT OPENAI_SK HASH_SALT PEPPER SESSION_COOKIE
+	for i, name := range strings.Fields(`
+		STRIPE_KEY RESEND_API DB_PASS MYSQL_PWD ADMIN_PW GITHUB_PAT OPENAI_SK HASH_SALT PEPPER SESSION_COOKIE
 		APP_JWT WIFI_PSK MFA_TOTP BW_SESSION SEED_PHRASE WALLET_MNEMONIC SLACK_WEBHOOK BASIC_AUTH AWS_CREDS API_BEARER
 		PGPASSWORD SECRET_KEY_BASE API_KEY_BILLING TOKEN_2 GPG_PASSPHRASE`) {
 		secret := g.expand(samples[len(samples)-1-i%9].template)

@@ -12,7 +12,8 @@ func TestReview(t *testing.T) {
 	} {
 		got := "not found"
 		d := plain.Reviewed(func(f Finding) bool {
-			got = map[[2]bool]string{{true, false}: "worded", {false, true}: "random", {}: "neither"}[[2]bool{f.Worded(), f.Random()}]
+			sorts := map[[2]bool]string{{true, false}: "worded", {false, true}: "random", {}: "neither"}
+			got = sorts[[2]bool{f.Worded(), f.Random()}]
 			return !f.Worded()
 		})
 		if found := find(d, []byte(g.expand(template))); got != want || (len(found) == 0) != (want == "worded") {

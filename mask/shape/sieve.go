@@ -35,9 +35,9 @@ const (
 	digitClasses  = 0b1000_0000
 )
 
-func (s *sieve) fill(literals, prefixes *buckets) {
-	s.literals.fill(literals)
-	s.prefixes.fill(prefixes)
+func (s *sieve) fill(literals, prefixes []anchor) {
+	s.literals.fill(literals, &literalGroups)
+	s.prefixes.fill(prefixes, &prefixGroups)
 	for bucket, class := range [8]string{
 		`\`, "%", "$+-./", ":=", "_|~", "ABCDEFGHIJKLMNOa", "PQRSTUVWXYZp", "0123456789",
 	} {
@@ -47,22 +47,18 @@ func (s *sieve) fill(literals, prefixes *buckets) {
 	}
 }
 
-func (t *gramTest) fill(buckets *buckets) {
-	for bucket, anchors := range buckets {
-		for _, a := range anchors {
-			for k := range t {
-				switch {
-				case k >= len(a.text):
-					for half := range byte(16) {
-						t[k].admit(bucket, half<<4|half) // any byte at all
-					}
-				case a.anyCase && letter.Has(a.text[k]):
-					t[k].admit(bucket, a.text[k]^0x20)
-					fallthrough
-				default:
-					t[k].admit(bucket, a.text[k])
+func (t *gramTest) fill(anchors []anchor, groups *grouping) {
+	for _, a := range anchors {
+		bucket := groups.bucket(a)
+		for k := range t {
+			if k >= len(a.text) {
+				for half := range byte(16) {
+					t[k].admit(bucket, half<<4|half) // any byte at all
 				}
+				continue
 			}
+			t[k].admit(bucket, a.text[k])
+			t[k].admit(bucket, a.otherCase(k))
 		}
 	}
 }
@@ -102,7 +98,7 @@ func (s *scan) siftBlocks(t *tables, done int) int {
 		if size == 0 {
 			break
 		}
-		t.sieve.fillPlanes(&p, s.text[done-marginBefore:done+size+marginAfter])
+		t.fillPlanes(&p, s.text[done-marginBefore:done+size+marginAfter])
 		text := s.text[done:]
 		for _, i := range t.literals.keep(text, list(places[:], p[planeLiteral][marginBefore/8:], size)) {
 			s.tryAnchors(&t.literals, done+int(i))

@@ -6,13 +6,13 @@ import "golang.org/x/sys/cpu"
 
 //go:generate go run -C asm . -out ../sieve_amd64.s -pkg shape
 
-func (s *sieve) fillPlanes(p *planes, text []byte) {
+func (t *tables) fillPlanes(p *planes, text []byte) {
 	if !cpu.X86.HasAVX2 {
-		s.fillPlanesPortable(p, text)
+		t.portable().fillPlanes(p, text)
 		return
 	}
 	const roundSize = 256
-	classifyAVX2(s, p, &text[0], (len(text)-gramSize)/blockSize)
+	classifyAVX2(&t.sieve, p, &text[0], (len(text)-gramSize)/blockSize)
 	combineAVX2(p, (len(text)-marginBefore-marginAfter+roundSize-1)/roundSize)
 }
 

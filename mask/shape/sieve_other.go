@@ -2,4 +2,4 @@
 
 package shape
 
-func (s *sieve) fillPlanes(p *planes, text []byte) { s.fillPlanesPortable(p, text) }
+func (t *tables) fillPlanes(p *planes, text []byte) { t.portable().fillPlanes(p, text) }

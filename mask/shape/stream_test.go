@@ -2,7 +2,9 @@ package shape
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -19,11 +21,14 @@ func (g generator) medley() string {
 		var piece string
 		switch g.IntN(8) {
 		case 0, 1:
-			piece = strings.Replace(pick(append(bareSurroundings, namedSurroundings...)), "@", samples[g.IntN(len(samples))].template, 1)
+			surrounding := pick(slices.Concat(bareSurroundings, namedSurroundings))
+			piece = strings.Replace(surrounding, "@", samples[g.IntN(len(samples))].template, 1)
 		case 2, 3, 4:
-			piece = marked.ReplaceAllString(pick(slices.Concat(contextCases, personalCases, leftAlone, configuredCases)), "$2")
+			piece = pick(slices.Concat(contextCases, personalCases, leftAlone, configuredCases))
+			piece = marked.ReplaceAllString(piece, "$2")
 		case 5:
-			piece = keyLayouts[pick([]string{"file", "env", "grep", "removed", "source", "array"})](g.keyLines("PRIVATE KEY", g.IntN(14)))
+			layout := pick([]string{"file", "env", "grep", "removed", "source", "array"})
+			piece = keyLayouts[layout](g.keyLines("PRIVATE KEY", g.IntN(14)))
 		case 6:
 			piece = strings.Repeat(pick(hostile), g.IntN(40))
 		}
@@ -40,7 +45,8 @@ func checkInvariants(t *testing.T, d *Detector, text []byte, seed uint64) {
 	t.Helper()
 	g, whole := newGenerator(seed), find(d, text)
 	largest := []int{1, 7, 100, 3000}[g.IntN(4)]
-	if cut := stream(d, text, func() (int, mask.Flow) { return 1 + g.IntN(largest), mask.Flowing }); !slices.Equal(cut, whole) {
+	cut := stream(d, text, func() (int, mask.Flow) { return 1 + g.IntN(largest), mask.Flowing })
+	if !slices.Equal(cut, whole) {
 		t.Fatalf("%q\nwhole: %v\nin pieces of up to %d: %v", text, whole, largest, cut)
 	}
 
@@ -54,7 +60,8 @@ func checkInvariants(t *testing.T, d *Detector, text []byte, seed uint64) {
 	}
 
 	document := quote(string(text))
-	if got := masked(d, `{"a":`+document+`,"b":[`+document+`]}`); !json.Valid([]byte(got)) || !strings.Contains(got, `,"b":["`) {
+	got := masked(d, `{"a":`+document+`,"b":[`+document+`]}`)
+	if !json.Valid([]byte(got)) || !strings.Contains(got, `,"b":["`) {
 		t.Fatalf("%s\nis no longer JSON: %s", document, got)
 	}
 }
@@ -126,7 +133,9 @@ func TestIdle(t *testing.T) {
 // A program that pauses after every byte gives away a token's first bytes, and no more.
 func TestSlowWriter(t *testing.T) {
 	g := newGenerator(11)
-	for _, template := range []string{"ghp_{a36}", "sk-ant-api03-{u95}", "AKIA{U16}", "API_KEY={h32}", "xoxb-{d12}-{a24}"} {
+	for _, template := range []string{
+		"ghp_{a36}", "sk-ant-api03-{u95}", "AKIA{U16}", "API_KEY={h32}", "xoxb-{d12}-{a24}",
+	} {
 		text := []byte("see " + g.expand(template) + " there\n")
 		want := find(plain, text)[0]
 		shown := 0
@@ -144,7 +153,8 @@ func TestLongValues(t *testing.T) {
 	for _, start := range []string{"TOKEN=", `"token": "`, "ghp_", "-----BEGIN PRIVATE KEY-----\n", "https://a:"} {
 		text := []byte(start + g.text(base62, 2*mask.MaxHold) + "@host\n")
 		whole := find(plain, text)
-		if cut := stream(plain, text, func() (int, mask.Flow) { return 1000, mask.Flowing }); !slices.Equal(cut, whole) {
+		cut := stream(plain, text, func() (int, mask.Flow) { return 1000, mask.Flowing })
+		if !slices.Equal(cut, whole) {
 			t.Errorf("%q: whole %v, in pieces %v", start, whole, cut)
 		}
 		if start != "https://a:" && (len(whole) != 1 || whole[0].End < 20<<10) {
@@ -153,20 +163,31 @@ func TestLongValues(t *testing.T) {
 	}
 }
 
+// The two forms let different places through by chance, so they are compared after the index has had its say.
 func TestVectorSieveEqualsPortable(t *testing.T) {
-	sieve := &loadTables().sieve
+	tables := loadTables()
+	places := func(p *planes, text []byte, size int) (all [3][]uint16) {
+		buffer := make([]uint16, batchSize+blockSize)
+		for k, x := range []*index{&tables.literals, &tables.prefixes, nil} {
+			plane := [][]byte{p[planeLiteral][marginBefore/8:], p[planeVendor][:], p[planeFigure][:]}[k]
+			all[k] = slices.DeleteFunc(slices.Clone(list(buffer, plane, size)), func(i uint16) bool {
+				gram := binary.LittleEndian.Uint32(text[marginBefore+i:])
+				isAnchor := func(e indexEntry) bool { return gram&e.mask == e.gram }
+				return x != nil && !slices.ContainsFunc(x.entries[1:], isAnchor)
+			})
+		}
+		return all
+	}
 	for seed := range uint64(500) {
 		g := newGenerator(seed)
 		text := slices.Concat([]byte(g.medley()), g.bytes(200))
 		size := min(batchSize, (len(text)-marginBefore-marginAfter)/blockSize*blockSize)
 		text = text[:marginBefore+size+marginAfter]
 		var fast, portable planes
-		sieve.fillPlanes(&fast, text)
-		sieve.fillPlanesPortable(&portable, text)
-		for plane := range planeCount {
-			if !bytes.Equal(fast[plane][:size/8], portable[plane][:size/8]) {
-				t.Fatalf("plane %d differs for %q", plane, text)
-			}
+		tables.fillPlanes(&fast, text)
+		tables.portable().fillPlanes(&portable, text)
+		if a, b := places(&fast, text, size), places(&portable, text, size); !reflect.DeepEqual(a, b) {
+			t.Fatalf("%q\nvector:   %v\nportable: %v", text, a, b)
 		}
 	}
 }

@@ -35,32 +35,50 @@ type pair struct {
 // thresholdFor says how secret the value of a secret-sounding name has to look.
 func (s *scan) thresholdFor(p pair) threshold {
 	name, text := s.of(p.name), s.of(p.extent)
-	isVariable, isPassword := isCapitals(name), namesPassword(name)
+	isPassword := namesPassword(name)
+	isVariable := p.how == tight && isCapitals(name)
 	switch {
 	case p.spaced:
 		// Only a variable's value is sure to be no message or label.
-		if p.how == tight && isVariable && (isPassword || containsAnyFold(name, "mnemonic", "phrase")) {
+		if isVariable && (isPassword || containsAnyFold(name, "mnemonic", "phrase")) {
 			return anyWords
 		}
 		return never
-	case s.isIdentifierByContext(p), p.how == tagged && s.char(p.after).r != '<':
-		return never
-	case p.how == compared && !p.quoted, p.how == remote && !p.quoted && !s.endsLine(p.value):
+	case s.isIdentifierByContext(p), !s.isGivenWhole(p):
 		return never
 	case p.how == remote, p.how == spaced:
 		return s.thresholdForNeighbour(p)
-	case p.how == tight && isVariable && p.isWhole() && !echoesName(text):
+	case isVariable && p.isWhole() && !echoesName(text):
 		return thresholdForVariable(text, isPassword)
-	case s.standsAlone(p) && secret.Scrambled(text), isPassword && isPasswordLike(text) && !isCode(text):
+	case s.standsAlone(p) && secret.Scrambled(text), isPassword && isPasswordLike(text):
 		return chosen
 	case !isPassword, echoesName(text), s.codeGoesOn(p):
 		return generated
 	case !chars.ContainsFold(name, "pass"), chars.ContainsFold(text, "pass"):
 		return chosen
-	case isPhrase(text), isVariable && !p.quoted && s.at(p.name.end) == ':' && lower.Spans(text):
+	case isPhrase(text), s.isVariableInYAML(p) && lower.Spans(text):
 		return anyWords
 	}
 	return chosen
+}
+
+// isGivenWhole reports whether the value is all that the separator gives, and not the start of an expression.
+func (s *scan) isGivenWhole(p pair) bool {
+	switch p.how {
+	case tagged:
+		return s.char(p.after).r == '<'
+	case compared:
+		return p.quoted
+	case remote:
+		return p.quoted || s.endsLine(p.value)
+	default:
+		return true
+	}
+}
+
+// isVariableInYAML recognises NAME: value, as in a compose file.
+func (s *scan) isVariableInYAML(p pair) bool {
+	return isCapitals(s.of(p.name)) && !p.quoted && s.at(p.name.end) == ':'
 }
 
 // isWhole reports whether the value is in quotes, or has no punctuation after it.
@@ -108,13 +126,15 @@ func (s *scan) thresholdForNeighbour(p pair) threshold {
 	name, text := s.of(p.name), s.of(p.extent)
 	isFlag := p.how == spaced && s.isFlag(p.name)
 	isVariable := isCapitals(name) && len(name) > len("SECRET") // and no shouted word
-	isTold := isVariable || s.has(p.name.end, " is ") || s.at(p.name.end) == ':'
+	isLogin := p.how == spaced && s.followsLogin(p.name.start)
+	announces := isVariable || s.has(p.name.end, " is ") || s.at(p.name.end) == ':'
+	isTold := announces && chars.ContainsFold(name, "pass")
 	switch {
-	case namesPassword(name) && (isFlag || p.how == spaced && s.followsLogin(p.name.start)):
+	case namesPassword(name) && (isFlag || isLogin):
 		return chosen
-	case chars.ContainsFold(name, "pass") && isTold && isMadeUp(text) && !echoesName(text):
+	case isTold && isMadeUp(text) && !echoesName(text):
 		return chosen
-	case containsAnyFold(name, "pass", "pw") && secret.Scrambled(text) && !isCode(text):
+	case containsAnyFold(name, "pass", "pw") && secret.Scrambled(text) && isPasswordLike(text):
 		return chosen
 	case !isFlag && !isVariable:
 		return lengthy
@@ -151,10 +171,12 @@ func isMadeUp(text []byte) bool {
 // isPasswordLike reports whether text could be a password, and hardly a name in code.
 func isPasswordLike(text []byte) bool {
 	const shortest = 8
-	if secret.Scrambled(text) {
+	switch {
+	case len(text) < shortest, isCode(text):
+		return false
+	case secret.Scrambled(text):
 		return true
-	}
-	if len(text) < shortest || !isMadeUp(text) || secret.Technical(text) {
+	case !isMadeUp(text), secret.Technical(text):
 		return false
 	}
 	hasInnerDigit := digit.Count(bytes.TrimRight(text, "0123456789")) > 0

@@ -118,11 +118,15 @@ func (s *scan) signature(at int) {
 	}
 }
 
-// webhook is the rule for the path of an incoming webhook, which is all that a sender needs, at "hook".
+// webhook is the rule for the path of an incoming webhook, which is all that a sender needs, at the end of
+// hook/ or hooks/.
 func (s *scan) webhook(at int) {
 	const mostSegments = 3
-	start, ok := s.literal(s.skip(at+len("hook"), lower, len("s")), "/")
-	if !ok || !s.follows(at, "://", `:\/`) || s.follows(at, "://api.", "github.com") {
+	start, ok := s.literal(at+len("ook"), "/")
+	if !ok || !s.has(at-1, "hook") && !s.has(at-2, "hooks") {
+		return
+	}
+	if !s.follows(at, "://", `:\/`) || s.follows(at, "://api.", "github.com") {
 		return
 	}
 	path, isSecret := extent{start, start}, false

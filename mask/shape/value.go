@@ -106,7 +106,8 @@ func (s *scan) endsLine(v value) bool {
 	return v.end == v.after && (c.r < ' ' || strings.ContainsRune("#\"'`", c.r))
 }
 
-// startsNextField reports whether the separator c has the next field of a query, a connection string or an object after it.
+// startsNextField reports whether the separator c has a field after it,
+// as in a query, a connection string or an object.
 func (s *scan) startsNextField(c char, noisy bool) bool {
 	end := s.skip(c.next, dotted, maxName/2)
 	name, follower := s.text[c.next:end], s.char(end).r

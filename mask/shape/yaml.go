@@ -18,7 +18,7 @@ type line struct{ start, indent int }
 
 // lineAt reads the margin of the line that starts at i: a diff's sign, a number, and the indentation.
 func (s *scan) lineAt(i int) line {
-	if c := s.at(i); (c == '+' || c == '-') && s.at(i+1) != '-' && (c == '+' || s.has(i+1, "  ")) {
+	if s.at(i) == '+' || s.has(i, "-  ") {
 		i++
 	}
 	if after, ok := s.skipLineNumber(s.skip(i, blank, maxIndent)); ok {
@@ -100,7 +100,8 @@ func isPassphrase(text []byte) bool {
 	words := bytes.Fields(text)
 	return len(words) >= fewestWords && !slices.ContainsFunc(words, func(word []byte) bool {
 		switch string(word) {
-		case "a", "an", "the", "to", "of", "for", "is", "be", "in", "or", "and", "with", "that", "if", "not", "must", "-":
+		case "a", "an", "the", "to", "of", "for", "is", "be", "in", "or", "and", "with",
+			"that", "if", "not", "must", "-":
 			return true
 		}
 		return false

@@ -36,7 +36,7 @@ func main() {
 	build.Generate()
 }
 
-// classify is the twin of classifyPortable.
+// classify is the twin of byteTables.classify, and tests for prefixes too.
 func classify() {
 	build.TEXT("classifyAVX2", build.NOSPLIT, "func(sieve, planes, text *byte, blocks int)")
 	sieve := operand.Mem{Base: build.Load(build.Param("sieve"), build.GP64())}
