@@ -31,6 +31,9 @@ func (s *scan) assignment(stem int) {
 	if how == none || at-stem > maxReach-longestPrefix {
 		return
 	}
+	if how == spaced && s.isProse(at) {
+		return
+	}
 	if how != block && !s.mayBeValue(at) {
 		return
 	}
@@ -53,8 +56,8 @@ func (s *scan) valueOf(stem int, name extent, i int, how separator) {
 	}
 	doubt := secret.Certain
 	if !s.namesSecret(name) {
-		isProse, isArgument := how == spaced && !s.isFlag(name), how == remote && s.at(name.end) != ':'
-		isVague := isProse || isArgument
+		isNeighbour, isArgument := how == spaced && !s.isFlag(name), how == remote && s.at(name.end) != ':'
+		isVague := isNeighbour || isArgument
 		if doubt = secret.MaySound(s.of(name)); doubt == secret.Plain || isVague && doubt != secret.MayBePassword {
 			return
 		}
@@ -160,6 +163,17 @@ func (s *scan) mayBeValue(i int) bool {
 	}
 	_, isScheme := s.scheme(i)
 	return isScheme
+}
+
+// isProse reports whether a plain word is at i, and the sentence goes on.
+func (s *scan) isProse(i int) bool {
+	const longestWord = 11
+	end := s.skip(i, lower, longestWord)
+	if end == i || s.at(end) != ' ' {
+		return false
+	}
+	_, isScheme := s.scheme(i)
+	return !isScheme
 }
 
 // skipStringPrefix skips what a language puts before a string's quote.

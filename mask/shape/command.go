@@ -102,7 +102,10 @@ func (s *scan) secureString(at int) {
 
 // identifiedBy is the rule for SQL's IDENTIFIED BY password, at the space before BY.
 func (s *scan) identifiedBy(at int) {
-	if !s.follows(at, "IDENTIFIED", "identified with ") && !s.endsWith(at, "identified") {
+	if s.at(at+1) == 'b' && !s.endsWith(at, "identified") && !s.endsWith(at, "_password") {
+		return
+	}
+	if !s.follows(at, "IDENTIFIED", "identified") {
 		return
 	}
 	// In prose, things are identified by their names.

@@ -9,6 +9,10 @@
 // it looks past the end of the window. Such a rule is starved: its anchor is
 // held back and tried again with more input. That is why results do not depend
 // on how a stream is cut up, although the detector keeps no state.
+//
+// anchors.go lists the anchors and their rules, and vendors.go the prefixes. Most
+// other secrets are found by assignment.go: a name, a separator, and a value that
+// clears the threshold which the two set.
 package shape
 
 import (

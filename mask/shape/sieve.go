@@ -131,9 +131,15 @@ func list(places []uint16, plane []byte, size int) []uint16 {
 	}
 	n := 0
 	for _, i := range used[:count] {
-		for word := binary.LittleEndian.Uint64(all[uint(i)%batchWords*8:]); word != 0; word &= word - 1 {
-			places[n] = uint16(int(i)*64 + bits.TrailingZeros64(word))
-			n++
+		word, base := binary.LittleEndian.Uint64(all[uint(i)%batchWords*8:]), uint16(i)*64
+		// For the same reason places are written four at a time. Those too many are written over.
+		at := n
+		for n += bits.OnesCount64(word); word != 0; at += 4 {
+			four := places[at : at+4]
+			four[0], word = base+uint16(bits.TrailingZeros64(word)), word&(word-1)
+			four[1], word = base+uint16(bits.TrailingZeros64(word)), word&(word-1)
+			four[2], word = base+uint16(bits.TrailingZeros64(word)), word&(word-1)
+			four[3], word = base+uint16(bits.TrailingZeros64(word)), word&(word-1)
 		}
 	}
 	for n > 0 && int(places[n-1]) >= size {

@@ -8,7 +8,7 @@ import (
 
 type vector = reg.VecVirtual
 
-// combine is the twin of combinePortable. A round does four even blocks, one in
+// combine is the twin of byteTables.fillPlanes. A round does four even blocks, one in
 // each 64-bit lane, and then the four odd ones between them.
 func combine() {
 	build.TEXT("combineAVX2", build.NOSPLIT, "func(planes *byte, rounds int)")
