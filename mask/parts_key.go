@@ -219,7 +219,7 @@ func isPublicKey(value []byte) bool {
 			return false
 		}
 	}
-	return true
+	return len(value) > 0
 }
 
 func isPublicLabel(label []byte) bool {

@@ -13,6 +13,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	pemfile "encoding/pem"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -169,5 +170,21 @@ func TestRandomOnly(t *testing.T) {
 	}
 	if v.RandomOnly = true; finds(v, "marmalade") || !finds(v, "K7vq2Lm9xTz") {
 		t.Error("the worded password is masked, or the random one is not")
+	}
+}
+
+func TestClaimsOfAJWTAreLeftAlone(t *testing.T) {
+	encode := func(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }
+	claims := `{"iss":"https://login.example.com","ref":"qzvkxwplmnrtbhjd","role":"%s"}`
+	token := func(role, signature string) string {
+		return encode(`{"alg":"HS256"}`) + "." + encode(fmt.Sprintf(claims, role)) + "." + signature
+	}
+	const signature = "q8Zr2LmX7vB4nT9kW1sDx5GhJ3cY6uE0aPwKd4Rf7Ns"
+	stored := Value{Data: []byte(token("service_role", signature))}
+	if finds(stored, token("anon", "Hc5Tg1Wb9Qe3Yx7Mk2Vp8Zn4Ld6Sj0Fa5Ru1Xo9Bi3G")) || finds(stored, claims) {
+		t.Error("another token of the same issuer is masked, or the claims are")
+	}
+	if !finds(stored, signature[10:30]) {
+		t.Error("a piece of the signature shows")
 	}
 }

@@ -21,11 +21,17 @@ func Weak(name string, data []byte) bool {
 	return secret.Weak(data) || secret.ReadsAsSetting(data) && !secret.Sounds(name)
 }
 
+// Public reports whether a value is never masked, even if it is asked for by name: it is a common word, a
+// default password, a plain setting or a public key. Masking "postgres" hides nothing, and spoils a dump.
+func Public(name string, data []byte) bool {
+	data = bytes.TrimSpace(data)
+	isSetting := secret.PlainSetting(data) && !secret.Sounds(name)
+	return isSetting || secret.Common(data) || isPublicKey(data)
+}
+
 // soughtAsWord reports whether a weak value is masked all the same, where it stands as a word.
-// It has to be asked for by name, and not be public: masking "postgres" hides nothing, and spoils a dump.
 func (v Value) soughtAsWord() bool {
 	data := bytes.TrimSpace(v.Data)
-	isPublic := secret.Common(data) || slices.Contains(v.GivenAway, string(data)) ||
-		secret.PlainSetting(data) && !secret.Sounds(v.Name)
+	isPublic := Public(v.Name, data) || slices.Contains(v.GivenAway, string(data))
 	return v.Named && len(data) >= MinLength && !isPublic
 }

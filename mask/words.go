@@ -2,7 +2,10 @@ package mask
 
 import (
 	"bytes"
+	"encoding/base64"
 	"slices"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/sec/sec/internal/secret"
 )
@@ -41,7 +44,7 @@ func labelLength(token []byte) int {
 }
 
 // randomRuns returns text without its long public stretches: readable words,
-// repetition, the boilerplate of keys and the header of a JWT.
+// repetition, the boilerplate of keys and what a JWT claims.
 func randomRuns(text []byte) [][]byte {
 	public := append(readableRuns(text), repetitions(text)...)
 	for _, known := range boilerplate {
@@ -49,11 +52,7 @@ func randomRuns(text []byte) [][]byte {
 			public = append(public, span{at, at + len(known)})
 		}
 	}
-	if at := bytes.Index(text, []byte(".eyJ")); at >= 0 {
-		if start := bytes.Index(text[:at], []byte("eyJ")); start >= 0 {
-			public = append(public, span{start, at + len(".eyJ")})
-		}
-	}
+	public = append(public, beforeSignature(text))
 	slices.SortFunc(public, func(a, b span) int { return a.start - b.start })
 	var runs [][]byte
 	at := 0
@@ -70,6 +69,22 @@ func randomRuns(text []byte) [][]byte {
 		runs = append(runs, text[at:])
 	}
 	return runs
+}
+
+// beforeSignature returns the header and the claims of a JWT in text, which the issuer's other tokens share.
+func beforeSignature(text []byte) span {
+	dot := bytes.Index(text, []byte(".eyJ"))
+	start := bytes.Index(text[:max(dot, 0)], []byte("eyJ"))
+	if start < 0 {
+		return span{}
+	}
+	claims, signature, _ := bytes.Cut(text[dot+1:], []byte("."))
+	if decoded, err := base64.RawURLEncoding.AppendDecode(nil, claims); err == nil && gjson.ValidBytes(decoded) {
+		if len(signature) >= minFragment {
+			return span{start, len(text) - len(signature)}
+		}
+	}
+	return span{start, dot + len(".eyJ")}
 }
 
 // repetitions returns the long stretches of text that repeat every one, two or four bytes.

@@ -119,7 +119,9 @@ func printImport(report *importer.Report) {
 		case importer.Replaced:
 			outcome = "replaced"
 		}
-		if mask.Weak(t.Name, t.Value.Bytes()) {
+		if mask.Public(t.Name, t.Value.Bytes()) {
+			weak = "public, so never masked"
+		} else if mask.Weak(t.Name, t.Value.Bytes()) {
 			weak = "weak, so masked only by a `sec run -s` that names it, from 4 bytes up"
 		}
 		line("took", t.Name, from, outcome, weak)

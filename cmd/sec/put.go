@@ -196,8 +196,10 @@ func refuseMarkers(value store.Value, d *store.Draft) error {
 func noteLimits(name string, data []byte) {
 	if len(data) < mask.MinLength {
 		say("note: this value is weak, and too short to be masked at all (under %d bytes).", mask.MinLength)
+	} else if mask.Public(name, data) {
+		say("note: this value is public (a common word, a plain setting or a public key), so it is never masked.")
 	} else if mask.Weak(name, data) {
-		say("note: this value is weak (short, common or like a setting), "+
+		say("note: this value is weak (short, or like a setting), "+
 			"so it is masked only by a `sec run -s %s`.", name)
 	}
 	if bytes.IndexByte(data, 0) >= 0 {

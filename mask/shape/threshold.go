@@ -179,8 +179,12 @@ func isPasswordLike(text []byte) bool {
 	case !isMadeUp(text), secret.Technical(text):
 		return false
 	}
-	hasInnerDigit := digit.Count(bytes.TrimRight(text, "0123456789")) > 0
-	return hasInnerDigit && secret.WordShare(text) < secret.AllWords || secret.Random(text)
+	for i := 1; i < len(text); i++ {
+		if digit.Has(text[i-1]) && lower.Has(text[i]) {
+			return true // in a name, a capital or an underscore follows a number
+		}
+	}
+	return secret.Random(text)
 }
 
 // isPhrase reports whether text is three or more words joined by dashes, as password managers make them.
