@@ -74,6 +74,13 @@ func base64Digit(c byte) int {
 	return -1
 }
 
+func bitIf(condition bool, bit uint8) uint8 {
+	if condition {
+		return bit
+	}
+	return 0
+}
+
 func isASCII(text []byte) bool { return consistsOf(text, byteSet{^uint64(0), ^uint64(0)}) }
 
 // keptCount returns how many bytes of text a projection keeps, escapes aside.

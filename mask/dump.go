@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"iter"
 	"slices"
+	"sort"
 )
 
 // A dump shows bytes as numbers or in cells: xxd, od, hexdump, curl --trace, a list in some language.
@@ -69,7 +70,7 @@ func (d *dumpReader) dumps(to int, coloured bool) iter.Seq[*decoding] {
 		for !d.open {
 			sign := d.firstSign(to, coloured)
 			// A row at the very end may be too short to have shown a sign.
-			if sign >= to && to < len(d.text) || !d.readDump(min(sign, len(d.text)), yield) {
+			if none := sign == to; none && to < len(d.text) || !d.readDump(min(sign, len(d.text)), yield) {
 				return
 			}
 		}
@@ -145,12 +146,9 @@ func (s *search) findInDecoded(decoded *decoding) {
 		if len(s.inDumps) == before {
 			continue
 		}
-		s.groups = append(s.groups, span{cells[0].row, slices.MaxFunc(s.inDumps[before:], byEnd).End})
-		if !cells[0].offset {
-			continue
-		}
-		for _, added := range s.inDumps[before:] {
-			s.afterOffsets = append(s.afterOffsets, added.Match)
+		extent := span{cells[0].row, slices.MaxFunc(s.inDumps[before:], byEnd).End}
+		if s.groups = append(s.groups, extent); cells[0].offset {
+			s.labelled = append(s.labelled, Match{Start: extent.start, End: extent.end})
 		}
 	}
 	for _, group := range inner.groups {
@@ -160,26 +158,30 @@ func (s *search) findInDecoded(decoded *decoding) {
 
 func byEnd(a, b hit) int { return a.End - b.End }
 
-// takeInDumps adds the hits in dumps to the others, and drops those that add next to nothing to them.
-// Those saw the rows as plain hex or text, and may have run on into the last digits of an offset.
+// takeInDumps adds the hits in dumps to the others. Those of the others that lie in rows with offsets, and add
+// next to nothing, are dropped: they saw the rows as plain hex or text, and ran on into an offset or the other column.
 func (s *search) takeInDumps() {
 	const maxAdded = 3
 	if len(s.inDumps) == 0 {
 		return
 	}
-	inRows := Merge(s.afterOffsets)
-	kept := slices.DeleteFunc(s.hits, func(h hit) bool {
-		i, _ := slices.BinarySearchFunc(inRows, h.Start+1, func(m Match, at int) int { return m.End - at })
+	labelled, cells := Merge(s.labelled), merge(nil, s.inDumps)
+	s.hits = slices.DeleteFunc(s.hits, func(h hit) bool {
 		at, added := h.Start, 0
-		amidRows := 0 < i && i < len(inRows) && inRows[i].Start-inRows[i-1].End <= maxMargin
-		for ; i < len(inRows) && inRows[i].Start < h.End; i++ {
-			added += keptCount(s.text[at:max(at, inRows[i].Start)])
-			at = inRows[i].End
+		for _, shown := range overlapping(cells, h.Match) {
+			at, added = shown.End, added+keptCount(s.text[at:max(at, shown.Start)])
 		}
-		overlaps := at > h.Start
-		return (overlaps || amidRows) && added+keptCount(s.text[min(at, h.End):h.End]) <= maxAdded
+		added += keptCount(s.text[min(at, h.End):h.End])
+		return added <= maxAdded && len(overlapping(labelled, h.Match)) > 0
 	})
-	s.hits = append(kept, s.inDumps...)
+	s.hits = append(s.hits, s.inDumps...)
+}
+
+// overlapping returns those of some matches, in order and apart, that overlap another.
+func overlapping(matches []Match, other Match) []Match {
+	first := sort.Search(len(matches), func(i int) bool { return matches[i].End > other.Start })
+	last := sort.Search(len(matches), func(i int) bool { return matches[i].Start >= other.End })
+	return matches[first:max(first, last)]
 }
 
 // searchOf returns a search that has been run on what a dump decodes to. The caller releases it.

@@ -11,6 +11,8 @@ const (
 	minCells = 4
 	// maxCells is where a long list is cut into rows.
 	maxCells = 512
+	// byteDigits is the widest that a byte is in a list.
+	byteDigits = 3
 	// maxWordDigits is the widest number in a row that has no offset: 64 bits in hex.
 	maxWordDigits = 16
 	// minOffsetDigits is the width of the narrowest offset, and usualOffsetDigits tells one from a word of two bytes.
@@ -111,7 +113,7 @@ func (d *dumpReader) lineEndsAfter(at int) bool {
 func (d *dumpReader) isRow(line int) bool {
 	r := &d.row
 	first, count := r.numbers[0], len(r.numbers)
-	inWords := count >= 2 && first.digits > 3 && count*first.digits >= 2*minStrong
+	inWords := count >= 2 && first.digits > byteDigits && count*first.digits >= 2*minStrong
 	if r.offset || count >= minStrong || inWords {
 		return true
 	}
@@ -121,7 +123,7 @@ func (d *dumpReader) isRow(line int) bool {
 	// Some programs print a byte or two to a line.
 	alone := len(bytes.TrimLeft(d.text[line:first.start], " \t")) == 0
 	closed := r.end == len(d.text) || strings.IndexByte("\r\n\\]})", d.text[r.end]) >= 0
-	return alone && closed && first.digits <= 3
+	return alone && closed && first.digits <= byteDigits
 }
 
 var startsNumber = byteSet{hexDigits[0] | 1<<'-', hexDigits[1]}
@@ -136,7 +138,7 @@ func (d *dumpReader) readRow(at int) bool {
 	r.numbers, r.listed, r.padded = r.numbers[:0], false, false
 	for len(r.numbers) < maxCells {
 		n, ok := d.numberAt(at)
-		if !ok {
+		if leavesList := r.listed && n.digits > byteDigits && r.numbers[0].digits <= byteDigits; !ok || leavesList {
 			break
 		}
 		r.numbers = append(r.numbers, n)

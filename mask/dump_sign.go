@@ -3,6 +3,7 @@ package mask
 import (
 	"bytes"
 	"encoding/binary"
+	"sync"
 )
 
 // This file spots where a dump may be, which has to cost next to nothing in other text.
@@ -14,7 +15,7 @@ const (
 	signLength = 16
 )
 
-// firstSign returns the offset of the next sign of a dump before to, or else one at or past to.
+// firstSign returns the offset of the next sign of a dump before to, or else to.
 // On a terminal, xxd, jq and Node colour each number, so there a row that follows a colour code is a sign too.
 func (d *dumpReader) firstSign(to int, coloured bool) int {
 	for at := max(d.read, d.sampled); coloured && at < to; at++ {
@@ -41,11 +42,11 @@ func (d *dumpReader) firstPlainSign(to int) int {
 			d.sampled = max(d.sampled, limit-signLength)
 			break
 		}
-		end, likely := d.confirmSign(sign)
+		at, likely := d.confirmSign(sign)
 		if likely {
-			return sign
+			return max(sign, at)
 		}
-		d.sampled = max(sign+8, end-signStride)
+		d.sampled = max(sign+8, at-signStride)
 	}
 	return to
 }
@@ -58,16 +59,45 @@ const everyByte = 0x0101010101010101
 func nextSignPortably(text []byte, at, to int) int {
 	kinds := pairKinds()
 	for ; at < to; at += signStride {
-		word := binary.LittleEndian.Uint64(text[at : at+8])
-		all := kinds[uint16(word)] & kinds[uint16(word>>16)] & kinds[uint16(word>>32)] & kinds[word>>48]
-		if all&(bothInList|noDigit) == bothInList {
+		if at = skipUnlikeDumps(kinds, text, at, to); at >= to {
 			break
 		}
-		if all&(hasSpace|bothSpaces) == hasSpace && looksSpacedOut(word) {
+		if looksSpacedOut(binary.LittleEndian.Uint64(text[at:])) || inLongRun(kinds, text, at) {
 			break
 		}
 	}
 	return at
+}
+
+func skipUnlikeDumps(kinds *[1 << 16]uint8, text []byte, at, to int) int {
+	// These have a bit for each outcome of all that fits eight bytes of numbers, or of spaced characters.
+	const (
+		numbers = 1<<bothInList | 1<<(bothInList|hasSpace) | 1<<(bothInList|hasSpace|bothSpaces)
+		spaced  = 1<<hasSpace | 1<<(hasSpace|noDigit) | 1<<(hasSpace|noDigit|bothInList)
+	)
+	pair := func(two []byte) uint16 { return binary.LittleEndian.Uint16(two) }
+	for ; at < to; at += signStride {
+		eight := (*[8]byte)(text[at : at+8])
+		all := kinds[pair(eight[0:])] & kinds[pair(eight[2:])] & kinds[pair(eight[4:])] & kinds[pair(eight[6:])]
+		if (numbers|spaced)&(uint32(1)<<(all%firstInList)) != 0 {
+			break
+		}
+	}
+	return at
+}
+
+// inLongRun reports whether eight bytes of a list at an offset lie among signLength of them, or end an offset.
+func inLongRun(kinds *[1 << 16]uint8, text []byte, at int) bool {
+	start, end := at, at
+	for end < len(text) && end-start < signLength && kinds[text[end]]&firstInList != 0 {
+		end++
+	}
+	for start > 0 && end-start < signLength && kinds[text[start-1]]&firstInList != 0 {
+		start--
+	}
+	afterOffset := start > 0 && text[start-1] == ':' && text[start] == ' '
+	beforeColon := end < len(text) && text[end] == ':'
+	return end-start == signLength || end-at >= 8 && (afterOffset || beforeColon)
 }
 
 // What two neighbouring bytes may have in common with a dump.
@@ -76,14 +106,34 @@ const (
 	noDigit
 	hasSpace
 	bothSpaces
+	firstInList
 )
 
-var pairKinds = oncePairTable(
-	func(c byte) uint8 { return bitIf(inList.has(c), 1) | bitIf(digits.has(c), 2) | bitIf(c == ' ', 4) },
-	func(a, b byte) uint8 {
-		return bitIf(inList.has(a) && inList.has(b), bothInList) | bitIf(!digits.has(a) && !digits.has(b), noDigit) |
-			bitIf(a == ' ' || b == ' ', hasSpace) | bitIf(a == ' ' && b == ' ', bothSpaces)
-	})
+// pairKinds holds that for any two bytes, at their value as a little-endian number.
+var pairKinds = sync.OnceValue(func() *[1 << 16]uint8 {
+	table := new([1 << 16]uint8)
+	// The second byte matters only by its sort, so most rows are copies.
+	var rows [8][]uint8
+	for second := range 256 {
+		b := byte(second)
+		row, sort := table[second<<8:][:256], bitIf(inList.has(b), 1)|bitIf(digits.has(b), 2)|bitIf(b == ' ', 4)
+		if copy(row, rows[sort]) == 0 {
+			for first := range row {
+				row[first] = kindOfPair(byte(first), b)
+			}
+			rows[sort] = row
+		}
+	}
+	return table
+})
+
+func kindOfPair(a, b byte) uint8 {
+	return bitIf(inList.has(a), firstInList) |
+		bitIf(inList.has(a) && inList.has(b), bothInList) |
+		bitIf(!digits.has(a) && !digits.has(b), noDigit) |
+		bitIf(a == ' ' || b == ' ', hasSpace) |
+		bitIf(a == ' ' && b == ' ', bothSpaces)
+}
 
 // looksSpacedOut reports whether eight bytes are two characters with three spaces to each, as in od -c.
 func looksSpacedOut(word uint64) bool {
@@ -102,7 +152,7 @@ func (d *dumpReader) spacedOutAt(at int) bool {
 var inList = byteSet{hexDigits[0] | breakBits | 1<<' ' | 1<<'\t' | 1<<',' | 1<<'-' | 1<<'\'', hexDigits[1] | 1<<('x'-64)}
 
 // confirmSign looks round a sign for several numbers in a row, or an offset before one.
-// It also returns how far it looked.
+// It returns where to read from, or else how far it looked.
 func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
 	const before, after = 24, 128
 	if d.spacedOutAt(sign) && (d.spacedOutAt(sign+cellWidth) || d.spacedOutAt(sign-cellWidth)) {
@@ -131,7 +181,7 @@ func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
 		case width > 0:
 			numbers, digits, width = numbers+1, digits+width, 0
 			if numbers >= minCells || numbers >= 2 && digits >= maxWordDigits {
-				return end, true
+				return sign, true
 			}
 		}
 	}

@@ -2,13 +2,17 @@ package mask
 
 import "sync"
 
+// pendingList is how much of a list that runs into the end of the text is read, for a match that may have begun.
+const pendingList = 4 << 10
+
 // skimList goes through a list with commas, and reports whether the index knows a stretch of its bytes.
 // Source code is full of such tables, and reading them in earnest takes several times as long.
+// It returns where to read from, or else where the list ends.
 func (d *dumpReader) skimList(start int) (end int, likely bool) {
 	var inHex, inDecimal skimmer
 	text, values := d.text, listValues()
 	for end = start; end < len(text); {
-		hex, decimal, seen := 0, 0, uint8(0)
+		number, hex, decimal, seen := end, 0, 0, uint8(0)
 		for ; end < len(text) && values[text[end]] < listSeparator; end++ {
 			digit := values[text[end]]
 			hex, decimal, seen = hex<<4|int(digit&15), decimal*10+int(digit&15), seen|digit|listDigit
@@ -17,10 +21,13 @@ func (d *dumpReader) skimList(start int) (end int, likely bool) {
 			decimal = -decimal
 		}
 		if seen != 0 && hex <= 0xff && inHex.add(d.index, byte(hex)) {
-			return end, true
+			return start, true
 		}
 		if seen&^listMinus&^15 == listDigit && decimal <= 0xff && inDecimal.add(d.index, byte(decimal)) {
-			return end, true
+			return start, true
+		}
+		if end < len(text) && text[end] == ' ' && end-number > len("0xNN") {
+			return number, false // an offset: the list is over
 		}
 		for end < len(text) && values[text[end]] == listSeparator {
 			end++
@@ -32,7 +39,10 @@ func (d *dumpReader) skimList(start int) (end int, likely bool) {
 		}
 	}
 	// More of the list may follow, and make a match of its end.
-	return end, end+1 >= len(text)
+	if end+1 >= len(text) {
+		return max(start, end-pendingList), true
+	}
+	return end, false
 }
 
 // What a byte is in a list, beside a digit's value in the low four bits.

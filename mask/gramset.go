@@ -17,6 +17,8 @@ type gramSet struct {
 	length int
 	shift  uint32
 	exact  bool
+	// stems says of a sparse exact set which first three bytes it has. It is for the portable code.
+	stems *[1 << 16]bool
 }
 
 // The vector code has these too.
@@ -40,6 +42,9 @@ func newExactSet(count, stems int) gramSet {
 	const minWords, maxWords, wordsPerStem = 1 << 12, 1 << 17, 256
 	s := gramSet{length: exactLength, exact: true}
 	s.allocate(min(maxWords, max(minWords, count, wordsPerStem*stems)))
+	if sparse := count < len(s.stems)/32; sparse && !hasVectors {
+		s.stems = new([1 << 16]bool)
+	}
 	return s
 }
 
@@ -66,20 +71,28 @@ func exactHash(gram uint32) uint32 { return bits.RotateLeft32(gram*lowMultiplier
 
 func (s *gramSet) bitsOf(hash uint32) uint32 {
 	if s.exact {
-		return 1<<(hash&31) | 1<<(hash>>3&31)
+		return exactBits(hash)
 	}
 	return foldedBits(hash)
 }
 
+func exactBits(hash uint32) uint32 { return 1<<(hash&31) | 1<<(hash>>3&31) }
+
 func foldedBits(hash uint32) uint32 { return 1<<(hash&31) | 1<<(hash>>5&31) | 1<<(hash>>10&31) }
 
-func (s *gramSet) add(hash uint32) { s.words[hash>>(s.shift&31)] |= s.bitsOf(hash) }
+// addExact sets bits in the word of an exact set's gram.
+func (s *gramSet) addExact(hash, bits uint32) {
+	if s.words[hash>>(s.shift&31)] |= bits; s.stems != nil {
+		s.stems[hash>>16] = true
+	}
+}
 
 // addAll adds each gram of chars.
 func (s *gramSet) addAll(chars []byte) {
 	if s.exact {
 		for at := 0; at+s.length <= len(chars); at++ {
-			s.add(s.hash(chars, at))
+			hash := s.hash(chars, at)
+			s.addExact(hash, s.bitsOf(hash))
 		}
 		return
 	}
@@ -92,7 +105,7 @@ func (s *gramSet) addAll(chars []byte) {
 }
 
 // addStem adds, to an exact set, every gram that shares its first three bytes with the one hashed.
-func (s *gramSet) addStem(hash uint32) { s.words[hash>>(s.shift&31)] = ^uint32(0) }
+func (s *gramSet) addStem(hash uint32) { s.addExact(hash, ^uint32(0)) }
 
 func (s *gramSet) has(hash uint32) bool { return s.bitsOf(hash)&^s.words[hash>>(s.shift&31)] == 0 }
 

@@ -610,8 +610,6 @@ TEXT ·findSign(SB), NOSPLIT, $0-32
 	VPXOR          Y3, Y3, Y5
 	XORQ           BX, BX
 	XORQ           SI, SI
-	XORQ           DI, DI
-	XORQ           R8, R8
 
 block:
 	VMOVDQU   (AX)(CX*1), Y6
@@ -621,25 +619,19 @@ block:
 	VPSHUFB   Y6, Y0, Y8
 	VPAND     Y8, Y7, Y8
 	VPCMPGTB  Y5, Y8, Y7
-	VPMOVMSKB Y7, R9
-	SHLQ      $0x20, R9
+	VPMOVMSKB Y7, DI
+	SHLQ      $0x20, DI
 	SHRQ      $0x20, BX
-	ORQ       R9, BX
+	ORQ       DI, BX
 	VPSLLW    $0x04, Y8, Y7
-	VPMOVMSKB Y7, R9
-	SHLQ      $0x20, R9
+	VPMOVMSKB Y7, DI
+	SHLQ      $0x20, DI
 	SHRQ      $0x20, SI
-	ORQ       R9, SI
+	ORQ       DI, SI
 	VPCMPEQB  Y3, Y6, Y7
-	VPMOVMSKB Y7, R9
-	SHLQ      $0x20, R9
-	SHRQ      $0x20, DI
-	ORQ       R9, DI
+	VPMOVMSKB Y7, R8
 	VPCMPEQB  Y4, Y6, Y7
-	VPMOVMSKB Y7, R9
-	SHLQ      $0x20, R9
-	SHRQ      $0x20, R8
-	ORQ       R9, R8
+	VPMOVMSKB Y7, DI
 
 	// A digit that starts sixteen bytes of a list, or an offset of eight digits and a colon.
 	MOVQ BX, R9
@@ -651,27 +643,29 @@ block:
 	MOVQ R10, R9
 	SHRQ $0x04, R9
 	ANDQ R10, R9
-	MOVQ R8, R10
-	ORQ  R9, R10
-	SHRQ $0x08, R10
-	ANDQ R9, R10
-	ANDQ SI, R10
+	SHLQ $0x20, DI
+	ORQ  R9, DI
+	SHRQ $0x08, DI
+	ANDQ R9, DI
+	ANDQ SI, DI
 
 	// Three characters, each before three spaces.
-	MOVQ  DI, R9
+	SHLQ  $0x20, R8
+	MOVQ  R8, R9
 	SHRQ  $0x01, R9
-	ANDQ  DI, R9
-	MOVQ  DI, R11
-	SHRQ  $0x02, R11
-	ANDQ  R9, R11
-	SHRQ  $0x01, R11
-	ANDNQ R11, DI, R11
-	MOVQ  R11, R9
-	SHRQ  $0x04, R9
-	ANDQ  R11, R9
-	SHRQ  $0x08, R11
-	ANDQ  R9, R11
-	ORQ   R11, R10
+	ANDQ  R8, R9
+	MOVQ  R8, R10
+	SHRQ  $0x02, R10
+	ANDQ  R9, R10
+	SHRQ  $0x01, R10
+	ANDNQ R10, R8, R10
+	MOVQ  R10, R8
+	SHRQ  $0x04, R8
+	ANDQ  R10, R8
+	MOVQ  R10, R9
+	SHRQ  $0x08, R9
+	ANDQ  R8, R9
+	ORQ   R9, DI
 	JNZ   hit
 	ADDQ  $0x20, CX
 	CMPQ  CX, DX
@@ -679,8 +673,8 @@ block:
 	JMP   done
 
 hit:
-	TZCNTQ R10, R10
-	LEAQ   -32(CX)(R10*1), CX
+	TZCNTQ DI, DI
+	LEAQ   -32(CX)(DI*1), CX
 
 done:
 	VZEROUPPER

@@ -2,98 +2,75 @@ package mask
 
 import (
 	"encoding/binary"
+	"math"
 	"sync"
 )
 
-// This file has the inner loops for processors without the vector code. They have no branch that depends on a byte.
+// This file has the inner loops for processors without the vector code. They take
+// two bytes at a step from tables, and have no branch that depends on a byte.
 
-// A pairTable has an entry for any two neighbouring bytes, at their value as a little-endian number.
-type pairTable [1 << 16]uint8
-
-// oncePairTable returns a function that builds a table on its first call.
-// It works out one row for each sort of second byte, and copies that for the others of the sort.
-func oncePairTable(sortOf func(second byte) uint8, entry func(first, second byte) uint8) func() *pairTable {
-	return sync.OnceValue(func() *pairTable {
-		table := new(pairTable)
-		var rows [256][]uint8
-		for second := range 256 {
-			row, sort := table[second<<8:][:256], sortOf(byte(second))
-			if copy(row, rows[sort]) > 0 {
-				continue
+// standIns holds, for any two bytes as a little-endian number, what to xor the second with so that it can
+// be judged alone: it becomes a space if the first makes it vanish, and an escape if the two are suspect.
+var standIns = sync.OnceValue(func() *[1 << 16]uint8 {
+	table := new([1 << 16]uint8)
+	for _, before := range []byte{'\\', '%', '&', escape} {
+		for c := range 256 {
+			pair := []byte{before, byte(c)}
+			switch {
+			case before == '\\' && needsDecoding(pair[1]), mayIntroduce(before, pair[1]):
+				table[c<<8|int(before)] = pair[1] ^ escape
+			case !isKept(pair, 1):
+				table[c<<8|int(before)] = pair[1] ^ ' '
 			}
-			for first := range row {
-				row[first] = entry(byte(first), byte(second))
-			}
-			rows[sort] = row
 		}
-		return table
-	})
-}
-
-func bitIf(condition bool, bit uint8) uint8 {
-	if condition {
-		return bit
 	}
-	return 0
-}
+	return table
+})
 
-// A byte's role depends on the byte before it. Roles are added up, so the two counts lie apart.
+// suspect is counted for a byte that may need more than keeping or dropping. It is more than a block can keep.
+// leads is counted for two bytes of which the second bears on the next.
 const (
-	keptRole = 1
-	// suspectRole says that the byte, or the one before it, may need more than keeping or dropping.
-	suspectRole = 2 * blockSize
+	suspect = 1 << 8
+	leads   = suspect * 2 * blockSize
 )
 
-var roles = oncePairTable(
-	func(c byte) uint8 {
-		return bitIf(dropped.has(c), 1) | bitIf(isBlankEscape(c), 2) | bitIf(needsDecoding(c), 4) |
-			bitIf(mayIntroduce('%', c), 8) | bitIf(mayIntroduce('&', c), 16)
-	},
-	role)
-
-func role(before, c byte) uint8 {
-	suspect := before == '\\' && needsDecoding(c) || mayIntroduce(before, c)
-	return bitIf(isKept([]byte{before, c}, 1), keptRole) | bitIf(suspect, suspectRole)
-}
-
-// packBlocks projects whole blocks of text[at:to] up to the first with a suspect byte, and returns where it stopped.
-// It looks at the byte before each block, and at the one after.
-func (p *projection) packBlocks(text []byte, at, to int, stopAtEscapes bool) int {
-	table, chars, n := roles(), p.chars[:cap(p.chars)], len(p.chars)
-	for to = min(to, len(text)-1); at+blockSize <= to; at += blockSize {
-		block := (*[1 + blockSize + 1]byte)(text[at-1:])
-		sum := packBlock(table, (*[suspectRole]byte)(chars[n:]), block)
-		if stopAtEscapes && sum >= suspectRole {
-			break
+// singles holds what a byte projects to in the low half, and how many characters that is in the high half.
+var singles = sync.OnceValue(func() *[256]uint32 {
+	table := new([256]uint32)
+	for c := range uint32(256) {
+		if c == escape {
+			table[c] = suspect << 16
+		} else if !dropped.has(byte(c)) {
+			table[c] = 1<<16 | c
 		}
-		p.marks = append(p.marks, mark{uint32(at - p.base), uint32(n), uncounted})
-		n += int(sum % suspectRole)
 	}
-	p.chars = chars[:n]
-	return at
-}
+	return table
+})
 
-// packBlock copies the kept bytes of a block, given with a byte on each side, and returns the sum of their roles.
-func packBlock(table *pairTable, chars *[suspectRole]byte, block *[1 + blockSize + 1]byte) (sum uint) {
-	for at := 0; at < blockSize; at += 8 {
-		eight := (*[9]byte)(block[at:])
-		chars[sum%suspectRole], sum = eight[1], sum+uint(table[binary.LittleEndian.Uint16(eight[0:])])
-		chars[sum%suspectRole], sum = eight[2], sum+uint(table[binary.LittleEndian.Uint16(eight[1:])])
-		chars[sum%suspectRole], sum = eight[3], sum+uint(table[binary.LittleEndian.Uint16(eight[2:])])
-		chars[sum%suspectRole], sum = eight[4], sum+uint(table[binary.LittleEndian.Uint16(eight[3:])])
-		chars[sum%suspectRole], sum = eight[5], sum+uint(table[binary.LittleEndian.Uint16(eight[4:])])
-		chars[sum%suspectRole], sum = eight[6], sum+uint(table[binary.LittleEndian.Uint16(eight[5:])])
-		chars[sum%suspectRole], sum = eight[7], sum+uint(table[binary.LittleEndian.Uint16(eight[6:])])
-		chars[sum%suspectRole], sum = eight[8], sum+uint(table[binary.LittleEndian.Uint16(eight[7:])])
+// doubles is the same for two bytes.
+var doubles = sync.OnceValue(func() *[1 << 16]uint32 {
+	table, singles, standIns := new([1 << 16]uint32), singles(), standIns()
+	for pair := range table {
+		first, second := singles[pair&0xff], singles[byte(pair>>8)^standIns[pair]]
+		table[pair] = first + second&^0xff + second&0xff<<(first>>16&1*8)
+		if introducers.has(byte(pair >> 8)) {
+			table[pair] += leads << 16
+		}
 	}
-	return sum + uint(table[binary.LittleEndian.Uint16(block[blockSize:])]&suspectRole)
-}
+	return table
+})
+
+// worthDoubles is the length of text from which building that table pays.
+const worthDoubles = 16 << 10
+
+// packingRoom lets any byte serve as an index, with no check.
+const packingRoom = 256 + 1
 
 // copyPortably projects text[at:to] up to the first byte that may be escaped, and returns its offset.
 func (p *projection) copyPortably(text []byte, at, to int, stopAtEscapes bool) int {
 	for at < to {
-		if at > 0 && to-at >= blockSize {
-			at = p.packBlocks(text, at, to, stopAtEscapes)
+		if inBlocks := len(text) >= worthDoubles && to-at > blockSize; inBlocks && at > 0 {
+			at = p.copyBlocks(text, at, to)
 		}
 		end := min(to, at+blockSize)
 		if at = p.copyBytes(text, at, end, stopAtEscapes); at < end {
@@ -103,21 +80,97 @@ func (p *projection) copyPortably(text []byte, at, to int, stopAtEscapes bool) i
 	return at
 }
 
+// copyBlocks projects whole blocks of text[at:to] up to the first with a suspect byte, and returns where it stopped.
+// It looks at the byte before each block, and at the one after.
+func (p *projection) copyBlocks(text []byte, at, to int) int {
+	doubles, standIns := doubles(), standIns()
+	chars, n, marks := p.chars[:cap(p.chars)], len(p.chars), p.marks
+	// Backslashes come in company, so after one the quicker way is not tried for some blocks.
+	const calmAfter = 4
+	calm := calmAfter
+	for to = min(to, len(text)-1); at+blockSize <= to; at += blockSize {
+		block := (*[1 + blockSize + 1]byte)(text[at-1:])
+		room, count := (*[packingRoom]byte)(chars[n:]), uint32(leads)
+		if calm++; calm >= calmAfter && !introducers.has(block[0]) {
+			count = packAlone(room, block, doubles)
+		}
+		if count >= leads {
+			if count = pack(room, block, doubles, standIns); count >= leads {
+				count, calm = count%leads, 0
+			}
+		}
+		if count >= suspect || mayIntroduce(block[blockSize], block[blockSize+1]) {
+			break
+		}
+		marks = append(marks, mark{uint32(at - p.base), uint32(n), uncounted})
+		n += int(count)
+	}
+	p.chars, p.marks = chars[:n], marks
+	return at
+}
+
+// pack copies the kept bytes of a block, which comes with a byte on each side, and returns their count.
+func pack(chars *[packingRoom]byte, block *[1 + blockSize + 1]byte, doubles *[1 << 16]uint32, standIns *[1 << 16]uint8,
+) (count uint32) {
+	put := func(three []byte) {
+		standIn := standIns[binary.LittleEndian.Uint16(three)]
+		packed := doubles[binary.LittleEndian.Uint16(three[1:])^uint16(standIn)]
+		binary.LittleEndian.PutUint16(chars[uint8(count):], uint16(packed))
+		count += packed >> 16
+	}
+	for at := 0; at < blockSize; at += 16 {
+		half := (*[1 + 16]byte)(block[at:])
+		put(half[0:])
+		put(half[2:])
+		put(half[4:])
+		put(half[6:])
+		put(half[8:])
+		put(half[10:])
+		put(half[12:])
+		put(half[14:])
+	}
+	return count
+}
+
+// packAlone is pack for a block in which no pair leads into the next.
+func packAlone(chars *[packingRoom]byte, block *[1 + blockSize + 1]byte, doubles *[1 << 16]uint32) (count uint32) {
+	put := func(two []byte) {
+		packed := doubles[binary.LittleEndian.Uint16(two)]
+		binary.LittleEndian.PutUint16(chars[uint8(count):], uint16(packed))
+		count += packed >> 16
+	}
+	for at := 1; at < blockSize; at += 16 {
+		half := (*[16]byte)(block[at:])
+		put(half[0:])
+		put(half[2:])
+		put(half[4:])
+		put(half[6:])
+		put(half[8:])
+		put(half[10:])
+		put(half[12:])
+		put(half[14:])
+	}
+	return count
+}
+
 // copyBytes is copyPortably for a block or less, a byte at a time.
 func (p *projection) copyBytes(text []byte, from, to int, stopAtEscapes bool) (at int) {
-	table, before := roles(), uint16(0)
+	singles, standIns, before := singles(), standIns(), uint16(0)
 	if from > 0 {
 		before = uint16(text[from-1])
 	}
 	chars, n, kept := p.chars[:cap(p.chars)], len(p.chars), uint32(0)
 	for at = from; at < to; at++ {
 		c := text[at]
-		role := table[before|uint16(c)<<8]
-		if stopAtEscapes && (role >= suspectRole || introducers.has(c)) && mayBeEscaped(text, at) {
-			break
+		count := singles[c^standIns[before|uint16(c)<<8]] >> 16
+		if count == suspect || c == '%' || c == '&' {
+			if stopAtEscapes && mayBeEscaped(text, at) {
+				break
+			}
+			count = uint32(bitIf(isKept(text, at), 1))
 		}
 		chars[n] = c
-		n, kept, before = n+int(role&keptRole), kept|uint32(role&keptRole)<<(at-from), uint16(c)
+		n, kept, before = n+int(count), kept|count<<(at-from), uint16(c)
 	}
 	p.marks = append(p.marks, mark{uint32(from - p.base), uint32(len(p.chars)), kept})
 	p.chars = chars[:n]
@@ -145,33 +198,48 @@ func (s *gramSet) skipFolded(chars []byte, at, count, stride int) int {
 	words, keep, shift := s.words, s.keep, s.shift&31
 	for ; at < count; at += stride {
 		hash := foldedHash(binary.LittleEndian.Uint64(chars[at:at+8]), keep)
-		if word := words[hash>>shift]; word>>(hash&31)&(word>>(hash>>5&31))&(word>>(hash>>10&31))&1 != 0 {
+		if foldedBits(hash)&^words[hash>>shift] == 0 {
 			break
 		}
 	}
 	return at
 }
 
-// skipExact skips the grams of an exact set that are surely absent, eight bytes at a time.
+// skipExact skips the grams of an exact set whose first three bytes begin none, eight bytes at a time.
 func (s *gramSet) skipExact(chars []byte, at, count int) int {
-	words, shift := s.words, s.shift&31
-	present := func(gram uint32) bool {
-		hash := exactHash(gram)
-		word := words[hash>>shift]
-		return word&(1<<(hash&31)) != 0 && word&(1<<(hash>>3&31)) != 0
+	stems := s.stems
+	if stems == nil {
+		return s.skipExactWords(chars, at, count)
 	}
 	for ; at+8 < count; at += 8 {
 		ten := (*[10]byte)(chars[at : at+10])
 		switch {
-		case present(binary.LittleEndian.Uint32(ten[0:])):
+		case stems[stemHash(ten[0:])]:
 			return at
-		case present(binary.LittleEndian.Uint32(ten[2:])):
+		case stems[stemHash(ten[2:])]:
 			return at + 2
-		case present(binary.LittleEndian.Uint32(ten[4:])):
+		case stems[stemHash(ten[4:])]:
 			return at + 4
-		case present(binary.LittleEndian.Uint32(ten[6:])):
+		case stems[stemHash(ten[6:])]:
 			return at + 6
 		}
+	}
+	return at
+}
+
+func stemHash(gram []byte) uint16 {
+	return uint16(binary.LittleEndian.Uint32(gram) * (lowMultiplier << 8 & math.MaxUint32) >> 16)
+}
+
+// skipExactWords is skipExact for a set with so many stems that the words themselves must be asked.
+func (s *gramSet) skipExactWords(chars []byte, at, count int) int {
+	words, shift := s.words, s.shift&31
+	present := func(gram []byte) bool {
+		hash := exactHash(binary.LittleEndian.Uint32(gram))
+		return exactBits(hash)&^words[hash>>shift] == 0
+	}
+	for at < count && !present(chars[at:at+4]) {
+		at += shortStride
 	}
 	return at
 }

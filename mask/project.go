@@ -46,7 +46,7 @@ func (p *projection) project(text []byte, from, to, depth int) int {
 	p.text, p.base, p.marks, p.cursor = text, from, p.marks[:0], 0
 	p.escapes, p.layered, p.coloured = p.escapes[:0], p.layered[:0], false
 	// No escape is shorter than what it stands for, and a block is written whole.
-	p.chars = slices.Grow(p.chars[:0], to-from+maxEscape+2*blockSize+gramPadding)
+	p.chars = slices.Grow(p.chars[:0], to-from+maxEscape+packingRoom)
 	at := from
 	for at < to {
 		if at = p.copyPlain(text, at, to, depth > 0); at < to {

@@ -131,41 +131,6 @@ func TestReadFromAgreesWithFind(t *testing.T) {
 	}
 }
 
-func TestVectorsAgreeWithPortableCode(t *testing.T) {
-	alphabet := []byte("ab1nrtux \t\r\n\"'$\\\\:+%&\x1b[;/\x00\x8a\xff")
-	for seed := range uint64(*rounds) {
-		rng := seeded(seed)
-		text := []byte(fillIn(rng, random(rng.IntN(400))))
-		for range rng.IntN(len(text)/(1+rng.IntN(20)) + 1) {
-			text[rng.IntN(len(text))] = pick(rng, append(alphabet, byte(rng.IntN(256))))
-		}
-		from := rng.IntN(len(text) + 1)
-		to, stop := from+rng.IntN(len(text)-from+1), rng.IntN(2) == 0
-		var fast, slow projection
-		fast.project(text, from, from, 0)
-		slow.project(text, from, from, 0)
-		fast.chars = slices.Grow(fast.chars, len(text)+2*blockSize+gramPadding)
-		slow.chars = slices.Grow(slow.chars, len(text)+2*blockSize+gramPadding)
-		if got, want := fast.copyPlain(text, from, to, stop), slow.copyPortably(text, from, to, stop); got != want || !bytes.Equal(fast.chars, slow.chars) {
-			t.Fatalf("seed %d: %q\nstopped at %d with %q\nwant %d with %q", seed, text[from:to], got, fast.chars, want, slow.chars)
-		}
-		for i := range slow.chars {
-			if fast.endOf(i) != slow.endOf(i) || text[slow.endOf(i)-1] != slow.chars[i] {
-				t.Fatalf("seed %d: character %d ends at %d, want %d", seed, i, fast.endOf(i), slow.endOf(i))
-			}
-		}
-
-		gram, stride := 1+rng.IntN(8), 1+rng.IntN(12)
-		set, count := newGramSet(gram, 1<<rng.IntN(16)), len(slow.chars)-gram+1
-		for at := 0; at < count; at += 1 + rng.IntN(5) {
-			set.add(set.hash(slow.chars, at))
-		}
-		if got, want := set.sample(nil, slow.chars, count, stride), set.samplePortably(nil, slow.chars, 0, count, stride); !slices.Equal(got, want) {
-			t.Fatalf("seed %d: sampled %v, want %v", seed, got, want)
-		}
-	}
-}
-
 // A match is found wherever it lies against the search's chunks, in dense text and in sparse.
 func TestChunkBoundaries(t *testing.T) {
 	value := fillIn(seeded(1), random(40))

@@ -31,9 +31,9 @@ type search struct {
 	aligner      aligner
 	rows         []alignment
 	dump         dumpReader
-	// inDumps are the hits in dumps so far, and afterOffsets those of them in rows with an offset.
-	inDumps      []hit
-	afterOffsets []Match
+	// inDumps are the hits in dumps so far, and labelled the extents of those in rows with an offset.
+	inDumps  []hit
+	labelled []Match
 	// inDump says that the text is what a dump was decoded to.
 	inDump bool
 	// recent saves a long match from being verified again at each of its anchors.
@@ -62,7 +62,7 @@ func (s *search) release() {
 // begin forgets what was found in the last text.
 func (s *search) begin(text []byte) {
 	s.text, s.hits, s.groups, s.open = text, s.hits[:0], s.groups[:0], len(text)
-	s.inDumps, s.afterOffsets = s.inDumps[:0], s.afterOffsets[:0]
+	s.inDumps, s.labelled = s.inDumps[:0], s.labelled[:0]
 	s.round++
 	s.aligner.begin(text)
 }
@@ -96,8 +96,10 @@ func (s *search) run(text []byte, from int) {
 // findUnder reads stretches with escapes again through fewer layers:
 // what looks like an escape may be a value's own bytes, as after "100%".
 func (s *search) findUnder(stretches []span, depth, from int) {
+	// Under one layer, each character may take several bytes.
+	margin := escapeMargin << (2 * depth)
 	for _, e := range stretches {
-		s.raw.project(s.text, max(from, e.start-escapeMargin), min(len(s.text), e.end+escapeMargin), depth)
+		s.raw.project(s.text, max(from, e.start-margin), min(len(s.text), e.end+margin), depth)
 		s.findIn(&s.raw)
 	}
 }

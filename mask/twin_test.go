@@ -135,8 +135,8 @@ func scene(seed uint64, laidOut bool) (*Matcher, string) {
 
 // hardScenes are the seeds at which the matcher and its twin have disagreed.
 var hardScenes = []uint64{
-	117, 241, 567, 603, 690, 956, 1037, 1224, 1228, 1495, 1527, 1644, 1658, 2384, 2978, 3309, 4210, 4281,
-	4553, 4631, 4809, 4878, 5327, 5685, 5748, 6105, 6275, 6316, 9384, 9678, 10896,
+	117, 152, 241, 567, 603, 690, 956, 1037, 1224, 1228, 1495, 1527, 1644, 1658, 2384, 2978, 3309, 4097, 4210, 4241, 4281,
+	4553, 4631, 4809, 4878, 5327, 5685, 5748, 6105, 6275, 6316, 7493, 9384, 9678, 10896,
 }
 
 // twinShare is how many times fewer seeds the twin is tried with.

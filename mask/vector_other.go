@@ -2,6 +2,8 @@
 
 package mask
 
+const hasVectors = false
+
 func (p *projection) copyPlain(text []byte, at, to int, stopAtEscapes bool) int {
 	return p.copyPortably(text, at, to, stopAtEscapes)
 }

@@ -1,0 +1,83 @@
+package mask
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// awkwardText returns letters and digits, with more or fewer of the bytes that a projection treats apart.
+func awkwardText(rng *rand.Rand) []byte {
+	awkward := []byte("ab1nrtux \t\r\n\"'$\\\\:+%&\x1b[;/\x00\x8a\xff")
+	text := []byte(fillIn(rng, random(rng.IntN(400))))
+	for range rng.IntN(len(text)/(1+rng.IntN(20)) + 1) {
+		text[rng.IntN(len(text))] = pick(rng, append(awkward, byte(rng.IntN(256))))
+	}
+	return text
+}
+
+// The vector code and the portable code are each held to a loop that takes one byte at a time.
+func TestProjectionsAgreeWithAPlainLoop(t *testing.T) {
+	long := make([]byte, 1<<17) // the portable code has another way for a long text
+	for seed := range seeds(*rounds, nil) {
+		rng := seeded(seed)
+		text := awkwardText(rng)
+		from := rng.IntN(len(text) + 1)
+		to, stop := from+rng.IntN(len(text)-from+1), rng.IntN(2) == 0
+		if rng.IntN(2) == 0 {
+			copy(long, text)
+			text = long
+		}
+		var want []byte
+		var ends []int
+		end := from
+		for ; end < to && (!stop || !mayBeEscaped(text, end)); end++ {
+			if isKept(text, end) {
+				want, ends = append(want, text[end]), append(ends, end+1)
+			}
+		}
+		for _, copier := range []func(*projection, []byte, int, int, bool) int{
+			(*projection).copyPlain, (*projection).copyPortably,
+		} {
+			p := projection{text: text, base: from, chars: make([]byte, 0, to+packingRoom)}
+			if got := copier(&p, text, from, to, stop); got != end || !bytes.Equal(p.chars, want) {
+				t.Fatalf("seed %d: %q\nstopped at %d with %q\nwant %d with %q", seed, text[from:to], got, p.chars, end, want)
+			}
+			for i := range want {
+				if p.endOf(i) != ends[i] {
+					t.Fatalf("seed %d: character %d ends at %d, want %d", seed, i, p.endOf(i), ends[i])
+				}
+			}
+		}
+	}
+}
+
+func TestSamplingAgreesWithAPlainLoop(t *testing.T) {
+	for seed := range seeds(*rounds, nil) {
+		rng := seeded(seed)
+		chars := slices.Grow(awkwardText(rng), gramPadding)
+		set, stride := newGramSet(1+rng.IntN(8), 1<<rng.IntN(16)), 1+rng.IntN(12)
+		if rng.IntN(2) == 0 {
+			set, stride = newExactSet(1<<rng.IntN(16), 0), shortStride
+		}
+		count := len(chars) - set.length + 1
+		for at := 0; at < count; at += 1 + rng.IntN(5) {
+			set.addAll(chars[at : at+set.length])
+		}
+		var want []uint32
+		for at := 0; at < count; at += stride {
+			if set.hasAt(chars, at) {
+				want = append(want, uint32(at))
+			}
+		}
+		fast, portable := set.sample(nil, chars, count, stride), set.samplePortably(nil, chars, 0, count, stride)
+		// The table of stems rules out some of the set's false positives.
+		ruledOut := func(at uint32) bool { return set.stems != nil && !set.stems[stemHash(chars[at:at+4])] }
+		want = slices.DeleteFunc(want, ruledOut)
+		fast, portable = slices.DeleteFunc(fast, ruledOut), slices.DeleteFunc(portable, ruledOut)
+		if !slices.Equal(fast, want) || !slices.Equal(portable, want) {
+			t.Fatalf("seed %d: sampled %v, and portably %v; want %v", seed, fast, portable, want)
+		}
+	}
+}
