@@ -152,6 +152,16 @@ func TestRemovalIsAllOrNothing(t *testing.T) {
 	}
 }
 
+func TestRemovalInASparseCheckout(t *testing.T) {
+	t.Parallel()
+	u, _, _ := newMonorepo(t)
+	u.git("sparse-checkout", "set", "docs")
+	r := u.run("", "sec", "recipients", "rm", "--yes", "contractor")
+	if r.status == 0 || !strings.Contains(r.stderr, "apps/api/"+storeFile) || u.git("status", "--short") != "" {
+		t.Errorf("got %+v", r)
+	}
+}
+
 func TestEveryEnvironmentMergesAndSettles(t *testing.T) {
 	t.Parallel()
 	owner, _, stores := newMonorepo(t)
