@@ -95,7 +95,8 @@ func privateInDER(der []byte) [][]byte {
 	}
 	switch {
 	case key.PeekASN1Tag(asn1.INTEGER): // RSA: the modulus and the public exponent come first
-		if key.SkipASN1(asn1.INTEGER) && key.SkipASN1(asn1.INTEGER) && !key.Empty() {
+		hasModulus := key.SkipASN1(asn1.INTEGER)
+		if hasModulus && key.SkipASN1(asn1.INTEGER) && !key.Empty() {
 			return [][]byte{key}
 		}
 	case key.SkipOptionalASN1(asn1.SEQUENCE) && key.ReadASN1(&octets, asn1.OCTET_STRING):

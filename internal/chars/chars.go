@@ -58,6 +58,7 @@ var classes = [256]Set{
 	' ': Blank, '\t': Blank,
 }
 
+// Has reports whether c is in a.
 func (a Set) Has(c byte) bool { return classes[c]&a != 0 }
 
 // Span returns how many of text's first bytes are in a.

@@ -41,7 +41,10 @@ func literalAnchors() []anchor {
 	add(true, (*scan).shortStem, "pat", "_sk")
 	add(false, (*scan).shortStem, "Sk")
 	add(false, func(s *scan, at int) { azureClientSecret.match(s, at+1) }, "7Q~", "8Q~", "9Q~")
-	add(false, (*scan).slashedName, "p/w")
+	add(true, (*scan).notedPassword, "pass", "pw")
+	for _, text := range [...]string{"p/w", "비밀번호", "비번", "패스워드", "암호"} {
+		add(false, label(text), text)
+	}
 	add(false, (*scan).urlPassword, "://", `:\/`)
 	add(false, (*scan).dsnPassword, "@tcp")
 	add(false, (*scan).pgpassLine, ":543", ":643", ":*:")
@@ -95,7 +98,7 @@ var (
 		{"_sk", "p/w", "pat", "psk", "psw", "toke", "totp"},
 		{" -P ", " -U", " -p", " -u", "7Q~", "8Q~", "9Q~", "JQQJ", "auth", "jwt"},
 		{"\"d\"", "\"d\\", "\"k\"", "\"k\\", "\"p\"", "\"p\\", "BUND", "api", "bear", "bund", "key", "kty"},
-		{"001b", "MNEM", "NRAL", "cook", "cred", "hin:"},
+		{"001b", "MNEM", "NRAL", "cook", "cred", "hin:", "비", "패", "암"},
 		{" -K ", " -N ", " -a ", " -k ", " -w ", " BY ", " by ", ".atl", "_mmk", "phra", "webh"},
 		{"\x1b[", "Sk", "pw"},
 	}

@@ -190,12 +190,3 @@ func (s *scan) skipStringPrefix(i int) int {
 	}
 	return i
 }
-
-// slashedName is the rule for p/w, which people write for a password.
-func (s *scan) slashedName(at int) {
-	if i, how := s.separator(at + len("p/w")); s.startsWord(at) && (how == tight || how == loose) {
-		if v := s.value(i); isPasswordLike(s.sampleOf(v.extent)) {
-			s.judge(v, chosen)
-		}
-	}
-}

@@ -115,6 +115,7 @@ var (
 	}
 
 	leftAlone = []string{
+		"the password resets in 5m", "password Argon2id hashing", "checkPassword(x509v3Cert)", "pw->uid2gidMap",
 		`"auth": "dXNlcm5hbWU6cGFzc3dvcmQ="`, "password: c3VwZXItc2VjcmV0LXBhc3N3b3Jk", "http://jane:p%40ssword@host",
 		"private_key: ed25519.Ed25519PrivateKey\n", "--- PASS: TestX509v3Kq7 (0.00s)",
 		"sk-ecdsa-sha2-nistp256-cert-v01",

@@ -1,6 +1,10 @@
 package shape
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/sec/sec/internal/secret"
+)
 
 // A passwordFlag is an option that takes a password in some programs, and a port or a path in others.
 type passwordFlag struct {
@@ -12,7 +16,8 @@ var passwordFlags = [...]passwordFlag{
 	{" -p ", []string{"sshpass", " login", "mongo", "cqlsh", "cypher-shell", "xfreerdp", "rdesktop"}},
 	{" -p", []string{"mysql", "mariadb", "sshpass", "7z ", "7za ", "7zz ", "7z.exe ", "rar ", "rar.exe "}},
 	{" -pw ", []string{"plink", "pscp", "psftp", "putty"}},
-	{" -P ", []string{"zip ", "sqlcmd", "bcp ", "isql", "osql", "tsql", "mosquitto_", "ipmitool", "ssh-keygen"}},
+	{" -P ", []string{"zip ", "sqlcmd", "bcp ", "isql", "osql", "tsql", "ipmitool", "ssh-keygen"}},
+	{" -P ", []string{"mosquitto_"}}, //nolint:misspell // the MQTT broker
 	{" -a ", []string{"redis-cli", "redis-benchmark", "valkey-cli", "keydb-cli"}},
 	{" -w ", []string{"ldap", "-password "}}, // the second is macOS's security
 	{" -k ", []string{"openssl"}},
@@ -39,7 +44,7 @@ func (s *scan) userFlag(at int) {
 			return
 		}
 	}
-	v, sign := s.value(i), byte(':')
+	v, sign := s.value(s.skipBlanks(i)), byte(':')
 	if s.follows(at, "smb", "rpcclient", "winexe", "samba-tool", "net ads") {
 		sign = '%'
 	}
@@ -47,11 +52,17 @@ func (s *scan) userFlag(at int) {
 	if sign == '%' || s.follows(at, "curl") {
 		needs = chosen
 	}
+	if v.quoted && s.at(v.end-1) == ':' && v.end > v.start {
+		v.end--
+	}
 	if cut := bytes.IndexByte(s.of(v.extent), sign); cut >= 0 && cut < maxName && !v.spaced {
 		v.start += cut + 1
 		s.judge(v, needs)
 	} else if s.at(v.end) == ':' && needs == chosen {
-		s.judge(v, lengthy) // a key in place of the user
+		if needs = lengthy; secret.Scrambled(s.sampleOf(v.extent)) {
+			needs = chosen
+		}
+		s.judge(v, needs) // a key in place of the user
 	}
 }
 

@@ -80,6 +80,11 @@ func FuzzDetect(f *testing.F) {
 			f.Add([]byte(text), g.Uint64())
 		}
 	}
+	for _, r := range contextRows(f) {
+		if text := g.fillIn(r).Text; len(text) < 200 {
+			f.Add([]byte(text), g.Uint64())
+		}
+	}
 	f.Fuzz(func(t *testing.T, text []byte, seed uint64) {
 		checkInvariants(t, []*Detector{plain, configured}[seed%2], text, seed)
 		// Pauses may change the results, but not break the contract.

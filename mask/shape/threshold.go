@@ -126,6 +126,7 @@ func (s *scan) thresholdForNeighbour(p pair) threshold {
 	name, text := s.of(p.name), s.of(p.extent)
 	isFlag := p.how == spaced && s.isFlag(p.name)
 	isVariable := isCapitals(name) && len(name) > len("SECRET") // and no shouted word
+	isNoCode := p.quoted || secret.Scrambled(text)
 	isLogin := p.how == spaced && s.followsLogin(p.name.start)
 	announces := isVariable || s.has(p.name.end, " is ") || s.at(p.name.end) == ':'
 	isTold := announces && chars.ContainsFold(name, "pass")
@@ -134,7 +135,7 @@ func (s *scan) thresholdForNeighbour(p pair) threshold {
 		return chosen
 	case isTold && isMadeUp(text) && !echoesName(text):
 		return chosen
-	case containsAnyFold(name, "pass", "pw") && secret.Scrambled(text) && isPasswordLike(text):
+	case containsAnyFold(name, "pass", "pw") && isNoCode && isPasswordLike(text):
 		return chosen
 	case !isFlag && !isVariable:
 		return lengthy

@@ -28,7 +28,7 @@ func (s *scan) lineAt(i int) line {
 	return line{start, start - i}
 }
 
-// nextLine returns the line after the one that i is in. It fails at the end of the text, or of a JSON string round it.
+// nextLine returns the line after the one that i is in.
 func (s *scan) nextLine(i int) (next line, ok bool) {
 	for limit := i + maxLine; i < limit; {
 		i = s.skip(i, anyBase64|dot|blank, limit-i)
@@ -78,6 +78,9 @@ func (s *scan) continueBlock(f *finding) {
 	indent := s.lineOf(f.start).indent
 	lines := []keyLine{{extent: f.extent}}
 	for end := f.end; end-f.start < maxValue; {
+		if r := s.char(s.skipBlanks(end)).r; r != '\n' && r != '\r' {
+			break // a comment, or the end of a string round the block
+		}
 		next, ok := s.nextLine(end)
 		if !ok || next.indent < max(indent, 1) {
 			break
