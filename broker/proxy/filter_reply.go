@@ -147,7 +147,8 @@ func (t *turn) next() (out []byte, err error) {
 	if e.dialect = dialectOf(e.data); e.dialect != nil {
 		e.sites = e.dialect.read(t, e.data)
 	}
-	if hasPaused := t.prose.Len() == said && e.data.Get("type").Str != "ping"; said > 0 && hasPaused || ended {
+	hasPaused := said > 0 && t.prose.Len() == said && e.dialect != nil
+	if hasPaused || ended {
 		t.counsel.Wrote(t.prose.String())
 		t.prose.Reset()
 	}

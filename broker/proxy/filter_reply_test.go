@@ -46,7 +46,8 @@ func plain(reply, call string) func(...string) string {
 	return func(arguments ...string) string {
 		var calls []string
 		for i, text := range arguments {
-			calls = append(calls, strings.NewReplacer("#", fmt.Sprint(i+1), "WHOLE", quoted(text), "OBJECT", text).Replace(call))
+			fill := strings.NewReplacer("#", fmt.Sprint(i+1), "WHOLE", quoted(text), "OBJECT", text)
+			calls = append(calls, fill.Replace(call))
 		}
 		return strings.Replace(reply, "CALLS", strings.Join(calls, ","), 1)
 	}
@@ -63,17 +64,21 @@ var replyForms = map[string]replyForm{
 		`{"type":"tool_use","name":"tool#","input":OBJECT}`), `"stop_reason":"tool_use"`},
 	"messages, streamed": {streamed(`{"type":"content_block_delta","index":0,"delta":{"text":"hello"}}`,
 		`{"type":"content_block_start","index":#,"content_block":{"type":"tool_use","name":"tool#","input":{}}}`,
-		`{"type":"content_block_delta","index":#,"delta":{"partial_json":PIECE}}`, `{"type":"content_block_stop","index":#}`,
+		`{"type":"content_block_delta","index":#,"delta":{"partial_json":PIECE}}`,
+		`{"type":"content_block_stop","index":#}`,
 		`{"type":"message_delta","delta":{"stop_reason":"tool_use"}}`), `"stop_reason":"tool_use"`},
-	"completions": {plain(`{"choices":[{"message":{"content":"hello","tool_calls":[CALLS]},"finish_reason":"tool_calls"}]}`,
+	"completions": {plain(
+		`{"choices":[{"message":{"content":"hello","tool_calls":[CALLS]},"finish_reason":"tool_calls"}]}`,
 		`{"id":"c#","function":{"name":"tool#","arguments":WHOLE}}`), `"finish_reason":"tool_calls"`},
 	"completions, streamed": {streamed(`{"choices":[{"index":0,"delta":{"content":"hello"}}]}`,
 		`{"choices":[{"index":0,"delta":{"tool_calls":[{"index":#,"id":"c#","function":{"name":"tool#"}}]}}]}`,
-		`{"choices":[{"index":0,"delta":{"tool_calls":[{"index":#,"function":{"arguments":PIECE}}]}}]}`, `{"choices":[]}`,
+		`{"choices":[{"index":0,"delta":{"tool_calls":[{"index":#,"function":{"arguments":PIECE}}]}}]}`,
+		`{"choices":[]}`,
 		`{"choices":[{"index":0,"delta":{},"finish_reason":"tool_calls"}]}`, `[DONE]`), `"finish_reason":"tool_calls"`},
 	"completions, with no index": {streamed(`{"choices":[{"delta":{"content":"hello"}}]}`,
 		`{"choices":[{"delta":{"tool_calls":[{"id":"c#","function":{"name":"tool#"}}]}}]}`,
-		`{"choices":[{"delta":{"tool_calls":[{"function":{"arguments":PIECE}}]}}]}`, `{"choices":[]}`, `[DONE]`), "tool_calls"},
+		`{"choices":[{"delta":{"tool_calls":[{"function":{"arguments":PIECE}}]}}]}`,
+		`{"choices":[]}`, `[DONE]`), "tool_calls"},
 	"responses": {plain(`{"output":[{"content":[{"text":"hello"}]},CALLS]}`, responsesItem), "function_call"},
 	"responses, streamed": {streamed(`{"type":"response.output_text.delta","output_index":0,"delta":"hello"}`,
 		`{"type":"response.output_item.added","output_index":#,"item":{"type":"function_call","name":"tool#"}}`,
@@ -108,7 +113,8 @@ func TestFilterKeepsBackACallThatHoldsAMarker(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newFilterRig(t)
 			for _, arguments := range []string{
-				`{"text":"a «API_TOKEN» b"}`, `{"a":["\u00abAPI\u005fTOKEN\u00BB"]}`, `{"js":"f('\\xabAPI_TOKEN\\u{bb}')"}`,
+				`{"text":"a «API_TOKEN» b"}`, `{"a":["\u00abAPI\u005fTOKEN\u00BB"]}`,
+				`{"js":"f('\\xabAPI_TOKEN\\u{bb}')"}`,
 			} {
 				got := r.answered(form.write(arguments))
 				isSaid := strings.Contains(got, "hello") && strings.Contains(got, "because it holds "+testMarker)
@@ -166,7 +172,8 @@ func TestFilterStreamsTextAsItComes(t *testing.T) {
 		w.(http.Flusher).Flush()
 		<-read
 	}
-	line, err := bufio.NewReader(r.open(r.url, `["`+testValue+`"]`).Body).ReadString('\n') //nolint:bodyclose // at the end
+	reply := r.open(r.url, `["`+testValue+`"]`) //nolint:bodyclose // as the test ends
+	line, err := bufio.NewReader(reply.Body).ReadString('\n')
 	if err != nil || line+"\n" != first {
 		t.Errorf("%q, %v", line, err)
 	}

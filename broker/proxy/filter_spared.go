@@ -23,7 +23,8 @@ const (
 		messages.*.content.*.citations.*.encrypted_index mcp_servers.*.authorization_token
 
 		messages.*.tool_call_id messages.*.tool_calls.*.id messages.*.tool_calls.*.extra_content
-		messages.*.reasoning_opaque messages.*.reasoning_details.*.data messages.*.thinking_blocks.*.data
+		messages.*.reasoning_opaque messages.*.reasoning_text
+		messages.*.reasoning_details.*.data messages.*.thinking_blocks.*.data
 
 		input.*.id input.*.call_id input.*.encrypted_content previous_response_id prompt_cache_key
 		tools.*.authorization tools.*.headers
@@ -96,7 +97,8 @@ type sparer struct {
 
 // value reads the next value, which is at p, or off the tree if that is nil. It reports whether that is a signature.
 func (s *sparer) value(p *place) (signs bool, err error) {
-	if kind := s.PeekKind(); p != nil && p.below != nil && (kind == '{' || kind == '[') {
+	isContainer := s.PeekKind() == '{' || s.PeekKind() == '['
+	if isContainer && p != nil && p.below != nil {
 		return false, s.container(p)
 	}
 	value, err := s.ReadValue()

@@ -10,6 +10,7 @@ type ModelAPI struct {
 	Endpoints []Endpoint
 	Providers Providers
 	Registry  Registry
+	Login     ImpliedLogin
 	// Obstacles send requests where no filter can stand.
 	Obstacles []Obstacle
 
@@ -68,6 +69,13 @@ type Providers struct {
 // A Registry is a JSON file of further providers, which Variable moves.
 // The client is given a copy, with another URL at URLKey in each element of the list at Key.
 type Registry struct{ File, Variable, Key, URLKey string }
+
+// An ImpliedLogin is one that the client infers from its KeyVariable, but only while no base URL is set.
+// So Variable is given the Value that chooses it, unless one of Others, variables and settings, makes a choice.
+type ImpliedLogin struct {
+	KeyVariable, Variable, Value string
+	Others                       []string
+}
 
 // An Obstacle is there if the variable or the setting is switched on or has the Value, or if an option is given.
 type Obstacle struct {

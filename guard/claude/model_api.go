@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"os"
 	"path/filepath"
 	"runtime"
 
@@ -21,7 +22,9 @@ func modelAPI() agent.ModelAPI {
 		return agent.Obstacle{Variable: variable, Setting: "env." + variable, Why: why}
 	}
 	direct := endpoint("ANTHROPIC_BASE_URL", "https://api.anthropic.com")
-	direct.AsUsual = map[string]string{"ENABLE_TOOL_SEARCH": "true"}
+	if os.Getenv("CLAUDE_CODE_USE_VERTEX")+os.Getenv("CLAUDE_CODE_USE_FOUNDRY") == "" {
+		direct.AsUsual = map[string]string{"ENABLE_TOOL_SEARCH": "true"}
+	}
 	vertex := endpoint("ANTHROPIC_VERTEX_BASE_URL", "https://aiplatform.googleapis.com/v1")
 	vertex.Cases = agent.VertexCases("/v1")
 	return agent.ModelAPI{

@@ -19,7 +19,7 @@ func modelAPI() agent.ModelAPI {
 			Key: "model_providers", URLKeys: []string{"base_url"}, Usual: map[string]agent.Endpoint{"": openAI},
 		},
 		Obstacles: []agent.Obstacle{
-			{Setting: "model_provider", Value: "amazon-bedrock", Why: "requests are signed, and masking would break that"},
+			{Setting: "model_provider", Value: "amazon-bedrock", Why: "masking would break the signatures"},
 			{Options: []string{"--remote"}, Why: "another process talks to the model"},
 		},
 		// The client takes no provider from a project's settings.

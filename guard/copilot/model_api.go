@@ -16,9 +16,11 @@ func modelAPI() agent.ModelAPI {
 		usual = "https://copilot-api." + host
 	}
 	return agent.ModelAPI{
-		Packages:  []string{"copilot-linux-x64", "copilot-linux-arm64", "copilot-darwin-x64", "copilot-darwin-arm64"},
-		Resumes:   []string{"--continue", "-r", "--resume"},
-		Endpoints: []agent.Endpoint{{Variable: "COPILOT_PROVIDER_BASE_URL"}, {Variable: "COPILOT_API_URL", Usual: usual}},
+		Packages: []string{"copilot-linux-x64", "copilot-linux-arm64", "copilot-darwin-x64", "copilot-darwin-arm64"},
+		Resumes:  []string{"--continue", "-r", "--resume"},
+		Endpoints: []agent.Endpoint{
+			{Variable: "COPILOT_PROVIDER_BASE_URL"}, {Variable: "COPILOT_API_URL", Usual: usual},
+		},
 		Registry: agent.Registry{
 			File: filepath.Join(configDir(), "providers.json"), Variable: "COPILOT_PROVIDERS_CONFIG",
 			Key: "providers", URLKey: "baseUrl",

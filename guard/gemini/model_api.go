@@ -1,6 +1,8 @@
 package gemini
 
 import (
+	"cmp"
+	"os"
 	"path/filepath"
 	"runtime"
 
@@ -8,14 +10,29 @@ import (
 )
 
 func modelAPI() agent.ModelAPI {
+	system := "/etc/gemini-cli/settings.json"
+	if runtime.GOOS == "darwin" {
+		system = "/Library/Application Support/GeminiCli/settings.json"
+	}
 	api := agent.ModelAPI{
 		Packages: []string{"gemini-cli"},
 		Resumes:  []string{"-r", "--resume"},
 		Endpoints: []agent.Endpoint{
 			{Variable: "GOOGLE_GEMINI_BASE_URL", Usual: "https://generativelanguage.googleapis.com"},
 			{Variable: "CODE_ASSIST_ENDPOINT", Usual: "https://cloudcode-pa.googleapis.com"},
-			{Variable: "GOOGLE_VERTEX_BASE_URL", Usual: "https://aiplatform.googleapis.com", Cases: agent.VertexCases("")},
+			{
+				Variable: "GOOGLE_VERTEX_BASE_URL", Usual: "https://aiplatform.googleapis.com",
+				Cases: agent.VertexCases(""),
+			},
 		},
+		Login: agent.ImpliedLogin{
+			KeyVariable: "GEMINI_API_KEY", Variable: "GEMINI_CLI_AUTH_OVERRIDE", Value: "gemini-api-key",
+			Others: []string{
+				"security.auth.selectedType", "security.auth.useExternal",
+				"GOOGLE_GENAI_USE_GCA", "GOOGLE_GENAI_USE_VERTEXAI", "GEMINI_CLI_AUTH_OVERRIDE",
+			},
+		},
+		FixedFiles:   []string{cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), system)},
 		Files:        []string{filepath.Join(configDir(), "settings.json")},
 		ProjectFiles: []string{".gemini/settings.json"},
 		EnvFiles:     []string{".gemini/.env", ".env"},

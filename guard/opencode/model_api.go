@@ -32,7 +32,8 @@ func modelAPI() agent.ModelAPI {
 					Variable: "GOOGLE_GENERATIVE_AI_API_KEY", Usual: "https://generativelanguage.googleapis.com/v1beta",
 				},
 				"github-copilot": {
-					Variable: "GITHUB_TOKEN", Usual: copilot, Cases: []agent.Case{{Path: `^/messages`, URL: copilot + "/v1"}},
+					Variable: "GITHUB_TOKEN", Usual: copilot,
+					Cases: []agent.Case{{Path: `^/messages`, URL: copilot + "/v1"}},
 				},
 			},
 		},

@@ -173,6 +173,7 @@ func (w *Wire) Secrets() (proxy.Secrets, error) {
 		talks = append(talks, conversationOf(session, w.Dirs[0], true))
 	}
 	s := &wireSecrets{scope: w.scope(), seed: w.seed}
+	s.scope.Began = talks[len(talks)-1].began
 	s.scope.Public = func(findings []shape.Finding) map[string]bool {
 		public := map[string]bool{}
 		for _, talk := range talks {

@@ -48,6 +48,10 @@ type layer struct {
 
 // readJSON takes a missing file for an empty one. Its errors quote nothing of the file.
 func readJSON(path string) (gjson.Result, error) {
+	// A client's state may hold what JavaScript allows and Settings do not, such as half a surrogate pair.
+	if text, err := files.Read(path, maxFile); err == nil && gjson.ValidBytes(text) {
+		return gjson.ParseBytes(text), nil
+	}
 	s, err := agent.ReadCommentedSettings(path)
 	if err != nil {
 		return gjson.Result{}, err

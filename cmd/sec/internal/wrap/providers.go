@@ -73,7 +73,8 @@ func (c *config) providersInUse(catalogued map[string]gjson.Result, logins gjson
 		}
 	}
 	for name, entry := range catalogued {
-		if slices.ContainsFunc(entry.Get("env").Array(), func(key gjson.Result) bool { return os.Getenv(key.Str) != "" }) {
+		isSet := func(key gjson.Result) bool { return os.Getenv(key.Str) != "" }
+		if slices.ContainsFunc(entry.Get("env").Array(), isSet) {
 			names = append(names, name)
 		}
 	}
@@ -119,7 +120,8 @@ func (r *redirection) redirectRegistry(private string) error {
 		if err != nil {
 			return fmt.Errorf("a %s in %s %w", registry.URLKey, path, err)
 		}
-		if text, err = sjson.Set(text, registry.Key+"."+gjson.Escape(key.String())+"."+registry.URLKey, local); err != nil {
+		place := registry.Key + "." + gjson.Escape(key.String()) + "." + registry.URLKey
+		if text, err = sjson.Set(text, place, local); err != nil {
 			return fmt.Errorf("cannot override a %s in %s", registry.URLKey, path)
 		}
 	}

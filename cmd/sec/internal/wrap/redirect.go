@@ -81,6 +81,7 @@ func Redirect(client Client, dir, private string, routes proxy.Routes) (Launch, 
 	if err := r.redirectRegistry(private); err != nil {
 		return Launch{}, err
 	}
+	r.keepLogin()
 	r.bypassProxy()
 	err = r.override(private)
 	return r.Launch, err
@@ -114,6 +115,17 @@ func (r *redirection) redirect(e agent.Endpoint) error {
 		r.settings[e.Setting] = local
 	}
 	return nil
+}
+
+func (r *redirection) keepLogin() {
+	login := r.API.Login
+	chooses := func(name string) bool {
+		found := r.find(name, name)
+		return len(found) > 0 && isOn(found[0].value)
+	}
+	if len(r.find(login.KeyVariable, "")) > 0 && !slices.ContainsFunc(login.Others, chooses) {
+		r.Variables[login.Variable] = login.Value
+	}
 }
 
 // bypassProxy keeps the client from handing its unmasked requests to a proxy, and has the filter use that instead.
