@@ -79,6 +79,7 @@ func DecodeMask(encoded []byte) (*mask.Matcher, error) {
 	}
 	if len(t.CatchIn) > 0 {
 		// A server that was left running may print a token at any time.
+		m.Shapes.endsWithStream = true
 		m.Shapes.save = func(caught ...Catch) {
 			if k, err := Load(Scope{Dirs: t.CatchIn, TempDirs: t.TempDirs}); err == nil {
 				k.Remember(caught...)

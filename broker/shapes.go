@@ -32,6 +32,8 @@ type Shapes struct {
 	save func(...Catch)
 	// dirs and tempDirs are those of the Scope that they are saved for.
 	dirs, tempDirs []string
+	// endsWithStream says that the process will not call Flush.
+	endsWithStream bool
 
 	saving  sync.Mutex // held through a save, so that Flush waits for one that is under way
 	mu      sync.Mutex // guards what follows
@@ -65,6 +67,9 @@ func ShapeOptions(from settings.Shapes) shape.Options {
 func (s *Shapes) Detect(found []mask.Match, window []byte, from int, flow mask.Flow) ([]mask.Match, int) {
 	if s.public == nil && s.save == nil {
 		return s.detector.Detect(found, window, from, flow)
+	}
+	if s.endsWithStream && flow == mask.Ended {
+		defer s.Flush()
 	}
 	var findings []shape.Finding
 	earlier := len(found)

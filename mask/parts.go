@@ -47,14 +47,23 @@ func (v Value) soughtParts() parts {
 		return nil
 	}
 	return slices.DeleteFunc(partsOf(v.Data), func(p part) bool {
-		if isCaught(v.Name) && bytes.HasPrefix(p.data, []byte("-----")) {
-			return true // a key keeps the BEGIN and END lines that it showed when it was caught
+		if isCaught(v.Name) && v.isFrame(p) {
+			return true
 		}
 		if v.RandomOnly {
 			return p.only == nil && utf8.Valid(p.data) && !secret.Random(p.data)
 		}
 		return slices.Contains(v.GivenAway, string(p.data))
 	})
+}
+
+// isFrame reports whether a part of a caught value is best left to a Detector. A key keeps the BEGIN and END
+// lines that it showed when it was caught. A JWT's header and claims are in many another token too.
+func (v Value) isFrame(p part) bool {
+	if segments := bytes.SplitN(v.Data, []byte("."), 3); len(segments) == 3 && bytes.HasPrefix(v.Data, []byte("eyJ")) {
+		return bytes.Contains(v.Data[:len(v.Data)-len(segments[2])], p.data)
+	}
+	return bytes.HasPrefix(p.data, []byte("-----"))
 }
 
 // WordedPasswords returns what the text round a project could give away of the value: itself, or

@@ -38,12 +38,17 @@ func TestClaudeEditsThroughMarkers(t *testing.T) {
 }
 
 func TestClaudeListsNoValueAmongDeniedCalls(t *testing.T) {
-	calls := []toolCall{readCall("notes.txt"), writeCall("notes.txt", "written «DEMO_TOKEN»")}
+	calls := []toolCall{
+		readCall("notes.txt"), writeCall("notes.txt", "written «DEMO_TOKEN»"), editCall(maskedLine, "edited"),
+	}
 	r := newClaudeRun(t, scenario{calls: calls}, true)
 	r.driver.flags = func(*agentRun) []string { return []string{"--permission-mode=default", "--output-format=json"} }
 	_, denials, _ := strings.Cut(r.headless(), `"permission_denials"`)
 	if !strings.Contains(denials, "written ") || strings.Contains(denials, r.value) {
 		t.Errorf("the denials are %s", denials)
+	}
+	if strings.Contains(r.api.received(), "not found in file") {
+		t.Error("the model is not told why its edit fails")
 	}
 }
 

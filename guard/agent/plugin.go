@@ -20,7 +20,8 @@ const PluginEvent = "module"
 // {"hook_event_name", "tool_name", "session_id", "cwd", "project", "texts"}, and always gets an
 // object back: "texts" if they changed, a "notice" for the person, or a "failure". In place
 // of texts it may send a "tool_input", and gets an "input" if the tool is to run with that instead,
-// or a "refusal" of its markers. Other rules are left to the client's own hook, which can ask.
+// or a "refusal" of its markers. An input that it calls "recorded" is never given values.
+// Other rules are left to the client's own hook, which can ask.
 type Plugin struct {
 	// Agent is the client's name.
 	Agent string
@@ -42,7 +43,11 @@ func (p Plugin) Decode(input []byte) (*guard.Event, error) {
 	}
 	if input := fields.Raw("tool_input"); input != nil && p.ReadCall != nil {
 		e.Kind, e.Input = guard.ToolCall, input
-		return e, p.ReadCall(e)
+		err := p.ReadCall(e)
+		if string(fields.Raw("recorded")) == "true" {
+			e.Rewrite = nil
+		}
+		return e, err
 	}
 	e.Kind, e.Content, e.JSON = guard.Reading, fields.Raw("texts"), p.JSON
 	return e, err

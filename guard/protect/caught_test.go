@@ -59,6 +59,7 @@ func TestACaughtValueIsHandedOverAsItsProgramNeedsIt(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"private_key": ` + strconv.Quote(inJSON) + `}`:     inJSON,
 		eachLine(inLog, "app | $0"):                          inLog,
+		`DB_PASSWORD='Zr8#xK2p\qQ2w\\!Lp9Vb'`:                `Zr8#xK2p\qQ2w\\!Lp9Vb`,
 		encrypted:                                            encrypted,
 		`{"access_token": "a` + unstored + `%2Fx"}`:          "a" + unstored + "%2Fx",
 		"https://acme.io/?access_token=b" + unstored + "%2F": "b" + unstored + "/",
@@ -87,6 +88,11 @@ func TestEachLoginHasItsOwnMarker(t *testing.T) {
 			t.Error("a token's marker hands over another")
 		}
 	}
+	t.Setenv("SESSION_TOKEN", "")
+	if claims := strings.Split(stored, ".")[1]; seen(t, "s1", claims) != claims {
+		t.Error("the claims of a caught token are masked alone")
+	}
+	t.Setenv("SESSION_TOKEN", stored)
 	if got := markerIn(t, stored[:len(stored)-20]); got != "«SESSION_TOKEN»" {
 		t.Errorf("a stored token that is cut short is %s", got)
 	}
@@ -180,6 +186,17 @@ func commitAll(t *testing.T, dir string) {
 	for _, args := range []string{"init", "add -A", author + "commit -m work"} {
 		if _, err := git.Output(dir, strings.Fields(args)...); err != nil {
 			t.Fatal(err)
+		}
+	}
+}
+
+func TestWhatACommittedLineGivesAway(t *testing.T) {
+	for line, want := range map[string]bool{
+		"login(bob, 'Winter@2031')": true, "postgres://app:Winter%402031@db.acme.io/x": true,
+		"password = 'Winter@2031-old'": false, "password = 'winter@2031'": false,
+	} {
+		if givesAway(line, "Winter@2031") != want {
+			t.Errorf("%s: got %v", line, !want)
 		}
 	}
 }

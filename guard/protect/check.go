@@ -79,10 +79,10 @@ func (g Guard) Check(ctx context.Context, e *guard.Event) (reply guard.Reply, er
 	return reply, nil
 }
 
-// judge answers a call. One that may run gets its file's values in place of its markers.
+// judge answers a call. It is judged as it would run, with its file's values in place of its markers.
 func judge(e *guard.Event, policy rules.Policy, known *broker.Known, talk *conversation) guard.Reply {
 	markers := checkMarkers(e, known, talk)
-	reply := gravest(e, policy.JudgeWith(markers.refusals, e.Calls()...), known)
+	reply := gravest(e, policy.JudgeWith(markers.refusals, markers.calls...), known)
 	if len(markers.restored) > 0 && reply.Verdict.Decision != rules.Deny {
 		reply.Input, reply.Names = e.Rewrite(markers.calls), markers.restored
 	}

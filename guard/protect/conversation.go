@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"iter"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +15,6 @@ import (
 	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/git"
 	"github.com/sec/sec/internal/paths"
-	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/shape"
 )
@@ -128,17 +128,22 @@ func (c *conversation) began(root string) string {
 	return c.commit
 }
 
-// noteWritten records what a later finding could be in a text of the model's: each finding
-// in it, and each word of letters and digits, since its next sight may be under a telling name.
+// noteWritten records what a later finding could be in a text of the model's: each finding in it,
+// each word with a digit and each short string, since its next sight may be under a telling name.
 func (c *conversation) noteWritten(text string) {
-	const shortest, longest = 6, 256
+	const shortest, longestWord, longestString = 6, 256, 64
 	var facts []string
 	for _, f := range findingsIn(text) {
 		facts = append(facts, wrote+digest(string(f.Value)))
 	}
 	for word := range words(text) {
-		if len(word) >= shortest && len(word) <= longest && hasDigit(word) {
+		if len(word) >= shortest && len(word) <= longestWord && hasDigit(word) {
 			facts = append(facts, wrote+digest(word))
+		}
+	}
+	for literal := range quoted(text) {
+		if len(literal) >= shortest && len(literal) <= longestString {
+			facts = append(facts, wrote+digest(literal))
 		}
 	}
 	if len(facts) > 0 {
@@ -148,10 +153,24 @@ func (c *conversation) noteWritten(text string) {
 	}
 }
 
-// words parts a text at the spaces, quotes and brackets that stand round a value in code.
-func words(text string) iter.Seq[string] {
-	isBreak := func(r rune) bool { return r <= ' ' || strings.ContainsRune("\"'`=:,;()[]{}<>\\", r) }
-	return strings.FieldsFuncSeq(text, isBreak)
+// isBreak reports whether r is one of the spaces, quotes and brackets that stand round a value in code.
+func isBreak(r rune) bool { return r <= ' ' || strings.ContainsRune("\"'`=:,;()[]{}<>\\", r) }
+
+func words(text string) iter.Seq[string] { return strings.FieldsFuncSeq(text, isBreak) }
+
+// quoted yields what stands between two quotes of one sort on a line.
+func quoted(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for line := range strings.Lines(text) {
+			for _, quote := range [...]string{`"`, "'"} {
+				for parts := strings.Split(line, quote); len(parts) > 2; parts = parts[2:] {
+					if !yield(parts[1]) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
@@ -190,21 +209,44 @@ func (c *conversation) public(findings []shape.Finding) map[string]bool {
 func (c *conversation) search(passwords map[string]string) []string {
 	var texts []string
 	for _, password := range passwords {
-		texts = append(texts, password)
+		texts = append(texts, spellings(password)...)
 	}
 	start := time.Now()
 	defer func() { c.searched += time.Since(start) }()
 	return git.Grep(c.project, c.commit, texts, searchBudget-c.searched)
 }
 
-// givesAway reports whether a committed line shows the password. A plain word turns up
-// in any project, and gives nothing away unless it stands there as a password too.
+// spellings returns a password as it stands in code, and in a URL.
+func spellings(password string) []string {
+	return slices.Compact([]string{password, url.QueryEscape(password)})
+}
+
+// givesAway reports whether a committed line shows the password, and not just a longer text with it inside.
+// A plain word turns up in any project, and gives nothing away unless it stands there as a password too.
 func givesAway(line, password string) bool {
-	if !secret.HasWord(line, password) || !strings.Contains(line, password) {
+	isIn := func(spelling string) bool { return strings.Contains(line, spelling) }
+	if !slices.ContainsFunc(spellings(password), isIn) {
 		return false
 	}
-	isPassword := func(f shape.Finding) bool { return string(f.Value) == password }
-	return hasDigit(password) || slices.ContainsFunc(findingsIn(line), isPassword)
+	if hasDigit(password) && standsAlone(line, password) {
+		return true
+	}
+	return slices.ContainsFunc(findingsIn(line), func(f shape.Finding) bool { return string(f.Value) == password })
+}
+
+func standsAlone(line, text string) bool {
+	isEdge := func(c byte) bool { return isBreak(rune(c)) || strings.IndexByte("@&/|", c) >= 0 }
+	parts := strings.Split(" "+line+" ", text)
+	for i := 1; i < len(parts); i++ {
+		before, after := parts[i-1], parts[i]
+		if before == "" || after == "" {
+			continue
+		}
+		if isEdge(before[len(before)-1]) && isEdge(after[0]) {
+			return true
+		}
+	}
+	return false
 }
 
 // findingsIn returns what detection by shape finds in a text. Their names mean nothing.

@@ -29,7 +29,9 @@ func restore(t *testing.T, tool string, input object) (restored object, decision
 	event, _ := json.Marshal(object{
 		"hook_event_name": "tool.call", "session_id": "s1", "tool_name": tool, "tool_input": input,
 	})
-	policy := func(string, string) rules.Policy { return agent.Policy(nil, "/", "/") }
+	policy := func(project, dir string) rules.Policy {
+		return agent.Policy([]agent.Agent{claude.Agent{}}, project, dir)
+	}
 	var out bytes.Buffer
 	hook := guard.Hook{Client: claude.Agent{}.Client(agent.PluginEvent), Check: Guard{Policy: policy}.Check}
 	if err := hook.Run(bytes.NewReader(event), &out); err != nil {
@@ -179,6 +181,7 @@ func TestWhatIsPublicIsNotMasked(t *testing.T) {
 	event("SessionStart", object{})
 	event("PreToolUse", object{"tool_name": "Bash", "tool_input": object{"command": "./signup bob 'Summer2040x'"}})
 	event("PreToolUse", object{"tool_name": "Write", "tool_input": object{"file_path": "b.js", "content": own}})
+	event("PreToolUse", object{"tool_name": "Bash", "tool_input": object{"command": "./signup eve 'Harbor-Lights!'"}})
 	if err := os.WriteFile("local.yml", []byte(later), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -187,6 +190,7 @@ func TestWhatIsPublicIsNotMasked(t *testing.T) {
 	event("SessionStart", object{}) // resumed
 	for text, public := range map[string]bool{
 		fixture: true, own: true, "password: Summer2040x": true, later: false, token: false, word: false,
+		"password: 'Harbor-Lights!'": true,
 	} {
 		if (seen(t, "s1", text) == text) != public {
 			t.Errorf("%s: public is %v", text, !public)
@@ -194,5 +198,17 @@ func TestWhatIsPublicIsNotMasked(t *testing.T) {
 	}
 	if seen(t, "s2", own) == own || event("UserPromptSubmit", object{"prompt": own}).Get("decision").Str != "block" {
 		t.Error("what the model wrote is public beyond its conversation's results")
+	}
+}
+
+// The rules cannot tell what an edit does while its old text has a marker in it.
+func TestARestoredEditIsJudgedAsItWouldRun(t *testing.T) {
+	inProject(t, map[string]string{".claude/settings.json": `{"note": "` + value + `", "disableAllHooks": false}`})
+	for to, passes := range map[string]bool{"false ": true, "true": false} {
+		const old = `«DEMO_TOKEN»", "disableAllHooks": `
+		input := object{"file_path": ".claude/settings.json", "old_string": old + "false", "new_string": old + to}
+		if restored, _ := restore(t, "Edit", input); (restored["old_string"] != input["old_string"]) != passes {
+			t.Errorf("%s: got %v", to, restored)
+		}
 	}
 }

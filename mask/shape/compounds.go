@@ -1,6 +1,10 @@
 package shape
 
-import "github.com/sec/sec/internal/chars"
+import (
+	"strings"
+
+	"github.com/sec/sec/internal/chars"
+)
 
 // A compound is a format of several parts. Where it has no prefix, a lead comes
 // before its first fixed text.
@@ -78,6 +82,9 @@ func (c *compound) match(s *scan, anchor int) {
 		}
 		if end-body < p.min || end-body > p.max {
 			return
+		}
+		if short := (end - body + len(strings.Trim(p.text, "."))) % 4; c.kind == kindJWT && short > 1 {
+			end = s.skip(end, equals, 4-short) // some issuers, such as AWS's load balancers, pad each part
 		}
 	}
 	token := extent{start, end}

@@ -38,6 +38,7 @@ var samples = []sample{
 	{"airtable-token", "pat{a14}.{h64}"}, {"atlassian-token", "ATATT3xFfGF0{u171}={U8}"},
 	{"grafana-token", "glsa_{a32}_{h8}"},
 	{"jwt", "eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9.eyJ{u90}.{u43}"},
+	{"jwt", "eyJhbGciOiJFUzI1NiIsImEiOjEyM30=.eyJ{u91}==.{u86}=="},
 	{"secret", "{s40}"}, {"secret", "{h32}"}, {"secret", "{h64}"}, {"secret", "{uuid}"}, {"secret", "{B64}"},
 	{"secret", "{B32}"},
 	{"secret", "{a24}"}, {"secret", "{u40}"}, {"secret", "{l20}"},

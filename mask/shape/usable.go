@@ -13,9 +13,25 @@ func (s *scan) usable(f finding, identity []byte) []byte {
 		return s.armoured(f, identity)
 	}
 	if f.kind == kindSecret && !s.isInURL(f.extent) {
+		if written := s.of(f.extent); hasOwnBackslash(written) {
+			return bytes.Clone(written)
+		}
 		return s.decode(nil, f.extent)
 	}
 	return identity
+}
+
+// hasOwnBackslash reports whether text has a backslash that starts no escape, and so is not escaped at all.
+func hasOwnBackslash(text []byte) bool {
+	for i := 0; i+1 < len(text); i++ {
+		if text[i] != '\\' {
+			continue
+		}
+		if i++; !containsByte(`\/"'ux$`, text[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // isInURL reports whether a value is a URL's password, or a field of a query or a form.

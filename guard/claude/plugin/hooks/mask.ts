@@ -68,10 +68,11 @@ async function restore($: Engine, e: Call, next: (e: Call) => Promise<unknown>):
   // So values go only into one that will run, or that a person sees.
   const { tool, tool_use_id: _, ...input } = e;
   const { decision } = await $.tool.check({ tool, input });
-  if (decision !== "allow" && !(decision === "ask" && interactive)) return next(e);
-  const answer = await send($, { hook_event_name: "tool.call", tool_name: e.tool, tool_input: e });
+  if (decision !== "allow" && decision !== "ask") return next(e);
+  const recorded = decision === "ask" && !interactive;
+  const answer = await send($, { hook_event_name: "tool.call", tool_name: e.tool, tool_input: e, recorded });
   // Left to itself the tool would say only that it cannot find the old text.
-  return answer.refusal ? { deny: answer.refusal } : next(answer.input ?? e);
+  return answer.refusal ? { deny: answer.refusal } : next((!recorded && answer.input) || e);
 }
 
 export function register(on: On): void {
