@@ -20,7 +20,10 @@ var stores = []struct {
 	name   string
 	values func(int) []string
 	count  int
-}{{"tokens", corpus.Tokens, 17}, {"tokens", corpus.Tokens, 1000}, {"tokens", corpus.Tokens, 10000}, {"mixed", corpus.Mixed, 17}, {"mixed", corpus.Mixed, 1000}}
+}{
+	{"tokens", corpus.Tokens, 17}, {"tokens", corpus.Tokens, 1000}, {"tokens", corpus.Tokens, 10000},
+	{"mixed", corpus.Mixed, 17}, {"mixed", corpus.Mixed, 1000},
+}
 
 // BenchmarkFind times the matcher alone, on one core. probes/ times the binary.
 func BenchmarkFind(b *testing.B) {
@@ -61,5 +64,21 @@ func BenchmarkWriteLines(b *testing.B) {
 	b.SetBytes(int64(len(line)))
 	for b.Loop() {
 		_, _ = w.Write(line)
+	}
+}
+
+// BenchmarkShortText times what a hook does: one new Matcher, and one short result that may have been cut.
+func BenchmarkShortText(b *testing.B) {
+	text, err := corpus.Text("go", 2<<10, nil)
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, store := range stores {
+		b.Run(fmt.Sprintf("%s=%d", store.name, store.count), func(b *testing.B) {
+			values := named(store.values(store.count))
+			for b.Loop() {
+				New(values).FindCut(text)
+			}
+		})
 	}
 }

@@ -50,6 +50,11 @@ func isBreak(c byte) bool { return c == '\n' || c == '\r' }
 // isBlankEscape reports whether a backslash and c stand for white space.
 func isBlankEscape(c byte) bool { return c == 'n' || c == 'r' || c == 't' }
 
+// hasBlankEscape reports whether text starts with \n, \r or \t.
+func hasBlankEscape(text []byte) bool {
+	return len(text) > 1 && text[0] == '\\' && isBlankEscape(text[1])
+}
+
 // hexDigit returns the value of a hex digit in either case, or -1.
 func hexDigit(c byte) int {
 	// No branch: digits and letters come in no order that a processor could predict.

@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -52,16 +53,22 @@ func (c *catalogue) compiled() bool { return c.whole.Load() != nil }
 
 // wholeIndex returns the index of all values.
 func (c *catalogue) wholeIndex(forStream bool) *index {
-	c.compile.Do(func() { c.whole.Store(newIndex(formsOf(c.parts()), forStream && c.costly())) })
+	c.compile.Do(func() {
+		forms := formsOf(c.parts())
+		if c.size >= minVast {
+			runtime.GC() // reading so much left garbage, whose room the index can have
+		}
+		c.whole.Store(newIndex(forms, forStream && c.costly()))
+	})
 	return c.whole.Load()
 }
 
-// indexFor returns an index that finds all there is in text, and in what may follow it.
-func (c *catalogue) indexFor(text []byte, flow Flow) *index {
-	if flow != Ended || !c.worthAShortlist(text) {
-		return c.wholeIndex(flow != Ended)
+// indexFor returns an index that finds all there is in a whole text, or with cut in one that was cut short.
+func (c *catalogue) indexFor(text []byte, cut bool) *index {
+	if !c.worthAShortlist(text) {
+		return c.wholeIndex(false)
 	}
-	return c.shortlisted(text)
+	return c.shortlisted(text, cut)
 }
 
 func (c *catalogue) worthAShortlist(text []byte) bool {
@@ -72,11 +79,11 @@ func (c *catalogue) worthAShortlist(text []byte) bool {
 }
 
 // shortlisted returns an index of the parts that text may hold.
-func (c *catalogue) shortlisted(text []byte) *index {
+func (c *catalogue) shortlisted(text []byte, cut bool) *index {
 	var likely []namedPart
 	grams, parts := gramsOf(text), c.parts()
 	for i, n := range c.needles() {
-		if grams.mayHold(n) {
+		if grams.mayHold(n) || cut && grams.mayHoldStub(n, parts[i].part) {
 			likely = append(likely, parts[i])
 			c.spent.Add(int64(compileCost * len(parts[i].data) / 4))
 		}

@@ -80,7 +80,10 @@ func (f *form) agreesAround(index int, chars []byte, i int) bool {
 
 func (a *alignment) isStub(atEdge bool) bool {
 	secret := a.end.index - max(a.start.index, a.form.label)
-	return secret >= a.form.chars(minStub) || atEdge && secret >= a.form.chars(minStubAtEdge)
+	if atEdge && !a.form.twice {
+		return secret >= a.form.chars(minStubAtEdge)
+	}
+	return secret >= a.form.chars(minStub)
 }
 
 // heldInSilence returns the offset, from from on, of the first byte that must wait even though the stream is quiet.

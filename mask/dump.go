@@ -29,6 +29,19 @@ type decoding struct {
 	cells []cell
 }
 
+// stretchAround returns how many bytes there are from start to end and in the same list round them, up to minStrong.
+// A few numbers alone are no dump.
+func (d *decoding) stretchAround(start, end int) int {
+	isShown := func(i int) bool { return 0 <= i && i < len(d.cells) && d.cells[i].number.start < d.cells[i].number.end }
+	for end-start < minStrong && isShown(start-1) {
+		start--
+	}
+	for end-start < minStrong && isShown(end) {
+		end++
+	}
+	return end - start
+}
+
 // A cell is where a dump shows one byte.
 type cell struct {
 	// number is its digits, and char its place in the column of text, if there is one.
@@ -141,6 +154,9 @@ func (s *search) findInDecoded(decoded *decoding) {
 	defer inner.release()
 	for _, h := range inner.hits {
 		cells, before := decoded.cells[h.Start:h.End], len(s.inDumps)
+		if !cells[0].offset && decoded.stretchAround(h.Start, h.End) < minStrong {
+			continue
+		}
 		s.addCells(h, cells, func(c cell) span { return c.number })
 		s.addCells(h, cells, func(c cell) span { return c.char })
 		if len(s.inDumps) == before {

@@ -89,7 +89,8 @@ func (d *dumpReader) readCells(one *decoding, at int) (end, spacedOut int) {
 			value, end = d.cellInJSON(shown, end)
 		}
 		one.bytes = append(one.bytes, value)
-		one.cells = append(one.cells, cell{number: span{at + cellWidth - max(1, len(shown)), end}, row: row, offset: true})
+		start := at + cellWidth - max(1, len(shown))
+		one.cells = append(one.cells, cell{number: span{start, end}, row: row, offset: true})
 		at = end
 	}
 	return at, spacedOut
@@ -108,7 +109,8 @@ func (d *dumpReader) cellInJSON(shown []byte, end int) (byte, int) {
 }
 
 // controlNames are what od -a calls the bytes from zero to the space.
-const controlNames = "nulsohstxetxeotenqackbel bs ht nl vt ff cr so sidledc1dc2dc3dc4naksynetbcan emsubesc fs gs rs us sp"
+const controlNames = "nulsohstxetxeotenqackbel bs ht nl vt ff cr so si" +
+	"dledc1dc2dc3dc4naksynetbcan emsubesc fs gs rs us sp"
 
 // characterCell returns the byte that a cell shows, given without its padding.
 func characterCell(shown []byte) (value byte, ok bool) {

@@ -53,7 +53,8 @@ func (d *dumpReader) readLine(line int) (next int, hasRow bool) {
 		if end := d.lineBreakAt(at); end > 0 {
 			return end, hasRow
 		}
-		if strayed := at-lastRow > maxMargin && !afterWord; strayed || hasRow && d.full() {
+		strayed := at-lastRow > maxMargin && !afterWord
+		if strayed || hasRow && d.full() {
 			return at, hasRow
 		}
 		if end := d.pastColours(at); end > at {
@@ -122,7 +123,7 @@ func (d *dumpReader) isRow(line int) bool {
 	}
 	// Some programs print a byte or two to a line.
 	alone := len(bytes.TrimLeft(d.text[line:first.start], " \t")) == 0
-	closed := r.end == len(d.text) || strings.IndexByte("\r\n\\]})", d.text[r.end]) >= 0
+	closed := r.end == len(d.text) || strings.IndexByte("\r\n]})", d.text[r.end]) >= 0
 	return alone && closed && first.digits <= byteDigits
 }
 
@@ -138,7 +139,8 @@ func (d *dumpReader) readRow(at int) bool {
 	r.numbers, r.listed, r.padded = r.numbers[:0], false, false
 	for len(r.numbers) < maxCells {
 		n, ok := d.numberAt(at)
-		if leavesList := r.listed && n.digits > byteDigits && r.numbers[0].digits <= byteDigits; !ok || leavesList {
+		leavesList := r.listed && n.digits > byteDigits && r.numbers[0].digits <= byteDigits
+		if !ok || leavesList {
 			break
 		}
 		r.numbers = append(r.numbers, n)
@@ -231,12 +233,14 @@ func (d *dumpReader) pastSeparators(n number) int {
 	}
 	for at < min(len(text), n.end+maxMargin) {
 		switch c := text[at]; {
-		case c == ' ', c == '\'' && n.prefixed, comma && (c == '\t' || isBreak(c)):
+		case c == ' ', c == '\'' && n.prefixed:
+			at++
+		case comma && (c == '\t' || isBreak(c)):
 			at++
 		case c == ',' && !comma:
 			at, comma, d.row.listed = at+1, true, true
 			d.row.padded = d.row.padded || bytes.HasPrefix(text[at:], []byte("  "))
-		case comma && c == '\\' && at+1 < len(text) && isBlankEscape(text[at+1]):
+		case comma && hasBlankEscape(text[at:]):
 			at += 2
 		case c == escape && d.pastColours(at) > at:
 			at = d.pastColours(at)
@@ -253,7 +257,7 @@ func (d *dumpReader) onlySeparators(from, to int) bool {
 		if at = d.pastColours(at); at >= to {
 			break
 		}
-		if c := d.text[at]; c == '\\' && isBlankEscape(d.text[at+1]) {
+		if c := d.text[at]; hasBlankEscape(d.text[at:]) {
 			at++
 		} else if strings.IndexByte(" \t\r\n,-'", c) < 0 {
 			return false

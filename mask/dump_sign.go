@@ -97,7 +97,8 @@ func inLongRun(kinds *[1 << 16]uint8, text []byte, at int) bool {
 	}
 	afterOffset := start > 0 && text[start-1] == ':' && text[start] == ' '
 	beforeColon := end < len(text) && text[end] == ':'
-	return end-start == signLength || end-at >= 8 && (afterOffset || beforeColon)
+	atOffset := afterOffset || beforeColon
+	return end-start == signLength || atOffset && end-at >= 8
 }
 
 // What two neighbouring bytes may have in common with a dump.
@@ -149,7 +150,10 @@ func (d *dumpReader) spacedOutAt(at int) bool {
 }
 
 // inList is what rows and lists of numbers are made of.
-var inList = byteSet{hexDigits[0] | breakBits | 1<<' ' | 1<<'\t' | 1<<',' | 1<<'-' | 1<<'\'', hexDigits[1] | 1<<('x'-64)}
+var inList = byteSet{
+	hexDigits[0] | breakBits | 1<<' ' | 1<<'\t' | 1<<',' | 1<<'-' | 1<<'\'',
+	hexDigits[1] | 1<<('x'-64),
+}
 
 // confirmSign looks round a sign for several numbers in a row, or an offset before one.
 // It returns where to read from, or else how far it looked.

@@ -32,7 +32,7 @@ func (d *dumpReader) skimList(start int) (end int, likely bool) {
 		for end < len(text) && values[text[end]] == listSeparator {
 			end++
 		}
-		if end+1 < len(text) && text[end] == '\\' && isBlankEscape(text[end+1]) {
+		if hasBlankEscape(text[end:]) {
 			end += 2
 		} else if end < len(text) && values[text[end]] > listSeparator {
 			break

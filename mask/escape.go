@@ -115,11 +115,14 @@ func (r *escapeReader) nextPastInterruption() byte {
 		c, escaped := u.ascii(), u.end > r.at+1
 		r.at, r.open = u.end, r.open || u.open
 		// What escaped a line's indentation would have escaped its break too.
-		isIndentation := indenting && blanks.has(c) && (breakEscaped || !escaped)
+		likeBreak := breakEscaped || !escaped
+		isIndentation := indenting && likeBreak && blanks.has(c)
 		switch {
 		case isBreak(c):
 			indenting, breakEscaped = true, breakEscaped || escaped
-		case u.kind == colourUnit, c == 0 && !escaped, isIndentation, c == escape && r.skipColour():
+		case u.kind == colourUnit, isIndentation:
+		case c == 0 && !escaped:
+		case c == escape && r.skipColour():
 		case r.at > r.limit:
 			return 0xff
 		default:

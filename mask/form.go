@@ -208,7 +208,9 @@ func (l *formList) addPart(p namedPart) {
 	text := withoutLineBreaks(p.data)
 	f := form{name: p.name, secret: p.secret, small: len(p.data) <= maxSmall, large: p.large()}
 	f.short = len(text) < minEncoded
-	if p.weak || f.short && (len(text) < len(p.data) || isWorded(text)) {
+	hadBreaks := len(text) < len(p.data)
+	onlyAsWord := f.short && (hadBreaks || isWorded(text))
+	if p.weak || onlyAsWord {
 		f.encoding = asWord
 		l.add(f, p.data, 0)
 		return

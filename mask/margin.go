@@ -95,7 +95,7 @@ func (a *alignment) isSeed() bool {
 	case f.seed != shortShown:
 		return sure.end-sure.start >= f.seed
 	}
-	shown := keptCount(f.text[min(max(sure.start, f.prefix), sure.end):sure.end])
+	shown := shownCount(f.text[min(max(sure.start, f.prefix), sure.end):sure.end])
 	if shown == stemShown && keptCount(f.text) <= 2*stemShown {
 		return sure.start == f.first || sure.end == f.last
 	}

@@ -60,7 +60,7 @@ func (m *Matcher) Empty() bool { return m.detector == nil && len(m.parts()) == 0
 
 // Find returns the matches in a whole text, in order and without overlap.
 // A value that is wrapped under a margin, or shown in a dump, is a match in each row.
-func (m *Matcher) Find(text []byte) []Match { return m.find(text, m.indexFor(text, Ended), false) }
+func (m *Matcher) Find(text []byte) []Match { return m.find(text, m.indexFor(text, false), false) }
 
 // FindCut is Find for a text that was cut out of a longer one at either end: it
 // also finds the stub of a value that the cut left behind. It takes time in
@@ -69,7 +69,7 @@ func (m *Matcher) FindCut(text []byte) []Match {
 	if m.withoutPieces {
 		return m.Find(text)
 	}
-	return m.find(text, m.wholeIndex(false), true)
+	return m.find(text, m.indexFor(text, true), true)
 }
 
 func (m *Matcher) find(text []byte, x *index, cut bool) []Match {

@@ -19,8 +19,9 @@ const (
 	keyEnd   = "Xk82LqPz0vRm"
 	pem      = "-----BEGIN DEMO KEY-----\n" + keyLine1 + "\n" + keyLine2 + "\n" + keyEnd + "\n-----END DEMO KEY-----"
 	dbURL    = "postgres://app:h7Gk%402Lq9xZw@db.internal.example.com:5432/shop"
-	account  = `{"type":"service_account","client_id":"8f14e45f-ceea-467f-a0e6-1b2c3d4e5f60","client_secret":"` + keyLine1 + `"}`
-	jwtHead  = "eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9.eyJ"
+	account  = `{"type":"service_account","client_id":"8f14e45f-ceea-467f-a0e6-1b2c3d4e5f60",` +
+		`"client_secret":"` + keyLine1 + `"}`
+	jwtHead = "eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9.eyJ"
 )
 
 func b64(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
@@ -61,7 +62,10 @@ func TestFind(t *testing.T) {
 		{"base64 after two bytes", token, b64("ab" + token + "cde"), "YW«T»Y2Rl"},
 		{"base64 of a fragment", token, b64("a" + token[9:25] + "!!!!"), "Y«T»hISEh"},
 		{"base64 of JSON", password, b64(`{"p":` + strconv.Quote(password) + `}`), "eyJwIjoi«T»In0="},
-		{"base64 of a URL", password, b64("ab:" + strings.ReplaceAll(url.QueryEscape(password), "+", "%20")), "YWI6«T»=="},
+		{
+			"base64 of a URL", password, b64("ab:" + strings.ReplaceAll(url.QueryEscape(password), "+", "%20")),
+			"YWI6«T»==",
+		},
 		{"hex of a fragment", token, hex.EncodeToString([]byte(token[9:25] + "|")), "«T»7c"},
 
 		{"16 bytes", token, "(" + token[13:29] + ")", "(«T»)"},
@@ -73,16 +77,31 @@ func TestFind(t *testing.T) {
 
 		{"a whole key", pem, pem + "\n", "«T»\n"},
 		{"a key with CRLF", pem, strings.ReplaceAll(pem, "\n", "\r\n"), "«T»"},
-		{"a key on one line", pem, strings.ReplaceAll(pem, "\n", " "), "-----BEGIN DEMO KEY----- «T» «T» «T» -----END DEMO KEY-----"},
+		{
+			"a key on one line", pem, strings.ReplaceAll(pem, "\n", " "),
+			"-----BEGIN DEMO KEY----- «T» «T» «T» -----END DEMO KEY-----",
+		},
 		{"a key stored with escapes", strings.ReplaceAll(pem, "\n", `\n`), "3: " + keyEnd, "3: «T»"},
-		{"a key's numbers", pem, "prime1:\n    " + wrap(hexWith(":")(unbase64(keyLine2)), 36, "\n    "), "prime1:\n    «T»"},
+		{
+			"a key's numbers", pem, "prime1:\n    " + wrap(hexWith(":")(unbase64(keyLine2)), 36, "\n    "),
+			"prime1:\n    «T»",
+		},
 		{"a key's header", pem, "-----BEGIN DEMO KEY-----\nother\n-----END DEMO KEY-----", same},
-		{"a certificate beside a key", pem + "\n-----BEGIN CERTIFICATE-----\n" + token + "\n-----END CERTIFICATE-----", token, same},
+		{
+			"a certificate beside a key", pem + "\n-----BEGIN CERTIFICATE-----\n" + token + "\n-----END CERTIFICATE-----",
+			token, same,
+		},
 		{"a URL's password", dbURL, "h7Gk%402Lq9xZw h7Gk@2Lq9xZw", "«T» «T»"},
 		{"a URL's host", dbURL, "postgres://app@db.internal.example.com:5432/shop", same},
 		{"a URL's default password", "postgres://app:postgres@db:5432/shop", "postgres is up", same},
-		{"a webhook's path", "https://hooks.example.com/services/" + token[4:], "hooks.example.com/services/ " + token[4:], "hooks.example.com/services/ «T»"},
-		{"a connection string", "Server=db.example.com;User Id=app;Password=Lq9xZw2k", "Server=db.example.com; Lq9xZw2k", "Server=db.example.com; «T»"},
+		{
+			"a webhook's path", "https://hooks.example.com/services/" + token[4:], "hooks.example.com/services/ " + token[4:],
+			"hooks.example.com/services/ «T»",
+		},
+		{
+			"a connection string", "Server=db.example.com;User Id=app;Password=Lq9xZw2k",
+			"Server=db.example.com; Lq9xZw2k", "Server=db.example.com; «T»",
+		},
 		{"user and password", "deploy:Lq9xZw2k", "deploy Lq9xZw2k", "deploy «T»"},
 		{"a JSON field", account, `"client_secret": "` + keyLine1 + `",`, `"client_secret": "«T»",`},
 		{"JSON's public fields", account, account[:75], same},
@@ -147,10 +166,12 @@ func TestWeak(t *testing.T) {
 		{"PIN", "12345678901", true}, {"PIN", "123456789012", false},
 		{"PASSWORD", "postgres", true}, {"PASSWORD", "ChangeMe", true}, {"PASSWORD", "********", true},
 		{"ENV", "production", true}, {"REGION", "us-east-1", true}, {"REGION", "ap-southeast-2", true},
-		{"BASE", "http://localhost:3000", true}, {"HOST", "db.prod.svc.example.com", true}, {"HOST", "10.0.12.7:5432", true},
+		{"BASE", "http://localhost:3000", true}, {"HOST", "db.prod.svc.example.com", true},
+		{"HOST", "10.0.12.7:5432", true},
 		{"DIR", "/var/lib/postgresql/data", true}, {"FROM", "noreply@example.com", true}, {"LEVEL", "WARNING", true},
 		{"API_KEY", "us-east-1", false}, {"DB", "hunter22", false}, {"WIFI", "correct-horse-battery-staple", false},
-		{"DB", dbURL, false}, {"DB", "redis://:sunshine@localhost", false}, {"HOOK", "https://example.com/hook/" + token, false},
+		{"DB", dbURL, false}, {"DB", "redis://:sunshine@localhost", false},
+		{"HOOK", "https://example.com/hook/" + token, false},
 	} {
 		if got := Weak(c.name, []byte(c.value)); got != c.weak {
 			t.Errorf("Weak(%s, %q) = %v", c.name, c.value, got)
@@ -208,7 +229,7 @@ func TestLargeValues(t *testing.T) {
 	}
 	for name, value := range map[string]string{
 		"binary":   "\x01" + string(binary) + "\x01",
-		"key":      "-----BEGIN DEMO KEY-----\n" + wrap(fillIn(rng, random(100<<10)), 64, "\n") + "\n-----END DEMO KEY-----",
+		"key":      keyOf(rng, 100<<10),
 		"periodic": strings.Repeat(keyLine1, 3000),
 		"one byte": strings.Repeat("a", 200<<10),
 	} {

@@ -2,7 +2,6 @@ package mask
 
 import (
 	"bytes"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/sec/sec/internal/secret"
@@ -34,7 +33,7 @@ func (s *search) isWordPiece(a alignment) bool {
 	}
 	text := f.text[piece.start:piece.end]
 	switch {
-	case utf8.RuneCount(text) < minWordPiece, keptCount(text) < stemShown:
+	case utf8.RuneCount(text) < minWordPiece, shownCount(text) < stemShown:
 		return false
 	case len(text) < minHexPiece && consistsOf(text, hexAndSigns):
 		return false
@@ -63,13 +62,21 @@ func isWordedPiece(text []byte, piece span) bool {
 		return true
 	}
 	// A name that is no English word, with a number or a capital to mark where it ends.
-	lowerBeyond := piece.end < len(text) && lowers.has(text[piece.end]) || piece.start > 0 && lowers.has(text[piece.start-1])
-	return !lowerBeyond && consistsOf(text[piece.start:piece.end], lowers)
+	wider := text[max(0, piece.start-1):min(len(text), piece.end+1)]
+	return consistsOf(text[piece.start:piece.end], lowers) && lowerCount(wider) == piece.end-piece.start
+}
+
+func lowerCount(text []byte) (n int) {
+	for _, c := range text {
+		n += int(bitIf(lowers.has(c), 1))
+	}
+	return n
 }
 
 // readableWords reports whether each run of letters and digits in text is readable, and whether one is surely a word.
 func readableWords(text []byte) (readable, sure bool) {
-	for run := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r >= utf8.RuneSelf || !alnums.has(byte(r)) }) {
+	parts := func(r rune) bool { return r >= utf8.RuneSelf || !alnums.has(byte(r)) }
+	for run := range bytes.FieldsFuncSeq(text, parts) {
 		ok, word := secret.Readable(run)
 		if !ok {
 			return false, false
@@ -101,7 +108,7 @@ var joinedPrefixes = []struct {
 func tersePrefix(token []byte) (length int) {
 	const maxSegment, minRandom = 8, 12
 	for _, known := range joinedPrefixes {
-		if strings.HasPrefix(string(token[:min(len(token), maxSegment)]), known.start) && len(token)-known.length >= minRandom {
+		if bytes.HasPrefix(token, []byte(known.start)) && len(token)-known.length >= minRandom {
 			return known.length
 		}
 	}

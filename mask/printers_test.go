@@ -142,6 +142,10 @@ var templates = []string{
 	"-----BEGIN DEMO KEY-----\n" + random(64) + "\n" + random(64) + "\n" + random(12) + "\n-----END DEMO KEY-----",
 }
 
+func keyOf(rng *rand.Rand, size int) string {
+	return "-----BEGIN DEMO KEY-----\n" + wrap(fillIn(rng, random(size)), 64, "\n") + "\n-----END DEMO KEY-----"
+}
+
 func tokens(rng *rand.Rand, n int) []Value {
 	values := make([]Value, n)
 	for i := range values {

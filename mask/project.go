@@ -106,6 +106,14 @@ func isKept(text []byte, at int) bool {
 	return !dropped.has(text[at]) && !escapedBlank
 }
 
+// shownCount returns how many bytes of text a projection that decodes nothing keeps.
+func shownCount(text []byte) (n int) {
+	for at := range text {
+		n += int(bitIf(isKept(text, at), 1))
+	}
+	return n
+}
+
 // decode projects the escape that text[at] is part of, or else that byte, and returns its end.
 func (p *projection) decode(text []byte, at, depth int) int {
 	start, u := at-1, unit{}

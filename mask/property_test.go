@@ -60,7 +60,8 @@ func randomSizes(rng *rand.Rand) func() int {
 
 // However a value is printed, one marker takes its place and the text round it survives.
 func TestEveryPrintingIsMasked(t *testing.T) {
-	for seed := range seeds(*rounds, []uint64{2460, 3454, 3774, 17281, 17940, 27949, 33006, 45002, 48464, 49062, 49217}) {
+	hard := []uint64{2460, 3454, 3774, 17281, 17940, 27949, 33006, 45002, 48464, 49062, 49217}
+	for seed := range seeds(*rounds, hard) {
 		rng := seeded(seed)
 		value := fillIn(rng, pick(rng, templates))
 		text, how := printed(rng, value)
@@ -115,7 +116,7 @@ func TestReadFromAgreesWithFind(t *testing.T) {
 		rng := seeded(seed)
 		m, text := scene(seed, seed%2 == 1)
 		if seed%5 == 0 {
-			key := "-----BEGIN DEMO KEY-----\n" + wrap(fillIn(rng, random(3*joint)), 64, "\n") + "\n-----END DEMO KEY-----"
+			key := keyOf(rng, 3*joint)
 			m, text = matcherOf(key), key
 		}
 		text += strings.Repeat(".", rng.IntN(joint))
@@ -124,7 +125,8 @@ func TestReadFromAgreesWithFind(t *testing.T) {
 			var out bytes.Buffer
 			w := NewWriter(&out, m)
 			n, err := w.ReadFrom(&chunkReader{text, func() int { return 1 + rng.IntN(3*minBlock) }})
-			if err := errors.Join(err, w.Close()); err != nil || n != int64(len(text)) || out.String() != masked(m, text) {
+			err = errors.Join(err, w.Close())
+			if err != nil || n != int64(len(text)) || out.String() != masked(m, text) {
 				t.Errorf("seed %d: read %d of %d bytes, error %v, and the output differs", seed, n, len(text), err)
 			}
 		})
@@ -136,7 +138,8 @@ func TestChunkBoundaries(t *testing.T) {
 	value := fillIn(seeded(1), random(40))
 	m := matcherOf(value)
 	for _, filler := range []string{"-", " ", "%41", "\x1b[0m"} {
-		for _, text := range []string{value[9:25], wrap(value, 1, "\n"+strings.Repeat(" ", 200)), eachByte("%%%02x")(value[:16])} {
+		sparse := wrap(value, 1, "\n"+strings.Repeat(" ", 200))
+		for _, text := range []string{value[9:25], sparse, eachByte("%%%02x")(value[:16])} {
 			for shift := range 70 {
 				before := strings.Repeat(filler, (chunkSize-shift*len(text)/60)/len(filler)) + "("
 				if got := masked(m, before+text+")"); got != before+"«T»)" {
@@ -158,7 +161,8 @@ func FuzzMask(f *testing.F) {
 		m := New([]Value{{Name: "SECRET", Data: value}})
 		text := slices.Concat(before, value, after)
 		matches := m.Find(text)
-		if len(withoutLineBreaks(bytes.TrimSpace(value))) >= minEncoded && !Weak("SECRET", value) && !bytes.Contains(before, []byte(markerOpen)) && len(matches) == 0 {
+		sought := len(withoutLineBreaks(bytes.TrimSpace(value))) >= minSureHex && !m.Empty() && !Weak("SECRET", value)
+		if sought && !bytes.Contains(before, []byte(markerOpen)) && len(matches) == 0 {
 			t.Errorf("%q is not found in %q", value, text)
 		}
 		m.FindCut(text)

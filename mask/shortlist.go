@@ -15,32 +15,37 @@ type needle struct {
 	chars []byte
 	// run is how many consecutive characters of them, or 0 if nothing is sure.
 	run int
-	// ends are the stretches of which fewer will do, as pieces.
-	ends [2]span
+	// Fewer will do at the end, and where a label or a terse prefix stops: at these characters.
+	afterLabel, afterPrefix int
+	secret                  bool
 }
 
-// longRun is what a fragment shows of a part that is not small, with a line break and a few dropped bytes in it.
-const longRun = 10
+// What a part that is not small shows of a fragment, with a line break and a few dropped bytes in it, and of a stub.
+const (
+	fragmentRun = 10
+	stubRun     = 6
+)
 
 func needlesOf(parts []namedPart) []needle {
 	needles, size := make([]needle, len(parts)), 0
 	for _, p := range parts {
 		size += len(p.data)
 	}
-	chars := make([]byte, 0, size+2*blockSize)
+	chars := newRoom(size + blockSize)
 	var p projection
 	for i, part := range parts {
 		start := len(chars)
-		if bytes.IndexByte(part.data, '\\') < 0 {
+		if bytes.IndexByte(part.data, '\\') < 0 && len(part.data) > maxSmall {
 			p.project(part.data, 0, len(part.data), 0)
 			chars = append(chars, p.chars...)
 		} else {
 			chars = appendKept(chars, part.data)
 		}
-		n := needle{chars: chars[start:], run: sureRun(part.part, len(chars)-start)}
-		if part.random && n.run > 0 {
-			head := keptCount(part.data[:max(labelLength(part.data), tersePrefix(part.data))])
-			n.ends = [2]span{{head, head + stemShown}, {len(n.chars) - stemShown, len(n.chars)}}
+		n := needle{chars: chars[start:], run: sureRun(part.part, len(chars)-start), secret: part.secret}
+		if part.secret {
+			label := labelLength(part.data)
+			n.afterLabel = keptCount(part.data[:label])
+			n.afterPrefix = keptCount(part.data[:max(label, tersePrefix(part.data))])
 		}
 		needles[i] = n
 	}
@@ -48,26 +53,28 @@ func needlesOf(parts []namedPart) []needle {
 }
 
 func appendKept(chars, text []byte) []byte {
+	chars = slices.Grow(chars, len(text))
+	room, n := chars[:cap(chars)], len(chars)
 	for _, c := range text {
-		if !dropped.has(c) {
-			chars = append(chars, c)
-		}
+		room[n] = c
+		n += int(bitIf(!dropped.has(c), 1))
 	}
-	return chars
+	return room[:n]
 }
 
 // sureRun returns a needle's run for a part of which a projection keeps so many bytes.
 func sureRun(p part, kept int) int {
+	if p.large() {
+		return fragmentRun
+	}
+	hasOtherOutlines := utf8.Valid(p.data) && (!isASCII(p.data) || containsAny(p.data, introducers))
+	matchesWhole, isDense := !p.random && kept > 2*fragmentRun, 8*kept > 7*len(p.data)
 	switch {
-	case p.large():
-		return longRun
-	case kept <= shortShown:
+	case kept <= shortShown, hasOtherOutlines:
 		return 0
-	case utf8.Valid(p.data) && (!isASCII(p.data) || containsAny(p.data, introducers)):
-		return 0 // it has other spellings and outlines
-	case !p.secret && !p.random && kept > 2*longRun, len(p.data) > maxSmall && 8*kept > 7*len(p.data):
-		return longRun
-	case kept < len(p.data) || kept <= 2*stemShown:
+	case matchesWhole && !p.secret, len(p.data) > maxSmall && isDense:
+		return fragmentRun
+	case kept < len(p.data), kept <= 2*stemShown:
 		return stemShown
 	}
 	return shortShown
@@ -75,20 +82,46 @@ func sureRun(p part, kept int) int {
 
 // A textGrams is the set of the grams in all decodings of a text.
 type textGrams struct {
-	set     gramSet
+	set gramSet
+	// edges holds the neighbours in what the two ends of the text decode to: a stub may be too short for a gram.
+	edges   pairSet
 	sampled []uint32
 }
 
+// mayHold reports whether the text may have a match of a part.
 func (g *textGrams) mayHold(n needle) bool {
-	if n.run == 0 {
+	if n.run == 0 || g.hasRun(n, n.run) {
 		return true
 	}
-	for _, end := range n.ends {
-		if end.start < end.end && end.end <= len(n.chars) && g.set.hasAt(n.chars, end.start) {
-			return true
-		}
+	return n.secret && (g.hasGram(n, n.afterPrefix) || g.hasGram(n, len(n.chars)-quad))
+}
+
+// mayHoldStub reports whether an end of the text may have what a cut left of a part, given that it holds no match.
+func (g *textGrams) mayHoldStub(n needle, p part) bool {
+	if !p.secret {
+		return false
 	}
-	count, stride := len(n.chars)-quad+1, n.run-quad+1
+	head, tail := p.data[:minStubAtEdge], p.data[len(p.data)-minStubAtEdge:]
+	if g.edges.has(head[1], head[2]) || g.edges.has(tail[1], tail[2]) {
+		return true
+	}
+	if !p.large() && (keptCount(head) < quad || keptCount(tail) < quad) {
+		return true
+	}
+	if g.hasGram(n, 0) || g.hasGram(n, n.afterLabel) {
+		return true
+	}
+	// A text of any length has six characters in common with megabytes.
+	return n.run > stubRun && g.hasRun(n, stubRun+int(bitIf(p.large(), 1)))
+}
+
+func (g *textGrams) hasGram(n needle, at int) bool {
+	return 0 <= at && at+quad <= len(n.chars) && g.set.hasAt(n.chars, at)
+}
+
+// hasRun reports whether the text may have so many consecutive characters of a needle.
+func (g *textGrams) hasRun(n needle, length int) bool {
+	count, stride := len(n.chars)-quad+1, length-quad+1
 	g.sampled = g.set.sample(g.sampled[:0], n.chars, count, stride)
 	return slices.ContainsFunc(g.sampled, func(at uint32) bool {
 		run := g.set.runAround(n.chars, int(at), count)
@@ -120,83 +153,18 @@ func gramsOf(text []byte) *textGrams {
 			g.set.addAll(appendKept(newRoom(len(reading)), reading))
 		}
 	}
+	g.addEdges(text)
 	return g
 }
 
-// appendDecodings appends text, and what its runs of hex and base64 decode to at each alignment.
-func appendDecodings(readings [][]byte, text []byte) [][]byte {
-	var fromHex, fromBase64 []byte
-	unescaped := [][]byte{text}
-	for depth := 1; depth <= maxDepth && containsAny(text, introducers); depth++ {
-		unescaped = append(unescaped, unescape(text, depth))
-	}
-	for _, plain := range distinct(unescaped) {
-		fromHex = appendDecodedRuns(fromHex, plain, hexRuns)
-		fromBase64 = appendDecodedRuns(fromBase64, plain, base64Runs)
-		if bytes.IndexByte(plain, '+') >= 0 {
-			fromBase64 = appendDecodedRuns(fromBase64, bytes.ReplaceAll(plain, []byte("+"), []byte(" ")), base64Runs)
+func (g *textGrams) addEdges(text []byte) {
+	const enough = 24
+	start, end := unescape(text[:min(len(text), maxGap)], maxDepth), unescape(text[max(0, len(text)-maxGap):], maxDepth)
+	for _, kind := range []runKind{hexRuns, base64Runs} {
+		first, last := kind.digitsIn(start), kind.digitsIn(end)
+		for _, run := range [][]byte{first[:min(len(first), enough)], last[max(0, len(last)-enough):]} {
+			// With digits put before it, no alignment loses any of its own.
+			g.edges.addNeighbours(kind.appendDecoded(nil, append(make([]byte, kind.alignments), run...)))
 		}
 	}
-	return append(readings, text, fromHex, fromBase64, appendDecodedRuns(nil, fromBase64, base64Runs))
-}
-
-func unescape(text []byte, depth int) []byte {
-	plain := make([]byte, 0, len(text))
-	for at := 0; at < len(text); {
-		if !introducers.has(text[at]) {
-			plain, at = append(plain, text[at]), at+1
-			continue
-		}
-		u := readUnit(text, at, depth)
-		plain, at = u.appendTo(plain), u.end
-	}
-	return plain
-}
-
-// A runKind says how to decode the runs of one encoding.
-type runKind struct {
-	digit func(byte) int
-	// bits is what a digit holds, and alignments how many digits it takes to be back at the start of a byte.
-	bits, alignments int
-	// shortest is the fewest digits that a match has.
-	shortest int
-	// spaced says that blanks may lie between digits within a line.
-	spaced bool
-}
-
-var (
-	hexRuns    = runKind{hexDigit, 4, 2, 2 * minStrong, true}
-	base64Runs = runKind{base64Digit, 6, 4, 8*minStrong/6 - 1, false}
-)
-
-// appendDecodedRuns appends what each run of digits in text decodes to, at each alignment.
-func appendDecodedRuns(decoded, text []byte, kind runKind) []byte {
-	var run []byte
-	indenting := false
-	for _, c := range text {
-		if digit := kind.digit(c); digit >= 0 {
-			run, indenting = append(run, byte(digit)), false
-			continue
-		}
-		indenting = indenting || isBreak(c)
-		within := c == ' ' || c == '\t' || c == ':'
-		if !dropped.has(c) || within && !kind.spaced && !indenting {
-			decoded, run = kind.appendDecoded(decoded, run), run[:0]
-		}
-	}
-	return kind.appendDecoded(decoded, run)
-}
-
-func (kind runKind) appendDecoded(decoded, run []byte) []byte {
-	for skipped := 0; len(run) >= kind.shortest && skipped < kind.alignments; skipped++ {
-		held, count := 0, 0
-		for _, digit := range run[skipped:] {
-			if held, count = held<<kind.bits|int(digit), count+kind.bits; count >= 8 {
-				count -= 8
-				decoded = append(decoded, byte(held>>count))
-			}
-		}
-		decoded = append(decoded, 0xff)
-	}
-	return decoded
 }

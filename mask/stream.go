@@ -83,7 +83,7 @@ func (s *stream) pass(end int, visit visitor) error {
 
 // settle finds the window's matches and returns how much of it can be handed on.
 func (s *stream) settle(flow Flow) (settled int) {
-	search := newSearch(s.matcher, s.matcher.indexFor(s.window, flow))
+	search := newSearch(s.matcher, s.index(flow))
 	defer search.release()
 	search.run(s.window, s.live)
 	s.examined = len(s.window)
@@ -108,6 +108,14 @@ func (s *stream) settle(flow Flow) (settled int) {
 	}
 	s.live = max(s.live, min(live, settled))
 	return settled
+}
+
+// index returns one that finds all there is in the window, and in what may follow it.
+func (s *stream) index(flow Flow) *index {
+	if flow == Ended {
+		return s.matcher.indexFor(s.window, false)
+	}
+	return s.matcher.wholeIndex(true)
 }
 
 // beforeAnyMatch moves settled back out of the matches and the groups of them that it lies in.

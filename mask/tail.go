@@ -211,8 +211,13 @@ func (s *search) beforePadding(at int) int {
 func (s *search) pendingBefore(from, end int) int {
 	first := s.pendingThrough(from, end, maxDepth)
 	// The value's own bytes may have been taken for an escape.
-	for depth := range s.raw.layers() {
+	layers := s.raw.layers()
+	for depth := range layers {
 		first = min(first, s.pendingThrough(from, end, depth))
+	}
+	// What came before may have put every projection out of step for its first character.
+	if layers == maxDepth && first < end {
+		first = max(from, first-maxEscape)
 	}
 	return first
 }

@@ -68,7 +68,7 @@ func (t *tier) addEvery(o placing, chars span, least int) {
 func (t *tier) link(forms []form) {
 	const roomyAnchors = 1 << 18
 	count := len(t.anchors)
-	t.buckets = make([]uint32, 1<<bits.Len(uint(max(1, min(2*count, roomyAnchors), count/2))))
+	t.buckets = make([]uint32, 1<<bits.Len(uint(max(1, min(2*count, roomyAnchors), count/4))))
 	ofEarlierForms := uint32(0)
 	for i := range t.anchors {
 		a := &t.anchors[i]

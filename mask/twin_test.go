@@ -94,7 +94,8 @@ func slowFind(m *Matcher, text []byte) []Match {
 }
 
 var noise = []string{
-	" ", "\n", "\r\n", "100%", `dir\`, `\n`, "&", "=", `", "`, "\x1b[0m", "«A»", "key: ", "~~~", "~~~~~~~~~~~~", "\x00\xff",
+	" ", "\n", "\r\n", "100%", `dir\`, `\n`, "&", "=", `", "`, "\x1b[0m", "«A»", "key: ",
+	"~~~", "~~~~~~~~~~~~", "\x00\xff",
 }
 
 // scene returns a few values, and a text with whole, cut and damaged printings of them among noise.
@@ -135,8 +136,9 @@ func scene(seed uint64, laidOut bool) (*Matcher, string) {
 
 // hardScenes are the seeds at which the matcher and its twin have disagreed.
 var hardScenes = []uint64{
-	117, 152, 241, 567, 603, 690, 956, 1037, 1224, 1228, 1495, 1527, 1644, 1658, 2384, 2978, 3309, 4097, 4210, 4241, 4281,
-	4553, 4631, 4809, 4878, 5327, 5685, 5748, 6105, 6275, 6316, 7493, 9384, 9678, 10896,
+	117, 152, 241, 567, 603, 690, 956, 1037, 1224, 1228, 1495, 1527, 1644, 1658, 2384, 2978, 3309, 4097, 4210,
+	4241, 4281, 4553, 4631, 4809, 4878, 5327, 5685, 5748, 6105, 6275, 6316, 7493, 9384, 9678, 10896, 19110, 20745,
+	22612, 23791, 24484,
 }
 
 // twinShare is how many times fewer seeds the twin is tried with.
@@ -153,7 +155,7 @@ func TestAgreesWithSlowTwinUnderAnyChunking(t *testing.T) {
 				t.Errorf("seed %d: %q\nfound %v\ntwin  %v", seed, text, got, want)
 				continue
 			}
-			if got := m.find([]byte(text), m.shortlisted([]byte(text)), false); !slices.Equal(got, want) {
+			if got := m.find([]byte(text), m.shortlisted([]byte(text), false), false); !slices.Equal(got, want) {
 				t.Errorf("seed %d: %q\nshortlisted %v\ntwin        %v", seed, text, got, want)
 			}
 			whole := string(Replace([]byte(text), want))

@@ -83,7 +83,7 @@ func nextSign(text []byte, at, to int) int {
 	if limit := min(to, len(text)-blockSize); hasVectors && at < limit {
 		sign := findSign(&text[0], at, limit)
 		if sign < limit {
-			return sign
+			return max(at, sign) // a cell may seem to begin just before
 		}
 		at = max(at, limit-signLength)
 	}

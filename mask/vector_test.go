@@ -42,7 +42,8 @@ func TestProjectionsAgreeWithAPlainLoop(t *testing.T) {
 		} {
 			p := projection{text: text, base: from, chars: make([]byte, 0, to+packingRoom)}
 			if got := copier(&p, text, from, to, stop); got != end || !bytes.Equal(p.chars, want) {
-				t.Fatalf("seed %d: %q\nstopped at %d with %q\nwant %d with %q", seed, text[from:to], got, p.chars, end, want)
+				t.Fatalf("seed %d: %q\nstopped at %d with %q\nwant %d with %q",
+					seed, text[from:to], got, p.chars, end, want)
 			}
 			for i := range want {
 				if p.endOf(i) != ends[i] {

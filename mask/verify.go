@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"bytes"
 	"sort"
 )
 
@@ -24,6 +25,9 @@ func (a *alignment) covers(origin point, matched bool) bool {
 	}
 	if fragment := a.form.fragment; matched && fragment > 0 && origin.at+2*fragment < a.end.at {
 		return true
+	}
+	if !matched && a.form.encoding == asWord {
+		return false // it may stand bare within what was read through escapes
 	}
 	if shift := origin.at - origin.index; shift == a.start.at-a.start.index || shift == a.end.at-a.end.index {
 		return true
@@ -87,7 +91,10 @@ func (s *search) addRows(id int, rows []alignment) {
 
 // match returns the rows of text round origin that read as f, and whether they are enough to be masked.
 func (s *search) match(f *form, origin point) (rows []alignment, matched bool) {
-	a := s.alignInAnyCase(f, origin)
+	a, literal := s.wordAt(f, origin)
+	if !literal {
+		a = s.alignInAnyCase(f, origin)
+	}
 	if a.end.open && a.length() >= minRow {
 		s.open = min(s.open, a.start.at)
 	}
@@ -108,6 +115,16 @@ func (s *search) match(f *form, origin point) (rows []alignment, matched bool) {
 	}
 	a = a.firm()
 	return append(rows[:0], a), s.isWordPiece(a)
+}
+
+// wordAt returns the alignment of a word that stands round origin as it is, if f is one and does.
+func (s *search) wordAt(f *form, origin point) (a alignment, ok bool) {
+	start := origin.at - origin.index
+	if f.encoding != asWord || start < 0 {
+		return a, false
+	}
+	a.form, a.start.point, a.end.point = f, point{start, 0}, point{start + f.last, f.last}
+	return a, bytes.HasPrefix(s.text[start:], f.text)
 }
 
 // alignInAnyCase is align, with case ignored if that gives a match long enough to be no accident.

@@ -116,7 +116,9 @@ func (w *Writer) advance(flow Flow) error {
 		w.quietAt = time.Time{}
 		return w.err
 	}
-	w.putOff = w.putOff && flow == Flowing && len(w.stream.window) < minBlock && !w.matcher.compiled()
+	if flow != Flowing || len(w.stream.window) >= minBlock || w.matcher.compiled() {
+		w.putOff = false
+	}
 	if w.putOff {
 		if w.quietAt.IsZero() {
 			w.awaitSilence()

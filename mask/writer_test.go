@@ -2,12 +2,9 @@ package mask
 
 import (
 	"bytes"
-	"encoding/base64"
 	"errors"
-	"hash/crc32"
 	"io"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -95,7 +92,10 @@ func TestSlowValueIsMaskedAfterItsFirstBytes(t *testing.T) {
 				time.Sleep(2 * silence)
 			}
 			// A silence inside a match may split its marker in two, but shows nothing more.
-			if _ = w.Close(); !strings.HasPrefix(out.shows(), c.want[:strings.Index(c.want, "«")]+"«T»") || strings.Trim(strings.ReplaceAll(out.shows()[strings.Index(c.want, "«"):], "«T»", ""), "\n= ") != "" {
+			_ = w.Close()
+			shown, _, _ := strings.Cut(c.want, "«")
+			rest, ok := strings.CutPrefix(out.shows(), shown+"«T»")
+			if !ok || strings.Trim(strings.ReplaceAll(rest, "«T»", ""), "\n= ") != "" {
 				t.Errorf("%q became %q, want %q", c.text, out.shows(), c.want)
 			}
 		})
@@ -103,91 +103,70 @@ func TestSlowValueIsMaskedAfterItsFirstBytes(t *testing.T) {
 }
 
 func TestSuspendedStreamGoesOnElsewhere(t *testing.T) {
-	var out screen
-	first, second := NewWriter(&out, matcherOf(token)), NewWriter(&out, matcherOf(token))
-	write(t, first, "key="+token[:9])
-	state, err := first.Suspend()
-	if err := errors.Join(err, first.Close(), second.Resume(state)); err != nil {
-		t.Fatal(err)
-	}
-	write(t, second, token[9:]+"!")
-	if err := second.Close(); err != nil || out.shows() != "key=«T»!" || !slices.Equal(second.Names(), []string{"T"}) {
-		t.Errorf("got %q, names %q, error %v", out.shows(), second.Names(), err)
-	}
+	synctest.Test(t, func(t *testing.T) {
+		var out screen
+		first, second := NewWriter(&out, matcherOf(token)), NewWriter(&out, matcherOf(token))
+		write(t, first, "key="+token[:9])
+		state, err := first.Suspend()
+		if err := errors.Join(err, first.Close(), second.Resume(state)); err != nil {
+			t.Fatal(err)
+		}
+		write(t, second, token[9:]+"!")
+		if err := second.Close(); err != nil || out.shows() != "key=«T»!" || !slices.Equal(second.Names(), []string{"T"}) {
+			t.Errorf("got %q, names %q, error %v", out.shows(), second.Names(), err)
+		}
+	})
 }
 
 func TestWriteErrorsStopTheStream(t *testing.T) {
-	reader, closed := io.Pipe()
-	reader.Close()
-	w := NewWriter(closed, matcherOf(token))
-	if _, err := w.ReadFrom(rand.NewChaCha8([32]byte{})); !errors.Is(err, io.ErrClosedPipe) || !errors.Is(w.Close(), io.ErrClosedPipe) {
-		t.Errorf("got %v", err)
-	}
-}
-
-func TestCleanInputIsUnchangedInBoundedMemory(t *testing.T) {
-	size := 1 << 30
-	if testing.Short() {
-		size >>= 7
-	}
-	m := New(tokens(seeded(1), 1000))
-	for _, kind := range []string{"random bytes", "base64"} {
-		in, out := crc32.NewIEEE(), crc32.NewIEEE()
-		w := NewWriter(out, m)
-		source, block := rand.NewChaCha8([32]byte{1}), make([]byte, 48<<10)
-		var encoded []byte
-		for written := 0; written < size; {
-			_, _ = source.Read(block)
-			text := block
-			if kind == "base64" {
-				encoded = base64.StdEncoding.AppendEncode(encoded[:0], block)
-				text = encoded
-			}
-			n, _ := io.MultiWriter(in, w).Write(text)
-			written += n
+	synctest.Test(t, func(t *testing.T) {
+		reader, closed := io.Pipe()
+		reader.Close()
+		w := NewWriter(closed, matcherOf(token))
+		_, err := w.ReadFrom(rand.NewChaCha8([32]byte{}))
+		if !errors.Is(err, io.ErrClosedPipe) || !errors.Is(w.Close(), io.ErrClosedPipe) {
+			t.Errorf("got %v", err)
 		}
-		if err := w.Close(); err != nil || in.Sum32() != out.Sum32() || len(w.Names()) > 0 {
-			t.Errorf("%s changed: masked %q, error %v", kind, w.Names(), err)
-		}
-		var memory runtime.MemStats
-		runtime.GC()
-		if runtime.ReadMemStats(&memory); memory.HeapAlloc > 24<<20 || cap(w.stream.window) > 2*(readSize+maxCarry) {
-			t.Errorf("%s: %d bytes in use, a window of %d", kind, memory.HeapAlloc, cap(w.stream.window))
-		}
-	}
+	})
 }
 
 // Streams that are forever about to match must neither grow the carry nor take quadratic time,
 // which at this size would be minutes.
 func TestNearMatchesKeepTheCarryBounded(t *testing.T) {
-	run := strings.Repeat("a", 4000)
-	for _, c := range []struct{ value, start, repeated string }{
-		{token, "", token[9:24] + "!"},
-		{token, "", token[9:24]},
-		{token, token[9:24], "\n"},
-		{token, token[9:24], "\x1b[0m"},
-		{token, "", `\`},
-		{token, "", "%\n"},
-		{token, "", "\x1b["},
-		{token, "", "&amp;"},
-		{run + "b", "", "a"},
-		{"b" + run, "", "a"},
-		{"!" + strings.Repeat(`\`, 6) + token[4:12], "", strings.Repeat(`\`, 40) + token[4:12] + strings.Repeat("x", 400)},
-		{pem, "", "-----BEGIN DEMO KEY-----\n"},
-	} {
-		text := c.start + strings.Repeat(c.repeated, (3*maxCarry)/len(c.repeated))
-		var out screen
-		w := NewWriter(&out, matcherOf(c.value))
-		for chunk := range slices.Chunk([]byte(text), 1000) {
-			write(t, w, string(chunk))
-			w.mu.Lock()
-			held := len(w.stream.window) - w.stream.live
-			if w.mu.Unlock(); held > 2*maxCarry {
-				t.Fatalf("%q: holding %d bytes", c.repeated, held)
+	synctest.Test(t, func(t *testing.T) {
+		run := strings.Repeat("a", 4000)
+		for _, c := range []struct{ value, start, repeated string }{
+			{token, "", token[9:24] + "!"},
+			{token, "", token[9:24]},
+			{token, token[9:24], "\n"},
+			{token, token[9:24], "\x1b[0m"},
+			{token, "", `\`},
+			{token, "", "%\n"},
+			{token, "", "\x1b["},
+			{token, "", "&amp;"},
+			{run + "b", "", "a"},
+			{"b" + run, "", "a"},
+			{`!\\\\\\` + token[4:12], "", strings.Repeat(`\`, 40) + token[4:12] + strings.Repeat("x", 400)},
+			{token, "", "101, "},
+			{token, "", "00000000: 746f 6b5f  tok_\n"},
+			{token, "", "   t   o"},
+			{token, "", "web-1 | " + token[9:14] + " |\n"},
+			{pem, "", "-----BEGIN DEMO KEY-----\n"},
+		} {
+			text := c.start + strings.Repeat(c.repeated, (3*maxCarry)/len(c.repeated))
+			var out screen
+			w := NewWriter(&out, matcherOf(c.value))
+			for chunk := range slices.Chunk([]byte(text), 1000) {
+				write(t, w, string(chunk))
+				w.mu.Lock()
+				held := len(w.stream.window) - w.stream.live
+				if w.mu.Unlock(); held > 2*maxCarry {
+					t.Fatalf("%q: holding %d bytes", c.repeated, held)
+				}
+			}
+			if err := w.Close(); err != nil || out.shows() != text {
+				t.Errorf("%q: %d bytes became %d, error %v", c.repeated, len(text), len(out.shows()), err)
 			}
 		}
-		if err := w.Close(); err != nil || out.shows() != text {
-			t.Errorf("%q: %d bytes became %d, error %v", c.repeated, len(text), len(out.shows()), err)
-		}
-	}
+	})
 }

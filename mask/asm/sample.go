@@ -37,7 +37,8 @@ func sampleGrams() {
 	Pragma("noescape")
 	Doc("sampleGrams looks up batches of eight grams, stride apart,",
 		"writes to found the offsets of those in words, and returns how many.")
-	chars, batches, stride := Load(Param("chars"), GP64()), Load(Param("batches"), GP64()), Load(Param("stride"), GP64())
+	chars, batches := Load(Param("chars"), GP64()), Load(Param("batches"), GP64())
+	stride := Load(Param("stride"), GP64())
 	words, found := Load(Param("words"), GP64()), Load(Param("found"), GP64())
 	pick, shift := YMM(), loadShift()
 	VBROADCASTI128(Mem{Base: Load(Param("pick"), GP64())}, pick)

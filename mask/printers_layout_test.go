@@ -126,7 +126,9 @@ var recoders = []printer{
 	{"UTF-16LE", asUTF16Bytes(binary.LittleEndian)},
 	{"UTF-16BE", asUTF16Bytes(binary.BigEndian)},
 	{"base64 twice", func(s string) string { return b64(`{"a":"` + b64(s) + `"}`) }},
-	{"base64 twice, shifted", func(s string) string { return b64("a" + base64.RawURLEncoding.EncodeToString([]byte(s))) }},
+	{"base64 twice, shifted", func(s string) string {
+		return b64("a" + base64.RawURLEncoding.EncodeToString([]byte(s)))
+	}},
 }
 
 // layOut returns text with some of its like round it, in a dump, under a margin, recoded or in another case, and how.

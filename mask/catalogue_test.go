@@ -1,0 +1,77 @@
+package mask
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/sec/sec/internal/corpus"
+)
+
+func TestShortTextsCompileOnlyWhatTheyMayHold(t *testing.T) {
+	values := corpus.Mixed(1000)
+	m := New(named(values))
+	for _, i := range []int{0, 1, 2, 4, 999} {
+		text := fmt.Sprintf("got %s, %s, %x.", values[i], b64(values[i])[:len(values[i])/3*4], values[i])
+		first := Match{4, 4 + len(values[i]), fmt.Sprint("SECRET_", i)}
+		if got := m.Find([]byte(text)); len(got) < 2 || got[0] != first {
+			t.Errorf("value %d: found %v", i, got)
+		}
+	}
+	if got := m.FindCut([]byte("cut at " + values[6][:4])); len(got) != 1 {
+		t.Errorf("a stub: found %v", got)
+	}
+	if m.compiled() {
+		t.Error("a few short texts compiled every value")
+	}
+	for range 2 * compileCost {
+		m.Find([]byte("one of very many"))
+	}
+	if !m.compiled() {
+		t.Error("very many texts did not")
+	}
+}
+
+func TestShortlistFindsEveryStub(t *testing.T) {
+	found := 0
+	for seed := range seeds(*rounds, nil) {
+		rng := seeded(seed)
+		value := fillIn(rng, pick(rng, templates))
+		m := matcherOf(value)
+		encoder, escaper := pick(rng, encoders), pick(rng, escapers)
+		whole := []rune(encoder.print(value))
+		n := rng.IntN(min(len(whole), 1<<(3+rng.IntN(3))))
+		head, tail := escaper.print(string(whole[:n])), escaper.print(string(whole[len(whole)-n:]))
+		text, how := []byte(pick(rng, []string{"cut: " + head, tail + "; cut"})), []string{encoder.name, escaper.name}
+		want := m.find(text, m.wholeIndex(false), true)
+		found += len(want)
+		if got := m.find(text, m.shortlisted(text, true), true); !slices.Equal(got, want) {
+			t.Errorf("seed %d, %q of %q: %q has %v, want %v", seed, how, value, text, got, want)
+		}
+	}
+	if found < *rounds/10 {
+		t.Errorf("only %d stubs", found)
+	}
+}
+
+func TestAShortStreamCompilesLittle(t *testing.T) {
+	values := corpus.Tokens(1000)
+	synctest.Test(t, func(t *testing.T) {
+		var out screen
+		m := New(named(values))
+		w := NewWriter(&out, m)
+		write(t, w, "got "+values[7]+"\n")
+		if err := w.Close(); err != nil || out.shows() != "got «SECRET_7»\n" || m.compiled() {
+			t.Errorf("got %q, error %v, compiled %v", out.shows(), err, m.compiled())
+		}
+
+		out.Reset()
+		w = NewWriter(&out, m)
+		write(t, w, "Password: ")
+		if time.Sleep(3 * silence); out.shows() != "Password: " {
+			t.Errorf("a prompt shows as %q", out.shows())
+		}
+	})
+}

@@ -1,0 +1,97 @@
+package mask
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+func TestDumpsMarginsAndPieces(t *testing.T) {
+	const same, short = "unchanged", "Lq9xZw2k"
+	for _, c := range []struct{ name, value, text, want string }{
+		{
+			"xxd, in both columns", short,
+			"00000000: 6462 5f70 6173 7377 6f72 643d 4c71 3978  db_password=Lq9x\n" +
+				"00000010: 5a77 326b 0a                             Zw2k.\n",
+			"00000000: 6462 5f70 6173 7377 6f72 643d «T»  db_password=«T»\n" +
+				"00000010: «T» 0a                             «T».\n",
+		},
+		{
+			"base64 in a dump", short, dumpers[2].print("Basic " + b64("u:"+short) + "\r\n"),
+			"0000: 42 61 73 69 63 20 64 54 «T» Basic dT«T»\n0010: «T» 3d 3d 0d 0a                         «T»==..\n",
+		},
+		{"od -An -c", short, "   L   q   9   x   Z   w   2   k   ;   ;   ;\n", "   «T»   ;   ;   ;\n"},
+		{"a list", short, "{Key:[76 113 57 120 90 119 50 107]}", "{Key:[«T»]}"},
+		{"a list of other numbers", short, "[76 113 57 120 90 119 50 108]", same},
+		{"signed bytes", "pä" + short, dumpers[10].print("=pä" + short), "[61, «T»]"},
+		{"UTF-16", short, "=\x00L\x00q\x009\x00x\x00Z\x00w\x002\x00k\x00;\x00", "=\x00«T»;\x00"},
+		{"in lower case", token, "host " + strings.ToLower(token), "host «T»"},
+		{"15 bytes in another case", token[4:19], strings.ToLower(token[4:19]), same},
+		{"base64 twice", short + "1", b64(b64(short + "1")), "«T»"},
+		{"base64 of Go's JSON", "a&<" + short, b64(`{"p":` + `"` + inJSON("a&<"+short) + `"}`), "eyJwIjoi«T»In0="},
+
+		{"a log prefix", short, "web-1  | pw: Lq9x\nweb-1  | Zw2k\n", "web-1  | pw: «T»\nweb-1  | «T»\n"},
+		{"a last row like the margin", short + "w", "web-1 | " + short + "\nweb-1 | w\n", "web-1 | «T»\nweb-1 | «T»\n"},
+		{"a table", short, "│ a │ Lq9xZ │ 1 │\n│   │ w2k   │   │\n", "│ a │ «T» │ 1 │\n│   │ «T»   │   │\n"},
+		{"a cursor move", short, "pw Lq9x\x1b[2;1HZw2k\n", "pw «T»\n"},
+		{"words between the rows", short, "1 Lq9x and\n2 Zw2k\n", same},
+
+		{"both ends", token, token[:10] + "..." + token[34:], "«T»...«T»"},
+		{"5 bytes of each", token, token[:9] + "..." + token[35:], same},
+		{"an end within a word", token, "x" + token[34:] + " " + token[:10] + "x", same},
+		{"an end amid base64", token, keyLine1 + "/" + token[34:] + "+", same},
+		{"a vendor's prefix", "sk-ant-api03-" + keyLine1, "sk-ant-api03-... sk-ant", same},
+		{"a prefix with no sign", "AIzaSy" + keyLine1[:33], "AIzaSy... AIzaSy" + keyLine1[:6], "AIzaSy... «T»"},
+		{"9 and 10 hex digits", "8f14e45fceea167a5a36dedd4bea2543", "8f14e45fc 8f14e45fce", "8f14e45fc «T»"},
+		{"the words in a password", "Summer2024!x7", "Summer is here, Summer2024", same},
+		{"a short password after a flag", "Xy7k2mQ", "mysql -pXy7k2mQ helpXy7k2mQ", "mysql -p«T» helpXy7k2mQ"},
+		{"a short password in Basic", "Xy7k2m", b64("root:Xy7k2m"), "cm9vdD«T»="},
+		{"a value's r after a backslash", "r" + short, `dir\r` + short, `dir\«T»`},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if c.want == same {
+				c.want = c.text
+			}
+			m := matcherOf(c.value)
+			whole, slow := masked(m, c.text), streamed(m, c.text, func() int { return 1 })
+			if whole != c.want || slow != c.want {
+				t.Errorf("%q\n got %q\nslow %q\nwant %q", c.text, whole, slow, c.want)
+			}
+		})
+	}
+}
+
+func TestWithoutPieces(t *testing.T) {
+	m := matcherOf(token).WithoutPieces()
+	text := token[4:19] + " " + token[9:25] + " " + token[:12]
+	if got := string(Replace([]byte(text), m.FindCut([]byte(text)))); got != token[4:19]+" «T» "+token[:12] {
+		t.Errorf("%q became %q", text, got)
+	}
+}
+
+// What the real programs print of two values differs, and is the same once it is masked.
+func TestRealDumps(t *testing.T) {
+	for _, command := range []string{
+		"xxd", "xxd -u -c 13 -g 3", "xxd -c 4", "xxd -e", "xxd -b", "xxd -i", "xxd | cat -n", "base64 | xxd",
+		"hexdump", "hexdump -C", "hexdump -c", "hexdump -d",
+		"od", "od -c", "od -a", "od -bc", "od -c -tx1", "od -Ad -tx4", "od -An -tu1",
+	} {
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			var shown, hidden [2]string
+			for i, value := range []string{keyLine1, keyLine2} {
+				cmd := exec.Command("sh", "-c", command)
+				cmd.Stdin, cmd.Env = strings.NewReader("db_password="+value), []string{"PATH=/usr/bin:/bin"}
+				out, err := cmd.Output()
+				if err != nil || len(out) == 0 {
+					t.Skip("not on this system")
+				}
+				shown[i] = string(out) + strings.Repeat("and so on, ", 30)
+				hidden[i] = masked(matcherOf(value), shown[i])
+			}
+			if shown[0] == shown[1] || hidden[0] != hidden[1] {
+				t.Errorf("%s\nand\n%s", hidden[0], hidden[1])
+			}
+		})
+	}
+}
