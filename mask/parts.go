@@ -86,7 +86,7 @@ func (p *parts) addValue(value []byte, nesting int) {
 	if utf8.Valid(value) {
 		value = bytes.TrimSpace(value)
 	}
-	if secret.Weak(value) || nesting > maxNesting {
+	if secret.Weak(value) || nesting > maxNesting || p.addBlob(value) {
 		return
 	}
 	whole := len(*p)
