@@ -153,6 +153,8 @@ func TestASearchThatDeletes(t *testing.T) {
 		find apps -name '*.yaml' | xargs rm
 		find . -name api -type d -exec rm -rf {} +
 		find apps -maxdepth 2 -name '*.yaml' -delete
+		rm ./**/*.yaml
+		rm */*/sec.*
 		find ~/.config -name '*.txt' -delete`)
 	expect(t, Policy{}, project, "", searches...)
 	writeFile(t, project+"/apps/api/sec.sops.yaml", encrypted)
@@ -161,6 +163,7 @@ func TestASearchThatDeletes(t *testing.T) {
 	expect(t, Policy{}, project, writeSecretFile, searches...)
 	expect(t, Policy{}, project, "", lines(`
 		find apps -name '*.pyc' -delete
+		rm ./**/*.pyc
 		find apps -maxdepth 1 -name '*.yaml' -delete
 		find apps -name '*.yaml' ! -name 'sec.*' -delete
 		find apps -name '*.yaml' -not -path 'apps/api/*' -delete
@@ -172,6 +175,12 @@ func TestASearchThatDeletes(t *testing.T) {
 	// A walk gives up in a large folder, and git's index does not.
 	setUp(t, project, "git add .; mkdir apps/a; cd apps/a; seq 2100 | xargs touch")
 	expect(t, Policy{}, project, writeSecretFile, searches[0], bash("rm -rf apps"))
+}
+
+func TestAnEmptyFixture(t *testing.T) {
+	_, project := newRepository(t)
+	setUp(t, project, "mkdir testdata; : > testdata/empty.key; git add .; git commit -qm fixture")
+	expect(t, Policy{}, project, "", bash("cat testdata/empty.key"))
 }
 
 func TestAdviceFitsTheFile(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/sec/sec/guard/shell"
 	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/git"
@@ -143,4 +145,15 @@ func (j *judge) Below(_ *shell.Shell, folder string, matches func(path string, i
 	j.findVisits, j.visited = j.visited, visited
 	slices.Sort(found)
 	return slices.DeleteFunc(slices.Compact(found), func(path string) bool { return path == "" })
+}
+
+// deepMatches returns the stores and keys that a pattern takes in through wildcards among its folders, or zsh's **.
+func (j *judge) deepMatches(sh *shell.Shell, pattern string) []string {
+	if strings.Count(filepath.Dir(pattern), "*") <= 1 || !shell.Known(pattern) {
+		return nil
+	}
+	folder, _ := doublestar.SplitPattern(pattern)
+	return j.Below(sh, folder, func(path string, isFolder bool) bool {
+		return !isFolder && doublestar.MatchUnvalidated(pattern, path)
+	})
 }

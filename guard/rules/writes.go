@@ -80,8 +80,14 @@ func (j *judge) replace(path, verb string) {
 // isCommitted reports whether the last commit has the file at path as it is on disk.
 func (j *judge) isCommitted(path string) bool {
 	text, err := files.Read(path, maxInspected)
-	return err == nil && len(text) > 0 && string(text) == j.askGit(filepath.Dir(path), "cat-file", "blob",
-		"HEAD:./"+filepath.Base(path))
+	if err != nil {
+		return false
+	}
+	dir, object := filepath.Dir(path), "HEAD:./"+filepath.Base(path)
+	if len(text) == 0 { // which is also what a failure gives
+		return j.askGit(dir, "cat-file", "-s", object) == "0\n"
+	}
+	return string(text) == j.askGit(dir, "cat-file", "blob", object)
 }
 
 // editInPlace judges a change to files. script is the change, if it is in sed's language.
