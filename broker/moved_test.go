@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sec/sec/broker/memory"
 	"github.com/sec/sec/internal/git"
 	"github.com/sec/sec/store"
 )
@@ -183,5 +184,19 @@ func TestAJobWithNoHome(t *testing.T) {
 	t.Setenv("VENDOR_TOKEN", "op://vault/vendor/token")
 	if faults := p.load().Faults(); len(faults) > 0 || !p.masks(value) || p.masks("op://vault/vendor/token") {
 		t.Errorf("the faults are %v, and the names %v", faults, p.load().Names())
+	}
+}
+
+func TestAValueWhosePlaceIsGone(t *testing.T) {
+	home, public := emptyHome(t)
+	p, value := newProject(t, home+"/shop", public), store.Generate()
+	e := p.Edit(p.path)
+	must(t, e.memory.Change(patiently, func(c *memory.Contents) {
+		c.Add(memory.Record{Store: p.path, Name: "hosts.1", Value: value, Seen: memory.Now()})
+	}))
+	restored, err := e.Restore("hosts.1")
+	must(t, err)
+	if found, _ := p.load().Lookup("hosts_1"); restored.Name != "hosts_1" || !found.Value.Equal(value) {
+		t.Errorf("got %+v", restored)
 	}
 }

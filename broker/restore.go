@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sec/sec/broker/memory"
@@ -16,6 +17,8 @@ import (
 
 // Restored describes a value that was brought back.
 type Restored struct {
+	// Name is the one that was asked for, unless the list or the map that held the value has no place for it any more.
+	Name string
 	// Taken is when it was seen to have left the store.
 	Taken time.Time
 	// Replaced says that the name had another value, and Others counts those that are still remembered for it.
@@ -40,7 +43,13 @@ func (e *Editor) Restore(name string) (restored Restored, err error) {
 		if earlier, err = e.earlierValues(name, displaced); err != nil {
 			return err
 		}
-		return d.Set(name, earlier[0].Value)
+		restored.Name = name
+		err := d.Set(name, earlier[0].Value)
+		if flat := strings.NewReplacer(".", "_", "-", "_", ":", "_").Replace(name); err != nil && !current.Has(flat) {
+			restored.Name, restored.Replaced = flat, false
+			err = d.Set(flat, earlier[0].Value)
+		}
+		return err
 	})
 	if err != nil {
 		return restored, err

@@ -39,6 +39,9 @@ func restore(c *cli.Context) error {
 	}
 	say("Restored %s in %s to the value that it had until %s.",
 		hint.Printable(args[0]), hint.Printable(editor.Path), restored.Taken.Format(time.DateTime))
+	if restored.Name != args[0] {
+		say("Its place in the file is gone, so it is now called %s.", hint.Printable(restored.Name))
+	}
 	if restored.Others > 0 {
 		say("This machine remembers %s for it; restore again for the next.", counted(restored.Others, "other value"))
 	}
