@@ -72,7 +72,8 @@ func (d *dumpReader) lineEndAt(at int) int {
 
 // readCells decodes cells from an offset for as long as there are any. spacedOut counts those of one character.
 func (d *dumpReader) readCells(one *decoding, at int) (end, spacedOut int) {
-	for row := at; at < len(d.text) && d.text[at] == ' '; {
+	limit := min(len(d.text), at+maxCells*cellWidth)
+	for row := at; at < limit && d.text[at] == ' '; {
 		if at+cellWidth > len(d.text) {
 			return len(d.text), spacedOut
 		}

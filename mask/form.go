@@ -19,11 +19,10 @@ const (
 	largeEncodedFragment = 45
 	// maxFragments makes both grow with a very large part, which would be slow to index.
 	maxFragments = 1 << 10
-	// Base64 of base64 has nine alignments, so its fragments are longer: for a small part, for any other,
-	// and as a multiple of what a very large part has in other encodings.
-	twiceSmallFragment = 24
-	twiceFragment      = 128
-	twiceShare         = 8
+	// Base64 of base64 has nine alignments, so the fragments of a part that is not small are longer:
+	// at the least, and as a multiple of what a very large part has in other encodings.
+	twiceFragment = 128
+	twiceShare    = 8
 	// minAnyCase is the shortest match that may differ from its value in case.
 	minAnyCase = 16
 )
@@ -278,10 +277,7 @@ func (l *formList) addBase64(f form, data []byte, fragment int) {
 
 // addTwice adds base64 of base64, as in a Kubernetes Secret that holds a Docker login.
 func (l *formList) addTwice(f form, data []byte, fragment int) {
-	switch {
-	case fragment > 0 && f.small:
-		fragment = twiceSmallFragment
-	case fragment > 0:
+	if fragment > 0 && !f.small {
 		fragment = max(twiceFragment, twiceShare*len(data)/maxFragments)
 	}
 	if f.secret && !f.large && len(data) > base64LineBytes {

@@ -1,10 +1,10 @@
 // Package mask replaces secret values in a stream with markers such as «API_TOKEN».
 //
-// [New] compiles values into a [Matcher], and [NewWriter] puts one in front of
-// any [io.Writer]. A value is found however the stream is split, and through
-// escapes, base64, hex, line wrapping and colour codes. So are its parts, such as
-// the password of a URL, and any 16 bytes of what looks random in it. Everything
-// else passes byte for byte.
+// [New] takes the values and returns a [Matcher], and [NewWriter] puts one in front
+// of any [io.Writer]. A value is found however the stream is split, and through
+// escapes, base64, hex, UTF-16, line wrapping, margins, colour codes and dumps. So are
+// its parts, such as the password of a URL, any 16 bytes of what looks random in it,
+// and a few bytes from either end of that. Everything else passes byte for byte.
 //
 // The work has four steps, and only the second and third see every byte:
 //
@@ -12,13 +12,18 @@
 //     (parts.go), each as it is, in base64 at three alignments, and in hex.
 //  2. The stream is projected (project.go): escapes are decoded, and what quoting
 //     or wrapping may have added is dropped. A form then projects to the same
-//     characters however it was printed.
-//  3. Every ninth or so gram of the projection is looked up in a bit set of the
-//     forms' grams (index.go), at a cost that is flat in the number of values.
-//  4. A hit is aligned exactly with the original text (align.go), and the rules in
-//     verify.go decide whether it is a match and where it ends.
+//     characters, its outline, however it was printed.
+//  3. Some grams of the projection are looked up in bit sets of the outlines'
+//     grams (index.go), at a cost that is flat in the number of values.
+//  4. A hit is aligned exactly with the original text (align.go) and followed across
+//     margins (margin.go). verify.go and piece.go decide whether it is a match.
 //
-// tail.go decides how much of a stream's end must wait for more input.
+// A dump is decoded first, and its bytes go through the same steps (dump.go). tail.go
+// decides how much of a stream's end must wait for more input, and catalogue.go how many
+// of the values are worth compiling for a text.
+//
+// Three words name what is less than a whole part. A fragment is long enough to match
+// anywhere, a piece matches only as a word, and a stub only where the text was cut.
 package mask
 
 import (

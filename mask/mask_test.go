@@ -88,14 +88,16 @@ func TestFind(t *testing.T) {
 		},
 		{"a key's header", pem, "-----BEGIN DEMO KEY-----\nother\n-----END DEMO KEY-----", same},
 		{
-			"a certificate beside a key", pem + "\n-----BEGIN CERTIFICATE-----\n" + token + "\n-----END CERTIFICATE-----",
+			"a certificate beside a key",
+			pem + "\n-----BEGIN CERTIFICATE-----\n" + token + "\n-----END CERTIFICATE-----",
 			token, same,
 		},
 		{"a URL's password", dbURL, "h7Gk%402Lq9xZw h7Gk@2Lq9xZw", "«T» «T»"},
 		{"a URL's host", dbURL, "postgres://app@db.internal.example.com:5432/shop", same},
 		{"a URL's default password", "postgres://app:postgres@db:5432/shop", "postgres is up", same},
 		{
-			"a webhook's path", "https://hooks.example.com/services/" + token[4:], "hooks.example.com/services/ " + token[4:],
+			"a webhook's path", "https://hooks.example.com/services/" + token[4:],
+			"hooks.example.com/services/ " + token[4:],
 			"hooks.example.com/services/ «T»",
 		},
 		{

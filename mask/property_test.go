@@ -156,6 +156,9 @@ func FuzzMask(f *testing.F) {
 	for i, template := range templates {
 		f.Add([]byte(fillIn(seeded(uint64(i)), template)), []byte("100%"), []byte("\\n\x1b[0m"), uint8(i))
 	}
+	for i, p := range slices.Concat(dumpers, recoders) {
+		f.Add([]byte(token), []byte(p.print(token)), []byte(underMargin(token, 9, margins[i%len(margins)])), uint8(i))
+	}
 	f.Add([]byte(`$$$$""""::::`), []byte(`\`), []byte(`%4`), uint8(1))
 	f.Fuzz(func(t *testing.T, value, before, after []byte, size uint8) {
 		m := New([]Value{{Name: "SECRET", Data: value}})
@@ -165,7 +168,7 @@ func FuzzMask(f *testing.F) {
 		if sought && !bytes.Contains(before, []byte(markerOpen)) && len(matches) == 0 {
 			t.Errorf("%q is not found in %q", value, text)
 		}
-		m.FindCut(text)
+		m.find(text, m.shortlisted(text, true), true)
 		var seen bytes.Buffer
 		s := stream{matcher: m}
 		visit := func(piece []byte, _ string, _ bool) error { _, err := seen.Write(piece); return err }

@@ -34,7 +34,7 @@ type search struct {
 	// inDumps are the hits in dumps so far, and labelled the extents of those in rows with an offset.
 	inDumps  []hit
 	labelled []Match
-	// inDump says that the text is what a dump was decoded to.
+	// inDump says that the text is what a dump, or base64, was decoded to.
 	inDump bool
 	// recent saves a long match from being verified again at each of its anchors.
 	// An entry is of the present text if it has the present round.

@@ -71,14 +71,19 @@ func appendDecodedRuns(decoded, text []byte, kind runKind) []byte {
 
 func (kind runKind) appendDecoded(decoded, run []byte) []byte {
 	for skipped := 0; len(run) >= kind.shortest && skipped < kind.alignments; skipped++ {
-		held, count := 0, 0
-		for _, digit := range run[skipped:] {
-			if held, count = held<<kind.bits|int(digit), count+kind.bits; count >= 8 {
-				count -= 8
-				decoded = append(decoded, byte(held>>count))
-			}
+		decoded = append(kind.appendBytes(decoded, run[skipped:]), 0xff)
+	}
+	return decoded
+}
+
+// appendBytes appends the whole bytes in a run of digits' values.
+func (kind runKind) appendBytes(decoded, run []byte) []byte {
+	held, count := 0, 0
+	for _, digit := range run {
+		if held, count = held<<kind.bits|int(digit), count+kind.bits; count >= 8 {
+			count -= 8
+			decoded = append(decoded, byte(held>>count))
 		}
-		decoded = append(decoded, 0xff)
 	}
 	return decoded
 }

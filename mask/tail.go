@@ -149,7 +149,8 @@ func (s *search) undecided(from int) int {
 		first = min(first, s.open)
 	}
 	first = s.pendingRows(from, first)
-	return max(from, min(first, s.heldInDump(false, (*search).undecided)))
+	inDump := max(s.heldInDump(false, (*search).undecided), len(s.text)-maxCarry)
+	return max(from, min(first, inDump))
 }
 
 // pendingRows moves first back over the rows that what is pending could turn out to continue, across margins.

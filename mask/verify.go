@@ -84,6 +84,9 @@ func (s *search) addRows(id int, rows []alignment) {
 		text := s.withWholeCharacters(span{row.start.at, row.end.at})
 		s.hits = append(s.hits, hit{Match{text.start, text.end, row.form.name}, id})
 	}
+	if rows[0].form.twice {
+		s.widenTwice(id, rows[0])
+	}
 	if len(rows) > 1 {
 		s.groups = append(s.groups, extent)
 	}

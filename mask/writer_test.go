@@ -112,7 +112,8 @@ func TestSuspendedStreamGoesOnElsewhere(t *testing.T) {
 			t.Fatal(err)
 		}
 		write(t, second, token[9:]+"!")
-		if err := second.Close(); err != nil || out.shows() != "key=«T»!" || !slices.Equal(second.Names(), []string{"T"}) {
+		err = second.Close()
+		if err != nil || out.shows() != "key=«T»!" || !slices.Equal(second.Names(), []string{"T"}) {
 			t.Errorf("got %q, names %q, error %v", out.shows(), second.Names(), err)
 		}
 	})
