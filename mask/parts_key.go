@@ -150,10 +150,11 @@ func privateInOpenSSH(key []byte) (private [][]byte) {
 
 // privateInPGP reads RFC 9580's packets. Those of secret keys start with the public key, and all others are public.
 func privateInPGP(packets []byte) (private [][]byte) {
-	const secretKey, secretSubkey = 5, 7
+	const secretKey, secretSubkey, mostKeys = 5, 7, 32
 	for rest := cryptobyte.String(packets); !rest.Empty(); {
 		tag, body, ok := readPGPPacket(&rest)
-		if !ok || private == nil && tag != secretKey {
+		startsOtherwise := private == nil && tag != secretKey
+		if !ok || startsOtherwise || len(private) > mostKeys {
 			return nil
 		}
 		if tag == secretKey || tag == secretSubkey {

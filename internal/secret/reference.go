@@ -57,12 +57,13 @@ func referenceAt(value string, i int) (length int, fallback string) {
 	if i > 0 && chars.Base62.Has(value[i-1]) {
 		return 0, "" // as in pa$WORD
 	}
+	rest = rest[:min(len(rest), longestSetting)]
 	if end := strings.LastIndexByte(rest, ')'); strings.HasPrefix(rest, "(") && end > 0 {
 		if command := rest[1:end]; strings.Contains(command, " ") && !holdsToken(command) {
 			return len("$)") + end, ""
 		}
 	}
-	name := []byte(rest[:min(len(rest), longestSetting)])
+	name := []byte(rest)
 	name = name[:nameChars.Span(name)]
 	if !isVariableName(name) {
 		return 0, ""
