@@ -69,7 +69,10 @@ func (v Value) isFrame(p part) bool {
 // WordedPasswords returns what the text round a project could give away of the value: itself, or
 // the passwords in it, if a person made them up. See [Value.GivenAway].
 func (v Value) WordedPasswords() (worded []string) {
-	const longest = 64
+	const longest, longestAddress = 64, 4 << 10
+	if len(v.Data) > longestAddress {
+		return nil
+	}
 	whole := string(bytes.TrimSpace(v.Data))
 	candidates := []string{whole}
 	for _, password := range secret.Passwords(whole) {
@@ -100,7 +103,7 @@ func (p *parts) addValue(value []byte, nesting int) {
 		p.addValue(bytes.ReplaceAll(value, []byte(`\n`), []byte("\n")), nesting+1)
 	case len(unquoted(value)) < len(value): // as sops leaves a value of a .env file
 		p.addValue(unquoted(value), nesting+1)
-	case p.addCredentials(value):
+	case utf8.Valid(value) && p.addCredentials(value):
 		p.addTokens(value)
 		return
 	default:
@@ -138,7 +141,7 @@ func (p *parts) addDecoded(value []byte, nesting int) {
 	if bytes.ContainsAny(value, "-_") {
 		alphabet = base64.RawURLEncoding
 	}
-	decoded, err := alphabet.Strict().AppendDecode(nil, bytes.TrimRight(value, "="))
+	decoded, err := alphabet.Strict().AppendDecode(make([]byte, 0, len(value)), bytes.TrimRight(value, "="))
 	switch {
 	case err != nil || len(decoded) < minEncoded:
 	case utf8.Valid(decoded) || bytes.ContainsAny(value, "+/="):

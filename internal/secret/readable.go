@@ -32,11 +32,27 @@ func runs(text []byte) iter.Seq2[int, int] {
 	}
 }
 
+// withoutNumber returns run less the digits at its end.
+func withoutNumber(run []byte) []byte {
+	for len(run) > 0 && chars.Digit.Has(run[len(run)-1]) {
+		run = run[:len(run)-1]
+	}
+	return run
+}
+
+// separatorSpan returns how many of text's first bytes are separators.
+func separatorSpan(text []byte) (n int) {
+	for n < len(text) && strings.IndexByte(separators, text[n]) >= 0 {
+		n++
+	}
+	return n
+}
+
 // Readable judges a run of letters and digits. It is readable if it is a small
 // number, an acronym, or words (camelCase too) with at most a small number after them.
 // sure says that it holds a word which chance would hardly have made.
 func Readable(run []byte) (ok, sure bool) {
-	letters := bytes.TrimRight(run, "0123456789")
+	letters := withoutNumber(run)
 	if len(run)-len(letters) > longestCount || !chars.Letter.Spans(letters) {
 		return false, false
 	}
@@ -60,12 +76,12 @@ func Phrases(text []byte) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
 		from, to, sure, previousEnd := 0, 0, false, 0
 		finish := func(next int) bool {
-			goOn := !sure || yield(from, len(text)-len(bytes.TrimLeft(text[to:], separators)))
+			goOn := !sure || yield(from, to+separatorSpan(text[to:]))
 			from, to, sure = next, next, false
 			return goOn
 		}
 		for start, end := range runs(text) {
-			if len(bytes.TrimLeft(text[previousEnd:start], separators)) > 0 && !finish(start) {
+			if previousEnd+separatorSpan(text[previousEnd:]) < start && !finish(start) {
 				return
 			}
 			previousEnd = end
@@ -99,7 +115,7 @@ func ReadsAsSetting(value []byte) bool {
 		if !ok {
 			return false
 		}
-		if len(bytes.TrimRight(run, "0123456789")) > longestAcronym {
+		if len(withoutNumber(run)) > longestAcronym {
 			words++
 		}
 	}
