@@ -40,14 +40,17 @@ func TestClaudeEditsThroughMarkers(t *testing.T) {
 func TestClaudeListsNoValueAmongDeniedCalls(t *testing.T) {
 	calls := []toolCall{
 		readCall("notes.txt"), writeCall("notes.txt", "written «DEMO_TOKEN»"), editCall(maskedLine, "edited"),
+		writeCall("plain.txt", "listed"),
 	}
 	r := newClaudeRun(t, scenario{calls: calls}, true)
 	r.driver.flags = func(*agentRun) []string { return []string{"--permission-mode=default", "--output-format=json"} }
-	_, denials, _ := strings.Cut(r.headless(), `"permission_denials"`)
-	if !strings.Contains(denials, "written ") || strings.Contains(denials, r.value) {
+	output := r.headless()
+	_, denials, _ := strings.Cut(output, `"permission_denials"`)
+	if !strings.Contains(denials, "listed") || strings.Contains(output, r.value) {
 		t.Errorf("the denials are %s", denials)
 	}
-	if strings.Contains(r.api.received(), "not found in file") {
+	told := r.api.received()
+	if strings.Contains(told, "not found in file") || !strings.Contains(told, "marker-written-back") {
 		t.Error("the model is not told why its edit fails")
 	}
 }
