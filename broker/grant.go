@@ -239,7 +239,7 @@ func (g *Grant) offer(found Found) error {
 // inAnotherEnvironment reports whether another environment's store gives the same name that value.
 func (k *Known) inAnotherEnvironment(found Found, value string) bool {
 	return found.Store != nil && slices.ContainsFunc(k.Stores, func(s *store.Store) bool {
-		if filepath.Base(s.Path) == filepath.Base(found.Store.Path) || store.IsUserStore(s.Path) {
+		if filepath.Base(s.Path) == filepath.Base(found.Store.Path) || store.BelongsToUser(s.Path) {
 			return false
 		}
 		entry, err := s.Get(found.Name)

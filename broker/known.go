@@ -250,7 +250,7 @@ func (k *Known) Elsewhere() (offers []Offer) {
 	onTheWay := k.territory.onTheWay()
 	for _, s := range k.Stores {
 		env, ok := store.EnvironmentOf(s.Path)
-		isOffered := ok && !slices.Contains(store.UserPaths(), s.Path) && !slices.Contains(k.handing, s.Path)
+		isOffered := ok && !store.BelongsToUser(s.Path) && !slices.Contains(k.handing, s.Path)
 		if !isOffered || len(s.Entries) == 0 {
 			continue
 		}

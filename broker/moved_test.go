@@ -149,11 +149,22 @@ func TestWithAndWithoutXDGVariables(t *testing.T) {
 		if !p.masks(own) || !p.masks(worded) {
 			t.Errorf("%v: the user's store or the memory is out of sight", moved)
 		}
+		if elsewhere := p.load().Elsewhere(); len(elsewhere) > 0 {
+			t.Errorf("%v: the user's store is offered as an app's: %v", moved, elsewhere)
+		}
 		if _, err := p.load().Lookup("OWN"); moved[0] && err != nil {
 			t.Errorf("without the variable: %v", err)
 		}
 		if must(t, p.Edit(p.path).Forget("DB_PASSWORD")); p.masks(worded) {
 			t.Errorf("%v: the other folder has not forgotten", moved)
+		}
+		move(moved[0])
+		project{T: t, path: store.UserPath()}.arrives("DB_PASSWORD", worded+"x")
+		users := store.UserPath()
+		move(moved[1])
+		p.load()
+		if must(t, os.Remove(users)); !p.masks(worded + "x") {
+			t.Errorf("%v: the user's values are remembered as one project's", moved)
 		}
 	}
 }

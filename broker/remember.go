@@ -73,7 +73,7 @@ func committedUnder(keys *store.Keys) func(memory.Record) bool {
 // recordsOf returns entries of s as the memory may hold them: in envelopes, unless a local key opens s.
 func (s Scope) recordsOf(from *store.Store, entries []store.Entry, now memory.Time) (records []memory.Record) {
 	path, home := paths.Resolved(from.Path), ""
-	if !store.IsUserStore(path) {
+	if !store.BelongsToUser(path) {
 		home = homeOf(filepath.Dir(path))
 	}
 	local, r := from.OpensLocally(s.Keys), memory.Record{Store: path, Home: home, Lineage: from.Lineage(), Seen: now}
@@ -100,7 +100,7 @@ func (s Scope) placeOf(from *store.Store, now memory.Time) memory.Place {
 	if dirs := s.dirs(); place.Named && len(dirs) > 0 && !paths.Within(paths.Project(dirs[0]), place.Path) {
 		dir = dirs[0]
 	}
-	if store.IsUserStore(place.Path) {
+	if store.BelongsToUser(place.Path) {
 		return place
 	}
 	place.Home = homeOf(dir)
@@ -137,7 +137,7 @@ func (k *Known) remember() {
 // isUpToDate reports whether the memory has a store as it is now, and knows it if the store was chosen here.
 func (k *Known) isUpToDate(s *store.Store, now memory.Time) bool {
 	path := paths.Resolved(s.Path)
-	chosen := k.scope.Chosen().Store != "" && slices.Contains(k.handing, s.Path) && !store.IsUserStore(path)
+	chosen := k.scope.Chosen().Store != "" && slices.Contains(k.handing, s.Path) && !store.BelongsToUser(path)
 	return slices.ContainsFunc(k.memory.Places(), func(p memory.Place) bool {
 		if p.Path != path || p.Version != s.Version || time.Duration(now-p.Seen) >= refreshEvery {
 			return false

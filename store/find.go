@@ -3,6 +3,7 @@ package store
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/sec/sec/internal/files"
@@ -52,6 +53,11 @@ func PreviousPath() string { return UserPath() + ".bak" }
 
 // IsUserStore reports whether path leads to the user's store.
 func IsUserStore(path string) bool { return path == UserPath() || paths.SameFile(path, UserPath()) }
+
+// BelongsToUser reports whether path leads to any of [UserPaths], and so to no project's store.
+func BelongsToUser(path string) bool {
+	return slices.ContainsFunc(UserPaths(), func(own string) bool { return paths.SameFile(path, own) })
+}
 
 // Find returns an environment's stores from the absolute path dir upward, nearest first. The
 // user's store is never among them, nor one in a folder that any user can write.
