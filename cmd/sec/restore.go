@@ -1,11 +1,13 @@
 package main
 
 import (
+	"errors"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/store"
 )
 
 func restoreCommand() *cli.Command {
@@ -30,7 +32,9 @@ func restore(c *cli.Context) error {
 		return err
 	}
 	editor, err := editorOf(c)
-	if err != nil {
+	if errors.Is(err, store.ErrNoStore) {
+		return hint.With(err, "%s; the values of a deleted store can be restored into a new one", hint.Of(err))
+	} else if err != nil {
 		return err
 	}
 	restored, err := editor.Restore(args[0])

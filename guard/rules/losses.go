@@ -177,6 +177,8 @@ func (j *judge) gitFolders(sh *shell.Shell, verb string, o shell.Options) {
 		}
 	case "checkout", "restore", "rm":
 		j.gitRestores(sh, verb, o)
+	case "clean":
+		j.gitCleans(sh, o)
 	case "worktree":
 		if o.Operand(0) == "remove" && o.Has("-f|--force") && shell.Known(o.Operand(1)) {
 			j.deleteWorkTree(j.workTree(sh, o.Operand(1)))
@@ -216,6 +218,25 @@ func (j *judge) gitRestores(sh *shell.Shell, verb string, o shell.Options) {
 	if names = slices.DeleteFunc(slices.Clone(names),
 		func(name string) bool { return !isBroad(name) }); len(names) > 0 {
 		j.discardEdits(sh.Dir, "this `git "+verb+"` discards", r, names...)
+	}
+}
+
+// gitCleans refuses a `git clean` of named paths that would take an untracked store along.
+func (j *judge) gitCleans(sh *shell.Shell, o shell.Options) {
+	if j.verdict.Decision == Deny || !o.Has("-f|--force") || !shell.Known(strings.Join(o.Operands, "")) {
+		return
+	}
+	list := []string{"ls-files", "-z", "--others"}
+	if o.Has("-X") {
+		list = append(list, "--ignored")
+	}
+	if !o.Has("-x") {
+		list = append(list, "--exclude-standard")
+	}
+	for name := range strings.SplitSeq(j.askGit(sh.Dir, slices.Concat(list, []string{"--"}, o.Operands)...), "\x00") {
+		if path := sh.Path(name); strings.Contains(name, ".sops.") && !j.isDisposable(path) {
+			j.replace(path, deleting)
+		}
 	}
 }
 

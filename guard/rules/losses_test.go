@@ -153,6 +153,7 @@ func TestASearchThatDeletes(t *testing.T) {
 		find apps -name '*.yaml' | xargs rm
 		find . -name api -type d -exec rm -rf {} +
 		find apps -maxdepth 2 -name '*.yaml' -delete
+		git clean -f apps/api
 		rm ./**/*.yaml
 		rm */*/sec.*
 		find ~/.config -name '*.txt' -delete`)
@@ -164,6 +165,8 @@ func TestASearchThatDeletes(t *testing.T) {
 	expect(t, Policy{}, project, "", lines(`
 		find apps -name '*.pyc' -delete
 		rm ./**/*.pyc
+		git clean -fX apps
+		git clean -f docs testdata
 		find apps -maxdepth 1 -name '*.yaml' -delete
 		find apps -name '*.yaml' ! -name 'sec.*' -delete
 		find apps -name '*.yaml' -not -path 'apps/api/*' -delete
