@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"time"
 )
 
 type jsonObject = map[string]any
@@ -35,6 +36,7 @@ type modelAPI struct {
 
 	mu       sync.Mutex
 	requests []string
+	arrivals []time.Time
 }
 
 // received returns all requests so far.
@@ -52,7 +54,7 @@ func (api *modelAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	api.mu.Lock()
-	api.requests = append(api.requests, string(body))
+	api.requests, api.arrivals = append(api.requests, string(body)), append(api.arrivals, time.Now())
 	api.mu.Unlock()
 	api.answer(api, w, r, body)
 }

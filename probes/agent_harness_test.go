@@ -38,7 +38,7 @@ const modelURL = "http://127.0.0.1:8080"
 
 // need returns the client that its variable names. One on PATH is
 // somebody's own, with their account behind it, and is never used.
-func (d driver) need(t *testing.T, programs ...string) string {
+func (d driver) need(t testing.TB, programs ...string) string {
 	t.Helper()
 	missing := t.Skipf
 	if os.Getenv("CI_REQUIRE_TOOLS") != "" {
@@ -94,7 +94,7 @@ type agentRun struct {
 	api                        *modelAPI
 }
 
-func (d driver) newRun(t *testing.T, s scenario, protected bool) *agentRun {
+func (d driver) newRun(t testing.TB, s scenario, protected bool) *agentRun {
 	t.Helper()
 	client := d.need(t, s.needs...)
 	s.wrapped = s.wrapped && protected

@@ -37,17 +37,31 @@ func race(b *testing.B, sec, peer contender) {
 	}
 	for b.Loop() {
 		for i, run := range contenders {
-			start := time.Now()
-			run()
-			times[i] = append(times[i], float64(time.Since(start))/float64(time.Millisecond))
+			times[i] = append(times[i], milliseconds(run))
 		}
 	}
-	median := func(i int) float64 { return slices.Sorted(slices.Values(times[i]))[len(times[i])/2] }
+	if peer == nil {
+		report(b, median(times[0]), 0)
+	} else {
+		report(b, median(times[0]), median(times[1]))
+	}
+}
+
+func milliseconds(run contender) float64 {
+	start := time.Now()
+	run()
+	return float64(time.Since(start)) / float64(time.Millisecond)
+}
+
+func median(times []float64) float64 { return slices.Sorted(slices.Values(times))[len(times)/2] }
+
+// report gives times in milliseconds. The peer's is zero if there is none.
+func report(b *testing.B, sec, peer float64) {
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(0), "sec-ms")
-	if peer != nil {
-		b.ReportMetric(median(1), "peer-ms")
-		b.ReportMetric(median(0)/median(1), "ratio")
+	b.ReportMetric(sec, "sec-ms")
+	if peer > 0 {
+		b.ReportMetric(peer, "peer-ms")
+		b.ReportMetric(sec/peer, "ratio")
 	}
 }
 
@@ -83,10 +97,15 @@ func dotenvOf(values []string) string {
 func benchUser(b *testing.B, values []string) *user {
 	b.Helper()
 	u := newUser(b)
+	u.storeValues(values)
+	return u
+}
+
+// storeValues makes the working directory a repository whose store holds values.
+func (u *user) storeValues(values []string) {
 	u.must("", "git", "init", "-q")
 	u.must("", "sec", "init")
 	u.must("", "sec", "import", "--all", "--move", u.write("values.env", dotenvOf(values)))
-	return u
 }
 
 // writeCorpus writes a text to the file "input", and returns it.
