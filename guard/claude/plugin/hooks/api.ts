@@ -15,6 +15,7 @@ export interface Engine {
 /** A block of a message, as the Messages API has it. */
 export interface Block {
   type: string;
+  tool_use_id?: string;
   text?: string;
   content?: string | Block[];
 }
@@ -31,6 +32,18 @@ export interface Call {
   tool_use_id?: string;
 }
 
+/** What the command hooks get after a call. sec_receipt is for sec's own. */
+export interface Finished {
+  tool_use_id: string;
+  tool_response?: { stdout?: string };
+  sec_receipt?: string;
+}
+
+/** The command hooks' replies, taken together. */
+export interface Replies {
+  additionalContext?: string[];
+}
+
 interface Events {
   "session.start": { isInteractive: boolean };
   "session.append": Row;
@@ -38,9 +51,10 @@ interface Events {
   "command.run": { args: string };
 }
 
-type Hook<E> = ($: Engine, e: E, next: ((e: E) => Promise<unknown>) & { called?: boolean }) => unknown;
+type Hook<E, Result = unknown> = ($: Engine, e: E, next: ((e: E) => Promise<Result>) & { called?: boolean }) => unknown;
 
 export interface On {
   <Name extends keyof Events>(name: Name, hook: Hook<Events[Name]>): { catch(handler: Hook<Events[Name]>): void };
   (name: "tool.call", only: Call, hook: Hook<Call>): void;
+  (name: "classic.PostToolUse", only: { tool_name: string }, hook: Hook<Finished, Replies | undefined>): void;
 }

@@ -27,6 +27,10 @@ let hungAt = 0;
 /** What sec last made of a prompt, which comes by twice more as a row. */
 let maskedPrompt = "";
 
+/** The output that the command hook has found clean, by call. It comes by once more as a row. */
+const cleanOutputs = new Map<string, string>();
+const noOutput = "(Bash completed with no output)";
+
 let interactive = false;
 
 async function ask($: Engine, event: string, texts: string[], tool?: string): Promise<Answer> {
@@ -75,6 +79,13 @@ async function restore($: Engine, e: Call, next: (e: Call) => Promise<unknown>):
   return answer.refusal ? { deny: answer.refusal } : next((!recorded && answer.input) || e);
 }
 
+/** Reports whether a block is a result that needs no second look. It is, only if nothing has changed it since. */
+function isCleanOutput({ tool_use_id = "", content }: Block): boolean {
+  const clean = cleanOutputs.get(tool_use_id);
+  cleanOutputs.delete(tool_use_id);
+  return typeof content === "string" && (content === clean || content === noOutput);
+}
+
 export function register(on: On): void {
   on("session.start", (_$, e, next) => {
     interactive = e.isInteractive;
@@ -84,8 +95,18 @@ export function register(on: On): void {
   on("tool.call", { tool: "Edit" }, restore);
   on("tool.call", { tool: "NotebookEdit" }, restore);
 
+  // Silence would prove nothing: the command hook may be gone, or have been cut short.
+  on("classic.PostToolUse", { tool_name: "Bash" }, async (_$, e, next) => {
+    const receipt = `sec found the output of ${e.tool_use_id} clean`;
+    const replies = await next({ ...e, sec_receipt: receipt });
+    if (!replies?.additionalContext?.includes(receipt)) return replies;
+    cleanOutputs.set(e.tool_use_id, e.tool_response?.stdout ?? "");
+    return { ...replies, additionalContext: replies.additionalContext.filter((context) => context !== receipt) };
+  });
+
   on("session.append", async ($, e, next) => {
     if (e.door === "response" || fixedWording.has(e.message.name ?? "")) return next(e);
+    if (e.door === "tool-result" && e.message.content.every(isCleanOutput)) return next(e);
     const texts: string[] = [];
     rewritten(e, (text) => {
       texts.push(text);
