@@ -63,20 +63,14 @@ func hexDigit(c byte) int {
 }
 
 // base64Digit returns the value of a digit of either base64 alphabet, or -1.
-func base64Digit(c byte) int {
-	switch {
-	case uppers.has(c):
-		return int(c - 'A')
-	case lowers.has(c):
-		return int(c-'a') + 26
-	case digits.has(c):
-		return int(c-'0') + 52
-	case c == '+' || c == '-':
-		return 62
-	case c == '/' || c == '_':
-		return 63
-	}
-	return -1
+func base64Digit(c byte) int { return int(base64Digits[c]) - 1 }
+
+// base64Digits has each digit's value plus one. Tests on ranges would be mispredicted at every other digit.
+var base64Digits = [256]uint8{
+	'A': 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26,
+	'a': 27, 28, 29, 30, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 50, 51, 52,
+	'0': 53, 54, 55, 56, 57, 58, 59, 60, 61, 62,
+	'+': 63, '-': 63, '/': 64, '_': 64,
 }
 
 func bitIf(condition bool, bit uint8) uint8 {

@@ -10,7 +10,7 @@ import (
 // a short text gets an index of only those parts that it may hold, until that has cost as much.
 const (
 	// costlySize is the size of values, in all, from which that is worth it.
-	costlySize = 16 << 10
+	costlySize = 2 << 10
 	// The costs of a shortlist and of compiling, against that of looking through a byte of the values.
 	textByteCost = 100
 	compileCost  = 100
@@ -80,13 +80,20 @@ func (c *catalogue) worthAShortlist(text []byte) bool {
 
 // shortlisted returns an index of the parts that text may hold.
 func (c *catalogue) shortlisted(text []byte, cut bool) *index {
-	var likely []namedPart
+	var likely, stubbed []namedPart
 	grams, parts := gramsOf(text), c.parts()
+	if cut {
+		grams.addEdges(text)
+	}
 	for i, n := range c.needles() {
-		if grams.mayHold(n) || cut && grams.mayHoldStub(n, parts[i].part) {
+		if grams.mayHold(n) {
 			likely = append(likely, parts[i])
 			c.spent.Add(int64(compileCost * len(parts[i].data) / 4))
+		} else if cut && grams.mayHoldStub(n, parts[i].part) {
+			stubbed = append(stubbed, parts[i])
 		}
 	}
-	return newIndex(formsOf(likely), false)
+	x := newIndex(formsOf(likely), false)
+	x.forms = append(x.forms, formsOf(stubbed)...) // stubs are looked for in the forms themselves
+	return x
 }

@@ -5,7 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
+	"runtime"
 	"sync"
+	"sync/atomic"
 )
 
 const (
@@ -152,18 +154,23 @@ type namedPart struct {
 // allParts returns the parts of all values in order of rank: whole values, then what is in them.
 func allParts(values []Value) []namedPart {
 	each := make([]parts, len(values))
-	var large sync.WaitGroup
-	for i, v := range values {
-		switch {
-		case len(v.Data) > maxWhole:
-			large.Go(func() { each[i] = v.soughtParts() })
-		case !Weak(v.Name, v.Data):
-			each[i] = v.soughtParts()
+	var taken, count atomic.Int64
+	work := func() {
+		for i := int(taken.Add(1)) - 1; i < len(values); i = int(taken.Add(1)) - 1 {
+			if v := values[i]; len(v.Data) > maxWhole || !Weak(v.Name, v.Data) {
+				each[i] = v.soughtParts()
+			}
+			count.Add(int64(max(1, len(each[i]))))
 		}
 	}
-	large.Wait()
+	var helpers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), maxReaders, len(values)) - 1 {
+		helpers.Go(work)
+	}
+	work()
+	helpers.Wait()
 
-	all := make([]namedPart, 0, 2*len(values))
+	all := make([]namedPart, 0, count.Load())
 	for i, v := range values {
 		if len(each[i]) > 0 {
 			all = append(all, namedPart{part: each[i][0], name: v.Name})
@@ -191,6 +198,9 @@ func formsOf(all []namedPart) []form {
 	// seenRandom says of each text that is looked for already whether its fragments are too.
 	seenRandom := make(map[[sha256.Size]byte]bool, len(all))
 	for _, p := range all {
+		if !p.counts() {
+			continue
+		}
 		key := sha256.Sum256(p.data)
 		if random, seen := seenRandom[key]; seen && (random || !p.random) {
 			continue

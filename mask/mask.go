@@ -61,7 +61,9 @@ func (m *Matcher) With(d Detector) *Matcher { return &Matcher{m.catalogue, d, m.
 func (m *Matcher) WithoutPieces() *Matcher { return &Matcher{m.catalogue, m.detector, true} }
 
 // Empty reports whether there is nothing to look for.
-func (m *Matcher) Empty() bool { return m.detector == nil && len(m.parts()) == 0 }
+func (m *Matcher) Empty() bool {
+	return m.detector == nil && !slices.ContainsFunc(m.parts(), namedPart.counts)
+}
 
 // Find returns the matches in a whole text, in order and without overlap.
 // A value that is wrapped under a margin, or shown in a dump, is a match in each row.

@@ -26,6 +26,12 @@ type part struct {
 	random bool
 	// only, unless nil, lists the encodings in which it is looked for.
 	only []encoding
+	// ifRandom says that it counts only if it is random. That is slow to tell, and asked only of a part to be compiled.
+	ifRandom bool
+}
+
+func (p part) counts() bool {
+	return !p.ifRandom || p.only != nil || !utf8.Valid(p.data) || secret.Random(p.data)
 }
 
 func (p part) large() bool { return len(p.data) > maxWhole }
@@ -46,14 +52,15 @@ func (v Value) soughtParts() parts {
 	if isPublicKey(bytes.TrimSpace(v.Data)) {
 		return nil
 	}
-	return slices.DeleteFunc(partsOf(v.Data), func(p part) bool {
+	all := partsOf(v.Data)
+	for i := range all {
+		all[i].ifRandom = v.RandomOnly
+	}
+	return slices.DeleteFunc(all, func(p part) bool {
 		if isCaught(v.Name) && v.isFrame(p) {
 			return true
 		}
-		if v.RandomOnly {
-			return p.only == nil && utf8.Valid(p.data) && !secret.Random(p.data)
-		}
-		return slices.Contains(v.GivenAway, string(p.data))
+		return !v.RandomOnly && slices.Contains(v.GivenAway, string(p.data))
 	})
 }
 

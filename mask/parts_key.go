@@ -15,7 +15,7 @@ import (
 
 // addKeyBody adds the lines of base64 that make up a key.
 func (p *parts) addKeyBody(body []byte, armoured bool) {
-	key, err := base64.StdEncoding.AppendDecode(nil, bytes.Join(bytes.Fields(body), nil))
+	key, err := decodeLines(body)
 	private := []span{{0, len(body)}}
 	if armoured && err == nil {
 		private = private[:0]
@@ -27,8 +27,11 @@ func (p *parts) addKeyBody(body []byte, armoured bool) {
 			}
 		}
 	}
+	allRandom := true
 	for _, s := range private {
-		p.addRandom(randomRuns(body[s.start:s.end]))
+		runs := randomRuns(body[s.start:s.end])
+		allRandom = allRandom && len(runs) == 1 && len(runs[0]) == s.end-s.start
+		p.addRandom(runs)
 	}
 	at := 0
 	for line := range bytes.Lines(body) {
@@ -36,11 +39,22 @@ func (p *parts) addKeyBody(body []byte, armoured bool) {
 		at += len(line)
 		for _, s := range private {
 			if s.start < at && start < s.end {
-				p.addLine(bytes.TrimSpace(line), s.start <= start && at <= s.end+len("\r\n"))
+				line, allPrivate := bytes.TrimSpace(line), s.start <= start && at <= s.end+len("\r\n")
+				if isFragment := allPrivate && allRandom && len(line) >= minFragment; !isFragment {
+					p.addLine(line, allPrivate)
+				}
 				break
 			}
 		}
 	}
+}
+
+// decodeLines decodes base64 whose lines may be indented.
+func decodeLines(body []byte) ([]byte, error) {
+	if decoded, err := base64.StdEncoding.AppendDecode(nil, body); err == nil { // which skips line breaks
+		return decoded, nil
+	}
+	return base64.StdEncoding.AppendDecode(nil, bytes.Join(bytes.Fields(body), nil))
 }
 
 // addLine adds a line of a key, unless it matches as a fragment of the private part anyway.

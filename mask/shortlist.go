@@ -105,7 +105,7 @@ func (g *textGrams) mayHoldStub(n needle, p part) bool {
 	if g.edges.has(head[1], head[2]) || g.edges.has(tail[1], tail[2]) {
 		return true
 	}
-	if !p.large() && (keptCount(head) < quad || keptCount(tail) < quad) {
+	if !p.large() && p.wantedIn(asIs) && g.mayHoldSparseStub(n, keptCount(head), keptCount(tail)) {
 		return true
 	}
 	if g.hasGram(n, 0) || g.hasGram(n, n.afterLabel) {
@@ -113,6 +113,19 @@ func (g *textGrams) mayHoldStub(n needle, p part) bool {
 	}
 	// A text of any length has six characters in common with megabytes.
 	return n.run > stubRun && g.hasRun(n, stubRun+int(bitIf(p.large(), 1)))
+}
+
+// mayHoldSparseStub is for a part of whose first or last bytes a projection keeps so few that they make no gram.
+func (g *textGrams) mayHoldSparseStub(n needle, keptOfHead, keptOfTail int) bool {
+	const pair = 2
+	if min(keptOfHead, keptOfTail) < pair {
+		return true
+	}
+	if keptOfHead < quad && g.edges.has(n.chars[0], n.chars[1]) {
+		return true
+	}
+	last := len(n.chars) - 1
+	return keptOfTail < quad && g.edges.has(n.chars[last-1], n.chars[last])
 }
 
 func (g *textGrams) hasGram(n needle, at int) bool {
@@ -153,13 +166,19 @@ func gramsOf(text []byte) *textGrams {
 			g.set.addAll(appendKept(newRoom(len(reading)), reading))
 		}
 	}
-	g.addEdges(text)
 	return g
 }
 
 func (g *textGrams) addEdges(text []byte) {
 	const enough = 24
 	start, end := unescape(text[:min(len(text), maxGap)], maxDepth), unescape(text[max(0, len(text)-maxGap):], maxDepth)
+	// A stub whose kept bytes make no gram is shorter than one. Its escapes may be its own, or the text's.
+	for depth := range maxDepth + 1 {
+		first := appendKept(nil, unescape(text[:min(len(text), maxGap)], depth))
+		last := appendKept(nil, unescape(text[max(0, len(text)-4*maxGap):], depth))
+		g.edges.addNeighbours(first[:min(len(first), enough)])
+		g.edges.addNeighbours(last[max(0, len(last)-enough):])
+	}
 	for _, kind := range []runKind{hexRuns, base64Runs} {
 		first, last := kind.digitsIn(start), kind.digitsIn(end)
 		for _, run := range [][]byte{first[:min(len(first), enough)], last[max(0, len(last)-enough):]} {

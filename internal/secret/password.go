@@ -75,8 +75,13 @@ func (f *finder) add(start, end int, guessed bool) {
 	}
 }
 
+// hasLoginSign is strings.ContainsAny, at the speed that a key's many lines call for.
+func hasLoginSign(text string) bool {
+	return strings.Contains(text, ":") || strings.Contains(text, "=") || strings.Contains(text, "@")
+}
+
 func (f *finder) line(start, end int) {
-	if !strings.ContainsAny(f.text[start:end], ":=@") {
+	if !hasLoginSign(f.text[start:end]) {
 		return
 	}
 	before := len(f.found)

@@ -197,6 +197,8 @@ func Scrambled(text []byte) bool {
 
 // isCharacterClass reports whether text has a regular expression's [a-z] in it.
 func isCharacterClass(text []byte) bool {
-	hasRange := chars.ContainsFold(text, "a-z") || chars.ContainsFold(text, "0-9") || chars.ContainsFold(text, "[^")
-	return bytes.IndexByte(text, '[') >= 0 && hasRange
+	if bytes.IndexByte(text, '[') < 0 {
+		return false
+	}
+	return chars.ContainsFold(text, "a-z") || chars.ContainsFold(text, "0-9") || chars.ContainsFold(text, "[^")
 }

@@ -58,7 +58,11 @@ func Common[Text ~string | ~[]byte](value Text) bool {
 
 // isListed reports whether word is in a list that has a space on each side of each word.
 func isListed(word, list string) bool {
-	return word != "" && !strings.Contains(word, " ") && strings.Contains(list, " "+word+" ")
+	if word == "" || strings.Contains(word, " ") {
+		return false
+	}
+	// A search stops at each byte like its first, and a space is the commonest.
+	return strings.Contains(list, word) && strings.Contains(list, " "+word+" ")
 }
 
 func isSmallNumber(text []byte) bool {
