@@ -4,6 +4,7 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -14,8 +15,19 @@ import (
 )
 
 func main() {
+	putOffCollection()
 	proc.RunHelper(broker.DecodeMask)
 	os.Exit(exitStatus(newApp().Run(os.Args)))
+}
+
+// putOffCollection lets the heap reach 32 MB before the first collection, and then puts the usual pace back.
+// The libraries' start-up takes half of the usual 4 MB, and most runs are over before collecting would pay.
+func putOffCollection() {
+	const eightfold = 800
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(eightfold)
+		runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	}
 }
 
 func newApp() *cli.App {

@@ -135,8 +135,10 @@ func settingsFiles(a Agent, root, dir string) []string {
 
 // Folder returns the folder that a variable names, or else the usual one below the home folder.
 func Folder(variable, belowHome string) string {
-	if dir, err := filepath.Abs(os.Getenv(variable)); err == nil && os.Getenv(variable) != "" {
-		return dir
+	if named := os.Getenv(variable); named != "" {
+		if dir, err := filepath.Abs(named); err == nil {
+			return dir
+		}
 	}
 	return filepath.Join(paths.Home(), belowHome)
 }
