@@ -4,12 +4,16 @@ linters:
   enable:
     - copyloopvar
     - errorlint
+    - lll
     - misspell
     - nilerr
     - revive
     - unconvert
     - unparam
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     revive:
       rules:
         - name: exported

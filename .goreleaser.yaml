@@ -17,9 +17,9 @@ archives:
       - README.md
       - CHANGELOG.md
       - docs/*.md
-      - { src: internal/completion/sec.bash, dst: completions/sec.bash }
-      - { src: internal/completion/sec.zsh, dst: completions/_sec }
-      - { src: internal/completion/sec.fish, dst: completions/sec.fish }
+      - { src: cmd/sec/internal/completion/sec.bash, dst: completions/sec.bash }
+      - { src: cmd/sec/internal/completion/sec.zsh, dst: completions/_sec }
+      - { src: cmd/sec/internal/completion/sec.fish, dst: completions/sec.fish }
 
 nfpms:
   # Debian's own "sec" is the Simple Event Correlator, whose higher version would replace this one.
@@ -35,9 +35,9 @@ nfpms:
       Keeps secrets in a SOPS file, hands them to commands and masks them in the output.
     recommends: [git]
     contents:
-      - { src: internal/completion/sec.bash, dst: /usr/share/bash-completion/completions/sec }
-      - { src: internal/completion/sec.zsh, dst: /usr/share/zsh/vendor-completions/_sec }
-      - { src: internal/completion/sec.fish, dst: /usr/share/fish/vendor_completions.d/sec.fish }
+      - { src: cmd/sec/internal/completion/sec.bash, dst: /usr/share/bash-completion/completions/sec }
+      - { src: cmd/sec/internal/completion/sec.zsh, dst: /usr/share/zsh/vendor-completions/_sec }
+      - { src: cmd/sec/internal/completion/sec.fish, dst: /usr/share/fish/vendor_completions.d/sec.fish }
       - { src: LICENSE, dst: /usr/share/doc/sec-broker/copyright }
       - { src: docs/*.md, dst: /usr/share/doc/sec-broker/ }
 

@@ -2,9 +2,13 @@
 package demo
 
 import (
+	"cmp"
 	"context"
+	"encoding/pem"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -52,8 +56,39 @@ func Run(sec string) (transcript string, err error) {
 	s.say("$ sec run -s API_TOKEN -- sh deploy.sh")
 	s.run("", sec, "run", "-s", "API_TOKEN", "--", "sh", "deploy.sh")
 
+	s.bind(sec, token)
+
 	s.say("\n# The demo's key and store are gone. To make your own: sec init")
 	return s.transcript.String(), s.err
+}
+
+// bind shows a bound value at work, against an API on loopback that checks the token.
+func (s *session) bind(sec, token string) {
+	api := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if sent := r.Header.Get("Authorization"); sent == "Bearer "+token {
+			fmt.Fprintln(w, "200: the API got the real token")
+		} else {
+			http.Error(w, "401: wrong token", http.StatusUnauthorized)
+		}
+	}))
+	defer api.Close()
+	authority := filepath.Join(s.home, "api.pem")
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: api.Certificate().Raw})
+	s.err = cmp.Or(s.err, os.WriteFile(authority, certificate, 0o600))
+	s.env = append(s.env, "SSL_CERT_FILE="+authority)
+
+	host := api.Listener.Addr().String()
+	s.say("\n# Bind the token to its API. A command then holds a placeholder, which works nowhere else:")
+	s.say("$ sec bind API_TOKEN %s", host)
+	s.run("", sec, "bind", "API_TOKEN", host)
+	lines := []string{`echo "I hold $API_TOKEN"`}
+	if _, err := exec.LookPath("curl"); err == nil {
+		lines = append(lines, `curl -sS -H "Authorization: Bearer $API_TOKEN" `+api.URL)
+	}
+	for _, line := range lines {
+		s.say("$ sec run -s API_TOKEN -- sh -c '%s'", line)
+		s.run("", sec, "run", "-s", "API_TOKEN", "--", "sh", "-c", line)
+	}
 }
 
 // A session runs commands in a home of their own, until one fails.
@@ -78,8 +113,9 @@ func newSession(ctx context.Context, dir string) (*session, error) {
 		"GIT_CEILING_DIRECTORIES=" + filepath.Dir(home),
 	}
 	return &session{ctx: ctx, home: home, env: env}, errors.Join(
-		// The search for stores ends at a repository's root, so nothing above this folder is read or set up.
+		// The search for stores ends at a repository's root, so nothing above this folder is used or set up.
 		os.Mkdir(filepath.Join(home, ".git"), 0o700),
+		os.WriteFile(filepath.Join(home, ".git", "HEAD"), nil, 0o600),
 		os.WriteFile(filepath.Join(home, "deploy.sh"), []byte(script), 0o600))
 }
 
