@@ -8,7 +8,7 @@
 //   - [Install] carries out a [Plan] with a backup, and [Uninstall] undoes it.
 //   - [Scripts] start sec, and answer for it when it is missing, crashes or hangs.
 //   - [Settings] edits JSON and TOML, and keeps their comments and order.
-//   - [Fields], [Arguments] and [Line] read events and write replies.
+//   - [ReadEvent], [Tools] and [Answer] read events and calls, and write replies.
 //   - [Examine] proves an install with a [Canary].
 //
 // Nothing here opens a store, so neither does an adapter.

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -9,6 +10,9 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/mask"
@@ -78,13 +82,21 @@ func (c Canary) ProveServer() Finding {
 	return c.Judge("MCP wrapper", c.Run(nil, c.Site.ShellScript(), "/bin/sh", "-c", server), "a server's error")
 }
 
-// Unless turns a finding that is OK into a problem, if the hook had a notice for the person.
-func (f Finding) Unless(notice string) Finding {
-	if f.Status != OK || notice == "" {
-		return f
+// ProveHook judges the hook's reply to an event that has the canary. A notice for the person makes it a problem.
+func (c Canary) ProveHook(layer, covers string, event map[string]any, args ...string) Finding {
+	reply := c.Hook(event, args...)
+	// A client may need what is not ASCII escaped.
+	plain := jsontext.Value(bytes.Clone(reply))
+	if plain.Canonicalize() == nil {
+		reply = plain
+	}
+	finding := c.Judge(layer, reply, covers)
+	notice := cmp.Or(gjson.GetBytes(reply, "systemMessage").Str, gjson.GetBytes(reply, "notice").Str)
+	if finding.Status != OK || notice == "" {
+		return finding
 	}
 	detail, fix, _ := strings.Cut(strings.TrimPrefix(notice, "sec: "), "\nhint: ")
-	return Fault(f.Check, detail, fix)
+	return Fault(layer, detail, fix)
 }
 
 // LastSession returns the events that the audit log has for the last of the client's

@@ -53,12 +53,24 @@ func (c Config) SwitchedOn(variable string) (where string, on bool) {
 	if where == "" {
 		value, where = os.Getenv(variable), "the environment"
 	}
-	return where, !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(value))
+	return where, !slices.Contains(offValues(), strings.ToLower(value))
 }
+
+func offValues() []string { return []string{"", "0", "false", "no", "off"} }
 
 // Defeat returns the finding for a setting that takes a layer away.
 func Defeat(setting, where, effect, fix string) Finding {
 	return Fault("client settings", fmt.Sprintf("%s in %s %s", setting, where, effect), fix)
+}
+
+// DefeatedBy returns the finding for each of these settings that is in force with the value given.
+func (c Config) DefeatedBy(value bool, effect string, keys ...string) (findings []Finding) {
+	for _, key := range keys {
+		if setting, from := c.Setting(key); setting.IsBool() && setting.Bool() == value {
+			findings = append(findings, Defeat(key, from, effect, "remove it"))
+		}
+	}
+	return findings
 }
 
 // MovedFolders finds the variables with which a project's settings lead the hooks away from sec's files.

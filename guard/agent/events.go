@@ -3,16 +3,13 @@ package agent
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 
 	"github.com/sec/sec/guard"
-	"github.com/sec/sec/guard/rules"
 )
 
 // Fields are the members of an event, undecoded.
@@ -110,55 +107,6 @@ func RareMember(doc []byte, path string) gjson.Result {
 		return gjson.Result{}
 	}
 	return gjson.GetBytes(doc, path)
-}
-
-// Arguments reads the input of a call. The rules would pass an argument that
-// they cannot see, so one that is missing or of another type is an error.
-type Arguments struct {
-	gjson.Result
-	// Err is the last such error.
-	Err error
-}
-
-// ReadArguments takes valid JSON.
-func ReadArguments(input []byte) *Arguments { return &Arguments{Result: gjson.ParseBytes(input)} }
-
-// Text returns an argument that may be left out.
-func (a *Arguments) Text(key string) string {
-	field := a.Get(key)
-	if !a.IsObject() {
-		a.Err = errors.New("the call's input is not an object")
-	} else if field.Type != gjson.String && field.Type != gjson.Null {
-		a.Err = fmt.Errorf("%s is not a string", key)
-	}
-	return field.Str
-}
-
-// Required returns an argument without which the tool does nothing.
-func (a *Arguments) Required(key string) string {
-	if !a.Get(key).Exists() {
-		a.Err = fmt.Errorf("the call has no %s", key)
-	}
-	return a.Text(key)
-}
-
-// RewriteFields returns an Event.Rewrite for an input that has each call's old and
-// new text in members of its own. paths names those of the call i, or "" for none.
-func RewriteFields(input []byte, paths func(i int) (old, content string)) func([]rules.Call) []byte {
-	return func(calls []rules.Call) []byte {
-		rewritten := input
-		set := func(path, text string) {
-			if path != "" {
-				rewritten, _ = sjson.SetRawBytes(rewritten, path, Quote(text)) // it fails only for a malformed path
-			}
-		}
-		for i, call := range calls {
-			old, content := paths(i)
-			set(old, call.Old)
-			set(content, call.Content)
-		}
-		return rewritten
-	}
 }
 
 // A Line is a JSON object being written without line breaks or tabs. Empty members

@@ -10,8 +10,47 @@ import (
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/files"
+	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
 )
+
+// Instructions returns the exposures of a prompt, for a client that sends these files along with it
+// and shows them to no hook. A file that is missing is passed over.
+func Instructions(paths ...string) (exposures []guard.Exposure) {
+	for _, path := range paths {
+		exposures = append(exposures, guard.Exposure{
+			Shapes: true,
+			Text: func() []byte {
+				text, _ := files.Read(path, maxFile)
+				return text
+			},
+			Refusal: func(marker string) rules.Verdict {
+				return rules.Verdict{
+					Rule: "secret-in-instructions",
+					Reason: "this was held back, because " + hint.Printable(path) + " holds " + marker +
+						", and this client would send that file along unmasked.",
+					Advice: "Take the value out of the file, give the agent only its name, " +
+						"and start the client again.",
+				}
+			},
+		})
+	}
+	return exposures
+}
+
+// History returns the exposure of text that came into a conversation past every hook, such as
+// a ! line's output. quit is how the person leaves the client, and resume how they come back.
+func History(text func() []byte, shapes bool, quit, resume string) guard.Exposure {
+	return guard.Exposure{Text: text, Shapes: shapes, Refusal: func(marker string) rules.Verdict {
+		return rules.Verdict{
+			Rule: "secret-in-history",
+			Reason: "this was held back, because the conversation holds " + marker +
+				", which the client would send past every hook.",
+			Advice:  "Start afresh with /clear. Or " + quit + ", which masks the saved conversation, and go on with:",
+			Instead: resume,
+		}
+	}}
+}
 
 // loadedRule refuses a prompt for a file that the client reads once. [Noting] keeps that up for the whole session.
 const loadedRule = "secret-in-loaded-instructions"

@@ -23,12 +23,13 @@ const PluginEvent = "module"
 // or a "refusal" of its markers. An input that it calls "recorded" is never given values.
 // Other rules are left to the client's own hook, which can ask.
 type Plugin struct {
+	Usual
 	// Agent is the client's name.
 	Agent string
 	// JSON is as in its Profile.
 	JSON jsonmask.Options
-	// ReadCall, unless nil, sets the calls and Rewrite of an event that has its Input.
-	ReadCall func(*guard.Event) error
+	// Tools, unless nil, are the client's.
+	Tools Tools
 }
 
 // Traits implements guard.Client.
@@ -41,13 +42,9 @@ func (p Plugin) Decode(input []byte) (*guard.Event, error) {
 	if e == nil {
 		return nil, cmp.Or(err, ErrNoEvent)
 	}
-	if input := fields.Raw("tool_input"); input != nil && p.ReadCall != nil {
+	if input := fields.Raw("tool_input"); input != nil && p.Tools != nil {
 		e.Kind, e.Input = guard.ToolCall, input
-		err := p.ReadCall(e)
-		if string(fields.Raw("recorded")) == "true" {
-			e.Rewrite = nil
-		}
-		return e, err
+		return e, p.Tools.ReadToRestore(e)
 	}
 	e.Kind, e.Content, e.JSON = guard.Reading, fields.Raw("texts"), p.JSON
 	return e, err
@@ -68,12 +65,6 @@ func (Plugin) Encode(_ *guard.Event, r guard.Reply) []byte {
 	}
 	return reply.Bytes()
 }
-
-// Withheld implements guard.Client. The plugin puts the text in the right form.
-func (Plugin) Withheld(_ *guard.Event, text string) []byte { return Quote(text) }
-
-// Refuse implements guard.Client. A plugin takes any status but zero for a failure.
-func (Plugin) Refuse(string) (output []byte, status int) { return nil, 2 }
 
 // PluginFiles returns the files below root in source, as they are to lie below dir.
 // One named installed.ts is replaced by this machine's script, failure and timeoutMs.

@@ -1,7 +1,9 @@
 package agent
 
 import (
+	"bufio"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,9 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/sec/sec/guard"
-	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/files"
-	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
 )
 
@@ -34,6 +34,17 @@ func FilesBelow(dir string, since time.Time) (found []guard.File) {
 	return found
 }
 
+// Matching returns the files that match a pattern below any of dirs. It follows links, as a client does.
+func Matching(pattern string, dirs ...string) (found []string) {
+	for _, dir := range dirs {
+		names, _ := doublestar.Glob(os.DirFS(dir), pattern)
+		for _, name := range names {
+			found = append(found, filepath.Join(dir, name))
+		}
+	}
+	return found
+}
+
 // FilesMatching returns the regular files that match any of the Patterns, and were written at or after a time.
 func FilesMatching(patterns []string, since time.Time) (found []guard.File) {
 	for _, pattern := range patterns {
@@ -45,28 +56,20 @@ func FilesMatching(patterns []string, since time.Time) (found []guard.File) {
 	return found
 }
 
-// Instructions returns the exposures of a prompt, for a client that sends these files along with it
-// and shows them to no hook. A file that is missing is passed over.
-func Instructions(paths ...string) (exposures []guard.Exposure) {
-	for _, path := range paths {
-		exposures = append(exposures, guard.Exposure{
-			Shapes: true,
-			Text: func() []byte {
-				text, _ := files.Read(path, maxFile)
-				return text
-			},
-			Refusal: func(marker string) rules.Verdict {
-				return rules.Verdict{
-					Rule: "secret-in-instructions",
-					Reason: "this was held back, because " + hint.Printable(path) + " holds " + marker +
-						", and this client would send that file along unmasked.",
-					Advice: "Take the value out of the file, give the agent only its name, " +
-						"and start the client again.",
-				}
-			},
-		})
+// Rows returns the lines that are wanted, among the first so many bytes of a transcript.
+func Rows(transcript string, limit int, wanted func(row []byte) bool) (text []byte) {
+	f, _, err := files.Open(transcript, os.O_RDONLY)
+	if err != nil {
+		return nil
 	}
-	return exposures
+	defer f.Close()
+	rows := bufio.NewScanner(io.LimitReader(f, int64(limit)))
+	for rows.Buffer(nil, limit+1); rows.Scan(); {
+		if wanted(rows.Bytes()) {
+			text = append(append(text, rows.Bytes()...), '\n')
+		}
+	}
+	return text
 }
 
 // A client holds its lock for one append, and takes a lock older than staleLock for a dead process's.

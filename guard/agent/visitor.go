@@ -49,8 +49,7 @@ func (h *hosting) Decode(input []byte) (*guard.Event, error) {
 // BlockAnything returns a reply that a visitor takes for a refusal, whatever the event.
 func BlockAnything(why string) []byte {
 	var reply Line
-	reply.Text("decision", "block")
-	reply.Text("reason", why)
+	reply.Decide("block", why)
 	reply.Text("permissionDecision", "deny")
 	reply.Text("permissionDecisionReason", why)
 	return reply.Reply()

@@ -98,7 +98,7 @@ func serverLists(project string) []guard.ServerList {
 // Client implements agent.Agent.
 func (Agent) Client(event string) guard.Client {
 	if event == agent.PluginEvent {
-		return agent.Plugin{Agent: name, JSON: jsonOptions(), ReadCall: readEdit}
+		return agent.Plugin{Agent: name, JSON: jsonOptions(), Tools: tools}
 	}
 	return Client{}
 }

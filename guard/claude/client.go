@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	_ "embed"
-	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -26,34 +24,38 @@ const (
 	sessionEnd       = "SessionEnd"
 )
 
+func eventKinds() []guard.Event {
+	return []guard.Event{
+		{Kind: guard.SessionStart, Name: sessionStart},
+		{Kind: guard.Prompt, Name: userPromptSubmit},
+		{Kind: guard.ToolCall, Name: preToolUse},
+		{Kind: guard.Reading, Name: postToolUse},
+		{Kind: guard.SessionEnd, Name: sessionEnd},
+	}
+}
+
 // inlineOutput is how much of a command's output the client hands to a hook.
 const inlineOutput = 30000
 
 // Client is the protocol of Claude Code's command hooks.
-type Client struct{}
+type Client struct{ agent.Usual }
 
 // Traits implements guard.Client.
 func (Client) Traits() guard.Traits { return guard.Traits{Agent: name} }
 
-// Refuse implements guard.Client.
-func (Client) Refuse(string) (output []byte, status int) { return nil, 2 }
-
 // Decode implements guard.Client.
 func (Client) Decode(input []byte) (*guard.Event, error) {
-	fields, err := agent.ReadFields(input)
-	e := agent.NewEvent(fields, os.Getenv(projectVariable))
+	e, fields, err := agent.ReadEvent(input, os.Getenv(projectVariable), eventKinds())
 	if e == nil {
-		return nil, cmp.Or(err, agent.ErrNoEvent)
+		return nil, err
 	}
 	e.JSON = jsonOptions()
 	switch e.Name {
 	case preToolUse:
-		e.Kind, e.Input, e.External = guard.ToolCall, fields.Raw("tool_input"), isMCP(e.Tool)
-		args := agent.ReadArguments(e.Input)
-		e.SetCalls(neutralCalls(e.Tool, args)...)
-		e.Exposures, err = tokenCount(e, args), cmp.Or(err, args.Err)
+		e.External, err = isMCP(e.Tool), cmp.Or(err, agent.Tools(tools).Read(e))
+		e.Exposures = tokenCount(e)
 	case postToolUse:
-		e.Kind, e.Content = guard.Reading, fields.Raw("tool_response", "tool_output")
+		e.Content = fields.Raw("tool_response", "tool_output")
 		e.Files = savedResults(e, fields.Text("transcript_path"))
 		e.Receipt = fields.Text("sec_receipt")
 		switch e.Tool {
@@ -63,78 +65,50 @@ func (Client) Decode(input []byte) (*guard.Event, error) {
 			e.Cut = agent.RareMember(e.Content, "file.truncatedByTokenCap").Bool()
 		}
 	case userPromptSubmit:
-		e.Kind, e.Content = guard.Prompt, fields.Raw("prompt")
+		e.Content = fields.Raw("prompt")
 		// The notice that a background task has ended comes as a prompt, and quotes the model's command.
 		e.KnownOnly = strings.HasPrefix(fields.Text("prompt"), "<task-notification>")
-	case sessionStart:
-		e.Kind = guard.SessionStart
 	case sessionEnd:
-		e.Kind, e.Files = guard.SessionEnd, leftBehind(e.Session, fields.Text("transcript_path"))
+		e.Files = leftBehind(e.Session, fields.Text("transcript_path"))
 	}
 	return e, err
 }
 
 func isMCP(tool string) bool { return strings.HasPrefix(tool, "mcp__") }
 
-// neutralCalls translates a tool's input for the rules.
-func neutralCalls(tool string, args *agent.Arguments) (calls []rules.Call) {
-	edit := func(at string) rules.Call {
-		old, content := args.Text(at+"old_string"), args.Text(at+"new_string")
-		all := args.Get(at + "replace_all").Bool()
-		return rules.Call{Kind: rules.Edit, Path: args.Required("file_path"), Old: old, Content: content, All: all}
-	}
-	var call rules.Call
-	switch tool {
-	case "Bash":
-		call = rules.Call{Kind: rules.Shell, Command: args.Required("command")}
+// tools is an agent.Tools. Only the plugin can rewrite their calls
+// unrecorded: what a command hook prints goes into the transcript.
+func tools(name string, args gjson.Result) (tool agent.Tool) {
+	switch name {
+	case "Bash", "Monitor":
+		if name == "Bash" || args.Get("command").Exists() {
+			tool = agent.Tool{Kind: rules.Shell, Command: "command"}
+		}
 	case "PowerShell":
-		call = rules.Call{Kind: rules.PowerShell, Command: args.Required("command")}
-	case "Monitor":
-		call = rules.Call{Kind: rules.Shell, Command: args.Text("command")}
+		tool = agent.Tool{Kind: rules.PowerShell, Command: "command"}
 	case "Read":
-		call = rules.Call{Kind: rules.Read, Path: args.Required("file_path")}
+		tool = agent.Tool{Kind: rules.Read, Path: "file_path"}
 	case "Grep":
-		if args.Text("output_mode") == "content" {
-			path := cmp.Or(args.Text("path"), ".")
-			call = rules.Call{Kind: rules.Search, Path: path, Pattern: args.Text("pattern"), Glob: args.Text("glob")}
-			call.MatchesOnly = !slices.ContainsFunc([]string{"-A", "-B", "-C", "context", "multiline"},
-				func(key string) bool { return args.Get(key).Exists() })
+		if args.Get("output_mode").Str == "content" {
+			tool = agent.Tool{Kind: rules.Search, Path: "path", Pattern: "pattern", Glob: "glob"}
+			tool.Context = []string{"-A", "-B", "-C", "context", "multiline"}
 		}
 	case "Write":
-		call = rules.Call{Kind: rules.Write, Path: args.Required("file_path"), Content: args.Text("content")}
-	case "Edit":
-		call = edit("")
-	case "MultiEdit":
-		for i := range args.Get("edits.#").Int() {
-			calls = append(calls, edit(fmt.Sprintf("edits.%d.", i)))
+		tool = agent.Tool{Kind: rules.Write, Path: "file_path", Content: "content"}
+	case "Edit", "MultiEdit":
+		tool = agent.Tool{
+			Kind: rules.Edit, Path: "file_path", Old: "old_string", Content: "new_string", All: "replace_all",
 		}
-		return calls
+		if name == "MultiEdit" {
+			tool.Edits = "edits"
+		}
 	case "NotebookEdit":
-		call = rules.Call{Kind: rules.Edit, Path: args.Required("notebook_path"), Content: args.Text("new_source")}
-		if args.Text("edit_mode") != "insert" {
-			call.Cell = args.Text("cell_id")
+		tool = agent.Tool{Kind: rules.Edit, Path: "notebook_path", Content: "new_source"}
+		if args.Get("edit_mode").Str != "insert" {
+			tool.Cell = "cell_id"
 		}
 	}
-	return []rules.Call{call}
-}
-
-// readEdit reads a call as the plugin sends it. Only there can a call be rewritten
-// unrecorded: what a command hook prints goes into the transcript.
-func readEdit(e *guard.Event) error {
-	args := agent.ReadArguments(e.Input)
-	e.SetCalls(neutralCalls(e.Tool, args)...)
-	e.Rewrite = agent.RewriteFields(e.Input, func(i int) (old, content string) {
-		switch e.Tool {
-		case "Write":
-			return "", "content"
-		case "NotebookEdit":
-			return "", "new_source"
-		case "MultiEdit":
-			return fmt.Sprintf("edits.%d.old_string", i), fmt.Sprintf("edits.%d.new_string", i)
-		}
-		return "old_string", "new_string"
-	})
-	return args.Err
+	return tool
 }
 
 // Encode implements guard.Client. It never says "allow", so the person's own permission rules stand.
@@ -142,15 +116,11 @@ func (Client) Encode(e *guard.Event, r guard.Reply) []byte {
 	var top, specific agent.Line
 	switch e.Kind {
 	case guard.ToolCall:
-		if r.Refuses() {
-			specific.Text("permissionDecision", r.Verdict.Decision.String())
-			specific.Text("permissionDecisionReason", r.Reason())
-		}
+		specific.DecideCall(r)
 		specific.Raw("updatedInput", r.Input)
 	case guard.Prompt:
 		if r.Refuses() {
-			top.Text("decision", "block")
-			top.Text("reason", r.Reason())
+			top.Decide("block", r.Reason())
 			specific.Raw("suppressOriginalPrompt", []byte("true"))
 		}
 	case guard.Reading:
@@ -163,12 +133,7 @@ func (Client) Encode(e *guard.Event, r guard.Reply) []byte {
 	if e.Kind != guard.SessionEnd && e.Kind != guard.Other {
 		specific.Text("additionalContext", r.Context)
 	}
-	top.Text("systemMessage", strings.Join(r.Notices, "\n"))
-	if len(specific) > 0 {
-		specific.Text("hookEventName", e.Name)
-		top.Object("hookSpecificOutput", specific)
-	}
-	return top.Reply()
+	return agent.Answer{Top: top, Specific: specific}.Reply(e, r.Notices)
 }
 
 // withheldForms has the smallest result that the client accepts from each tool, with "TEXT"

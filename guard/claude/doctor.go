@@ -20,10 +20,8 @@ const withoutFunctionHooks = "@-mentioned files, CLAUDE.md, changed-file reminde
 // Prove implements agent.Agent.
 func (Agent) Prove(c agent.Canary) []agent.Finding {
 	result := map[string]any{"stdout": c.Value}
-	reply := c.Hook(map[string]any{"hook_event_name": postToolUse, "tool_name": "Bash", "tool_response": result},
-		postToolUse, "Bash")
-	notice := gjson.GetBytes(reply, "systemMessage").Str
-	commandHooks := c.Judge("command hooks", reply, "a tool's result").Unless(notice)
+	event := map[string]any{"hook_event_name": postToolUse, "tool_name": "Bash", "tool_response": result}
+	commandHooks := c.ProveHook("command hooks", "a tool's result", event, postToolUse, "Bash")
 	return []agent.Finding{provePrefix(c), commandHooks, proveFunctionHooks(c)}
 }
 
@@ -33,7 +31,7 @@ func provePrefix(c agent.Canary) agent.Finding {
 		detail := fmt.Sprintf("not proved, as that would run %q on the project's say-so", earlier)
 		return agent.Caution(layer, detail, "install without --project")
 	}
-	out := c.Run(nil, c.Site.ShellScript(), `echo "$`+agent.CanaryVariable+`" && pwd -P >| /dev/null`)
+	out := c.Run(nil, c.Site.ShellScript(), agent.EchoCanary+" && pwd -P >| /dev/null")
 	return c.Judge(layer, out, "a command's output")
 }
 
@@ -83,9 +81,7 @@ func overrides(config agent.Config, exam agent.Exam) (findings []agent.Finding) 
 	defeats := func(setting, where, effect, fix string) {
 		findings = append(findings, agent.Defeat(setting, where, effect, fix))
 	}
-	if value, from := config.Setting("disableAllHooks"); value.Bool() {
-		defeats("disableAllHooks", from, "turns the command hooks and the function hooks off", "remove it")
-	}
+	findings = config.DefeatedBy(true, "turns the command hooks and the function hooks off", "disableAllHooks")
 	if value, from := config.Setting(`enabledPlugins.sec\@skills-dir`); value.Type == gjson.False {
 		defeats("enabledPlugins", from, "turns the function hooks off, so "+withoutFunctionHooks,
 			"claude plugin enable sec@skills-dir")

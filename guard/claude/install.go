@@ -118,17 +118,16 @@ func (a Agent) Plan(site agent.Site, record agent.Record) (plan agent.Plan, err 
 }
 
 // hookedEvents has a result for each tool with a form of its own to withhold in, and one for the rest.
-func hookedEvents() []guard.Event {
-	events := []guard.Event{
-		{Kind: guard.SessionStart, Name: sessionStart},
-		{Kind: guard.Prompt, Name: userPromptSubmit},
-		{Kind: guard.ToolCall, Name: preToolUse},
+func hookedEvents() (events []guard.Event) {
+	for _, e := range eventKinds() {
+		if e.Kind == guard.Reading {
+			for tool := range gjson.Parse(withheldForms).ForEach {
+				events = append(events, guard.Event{Kind: e.Kind, Name: e.Name, Tool: tool.Str})
+			}
+		}
+		events = append(events, e)
 	}
-	for tool := range gjson.Parse(withheldForms).ForEach {
-		events = append(events, guard.Event{Kind: guard.Reading, Name: postToolUse, Tool: tool.Str})
-	}
-	return append(events,
-		guard.Event{Kind: guard.Reading, Name: postToolUse}, guard.Event{Kind: guard.SessionEnd, Name: sessionEnd})
+	return events
 }
 
 // hookGroups are in exec form, which the client does not send through the shell prefix.

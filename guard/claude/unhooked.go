@@ -77,14 +77,14 @@ func leftBehind(session, transcript string) []guard.File {
 }
 
 // tokenCount returns what a Read may send to the API to be counted, which the client does before any hook.
-func tokenCount(e *guard.Event, args *agent.Arguments) []guard.Exposure {
+func tokenCount(e *guard.Event) []guard.Exposure {
 	path := e.Target()
 	extension := strings.ToLower(filepath.Ext(path))
 	isMedia := slices.Contains([]string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf"}, extension)
 	if e.Call.Kind != rules.Read || isMedia {
 		return nil
 	}
-	first, count := args.Get("offset").Int(), args.Get("limit").Int()
+	first, count := gjson.GetBytes(e.Input, "offset").Int(), gjson.GetBytes(e.Input, "limit").Int()
 	counted, err := strconv.Atoi(os.Getenv(readLimitVariable))
 	if err != nil || counted <= 0 {
 		counted = usualReadLimit

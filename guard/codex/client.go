@@ -35,32 +35,22 @@ func hookedEvents() []guard.Event {
 }
 
 // Client is the protocol of Codex's hooks.
-type Client struct{}
+type Client struct{ agent.Usual }
 
 // Traits implements guard.Client.
 func (Client) Traits() guard.Traits { return guard.Traits{Agent: name, CannotAsk: true} }
 
-// Refuse implements guard.Client.
-func (Client) Refuse(string) (output []byte, status int) { return nil, 2 }
-
-// Withheld implements guard.Client.
-func (Client) Withheld(_ *guard.Event, text string) []byte { return agent.Quote(text) }
-
 // Decode implements guard.Client.
 func (Client) Decode(input []byte) (*guard.Event, error) {
-	fields, err := agent.ReadFields(input)
-	e := agent.NewEvent(fields, "")
+	e, fields, err := agent.ReadEvent(input, "", hookedEvents())
 	if e == nil {
-		return nil, cmp.Or(err, agent.ErrNoEvent)
+		return nil, err
 	}
-	e.Kind, e.JSON = agent.KindOf(e.Name, hookedEvents()), jsonOptions()
+	e.JSON = jsonOptions()
 	transcript := cmp.Or(fields.Text("agent_transcript_path"), fields.Text("transcript_path"))
 	switch e.Kind {
 	case guard.ToolCall:
-		e.Input, e.External = fields.Raw("tool_input"), strings.HasPrefix(e.Tool, "mcp__")
-		calls, unread := neutralCalls(e.Tool, agent.ReadArguments(e.Input))
-		e.SetCalls(calls...)
-		err = cmp.Or(err, unread)
+		e.External, err = strings.HasPrefix(e.Tool, "mcp__"), cmp.Or(err, agent.Tools(tools).Read(e))
 	case guard.Reading:
 		e.Content = fields.Raw("tool_response")
 	case guard.Prompt:
@@ -71,43 +61,31 @@ func (Client) Decode(input []byte) (*guard.Event, error) {
 	return e, err
 }
 
-// neutralCalls translates a tool's input for the rules. The client has no tool that reads or searches text.
-func neutralCalls(tool string, args *agent.Arguments) ([]rules.Call, error) {
-	var call rules.Call
-	switch tool {
+// tools is an agent.Tools. The client has none that reads or searches text.
+func tools(name string, _ gjson.Result) (tool agent.Tool) {
+	switch name {
 	case "Bash":
-		call = rules.Call{Kind: rules.Shell, Command: args.Required("command"), Dir: args.Text("workdir")}
+		tool = agent.Tool{Kind: rules.Shell, Command: "command", Dir: "workdir"}
 	case "apply_patch":
-		if patch := args.Required("command"); args.Err == nil {
-			return agent.PatchCalls(patch)
-		}
+		tool = agent.Tool{Patch: "command"}
 	}
-	return []rules.Call{call}, args.Err
+	return tool
 }
 
 // Encode implements guard.Client. It never says "allow", so the person's own rules stand.
 func (Client) Encode(e *guard.Event, r guard.Reply) []byte {
-	var top, specific agent.Line
-	block := func(reason string) {
-		top.Text("decision", "block")
-		top.Text("reason", reason)
-	}
+	var a agent.Answer
 	switch {
-	case e.Kind == guard.ToolCall && r.Refuses():
-		specific.Text("permissionDecision", "deny")
-		specific.Text("permissionDecisionReason", r.Reason())
+	case e.Kind == guard.ToolCall:
+		a.Specific.DecideCall(r)
 	case e.Kind == guard.Prompt && r.Refuses():
-		block(r.Reason())
+		a.Top.Decide("block", r.Reason())
 	case e.Kind == guard.Reading && r.Content != nil:
 		// Only a block replaces a result for every model, and it reads as an error.
-		block("sec: the call ran, so do not repeat it. Its result:\n" + gjson.ParseBytes(r.Content).String())
+		const ran = "sec: the call ran, so do not repeat it. Its result:\n"
+		a.Top.Decide("block", ran+gjson.ParseBytes(r.Content).String())
 	case e.Kind == guard.SessionStart:
-		specific.Text("additionalContext", r.Context)
+		a.Specific.Text("additionalContext", r.Context)
 	}
-	top.Text("systemMessage", strings.Join(r.Notices, "\n"))
-	if len(specific) > 0 {
-		specific.Text("hookEventName", e.Name)
-		top.Object("hookSpecificOutput", specific)
-	}
-	return top.Reply()
+	return a.Reply(e, r.Notices)
 }

@@ -13,11 +13,10 @@ import (
 // Prove implements agent.Agent.
 func (Agent) Prove(c agent.Canary) []agent.Finding {
 	event := map[string]any{"hook_event_name": postToolUse, "tool_name": "Bash", "tool_response": c.Value}
-	reply := c.Hook(event, postToolUse)
 	printed := c.Run(nil, "env", "BASH_ENV="+c.Site.RerunScript(), "SHLVL=1", "bash", "-c", agent.EchoCanary)
 	return []agent.Finding{
 		c.Judge("shell start-up file", printed, "a command's output"), c.ProveServer(),
-		c.Judge("command hooks", reply, "a tool's result").Unless(gjson.GetBytes(reply, "systemMessage").Str),
+		c.ProveHook("command hooks", "a tool's result", event, postToolUse),
 	}
 }
 
@@ -55,11 +54,7 @@ func trusted(site agent.Site) []agent.Finding {
 
 // overrides finds the settings that take a layer away.
 func overrides(config agent.Config, exam agent.Exam) (findings []agent.Finding) {
-	for _, key := range []string{"features.hooks", "features.codex_hooks"} {
-		if value, from := config.Setting(key); value.Type == gjson.False {
-			findings = append(findings, agent.Defeat(key, from, "turns hooks off", "remove it"))
-		}
-	}
+	findings = config.DefeatedBy(false, "turns hooks off", "features.hooks", "features.codex_hooks")
 	const unmasked = "keeps commands from being masked at the source"
 	own := configFile(exam.Site.Dir)
 	only, onlyFrom := config.Setting(includedKey)

@@ -1,19 +1,15 @@
 package codex
 
 import (
-	"bufio"
 	"bytes"
-	"io"
 	"os"
 	"path/filepath"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/tidwall/gjson"
 
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/guard/rules"
-	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/paths"
 )
 
@@ -64,21 +60,11 @@ const transcriptHead = 512 << 10
 // loadedInstructions are those that the conversation began with. It keeps them when the file is mended.
 func loadedInstructions(transcript string) guard.Exposure {
 	exposure := agent.Instructions("the AGENTS.md that this conversation began with")[0]
-	exposure.Text = func() (text []byte) {
-		f, _, err := files.Open(transcript, os.O_RDONLY)
-		if err != nil {
-			return nil
-		}
-		defer f.Close()
-		rows := bufio.NewScanner(io.LimitReader(f, transcriptHead))
-		for rows.Buffer(nil, transcriptHead); rows.Scan(); {
-			row := rows.Bytes()
+	exposure.Text = func() []byte {
+		return agent.Rows(transcript, transcriptHead, func(row []byte) bool {
 			isUsers := gjson.GetBytes(row, "payload.role").Str == "user"
-			if isUsers && bytes.Contains(row, []byte("# AGENTS.md instructions")) {
-				text = append(text, row...)
-			}
-		}
-		return text
+			return isUsers && bytes.Contains(row, []byte("# AGENTS.md instructions"))
+		})
 	}
 	return exposure
 }
@@ -90,9 +76,8 @@ func leftBehind(transcript string) []guard.File {
 	if filepath.IsAbs(transcript) && filepath.Ext(transcript) == ".jsonl" {
 		left = append(left, guard.File{Path: transcript, KnownOnly: true})
 	}
-	found, _ := doublestar.Glob(os.DirFS(databaseDir()), databases)
-	for _, name := range found {
-		left = append(left, guard.File{Path: filepath.Join(databaseDir(), name), KnownOnly: true, Repeats: true})
+	for _, path := range agent.Matching(databases, databaseDir()) {
+		left = append(left, guard.File{Path: path, KnownOnly: true, Repeats: true})
 	}
 	return left
 }

@@ -3,7 +3,6 @@ package copilot
 import (
 	"cmp"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -41,6 +40,7 @@ func hookedEvents() []guard.Event {
 
 // Client is the protocol of Copilot CLI's hooks.
 type Client struct {
+	agent.Usual
 	// Event names the event, as the client's own do not. Those that it sends
 	// to hooks for Claude Code do, and spell their members in another way.
 	Event string
@@ -65,9 +65,6 @@ func (Client) Traits() guard.Traits { return guard.Traits{Agent: name} }
 // Refuse implements guard.Client. The client ignores a hook that fails, on all events but one.
 func (Client) Refuse(why string) (output []byte, status int) { return agent.BlockAnything(why), 0 }
 
-// Withheld implements guard.Client.
-func (Client) Withheld(_ *guard.Event, text string) []byte { return agent.Quote(text) }
-
 // Decode implements guard.Client.
 func (c Client) Decode(input []byte) (*guard.Event, error) {
 	fields, err := agent.ReadFields(input)
@@ -84,10 +81,8 @@ func (c Client) Decode(input []byte) (*guard.Event, error) {
 	case preToolUse:
 		// An MCP tool is called SERVER-TOOL.
 		e.Input, e.External = fields.Raw("toolArgs", "tool_input"), strings.Contains(e.Tool, "-")
-		args := agent.ReadArguments(e.Input)
-		calls, unread := neutralCalls(e.Tool, args)
-		e.SetCalls(calls...)
-		e.Exposures, err = attachedToCall(e, args), cmp.Or(err, unread)
+		err = cmp.Or(err, agent.Tools(tools).Read(e))
+		e.Call.Command, e.Exposures = withoutRerunLine(e.Call.Command), attachedToCall(e)
 	case afterAsking:
 		e.Input = fields.Raw("toolArgs")
 		e.Call = rules.Call{Kind: rules.Shell, Command: withoutRerunLine(gjson.GetBytes(e.Input, "command").Str)}
@@ -110,43 +105,34 @@ func (c Client) Decode(input []byte) (*guard.Event, error) {
 	return e, err
 }
 
-// neutralCalls translates a tool's input for the rules. The capitalised names are those for Claude Code's hooks.
-func neutralCalls(tool string, args *agent.Arguments) (calls []rules.Call, err error) {
-	if tool == "str_replace_editor" {
-		tool = args.Required("command")
+// tools is an agent.Tools. The capitalised names are those for Claude Code's hooks.
+func tools(name string, args gjson.Result) (tool agent.Tool) {
+	if name == "str_replace_editor" {
+		name = cmp.Or(args.Get("command").Str, "edit")
 	}
-	var call rules.Call
-	switch tool {
+	switch name {
 	case "bash", "Bash":
-		call = rules.Call{Kind: rules.Shell, Command: withoutRerunLine(args.Required("command"))}
+		tool = agent.Tool{Kind: rules.Shell, Command: "command"}
 	case "powershell":
-		call = rules.Call{Kind: rules.PowerShell, Command: args.Required("command")}
+		tool = agent.Tool{Kind: rules.PowerShell, Command: "command"}
 	case "view", "Read":
-		call = rules.Call{Kind: rules.Read, Path: args.Required("path")}
+		tool = agent.Tool{Kind: rules.Read, Path: "path"}
 	case "create", "Write":
-		call = rules.Call{Kind: rules.Write, Path: args.Required("path"), Content: args.Text("file_text")}
+		tool = agent.Tool{Kind: rules.Write, Path: "path", Content: "file_text"}
 	case "edit", "str_replace", "insert", "apply_patch", "Edit":
-		if patch := cmp.Or(args.Str, args.Get("input").Str, args.Get("patch").Str); patch != "" {
-			return agent.PatchCalls(patch)
+		for _, patch := range []string{agent.WholeInput, "input", "patch"} {
+			if args.Get(patch).Str != "" {
+				return agent.Tool{Patch: patch}
+			}
 		}
-		old, content := args.Text("old_str"), args.Text("new_str")
-		call = rules.Call{Kind: rules.Edit, Path: args.Required("path"), Old: old, Content: content}
+		tool = agent.Tool{Kind: rules.Edit, Path: "path", Old: "old_str", Content: "new_str"}
 	case "grep", "rg", "Grep":
-		if args.Text("output_mode") != "content" {
-			break
-		}
-		call = rules.Call{Kind: rules.Search, Path: ".", Pattern: args.Text("pattern"), Glob: args.Text("glob")}
-		call.MatchesOnly = !slices.ContainsFunc([]string{"-A", "-B", "-C", "multiline"},
-			func(key string) bool { return args.Get(key).Exists() })
-		for _, path := range append(args.Get("paths").Array(), args.Get("path").Array()...) {
-			call.Path = path.Str
-			calls = append(calls, call)
+		if args.Get("output_mode").Str == "content" {
+			tool = agent.Tool{Kind: rules.Search, Path: "[paths,path]|@flatten", Pattern: "pattern", Glob: "glob"}
+			tool.Context = []string{"-A", "-B", "-C", "multiline"}
 		}
 	}
-	if calls == nil {
-		calls = []rules.Call{call}
-	}
-	return calls, args.Err
+	return tool
 }
 
 // Encode implements guard.Client. It never says "allow", so the person's own permission rules stand.
@@ -172,19 +158,15 @@ func (Client) Encode(e *guard.Event, r guard.Reply) []byte {
 	case e.Kind == guard.SessionStart:
 		reply.Text("additionalContext", r.Context)
 	}
-	reply.Text("systemMessage", strings.Join(r.Notices, "\n"))
-	return reply.Reply()
+	return agent.Answer{Top: reply}.Reply(e, r.Notices)
 }
 
 func encodeCall(reply *agent.Line, e *guard.Event, r guard.Reply) {
-	if r.Refuses() {
-		reason := r.Reason()
-		if r.Verdict.Decision == rules.Ask {
-			reason += "\nWhere nobody can be asked, the person can lift refusals from a terminal: sec bypass --for 2m"
-		}
-		reply.Text("permissionDecision", r.Verdict.Decision.String())
-		reply.Text("permissionDecisionReason", reason)
+	if r.Verdict.Decision == rules.Ask {
+		const unasked = "Where nobody can be asked, the person can lift refusals from a terminal: sec bypass --for 2m."
+		r.Verdict.Reason += " " + unasked
 	}
+	reply.DecideCall(r)
 	if e.Call.Kind == rules.Shell && !r.Refuses() && !startsInBashsPlace() {
 		args, _ := sjson.SetRawBytes(e.Input, "command", agent.Quote(rerunLine()+e.Call.Command))
 		reply.Raw("modifiedArgs", args)

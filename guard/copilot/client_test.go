@@ -28,7 +28,7 @@ func policy(project, dir string) rules.Policy {
 // answer takes an event with no name for one that is sent to the hooks for Claude Code.
 func answer(t *testing.T, name, event string) gjson.Result {
 	t.Helper()
-	hook := guard.Hook{Client: Client{name}, Check: agent.Noting(protect.Guard{Policy: policy}.Check)}
+	hook := guard.Hook{Client: Client{Event: name}, Check: agent.Noting(protect.Guard{Policy: policy}.Check)}
 	if name == "" {
 		hook.Client = agent.Hosting(claude.Client{}, []agent.Agent{Agent{}})
 	}

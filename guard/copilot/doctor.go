@@ -13,11 +13,11 @@ import (
 
 // Prove implements agent.Agent.
 func (Agent) Prove(c agent.Canary) []agent.Finding {
-	result := map[string]any{"textResultForLlm": c.Value}
-	reply := c.Hook(map[string]any{"toolName": "view", "toolResult": result}, postToolUse)
-	hooks := c.Judge("command hooks", reply, "a tool's result").Unless(gjson.GetBytes(reply, "systemMessage").Str)
-	prompt := c.Hook(map[string]any{"transformedPrompt": c.Value}, promptTransformed)
-	return []agent.Finding{proveSource(c), c.ProveServer(), hooks, c.Judge("prompt hook", prompt, "a prompt")}
+	result := map[string]any{"toolName": "view", "toolResult": map[string]any{"textResultForLlm": c.Value}}
+	return []agent.Finding{
+		proveSource(c), c.ProveServer(), c.ProveHook("command hooks", "a tool's result", result, postToolUse),
+		c.ProveHook("prompt hook", "a prompt", map[string]any{"transformedPrompt": c.Value}, promptTransformed),
+	}
 }
 
 // proveSource runs a command as the client would.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"github.com/tidwall/gjson"
 
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/agent"
@@ -25,22 +25,12 @@ const (
 	userInstructions = "{copilot-instructions.md,instructions/**/*.instructions.md}"
 )
 
-func matching(pattern string, dirs ...string) (found []string) {
-	for _, dir := range dirs {
-		names, _ := doublestar.Glob(os.DirFS(dir), pattern)
-		for _, name := range names {
-			found = append(found, filepath.Join(dir, name))
-		}
-	}
-	return found
-}
-
 // sentAlong returns what the client adds to a prompt, and shows to no hook.
 func sentAlong(e *guard.Event, prompt string) []guard.Exposure {
 	dir := e.Dir
 	chosen := strings.FieldsFunc(os.Getenv("COPILOT_CUSTOM_INSTRUCTIONS_DIRS"), func(r rune) bool { return r == ',' })
-	sent := matching(folderInstructions, append(paths.Upward(dir), chosen...)...)
-	sent = agent.WithImports(append(sent, matching(userInstructions, append(chosen, configDir())...)...))
+	sent := agent.Matching(folderInstructions, append(paths.Upward(dir), chosen...)...)
+	sent = agent.WithImports(append(sent, agent.Matching(userInstructions, append(chosen, configDir())...)...))
 	named := agent.Instructions(skills(dir, agent.WordsAfter("/", prompt))...)
 	return append(append(agent.LoadedInstructions(sent...), named...), ownCommands(e.Session))
 }
@@ -48,29 +38,13 @@ func sentAlong(e *guard.Event, prompt string) []guard.Exposure {
 // ownCommands are the person's ! lines and their output. The transcript
 // has them unmasked until the session ends, as no turn ends meanwhile.
 func ownCommands(session string) guard.Exposure {
-	return guard.Exposure{
-		Shapes: true,
-		Text: func() (text []byte) {
-			rows, _ := files.Read(transcript(session), guard.MaxInput)
-			for row := range bytes.Lines(rows) {
-				head := row[:min(len(row), rowHead)]
-				isOutput := bytes.Contains(head, []byte(`"isUserRequested":true`))
-				if isOutput || bytes.Contains(head, []byte(`"tool.user_requested"`)) {
-					text = append(text, row...)
-				}
-			}
-			return text
-		},
-		Refusal: func(marker string) rules.Verdict {
-			return rules.Verdict{
-				Rule: "secret-in-history",
-				Reason: "this was held back, because a ! line left " + marker +
-					" in the conversation, where no hook can mask it.",
-				Advice:  "Start afresh with /clear. Or /exit, which masks the saved conversation, and go on with:",
-				Instead: "copilot --continue",
-			}
-		},
+	isOwn := func(row []byte) bool {
+		head := row[:min(len(row), rowHead)]
+		isOutput := bytes.Contains(head, []byte(`"isUserRequested":true`))
+		return isOutput || bytes.Contains(head, []byte(`"tool.user_requested"`))
 	}
+	rows := func() []byte { return agent.Rows(transcript(session), guard.MaxInput, isOwn) }
+	return agent.History(rows, true, "/exit", "copilot --continue")
 }
 
 // rowHead is enough of a row to tell its kind.
@@ -84,16 +58,16 @@ func transcript(session string) string { return filepath.Join(sessionDir(session
 
 // attachedToCall returns what the client adds to a call's result: a skill's text, or the
 // instructions of the folders between a file and the place where the session started.
-func attachedToCall(e *guard.Event, args *agent.Arguments) []guard.Exposure {
+func attachedToCall(e *guard.Event) []guard.Exposure {
 	if strings.EqualFold(e.Tool, "skill") {
-		return agent.Instructions(skills(e.Dir, []string{args.Get("skill").Str})...)
+		return agent.Instructions(skills(e.Dir, []string{gjson.GetBytes(e.Input, "skill").Str})...)
 	}
 	if e.Call.Kind != rules.Read {
 		return nil
 	}
 	var attached []string
 	for dir := filepath.Dir(e.Target()); dir != e.Dir && paths.Within(e.Project, dir); dir = filepath.Dir(dir) {
-		if attached = append(attached, matching(folderInstructions, dir)...); dir == e.Project {
+		if attached = append(attached, agent.Matching(folderInstructions, dir)...); dir == e.Project {
 			break
 		}
 	}

@@ -31,7 +31,7 @@ const (
 const shellTool = "run_shell_command"
 
 // Client is the protocol of Gemini CLI's command hooks.
-type Client struct{}
+type Client struct{ agent.Usual }
 
 // Traits implements guard.Client. The client can ask, but a hook's question takes
 // the place of the person's own deny rule, and ends a headless run in silence.
@@ -44,38 +44,31 @@ func (Client) Refuse(why string) (output []byte, status int) {
 
 // Decode implements guard.Client.
 func (Client) Decode(input []byte) (*guard.Event, error) {
-	fields, err := agent.ReadFields(input)
-	e := agent.NewEvent(fields, os.Getenv(projectVariable))
+	e, fields, err := agent.ReadEvent(input, os.Getenv(projectVariable), hookedEvents())
 	if e == nil {
-		return nil, cmp.Or(err, agent.ErrNoEvent)
+		return nil, err
 	}
 	e.JSON = jsonOptions()
 	transcript := fields.Text("transcript_path")
 	switch e.Name {
 	case sessionStart:
-		e.Kind = guard.SessionStart
 	case beforeAgent:
-		e.Kind, e.Content = guard.Prompt, fields.Raw("prompt")
+		e.Content = fields.Raw("prompt")
 		history := readHistory(transcript)
-		e.Exposures = append(agent.Instructions(instructionFiles(e, transcript)...), historyExposure(history))
+		e.Exposures = agent.Instructions(instructionFiles(e, transcript)...)
+		e.Exposures = append(e.Exposures, historyExposures(transcript, history)...)
 		e.Brief = !bytes.Contains(history, []byte(briefingOpens))
 	case beforeModel:
-		e.Kind = guard.Reading
 		if messages := gjson.GetBytes(fields.Raw("llm_request"), "messages"); messages.IsArray() {
 			// The model's own words are left as they are. Input keeps them for the reply.
 			e.Input, e.Content = []byte(messages.Raw), []byte(messages.Get(`#(role!="model")#`).Raw)
 		}
 	case beforeTool:
-		e.Kind, e.Input, e.External = guard.ToolCall, fields.Raw("tool_input"), strings.HasPrefix(e.Tool, "mcp_")
-		args := agent.ReadArguments(e.Input)
-		e.SetCalls(neutralCalls(e.Tool, args)...)
-		err = cmp.Or(err, args.Err)
+		e.External, err = strings.HasPrefix(e.Tool, "mcp_"), cmp.Or(err, agent.Tools(tools).Read(e))
 	case afterTool:
-		e.Kind, e.Content = guard.Reading, fields.Raw("tool_response")
-	case afterAgent:
-		e.Kind, e.Files = guard.TurnEnd, leftBehind(e.Session, transcript)
-	case sessionEnd:
-		e.Kind, e.Files = guard.SessionEnd, leftBehind(e.Session, transcript)
+		e.Content = fields.Raw("tool_response")
+	case afterAgent, sessionEnd:
+		e.Files = leftBehind(e.Session, transcript)
 		if fields.Text("reason") == "exit" {
 			detachLogs(e.Files, readHistory(transcript))
 		}
@@ -87,40 +80,28 @@ func (Client) Decode(input []byte) (*guard.Event, error) {
 	return e, err
 }
 
-// neutralCalls translates a tool's input for the rules.
-func neutralCalls(tool string, args *agent.Arguments) (calls []rules.Call) {
-	var call rules.Call
-	switch tool {
+// tools is an agent.Tools.
+func tools(name string, args gjson.Result) (tool agent.Tool) {
+	switch name {
 	case shellTool:
-		call = rules.Call{Kind: rules.Shell, Command: args.Required("command"), Dir: args.Text("dir_path")}
+		tool = agent.Tool{Kind: rules.Shell, Command: "command", Dir: "dir_path"}
 	case "read_file":
-		call = rules.Call{Kind: rules.Read, Path: args.Required("file_path")}
+		tool = agent.Tool{Kind: rules.Read, Path: "file_path"}
 	case "read_many_files":
-		for _, include := range args.Get("include").Array() {
-			if strings.ContainsAny(include.Str, "*?{") {
-				calls = append(calls, rules.Call{Kind: rules.Search, Path: ".", Pattern: ".", Glob: include.Str})
-			} else {
-				calls = append(calls, rules.Call{Kind: rules.Read, Path: include.Str})
-			}
-		}
-		return calls
+		tool = agent.Tool{Files: "include"}
 	case "grep_search", "search_file_content":
 		if !args.Get("names_only").Bool() {
-			// Never MatchesOnly: the client adds lines round a few matches unasked.
-			call = rules.Call{
-				Kind: rules.Search, Path: cmp.Or(args.Text("dir_path"), "."),
-				Pattern: args.Text("pattern"), Glob: args.Text("include_pattern"),
-			}
+			tool = agent.Tool{Kind: rules.Search, Path: "dir_path", Pattern: "pattern", Glob: "include_pattern"}
+			tool.Context, tool.AddsContext = []string{"context", "before", "after"}, true
 		}
 	case "write_file":
-		call = rules.Call{Kind: rules.Write, Path: args.Required("file_path"), Content: args.Text("content")}
+		tool = agent.Tool{Kind: rules.Write, Path: "file_path", Content: "content"}
 	case "replace":
-		call = rules.Call{
-			Kind: rules.Edit, Path: args.Required("file_path"), All: args.Get("allow_multiple").Bool(),
-			Old: args.Text("old_string"), Content: args.Text("new_string"),
+		tool = agent.Tool{
+			Kind: rules.Edit, Path: "file_path", Old: "old_string", Content: "new_string", All: "allow_multiple",
 		}
 	}
-	return []rules.Call{call}
+	return tool
 }
 
 // Encode implements guard.Client. It never replaces a call's input, which the client would record.
@@ -142,20 +123,11 @@ func (Client) Encode(e *guard.Event, r guard.Reply) []byte {
 		// At the start of a session the client would put it before a headless prompt, and miss a /command there.
 		specific.Text("additionalContext", r.Context)
 	}
-	top.Text("systemMessage", strings.Join(r.Notices, "\n"))
-	if len(specific) > 0 {
-		specific.Text("hookEventName", e.Name)
-		top.Object("hookSpecificOutput", specific)
-	}
-	return escapeNonASCII(top.Reply())
+	return escapeNonASCII(agent.Answer{Top: top, Specific: specific}.Reply(e, r.Notices))
 }
 
-// Withheld implements guard.Client.
-func (Client) Withheld(_ *guard.Event, text string) []byte { return agent.Quote(text) }
-
 func denial(reason string) (line agent.Line) {
-	line.Text("decision", "deny")
-	line.Text("reason", reason)
+	line.Decide("deny", reason)
 	return line
 }
 

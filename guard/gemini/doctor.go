@@ -17,9 +17,7 @@ const llmCorrectionOff = "tools.disableLLMCorrection"
 func (Agent) Prove(c agent.Canary) []agent.Finding {
 	prove := func(layer, covers, event string, members map[string]any) agent.Finding {
 		members["hook_event_name"] = event
-		reply := gjson.ParseBytes(c.Hook(members, event))
-		text := reply.Get("reason").Str + reply.Get("hookSpecificOutput.llm_request.messages.0.content").Str
-		return c.Judge(layer, []byte(text), covers).Unless(reply.Get("systemMessage").Str)
+		return c.ProveHook(layer, covers, members, event)
 	}
 	messages := []any{map[string]any{"role": "user", "content": c.Value}}
 	return []agent.Finding{
@@ -40,9 +38,8 @@ func (a Agent) Review(exam agent.Exam) []agent.Finding {
 	defeats := func(setting, where, effect, fix string) {
 		findings = append(findings, agent.Defeat(setting, where, effect, fix))
 	}
-	if value, from := config.Setting("hooksConfig.enabled"); value.Type == gjson.False {
-		defeats("hooksConfig.enabled", from, "turns all hooks off", "remove it")
-	}
+	findings = slices.Concat(findings, config.DefeatedBy(false, "turns all hooks off", "hooksConfig.enabled"),
+		config.DefeatedBy(false, "has the client send a file unmasked when an edit fails", llmCorrectionOff))
 	for _, s := range config.Files {
 		isOurs := func(hook gjson.Result) bool { return hook.Str == extensionName }
 		if slices.ContainsFunc(s.Get("hooksConfig.disabled").Array(), isOurs) {
@@ -52,9 +49,6 @@ func (a Agent) Review(exam agent.Exam) []agent.Finding {
 	if overrides, from := config.Setting(extensionName + ".overrides"); disabledIn(exam.Dir, overrides) {
 		defeats(extensionName, from, "is disabled, so no hook runs unless the folder is trusted",
 			"gemini extensions enable "+extensionName)
-	}
-	if value, from := config.Setting(llmCorrectionOff); value.Type == gjson.False {
-		defeats(llmCorrectionOff, from, "has the client send a file unmasked when an edit fails", "remove it")
 	}
 	if value, from := config.Setting("telemetry.enabled"); value.Bool() {
 		if logs, _ := config.Setting("telemetry.logPrompts"); logs.Type != gjson.False {

@@ -79,7 +79,7 @@ func TestRealEvents(t *testing.T) {
 
 func TestCalls(t *testing.T) {
 	project := newProject(t)
-	write(t, filepath.Join(project, "app", ".env"), "API_TOKEN="+value+"\n")
+	write(t, filepath.Join(project, "app", ".env"), "PORT=1\nAPI_TOKEN="+value+"\n")
 	write(t, filepath.Join(project, "notes.txt"), "use "+value+"\n")
 	for _, c := range []struct{ tool, input, want string }{
 		{shellTool, `{"command": "ls"}`, ""},
@@ -91,6 +91,10 @@ func TestCalls(t *testing.T) {
 		{"read_many_files", `{"include": ["notes.txt", "app/.env"]}`, ".env"},
 		{"read_many_files", `{"include": ["**/*.go"]}`, ""},
 		{"grep_search", `{"pattern": "TOKEN", "dir_path": "app", "include_pattern": ".env", "names_only": true}`, ""},
+		{"grep_search", `{"pattern": "^PORT=", "dir_path": "app", "include_pattern": ".env"}`, ".env"},
+		{"grep_search", `{"pattern": "^PORT=", "dir_path": "app", "include_pattern": ".env", "context": 0}`, ""},
+		{"replace", `{"file_path": ".gemini/settings.json", "old_string": "",
+			"new_string": "{\"hooksConfig\": {\"enabled\": false}}"}`, "person"},
 		{"write_file", `{"file_path": "notes.txt", "content": "keep «DEMO_TOKEN»"}`, rules.MarkerWrittenBack},
 		{"replace", `{"file_path": "notes.txt", "old_string": "use", "new_string": "keep"}`, ""},
 		{"write_file", `{"file_path": ".gemini/settings.json", "content": "{\"hooksConfig\": {\"enabled\": false}}"}`,
@@ -108,6 +112,10 @@ func TestCalls(t *testing.T) {
 }
 
 func TestWhatGoesAlongWithAPrompt(t *testing.T) {
+	const chat, shaped = ".gemini/tmp/p/chats/s.jsonl", "MAILER_API_KEY=Hx4Tq9Zr2Wm7Lk5Vb8Nc3Jd6Fg1Ps0Ya"
+	row := func(from string) string {
+		return fmt.Sprintf(`{"type":%q,"text":"%s %s"}`, from, ownCommandOpens, shaped)
+	}
 	for name, c := range map[string]struct {
 		files map[string]string
 		want  string
@@ -117,6 +125,10 @@ func TestWhatGoesAlongWithAPrompt(t *testing.T) {
 		"the root's":  {map[string]string{"project/GEMINI.md": "@app/a.md", "project/app/a.md": value}, "a.md"},
 		"the memory":  {map[string]string{".gemini/tmp/p/memory/MEMORY.md": value}, "MEMORY.md"},
 		"the history": {map[string]string{".gemini/tmp/p/chats/s.jsonl": value}, "secret-in-history"},
+
+		"a shape in the user's":  {map[string]string{".gemini/GEMINI.md": shaped}, "secret-in-instructions"},
+		"a shape after a ! line": {map[string]string{chat: row("user")}, "secret-in-history"},
+		"the model's own words":  {map[string]string{chat: row("gemini")}, ""},
 		"another name": {map[string]string{
 			".gemini/settings.json": `{"context": {"fileName": "AGENTS.md"}} // shared`, "project/app/AGENTS.md": value,
 		}, "AGENTS.md"},

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/agent"
-	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/paths"
 )
@@ -23,19 +24,19 @@ func readHistory(transcript string) []byte {
 	return history
 }
 
-// historyExposure covers what came into a conversation past the hooks: a ! line's output, or a session from before sec.
-func historyExposure(history []byte) guard.Exposure {
-	return guard.Exposure{
-		Text: func() []byte { return history },
-		Refusal: func(marker string) rules.Verdict {
-			return rules.Verdict{
-				Rule: "secret-in-history",
-				Reason: "the prompt was not sent, because this conversation holds " + marker +
-					", which the client would send unmasked to pick a model or to compress.",
-				Advice:  "Start afresh with /clear. Or /quit, which masks the saved conversation, and go on with:",
-				Instead: "gemini --resume",
-			}
-		},
+// ownCommandOpens is how the client tells the model of a ! line.
+const ownCommandOpens = "I ran the following shell command:"
+
+// historyExposures cover what came into a conversation past the hooks: a session from before sec,
+// or a ! line's output. Only that is searched by shape, as the rest has the model's own words.
+func historyExposures(transcript string, history []byte) []guard.Exposure {
+	isOwn := func(row []byte) bool {
+		return bytes.Contains(row, []byte(ownCommandOpens)) && gjson.GetBytes(row, "type").Str == "user"
+	}
+	const quit, resume = "/quit", "gemini --resume"
+	return []guard.Exposure{
+		agent.History(func() []byte { return history }, false, quit, resume),
+		agent.History(func() []byte { return agent.Rows(transcript, guard.MaxInput, isOwn) }, true, quit, resume),
 	}
 }
 

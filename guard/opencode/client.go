@@ -1,8 +1,6 @@
 package opencode
 
 import (
-	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -38,7 +36,7 @@ func (c Client) Decode(input []byte) (*guard.Event, error) {
 	case sessionStart:
 		e.Kind = guard.SessionStart
 	case beforeTool:
-		e.Kind = guard.ToolCall
+		e.Kind, e.External = guard.ToolCall, !isBuiltIn(e.Tool)
 	case afterTool:
 		// An MCP server can name a file too, so only the client's own folder counts.
 		saved := agent.RareMember(input, "saved_to").Str
@@ -61,42 +59,26 @@ func isBuiltIn(tool string) bool {
 	}, tool)
 }
 
-// readCall translates a tool's input for the rules, and says how values go back into an edit.
-func readCall(e *guard.Event) (err error) {
-	args := agent.ReadArguments(e.Input)
-	calls := make([]rules.Call, 1)
-	switch e.Tool {
+// tools is an agent.Tools.
+func tools(name string, args gjson.Result) (tool agent.Tool) {
+	switch name {
 	case "bash":
-		calls[0] = rules.Call{Kind: rules.Shell, Command: args.Required("command"), Dir: args.Text("workdir")}
+		tool = agent.Tool{Kind: rules.Shell, Command: "command", Dir: "workdir"}
 	case "read":
-		calls[0] = rules.Call{Kind: rules.Read, Path: args.Required("filePath")}
+		tool = agent.Tool{Kind: rules.Read, Path: "filePath"}
 	case "grep":
-		calls[0] = rules.Call{
-			Kind: rules.Search, Path: cmp.Or(args.Text("path"), "."),
-			Pattern: args.Text("pattern"), Glob: args.Text("include"), MatchesOnly: true,
-		}
+		tool = agent.Tool{Kind: rules.Search, Path: "path", Pattern: "pattern", Glob: "include"}
 	case "write":
-		calls[0] = rules.Call{Kind: rules.Write, Path: args.Required("filePath"), Content: args.Text("content")}
-		e.Rewrite = agent.RewriteFields(e.Input, func(int) (old, content string) { return "", "content" })
+		tool = agent.Tool{Kind: rules.Write, Path: "filePath", Content: "content"}
 	case "edit":
-		calls[0] = rules.Call{
-			Kind: rules.Edit, Path: args.Required("filePath"), All: args.Get("replaceAll").Bool(),
-			Old: args.Text("oldString"), Content: args.Text("newString"),
+		tool = agent.Tool{Kind: rules.Edit, Path: "filePath", Old: "oldString", Content: "newString", All: "replaceAll"}
+		if args.Get(tool.Old).Str == "" {
+			tool.Kind = rules.Write
 		}
-		if calls[0].Old == "" {
-			calls[0].Kind = rules.Write
-		}
-		e.Rewrite = agent.RewriteFields(e.Input, func(int) (old, content string) { return "oldString", "newString" })
 	case "apply_patch":
-		patch := args.Required("patchText")
-		calls, err = agent.PatchCalls(patch)
-		e.Rewrite = func(restored []rules.Call) []byte {
-			return fmt.Appendf(nil, `{"patchText":%s}`, agent.Quote(agent.RewritePatch(patch, restored)))
-		}
+		tool = agent.Tool{Patch: "patchText"}
 	}
-	e.External = !isBuiltIn(e.Tool)
-	e.SetCalls(calls...)
-	return cmp.Or(args.Err, err)
+	return tool
 }
 
 // leftBehind returns the prompt history and, if the plugin has seen a secret go there, the database.

@@ -8,7 +8,7 @@ import (
 
 // Prove implements agent.Agent.
 func (Agent) Prove(c agent.Canary) []agent.Finding {
-	command := c.Run(nil, shellWrapper(c.Site, "sh"), "-c", `echo "$`+agent.CanaryVariable+`"`)
+	command := c.Run(nil, shellWrapper(c.Site, "sh"), "-c", agent.EchoCanary)
 	return []agent.Finding{
 		c.Judge("shell wrapper", command, "a command's output"),
 		c.ProveServer(),
@@ -19,8 +19,8 @@ func (Agent) Prove(c agent.Canary) []agent.Finding {
 // provePlugin proves sec's side with the canary. Whether the client loads the plugin shows in the audit log.
 func provePlugin(c agent.Canary) agent.Finding {
 	const layer = "plugin"
-	reply := c.Hook(map[string]any{"hook_event_name": afterTool, "texts": []string{c.Value}}, agent.PluginEvent)
-	proof := c.Judge(layer, reply, "a result or a prompt").Unless(gjson.GetBytes(reply, "notice").Str)
+	event := map[string]any{"hook_event_name": afterTool, "texts": []string{c.Value}}
+	proof := c.ProveHook(layer, "a result or a prompt", event, agent.PluginEvent)
 	switch events := c.LastSession(beforeTool); {
 	case proof.Status != agent.OK:
 	case events == nil:

@@ -63,7 +63,7 @@ func (Agent) Profile(project string) agent.Profile {
 
 // Client implements agent.Agent.
 func (Agent) Client(string) guard.Client {
-	return Client{agent.Plugin{Agent: name, JSON: jsonOptions(), ReadCall: readCall}}
+	return Client{agent.Plugin{Agent: name, JSON: jsonOptions(), Tools: tools}}
 }
 
 func jsonOptions() jsonmask.Options {
