@@ -103,7 +103,7 @@ func (c *conversation) add(facts ...string) {
 }
 
 // begin notes the commit that the conversation starts from, unless it has begun before.
-// Of one that is resumed under a new name that is not known, and the present commit may be its own work.
+// One that is resumed under a new name gets none, since the present commit may be its own work.
 func (c *conversation) begin(resumed bool) {
 	if c.path == "" || files.Exists(c.path) {
 		return

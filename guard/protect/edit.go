@@ -216,12 +216,12 @@ func (f *fileEdit) staysMasked(edited *mask.View) error {
 	before := sync.OnceValue(func() map[string]places { return tally([]byte(f.text), f.hidden, lasting) })
 	masked := sync.OnceValue(func() []mask.Match { return f.known.Matcher().Find(text) })
 	for _, value := range kept {
-		real := string(text[value.Start:value.End])
-		is := after[real]
+		real := text[value.Start:value.End]
+		is := after[string(real)]
 		if is.bare == 0 {
 			continue
 		}
-		was := before()[real]
+		was := before()[string(real)]
 		losesItsName := is.bare > was.bare && is.lasting < was.lasting
 		if losesItsName || !covered(text, value, masked()) {
 			return &mask.EditError{Name: value.Name, Err: errUnmasked}
