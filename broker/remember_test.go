@@ -209,7 +209,7 @@ func TestAGrantDoesNotPrint(t *testing.T) {
 		t.Fatal("the value is not granted")
 	}
 	printed := fmt.Sprintf("%v %+[1]v %#[1]v %[2]v %+[2]v %#[2]v", g, k)
-	for _, form := range []string{value, fmt.Sprint([]byte(value))[1:30]} {
+	for _, form := range []string{value, fmt.Sprintf("%d", []byte(value))[1:30]} {
 		if bytes.Contains([]byte(printed), []byte(form)) {
 			t.Errorf("the value is printed as %s", form)
 		}

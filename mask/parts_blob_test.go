@@ -10,7 +10,7 @@ import (
 
 func TestABlob(t *testing.T) {
 	noise := make([]byte, 2*minBlob)
-	rand.NewChaCha8([32]byte{}).Read(noise)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	encoded := base64.StdEncoding.AppendEncode(nil, noise)
 	wrapped := bytes.Join(slices.Collect(slices.Chunk(encoded, 76)), []byte("\n"))
 	for name, value := range map[string][]byte{"binary": noise, "base64": encoded, "wrapped": wrapped} {
