@@ -29,6 +29,11 @@ type number struct {
 	negative, prefixed bool
 }
 
+// isLike reports whether n can be in one list with first.
+func (n number) isLike(first number) bool {
+	return n.prefixed == first.prefixed && (n.digits > byteDigits) == (first.digits > byteDigits)
+}
+
 // A row is a run of numbers with only separators between them.
 type row struct {
 	numbers []number
@@ -139,8 +144,7 @@ func (d *dumpReader) readRow(at int) bool {
 	r.numbers, r.listed, r.padded = r.numbers[:0], false, false
 	for len(r.numbers) < maxCells {
 		n, ok := d.numberAt(at)
-		leavesList := r.listed && n.digits > byteDigits && r.numbers[0].digits <= byteDigits
-		if !ok || leavesList {
+		if !ok || r.listed && !n.isLike(r.numbers[0]) {
 			break
 		}
 		r.numbers = append(r.numbers, n)

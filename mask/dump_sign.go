@@ -96,7 +96,7 @@ func inLongRun(kinds *[1 << 16]uint8, text []byte, at int) bool {
 		start--
 	}
 	afterOffset := start > 0 && text[start-1] == ':' && text[start] == ' '
-	beforeColon := end < len(text) && text[end] == ':'
+	beforeColon := bytes.HasPrefix(text[end:], []byte(": "))
 	atOffset := afterOffset || beforeColon
 	return end-start == signLength || atOffset && end-at >= 8
 }
@@ -158,36 +158,67 @@ var inList = byteSet{
 // confirmSign looks round a sign for several numbers in a row, or an offset before one.
 // It returns where to read from, or else how far it looked.
 func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
-	const before, after = 24, 128
+	const before, after = 24, 512
 	if d.spacedOutAt(sign) && (d.spacedOutAt(sign+cellWidth) || d.spacedOutAt(sign-cellWidth)) {
 		return sign, true
 	}
 	text, start := d.text, sign
-	for start > max(0, sign-before) && inList.has(text[start-1]) {
+	values := listValues()
+	for start > max(0, sign-before) && values[text[start-1]] <= listSeparator {
 		start--
 	}
-	if start > 0 && text[start-1] == ':' && d.followsOffset(start+1) {
+	afterColon := start > 0 && text[start-1] == ':' && text[start] == ' '
+	if afterColon && d.followsOffset(start+1) {
 		return sign, true
 	}
-	// A number that begins within a word, or is too wide, counts for nothing.
-	numbers, digits, width := 0, 0, 0
+	var run numberRun
 	if start > 0 && wordBytes.has(text[start-1]) {
-		width = maxWordDigits
+		run.width = maxWordDigits // a number that begins within a word counts for nothing
 	}
-	for end = start; end < min(len(text), sign+after) && inList.has(text[end]); end++ {
-		switch c := text[end]; {
-		case c > '-':
-			width++
-		case c == ',' && d.index != nil && len(d.index.blind) == 0:
+	skims := d.index != nil && len(d.index.blind) == 0
+	for end = start; end < min(len(text), sign+after) && values[text[end]] <= listSeparator; end++ {
+		c := text[end]
+		if c > '-' {
+			run.width++
+			continue
+		}
+		if run.width == 0 {
+			continue
+		}
+		run.endNumber(c)
+		// Only a plain list can be skimmed: not one after an offset, nor hex with dashes.
+		plain := c == ',' || run.wideWidth == 0 && !run.dashed
+		switch isList := c == ',' || run.narrow >= minStrong-1; {
+		case isList && skims && plain:
 			return d.skimList(start)
-		case width > maxWordDigits, c == '-' && width > 2:
-			numbers, digits, width = 0, 0, 0
-		case width > 0:
-			numbers, digits, width = numbers+1, digits+width, 0
-			if numbers >= minCells || numbers >= 2 && digits >= maxWordDigits {
-				return sign, true
-			}
+		case isList, run.wideDigits >= 2*minStrong && run.wideDigits > run.wideWidth:
+			return sign, true
 		}
 	}
-	return end, end+2 < len(text) && text[end] == ':' && d.followsOffset(end+2)
+	return end, bytes.HasPrefix(text[end:], []byte(": ")) && d.followsOffset(end+2)
+}
+
+// A numberRun counts the numbers in a row that could be one dump's: narrow ones, or wide ones of one width in one line.
+type numberRun struct {
+	// width is that of the number being read.
+	width                         int
+	narrow, wideDigits, wideWidth int
+	dashed                        bool
+}
+
+func (r *numberRun) endNumber(separator byte) {
+	width := r.width
+	switch r.width = 0; {
+	case width > maxWordDigits, separator == '-' && width > 2:
+		*r = numberRun{}
+	case width <= byteDigits:
+		r.narrow, r.wideDigits, r.dashed = r.narrow+1, 0, r.dashed || separator == '-'
+	case width == r.wideWidth && r.wideDigits > 0:
+		r.wideDigits += width
+	default:
+		r.narrow, r.wideDigits, r.wideWidth = 0, width, width
+	}
+	if isBreak(separator) && r.wideDigits == width {
+		r.wideDigits = 0
+	}
 }

@@ -5,29 +5,25 @@ import "sync"
 // pendingList is how much of a list that runs into the end of the text is read, for a match that may have begun.
 const pendingList = 4 << 10
 
-// skimList goes through a list with commas, and reports whether the index knows a stretch of its bytes.
-// Source code is full of such tables, and reading them in earnest takes several times as long.
+// skimList goes through a list of bytes with no offsets, and reports whether the index knows a stretch of them.
+// Source code and data are full of such lists, and reading them in earnest takes many times as long.
 // It returns where to read from, or else where the list ends.
 func (d *dumpReader) skimList(start int) (end int, likely bool) {
-	var inHex, inDecimal skimmer
+	var readings listReadings
 	text, values := d.text, listValues()
 	for end = start; end < len(text); {
-		number, hex, decimal, seen := end, 0, 0, uint8(0)
+		n, from := skimmed{}, end
 		for ; end < len(text) && values[text[end]] < listSeparator; end++ {
 			digit := values[text[end]]
-			hex, decimal, seen = hex<<4|int(digit&15), decimal*10+int(digit&15), seen|digit|listDigit
+			n.hex, n.decimal, n.seen = n.hex<<4|int(digit&15), n.decimal*10+int(digit&15), n.seen|digit
 		}
-		if seen&listMinus != 0 {
-			decimal = -decimal
+		n.width = end - from
+		inCommas := end < len(text) && (text[end] == ',' || text[end] == '\'')
+		if end < len(text) && text[end] == ' ' && n.isOffset() {
+			return from, false
 		}
-		if seen != 0 && hex <= 0xff && inHex.add(d.index, byte(hex)) {
+		if n.width > 0 && readings.add(d.index, n, inCommas) {
 			return start, true
-		}
-		if seen&^listMinus&^15 == listDigit && decimal <= 0xff && inDecimal.add(d.index, byte(decimal)) {
-			return start, true
-		}
-		if end < len(text) && text[end] == ' ' && end-number > len("0xNN") {
-			return number, false // an offset: the list is over
 		}
 		for end < len(text) && values[text[end]] == listSeparator {
 			end++
@@ -45,11 +41,43 @@ func (d *dumpReader) skimList(start int) (end int, likely bool) {
 	return end, false
 }
 
+// A skimmed is a number of a list, read as hex and as decimal at once.
+type skimmed struct {
+	hex, decimal, width int
+	// seen has the bits of all its bytes in listValues.
+	seen uint8
+}
+
+func (n skimmed) isOffset() bool {
+	return n.width > len("0xNN") || n.width == minOffsetDigits && n.seen&(listMinus|listPrefix) == 0
+}
+
+// listReadings follow a list in each notation.
+type listReadings struct{ hex, decimal, octal skimmer }
+
+// add takes in a number, and reports whether a match may end with it.
+func (r *listReadings) add(x *index, n skimmed, inCommas bool) bool {
+	if n.hex <= 0xff && r.hex.add(x, byte(n.hex)) {
+		return true
+	}
+	if n.seen&(listLetter|listPrefix) != 0 {
+		return false
+	}
+	if n.seen&listMinus != 0 {
+		n.decimal = -n.decimal
+	}
+	if n.decimal <= 0xff && r.decimal.add(x, byte(n.decimal)) {
+		return true
+	}
+	inOctal := n.hex>>8<<6 | n.hex>>4&7<<3 | n.hex&7
+	return !inCommas && n.width == byteDigits && r.octal.add(x, byte(inOctal))
+}
+
 // What a byte is in a list, beside a digit's value in the low four bits.
 const (
-	listDigit     = 0x10
+	listLetter    = 0x10
 	listMinus     = 0x20
-	listNoDecimal = 0x40
+	listPrefix    = 0x40
 	listSeparator = 0x80
 )
 
@@ -58,9 +86,9 @@ var listValues = sync.OnceValue(func() (values *[256]uint8) {
 	for c := range values {
 		switch digit := hexDigit(byte(c)); {
 		case digit >= 0:
-			values[c] = uint8(digit) | bitIf(digit >= 10, listNoDecimal)
+			values[c] = uint8(digit) | bitIf(digit >= 10, listLetter)
 		case c == 'x':
-			values[c] = listNoDecimal
+			values[c] = listPrefix
 		case c == '-':
 			values[c] = listMinus
 		default:
@@ -84,7 +112,7 @@ func (k *skimmer) add(x *index, c byte) bool {
 		return false
 	}
 	k.last = k.last>>8 | uint64(c)<<56
-	if x.short.hasAnchor(exactHash(uint32(k.last >> 32))) {
+	if x.short.grams.has(exactHash(uint32(k.last>>32))) && k.endsShortBlock(&x.short) {
 		return true
 	}
 	if x.vast.stride > 0 && x.vast.hasAnchor(x.vast.grams.hashLast(k.last)) {
@@ -94,4 +122,13 @@ func (k *skimmer) add(x *index, c byte) bool {
 		k.longRun = 0
 	}
 	return k.longRun >= x.long.stride
+}
+
+// endsShortBlock reports, given that the tier has the latest gram, whether it is a stem's or the second of a block.
+func (k *skimmer) endsShortBlock(t *tier) bool {
+	latest, previous := exactHash(uint32(k.last>>32)), exactHash(uint32(k.last>>24))
+	if t.hasAnchor(latest) {
+		return t.grams.isStem(latest) || t.grams.has(previous)
+	}
+	return t.hasAnchor(previous)
 }

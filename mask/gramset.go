@@ -107,6 +107,8 @@ func (s *gramSet) addAll(chars []byte) {
 // addStem adds, to an exact set, every gram that shares its first three bytes with the one hashed.
 func (s *gramSet) addStem(hash uint32) { s.addExact(hash, ^uint32(0)) }
 
+func (s *gramSet) isStem(hash uint32) bool { return s.words[hash>>(s.shift&31)] == ^uint32(0) }
+
 func (s *gramSet) has(hash uint32) bool { return s.bitsOf(hash)&^s.words[hash>>(s.shift&31)] == 0 }
 
 // hasAt reports whether the gram at an offset may be in the set.

@@ -24,7 +24,7 @@ func sampleGrams(chars *byte, batches int, stride int, pick *[16]byte, words *ui
 func sampleExact(chars *byte, blocks int, words *uint32, shift uint32, found *uint32) int
 
 // findSign returns the first offset from at where a dump may be, or one at or past limit.
-// It reads a block past limit.
+// It reads from three bytes before at to a block past limit.
 //
 //go:noescape
 func findSign(text *byte, at int, limit int) int

@@ -607,31 +607,40 @@ TEXT ·findSign(SB), NOSPLIT, $0-32
 	VPBROADCASTB   lowNibble<>+0(SB), Y2
 	VPBROADCASTB   space<>+0(SB), Y3
 	VPBROADCASTB   colon<>+0(SB), Y4
+	VPBROADCASTB   dash<>+0(SB), Y6
 	VPXOR          Y3, Y3, Y5
 	XORQ           BX, BX
 	XORQ           SI, SI
 
 block:
-	VMOVDQU   (AX)(CX*1), Y6
-	VPSRLW    $0x04, Y6, Y7
-	VPAND     Y2, Y7, Y7
-	VPSHUFB   Y7, Y1, Y7
-	VPSHUFB   Y6, Y0, Y8
-	VPAND     Y8, Y7, Y8
-	VPCMPGTB  Y5, Y8, Y7
-	VPMOVMSKB Y7, DI
+	VMOVDQU  (AX)(CX*1), Y7
+	VPSRLW   $0x04, Y7, Y8
+	VPAND    Y2, Y8, Y8
+	VPSHUFB  Y8, Y1, Y8
+	VPSHUFB  Y7, Y0, Y9
+	VPAND    Y9, Y8, Y9
+	VPCMPGTB Y5, Y9, Y10
+
+	// The dash after a year is no part of a list: logs are full of dates.
+	VMOVDQU   -1(AX)(CX*1), Y11
+	VPMINUB   -3(AX)(CX*1), Y11, Y11
+	VPCMPGTB  Y6, Y11, Y11
+	VPCMPEQB  Y6, Y7, Y8
+	VPAND     Y8, Y11, Y11
+	VPANDN    Y10, Y11, Y10
+	VPMOVMSKB Y10, DI
 	SHLQ      $0x20, DI
 	SHRQ      $0x20, BX
 	ORQ       DI, BX
-	VPSLLW    $0x04, Y8, Y7
-	VPMOVMSKB Y7, DI
+	VPSLLW    $0x04, Y9, Y10
+	VPMOVMSKB Y10, DI
 	SHLQ      $0x20, DI
 	SHRQ      $0x20, SI
 	ORQ       DI, SI
-	VPCMPEQB  Y3, Y6, Y7
-	VPMOVMSKB Y7, R8
-	VPCMPEQB  Y4, Y6, Y7
-	VPMOVMSKB Y7, DI
+	VPCMPEQB  Y3, Y7, Y10
+	VPMOVMSKB Y10, R8
+	VPCMPEQB  Y4, Y7, Y10
+	VPMOVMSKB Y10, DI
 
 	// A digit that starts sixteen bytes of a list, or an offset of eight digits and a colon.
 	MOVQ BX, R9
@@ -644,6 +653,9 @@ block:
 	SHRQ $0x04, R9
 	ANDQ R10, R9
 	SHLQ $0x20, DI
+	MOVQ SI, R10
+	SHLQ $0x06, R10
+	ANDQ R10, DI
 	ORQ  R9, DI
 	SHRQ $0x08, DI
 	ANDQ R9, DI
@@ -697,3 +709,6 @@ GLOBL space<>(SB), RODATA|NOPTR, $8
 
 DATA colon<>+0(SB)/8, $0x000000000000003a
 GLOBL colon<>(SB), RODATA|NOPTR, $8
+
+DATA dash<>+0(SB)/8, $0x000000000000002d
+GLOBL dash<>(SB), RODATA|NOPTR, $8

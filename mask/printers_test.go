@@ -146,14 +146,6 @@ func keyOf(rng *rand.Rand, size int) string {
 	return "-----BEGIN DEMO KEY-----\n" + wrap(fillIn(rng, random(size)), 64, "\n") + "\n-----END DEMO KEY-----"
 }
 
-func tokens(rng *rand.Rand, n int) []Value {
-	values := make([]Value, n)
-	for i := range values {
-		values[i] = Value{Name: fmt.Sprintf("TOKEN_%d", i), Data: []byte(fillIn(rng, "tok_"+random(36)))}
-	}
-	return values
-}
-
 func matcherOf(value string) *Matcher { return New([]Value{{Name: "T", Data: []byte(value)}}) }
 
 func masked(m *Matcher, text string) string {

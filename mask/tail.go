@@ -144,7 +144,7 @@ func (s *search) undecided(from int) int {
 	if len(s.forms) == 0 {
 		return len(s.text)
 	}
-	first := s.pendingBefore(from, s.settledEnd(from))
+	first := s.pendingBefore(from, s.settledEnd(from)).first
 	if len(s.text)-s.open < maxCarry {
 		first = min(first, s.open)
 	}
@@ -153,21 +153,37 @@ func (s *search) undecided(from int) int {
 	return max(from, min(first, inDump))
 }
 
+// A pending is a run that may be a stretch of a form.
+type pending struct {
+	span
+	// first is a little before its start, where what else may belong to the match begins.
+	first int
+}
+
+// maxPendingRows is how many bytes the rows of a value can have before they are a match.
+const maxPendingRows = 2 * maxSmall
+
 // pendingRows moves first back over the rows that what is pending could turn out to continue, across margins.
 func (s *search) pendingRows(from, first int) int {
 	// rowEnd is that of the earliest pending row so far, which may cross lines that have no margin.
-	rowEnd := len(s.text)
-	for end := len(s.text); end > from && len(s.text)-end < maxCarry; {
+	rowEnd, crossed, total := len(s.text), false, 0
+	for end := len(s.text); end > from && total < maxPendingRows; {
 		start, found := s.lineStart(end, 2*maxMargin)
-		crossed := first < end
-		if row := s.pendingInLine(from, span{start, end}); row.start < row.end {
-			if first = min(first, row.start); !crossed {
-				rowEnd = row.end
-			}
+		row := s.pendingInLine(from, span{start, end})
+		if row.first < end {
+			first = min(first, row.first)
 		}
+		// A row that seems to start a line may start with a value's own backslash and n.
+		afterOwnBreak := crossed && s.byteAt(end) == '\\'
+		if !crossed {
+			rowEnd = row.end
+		}
+		crossed = row.start < row.end && row.start <= start
+		total += max(1, row.end-max(start, row.start))
+		isRow := row.start < row.end && rowEnd-row.start >= minRow
+		goesOn := isRow || crossed || afterOwnBreak
 		// In the last line a row may be yet to start.
-		continues := end == len(s.text) || first < end && rowEnd-first >= minRow
-		if !found || !continues && first >= start {
+		if !found || !goesOn && end < len(s.text) {
 			break
 		}
 		end = min(s.beforeBreaks(start), start-1)
@@ -175,9 +191,10 @@ func (s *search) pendingRows(from, first int) int {
 	return first
 }
 
-// pendingInLine returns the extent of the pending runs that end where a row can: before a border, or
-// before the blanks and quotes that end the line. It is empty if there is none.
-func (s *search) pendingInLine(from int, line span) (rows span) {
+// pendingInLine returns the longest of the runs that end where a row can: before a border, or before
+// the blanks and quotes that end the line. Its first is the earliest of all. It is empty if there is none.
+func (s *search) pendingInLine(from int, line span) pending {
+	longest := pending{span{line.end, line.end}, line.end}
 	// What looked like the break before the line may be a value's own backslash and n.
 	from = max(from, line.start-maxEscape)
 	for at := line.end; at > max(from, line.start); at-- {
@@ -188,16 +205,15 @@ func (s *search) pendingInLine(from int, line span) (rows span) {
 		if end <= max(from, line.start) {
 			break
 		}
-		start := s.pendingBefore(from, end)
-		switch {
-		case start == end:
-		case rows.end == 0:
-			rows = span{start, end}
-		default:
-			rows.start = min(rows.start, start)
+		run := s.pendingBefore(from, end)
+		if run.end-run.start > longest.end-longest.start {
+			longest.span = run.span
+		}
+		if run.first < end {
+			longest.first = min(longest.first, run.first)
 		}
 	}
-	return rows
+	return longest
 }
 
 // beforePadding returns where the bytes start that may follow a row and end at an offset.
@@ -208,69 +224,75 @@ func (s *search) beforePadding(at int) int {
 	return at
 }
 
-// pendingBefore returns where the run begins that would be pending if the text stopped at end.
-func (s *search) pendingBefore(from, end int) int {
-	first := s.pendingThrough(from, end, maxDepth)
+// pendingBefore returns the run that would be pending if the text stopped at end.
+func (s *search) pendingBefore(from, end int) pending {
+	run := s.pendingThrough(from, end, maxDepth)
 	// The value's own bytes may have been taken for an escape.
 	layers := s.raw.layers()
 	for depth := range layers {
-		first = min(first, s.pendingThrough(from, end, depth))
+		other := s.pendingThrough(from, end, depth)
+		run.start, run.first = min(run.start, other.start), min(run.first, other.first)
 	}
 	// What came before may have put every projection out of step for its first character.
-	if layers == maxDepth && first < end {
-		first = max(from, first-maxEscape)
+	if layers == maxDepth && run.first < end {
+		run.first = max(from, run.first-maxEscape)
 	}
-	return first
+	return run
 }
 
 // pendingThrough is pendingBefore for one projection, which it leaves in s.raw.
-func (s *search) pendingThrough(from, end, depth int) int {
+func (s *search) pendingThrough(from, end, depth int) pending {
 	t, p, text := s.tails(), &s.raw, s.text[:end]
-	var run int
+	var run, withEdge int
 	for length := 2 * maxEscape; ; length *= 4 {
 		start := max(from, end-min(length, maxCarry))
 		p.project(text, start, end, depth)
-		run = t.pendingIn(p, text)
+		run, withEdge = t.pendingIn(p, text)
 		if start == from || length >= maxCarry {
 			break
 		}
 		// The projection may have begun inside an escape, so a run must stop well short of its start.
 		onlyGap := len(p.chars) == 0 && t.always == 0
-		if p.endOf(run-1) > start+maxEscape || onlyGap && length > maxGap+maxEscape {
+		if p.endOf(withEdge-1) > start+maxEscape || onlyGap && length > maxGap+maxEscape {
 			break
 		}
 	}
+	return pending{span{t.startOf(p, run), end}, t.startOf(p, withEdge)}
+}
+
+// startOf returns where in its text a match may start whose first character in p is i.
+func (t *tailFilter) startOf(p *projection, i int) int {
 	// An escape may have given several characters.
-	for run > 0 && run < len(p.chars) && p.endOf(run-1) == p.endOf(run) {
-		run--
+	for i > 0 && i < len(p.chars) && p.endOf(i-1) == p.endOf(i) {
+		i--
 	}
-	first := end
-	if run < len(p.chars) {
-		first = p.endOf(run) - 1
+	first := len(p.text)
+	if i < len(p.chars) {
+		first = p.endOf(i) - 1
 	}
-	for at := max(p.endOf(run-1), first-maxGap); at < first; at++ {
-		halfOfNext := text[at] == 0 && at == first-1
-		if introducers.has(text[at]) || t.starts[text[at]] || halfOfNext {
+	for at := max(p.endOf(i-1), first-maxGap); at < first; at++ {
+		c := p.text[at]
+		halfOfNext := c == 0 && at == first-1
+		if introducers.has(c) || t.starts[c] || halfOfNext {
 			return at
 		}
 	}
 	return first
 }
 
-// pendingIn returns the first pending character of p, which projects the end of text.
-func (t *tailFilter) pendingIn(p *projection, text []byte) int {
-	run := len(p.chars)
+// pendingIn returns the first pending character of p, which projects the end of text, and the first that must wait.
+func (t *tailFilter) pendingIn(p *projection, text []byte) (run, withEdge int) {
+	run, withEdge = len(p.chars), len(p.chars)
 	if t.mayContinue(p.chars, text[p.endOf(run-1):]) || p.endsInEscape() {
 		run = t.pendingRun(p.chars)
 		// The characters before may be the edge of base64, or an escape that swallowed a value's first bytes.
-		for edge := maxEdge; edge > 0 && run > 0; edge-- {
-			if !isBase64Digit(p.chars[run-1]) && len(p.escapes) == 0 {
+		for withEdge = run; withEdge > max(0, run-maxEdge); withEdge-- {
+			if !isBase64Digit(p.chars[withEdge-1]) && len(p.escapes) == 0 {
 				break
 			}
-			run--
 		}
 	}
-	return max(0, min(run, len(p.chars)-t.always))
+	return run, max(0, min(withEdge, len(p.chars)-t.always))
 }
 
 // maxEdge is how many characters before a form's first can depend on the value, in base64 of base64.

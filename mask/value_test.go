@@ -22,7 +22,7 @@ func showings(v any) string {
 
 func TestValuesDoNotPrint(t *testing.T) {
 	leaks := func(text string) bool {
-		spellings := []string{token, b64(token), fmt.Sprintf("%x", token), fmt.Sprint([]byte(token))}
+		spellings := []string{token, b64(token), fmt.Sprintf("%x", token), fmt.Sprintf("%d", []byte(token))}
 		return slices.ContainsFunc(spellings, func(s string) bool { return strings.Contains(text, s) })
 	}
 	if !leaks(showings([]byte(token))) {

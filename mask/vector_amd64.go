@@ -80,8 +80,14 @@ func (s *gramSet) sampleExact(found []uint32, chars []byte, count int) []uint32 
 
 // nextSign does the job of nextSignPortably a block at a time. The two differ in their false alarms.
 func nextSign(text []byte, at, to int) int {
-	if limit := min(to, len(text)-blockSize); hasVectors && at < limit {
-		sign := findSign(&text[0], at, limit)
+	const readsBefore = 3
+	if at < readsBefore {
+		if sign := nextSignPortably(text, at, min(to, signStride+1)); sign < min(to, signStride+1) {
+			return sign
+		}
+	}
+	if limit := min(to, len(text)-blockSize); hasVectors && max(at, readsBefore) < limit {
+		sign := findSign(&text[0], max(at, readsBefore), limit)
 		if sign < limit {
 			return max(at, sign) // a cell may seem to begin just before
 		}
