@@ -9,6 +9,8 @@ const (
 	escape = 0x1b
 	// caseBit is all that a lower-case letter has over its capital.
 	caseBit = 0x20
+	// everyByte times a byte has that byte eight times.
+	everyByte = 0x0101010101010101
 )
 
 // The sets that others are made of, as their first or second word.

@@ -2,8 +2,12 @@ package mask
 
 import "sync"
 
-// pendingList is how much of a list that runs into the end of the text is read, for a match that may have begun.
-const pendingList = 4 << 10
+const (
+	// pendingList is how much of a list that runs into the end of the text is read, for a match that may have begun.
+	pendingList = 4 << 10
+	// longestList is how much is read before a known stretch: the longest whole part, in 0x and commas.
+	longestList = len("0xNN, ") * maxWhole
+)
 
 // skimList goes through a list of bytes with no offsets, and reports whether the index knows a stretch of them.
 // Source code and data are full of such lists, and reading them in earnest takes many times as long.
@@ -23,7 +27,7 @@ func (d *dumpReader) skimList(start int) (end int, likely bool) {
 			return from, false
 		}
 		if n.width > 0 && readings.add(d.index, n, inCommas) {
-			return start, true
+			return max(start, end-longestList), true
 		}
 		for end < len(text) && values[text[end]] == listSeparator {
 			end++

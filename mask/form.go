@@ -240,7 +240,8 @@ func (l *formList) addPart(p namedPart) {
 	for _, escaped := range escapedSpellings(p.part) {
 		l.addBase64(f, escaped, encodedFragment)
 	}
-	if !f.short {
+	// Of a document, the secrets in it are enough.
+	if isDocument := !f.secret && !f.small; !f.short && !isDocument {
 		l.addTwice(f, p.data, encodedFragment)
 	}
 }

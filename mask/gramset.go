@@ -104,6 +104,9 @@ func (s *gramSet) addAll(chars []byte) {
 	}
 }
 
+// addHash adds a gram to an ordinary set.
+func (s *gramSet) addHash(hash uint32) { s.words[hash>>(s.shift&31)] |= foldedBits(hash) }
+
 // addStem adds, to an exact set, every gram that shares its first three bytes with the one hashed.
 func (s *gramSet) addStem(hash uint32) { s.addExact(hash, ^uint32(0)) }
 

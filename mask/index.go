@@ -12,7 +12,7 @@ type index struct {
 	// long finds nearly everything, from one gram in six to eleven. short finds what may show
 	// only a few characters together: passwords, pieces, and the rows of a wrapped token.
 	long, short tier
-	// vast takes megabytes of random text off the long tier. It holds a gram in six, and so must look up every one.
+	// vast takes megabytes of random text off the long tier. It holds a gram in eight, and so must look up every one.
 	vast tier
 	// blind lists the forms that project to almost nothing, and are looked for byte by byte.
 	blind []int
@@ -78,7 +78,7 @@ func (x *index) makeTiers() {
 		switch window := f.window(); {
 		case f.whole != nil:
 			longGrams += blockGrams * len(f.data) / f.sampleStep()
-		case x.tierOf(f) == &x.vast:
+		case x.isVast(f):
 		case window > 0:
 			longGrams += len(f.text) * blockGrams / max(blockGrams, window-maxShown)
 		default:
@@ -86,7 +86,7 @@ func (x *index) makeTiers() {
 		}
 		if f.seed == shortShown {
 			shortGrams += len(f.text)
-		} else if f.encoding == asIs && f.fragment > 0 {
+		} else if f.encoding == asIs && f.fragment > 0 && !x.isVast(f) {
 			shortGrams += len(f.text) / 64
 		}
 		if f.seed == shortShown && len(f.text) <= 2*stemShown {
@@ -114,7 +114,7 @@ func (x *index) makeVastTier() {
 		}
 	}
 	if size >= minVast {
-		grams := size / (minShown - vastGram + 1)
+		grams := size / (minFragment - 1 - vastGram)
 		x.vast = tier{stride: 1, grams: newGramSet(vastGram, grams), anchors: make([]anchor, 0, grams)}
 	}
 }
@@ -123,13 +123,7 @@ func (f *form) isLargeAndRandom() bool {
 	return f.large && f.encoding == asIs && f.fragment <= minFragment
 }
 
-// tierOf returns the tier for the fragments of f.
-func (x *index) tierOf(f *form) *tier {
-	if x.vast.stride > 0 && f.isLargeAndRandom() {
-		return &x.vast
-	}
-	return &x.long
-}
+func (x *index) isVast(f *form) bool { return x.vast.stride > 0 && f.isLargeAndRandom() }
 
 // window returns how many consecutive characters of f the long tier must find, or 0 for all.
 func (f *form) window() int {
@@ -209,11 +203,13 @@ func (b *indexer) addStems(o placing, at int) {
 func (b *indexer) addLong(f *form, o placing) {
 	all, window := span{o.firstSure(), len(o.chars)}, f.window()
 	switch length := all.end - all.start; {
+	case b.isVast(f):
+		b.vast.addFewest(o, window)
 	case window > 0:
 		least := o.measure(window, b.long.shown(), func(sparse span) {
 			b.inEachCase(f, o, sparse, func(o placing) { b.short.addEvery(o, sparse, shortShown) })
 		})
-		b.tierOf(f).addEvery(o, span{0, len(o.chars)}, least)
+		b.long.addEvery(o, span{0, len(o.chars)}, least)
 	case length >= b.long.shown():
 		b.long.addBlock(o, all)
 	case length >= shortShown:

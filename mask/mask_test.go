@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/hex"
+	"math/rand/v2"
 	"net/url"
 	"slices"
 	"strconv"
@@ -239,6 +240,28 @@ func TestLargeValues(t *testing.T) {
 		for _, encoder := range encoders[:4] {
 			if got := streamed(m, "("+encoder.print(value)+")", func() int { return 4096 }); got != "(«T»)" {
 				t.Errorf("%s, %s: got %d bytes, %.80q", name, encoder.name, len(got), got)
+			}
+		}
+	}
+}
+
+// Any 16 bytes of megabytes are found, whatever they are and wherever they lie against the anchors.
+func TestFragmentsOfVastValues(t *testing.T) {
+	value := make([]byte, minVast+minVast/8)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(value)
+	m := matcherOf(b64(string(value)))
+	if x := m.wholeIndex(false); len(x.vast.anchors) == 0 {
+		t.Fatal("the values are not vast")
+	}
+	for _, whole := range []string{b64(string(value)), string(value)} {
+		for at := range 3000 {
+			fragment := whole[100_000+at:][:minFragment]
+			// A fragment crosses a line break only with a few more bytes beyond it.
+			if strings.ContainsAny(whole[100_000+at-2:][:2+minFragment], "\r\n") {
+				continue
+			}
+			if text := `dir\` + fragment; len(m.Find([]byte(text))) == 0 {
+				t.Errorf("%q is not found", text)
 			}
 		}
 	}

@@ -114,6 +114,15 @@ func (o *outline) endOf(i int) int {
 	return i + o.cursor + 1
 }
 
+// charsUpTo is charsBefore for an offset near the character that endOf was last asked about.
+func (o *outline) charsUpTo(offset int) int {
+	drops := o.cursor
+	for drops < len(o.drops) && int(o.drops[drops]) < offset {
+		drops++
+	}
+	return min(offset-drops, len(o.chars))
+}
+
 // charsBefore returns how many characters the bytes before an offset in text[first:last] give.
 func (o *outline) charsBefore(offset int) int {
 	offset = max(0, min(offset, len(o.chars)+len(o.drops)))

@@ -27,11 +27,12 @@ var standIns = sync.OnceValue(func() *[1 << 16]uint8 {
 	return table
 })
 
-// suspect is counted for a byte that may need more than keeping or dropping. It is more than a block can keep.
-// leads is counted for two bytes of which the second bears on the next.
+// A block's counts are added up, so each of these is more than a block can have of the one before.
 const (
+	// suspect is counted for a byte that may need more than keeping or dropping.
 	suspect = 1 << 8
-	leads   = suspect * 2 * blockSize
+	// leads is counted for two bytes of which the second bears on the next.
+	leads = suspect * 2 * blockSize
 )
 
 // singles holds what a byte projects to in the low half, and how many characters that is in the high half.

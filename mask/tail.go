@@ -178,7 +178,7 @@ func (s *search) pendingRows(from, first int) int {
 		if !crossed {
 			rowEnd = row.end
 		}
-		crossed = row.start < row.end && row.start <= start
+		crossed = row.start <= start && (row.start < row.end || end == len(s.text))
 		total += max(1, row.end-max(start, row.start))
 		isRow := row.start < row.end && rowEnd-row.start >= minRow
 		goesOn := isRow || crossed || afterOwnBreak

@@ -44,6 +44,10 @@ func (t *tier) addAnchor(o placing, at int) {
 
 // addBlock makes sure that chars are found when all of them show. They are at least t.shown().
 func (t *tier) addBlock(o placing, chars span) {
+	// In a long text the middle has choice enough.
+	const choice = 256
+	spare := max(0, chars.end-chars.start-choice) / 2
+	chars = span{chars.start + spare, chars.end - spare}
 	block := chars.start + mostVaried(o.chars[chars.start:chars.end], t.shown())
 	t.addGrams(o, span{block, block + t.shown()})
 	t.addAnchor(o, block+mostVaried(o.chars[block:block+t.shown()], t.grams.length))
@@ -61,6 +65,22 @@ func (t *tier) addEvery(o placing, chars span, least int) {
 	t.addGrams(o, chars)
 	for at := chars.start + t.stride - 1; at+t.grams.length <= chars.end; at += t.stride {
 		t.addAnchor(o, at)
+	}
+}
+
+// addFewest makes sure, in a tier whose stride is one, that any window bytes of the form are found.
+// Each anchor is the last gram of the first window that has none yet.
+func (t *tier) addFewest(o placing, window int) {
+	length, before := t.grams.length, len(t.anchors)
+	// The first byte of a window does not count: a backslash may hide it.
+	for at, limit := 0, window; at+length <= len(o.chars); at++ {
+		at = max(at, o.charsUpTo(limit)-length)
+		t.addAnchor(o, at)
+		limit = o.endOf(at) - 1 + window
+	}
+	// With nothing else in the loop, the processor waits for many words at once.
+	for _, a := range t.anchors[before:] {
+		t.grams.addHash(a.check)
 	}
 }
 
