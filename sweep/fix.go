@@ -25,7 +25,7 @@ func (r *run) whyKeep(f file, found tally) string {
 	switch {
 	case r.isCredentialFile(f):
 		return "a credential's real home"
-	case r.kept.has(f.real):
+	case r.isKept(f):
 		return "an agent's login, settings or code"
 	case found.layout == packed:
 		return "an archive, or compressed"
@@ -45,6 +45,13 @@ func (r *run) whyKeep(f file, found tally) string {
 func (r *run) isCredentialFile(f file) bool {
 	path, _ := filepath.Abs(f.path)
 	return r.CredentialFile != nil && (r.CredentialFile(f.real) || r.CredentialFile(path))
+}
+
+// isKept asks about both names too, since an agent's settings are often links into a folder of dotfiles.
+func (r *run) isKept(f file) bool {
+	path, _ := filepath.Abs(f.path)
+	inRealFolder := filepath.Join(paths.Resolved(filepath.Dir(path)), filepath.Base(path))
+	return r.kept.has(f.real) || r.kept.has(inRealFolder) || pathSet(r.Places.Kept).has(path)
 }
 
 // isTextName reports whether a file is text whatever it holds: saved output

@@ -112,7 +112,7 @@ func (r *run) sweep(f file) {
 	case r.exempt(info):
 		clear(found.hits)
 	default:
-		if !f.named && r.kept.has(f.real) {
+		if !f.named && r.isKept(f) {
 			// An agent's own login always has the shape of a credential.
 			found.dropShapes()
 		}

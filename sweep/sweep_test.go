@@ -201,6 +201,26 @@ func TestWhatFixTouches(t *testing.T) {
 	}
 }
 
+func TestFixKeepsAnAgentsSettingsBehindLinks(t *testing.T) {
+	s := inEmptyHome(t)
+	s.Fix = true
+	s.Places.Kept = below(paths.Home(), "agent/settings*.json", "agent/{hooks,skills}/**")
+	for _, path := range []string{"dotfiles/agent.json", "dotfiles/hooks/notify.sh", "agent/t.jsonl"} {
+		write(t, path, token)
+	}
+	must(t, os.Symlink("../dotfiles/agent.json", "agent/settings.json"), os.Symlink("../dotfiles/hooks", "agent/hooks"),
+		os.Symlink("agent", "alias"))
+	for path, wantMended := range map[string]bool{
+		"agent/settings.json": false, "alias/settings.json": false, "agent/hooks/notify.sh": false,
+		"agent/t.jsonl": true,
+	} {
+		report := s.Files(path)
+		if content, _ := os.ReadFile(path); len(report.Findings) != 1 || (string(content) != token) != wantMended {
+			t.Errorf("%s holds %q: %+v", path, content, report.Findings)
+		}
+	}
+}
+
 func TestFixTakesTheAgentsLock(t *testing.T) {
 	s := inEmptyHome(t)
 	s.Fix = true

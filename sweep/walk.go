@@ -13,6 +13,9 @@ import (
 	"github.com/sec/sec/mask/scrub"
 )
 
+// entriesAtOnce bounds the memory that a huge folder takes.
+const entriesAtOnce = 1024
+
 // A file is one that the walk has come to.
 type file struct {
 	path  string // as people know it
@@ -93,7 +96,7 @@ func (w *walker) folder(dir file) {
 	}
 	for err == nil {
 		var entries []fs.DirEntry
-		entries, err = opened.ReadDir(1024)
+		entries, err = opened.ReadDir(entriesAtOnce)
 		for _, entry := range entries {
 			w.entry(file{path: join(dir.path, entry.Name()), real: join(dir.real, entry.Name())}, entry.Type())
 		}
