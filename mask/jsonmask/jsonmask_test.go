@@ -171,3 +171,12 @@ func TestBlank(t *testing.T) {
 		t.Errorf("got %s, %v", got, err)
 	}
 }
+
+func TestBlankKeepsOnlyTheKeysOfFields(t *testing.T) {
+	const fields = `"ephemeral_1h_input_tokens":1,"totalToolUseCount":2,"base64":3,"rawOutputPath":4,"durationMs":5`
+	doc := `{` + fields + `,"a":{"` + value + `":6},"b":{"is the password hunter22?":7}}`
+	got, err := jsonmask.Blank([]byte(doc), "withheld", client)
+	if want := `{` + fields + `,"a":{"":6},"b":{"":7}}`; string(got) != want || err != nil {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
