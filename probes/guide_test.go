@@ -50,7 +50,6 @@ func guideProject(u *user) map[string]string {
 	u.must("", "ssh-keygen", "-t", "ed25519", "-N", "", "-f", "../Downloads/id_ed25519")
 	path := []string{filepath.Join(u.home, "bin"), filepath.Dir(secPath), os.Getenv("PATH")}
 	u.env = append(u.env, "PATH="+strings.Join(path, ":"), "CHECKPOINT_DISABLE=1")
-	u.env = append(u.env, "CLAUDE_CODE_TMPDIR="+u.home) // on macOS the sweep would reach the real one in /tmp
 	return secrets
 }
 

@@ -64,6 +64,8 @@ func newUser(t testing.TB) *user {
 	u.env = []string{
 		"HOME=" + u.home, "TMPDIR=" + tmp, "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1",
 		"PATH=" + filepath.Dir(secPath) + ":" + os.Getenv("PATH"),
+		// On macOS the client ignores TMPDIR, so a sweep would reach its real folder in /tmp.
+		"CLAUDE_CODE_TMPDIR=" + tmp,
 	}
 	u.write("../.gitconfig", "[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
 	return u

@@ -23,6 +23,8 @@ func TestScripts(t *testing.T) {
 				keys = filepath.Join(env.WorkDir, "Library/Application Support/sops/age/keys.txt")
 			}
 			env.Setenv("AGE_KEYS", keys)
+			// On macOS the client ignores TMPDIR, so a sweep would reach its real folder in /tmp.
+			env.Setenv("CLAUDE_CODE_TMPDIR", env.Getenv("TMPDIR"))
 			env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 			const config = "[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
 			return os.WriteFile(filepath.Join(env.WorkDir, ".gitconfig"), []byte(config), 0o600)
