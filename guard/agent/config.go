@@ -25,7 +25,7 @@ type Config struct {
 // It returns a finding for each that it cannot read.
 func ReadConfig(a Agent, exam Exam) (c Config, unread []Finding) {
 	c = Config{profile: a.Profile(exam.Project), project: exam.Project}
-	for _, path := range slices.Compact(settingsFiles(a, exam.Project, exam.Dir)) {
+	for _, path := range paths.Distinct(settingsFiles(a, exam.Project, exam.Dir)) {
 		if s, err := readSettings(path, c.profile.SettingsComments); err != nil {
 			const fix = "mend the file: the client ignores all of it"
 			unread = append(unread, Fault("client settings", err.Error(), fix))

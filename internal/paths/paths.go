@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -47,6 +48,17 @@ func SameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+// Distinct returns the paths in order, without those that lead to the same file as an earlier one.
+func Distinct(all []string) (distinct []string) {
+	for _, path := range all {
+		isSame := func(earlier string) bool { return earlier == path || SameFile(earlier, path) }
+		if !slices.ContainsFunc(distinct, isSame) {
+			distinct = append(distinct, path)
+		}
+	}
+	return distinct
 }
 
 // Self returns the absolute path of the running sec, for others to start it by. It prefers

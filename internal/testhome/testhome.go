@@ -4,8 +4,6 @@ package testhome
 import (
 	"os"
 	"testing"
-
-	"github.com/sec/sec/internal/paths"
 )
 
 // Main runs a package's tests with an empty home folder, and no variable but PATH.
@@ -15,7 +13,6 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(home)
-	home = paths.Resolved(home) // on macOS the temporary folder lies behind a link
 	path := os.Getenv("PATH")
 	os.Clearenv()
 	for name, value := range map[string]string{"PATH": path, "HOME": home, "TMPDIR": home, "GIT_CONFIG_NOSYSTEM": "1"} {

@@ -65,8 +65,8 @@ func (e *exam) isSecret(name, value string) bool {
 	}
 	// An environment is full of ids that only look random.
 	class := secret.Entry(name, value, shape.Holds)
-	return class.Secret() && class != secret.Unnamed ||
-		e.settings.SecretVariable(name) || len(e.matcher.Find([]byte(value))) > 0
+	showsItself := class.Secret() && class != secret.Unnamed
+	return showsItself || e.settings.SecretVariable(name) || len(e.matcher.Find([]byte(value))) > 0
 }
 
 func (e *exam) environmentFix(name, remove string) string {

@@ -1,9 +1,6 @@
 package doctor
 
 import (
-	"cmp"
-	"errors"
-	"os/exec"
 	"path/filepath"
 
 	"github.com/sec/sec/internal/git"
@@ -11,15 +8,6 @@ import (
 	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/store"
 )
-
-// unignored reports whether git would offer to add a file in a repository.
-func unignored(path string) (bool, error) {
-	_, err := git.Output(filepath.Dir(path), "check-ignore", "--quiet", "--", "./"+filepath.Base(path))
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
-		return true, nil
-	}
-	return false, err
-}
 
 func (e *exam) checkGit(path string) {
 	root, ok := paths.Repository(filepath.Dir(path))
@@ -31,16 +19,14 @@ func (e *exam) checkGit(path string) {
 		untrack = "git -C " + hint.Quote(root) + " rm --cached " + hint.Quote(path)
 	}
 	ignore := "add " + hint.Printable(filepath.Base(path)) + " to " + hint.Printable(filepath.Join(root, ".gitignore"))
-	tracked, trackErr := git.Tracks(path)
-	offered, ignoreErr := unignored(path)
-	switch err := cmp.Or(trackErr, ignoreErr); {
+	switch tracked, err := git.Tracks(path); {
 	case err != nil:
 		e.add("git", Unchecked, "run git status there, and mend what it complains of",
 			"cannot ask git about %s: %s", hint.Printable(path), hint.Printable(err.Error()))
 	case tracked:
 		e.add("git", Problem, untrack+", "+ignore+", and rotate what it held: history keeps it",
 			"git tracks %s", hint.Printable(path))
-	case offered:
+	case git.IgnoredBy(path) == "":
 		e.add("git", Problem, ignore, "git does not ignore %s", hint.Printable(path))
 	}
 }

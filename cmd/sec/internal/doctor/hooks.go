@@ -11,6 +11,7 @@ import (
 	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/store"
 )
 
@@ -51,7 +52,7 @@ func (e *exam) agentAssignments() (found []assignment) {
 		if profile.VariablesKey == "" {
 			continue
 		}
-		for _, path := range slices.Compact(profile.SettingsFiles) {
+		for _, path := range paths.Distinct(profile.SettingsFiles) {
 			text := readSmall(path)
 			for name, value := range gjson.Get(text, profile.VariablesKey).ForEach {
 				line := 1 + strings.Count(text[:value.Index], "\n")
