@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/mask"
@@ -33,7 +35,7 @@ func (r *run) whyKeep(f file, found tally) string {
 		return "UTF-16, in which only known values can be masked"
 	case found.layout == sealed, found.layout == binary && !isTrace && !isTextName(f.real):
 		return "a binary format"
-	case isRewindCopy && !r.holdsOnlyStored(f.real):
+	case isRewindCopy && !r.holdsOnlyStored(f.real), isTrace && r.undoesUnstored(f.real):
 		return "a rewind copy of a value that no store holds"
 	case !isTrace && !f.named:
 		return NotNamed
@@ -63,13 +65,35 @@ func isTextName(path string) bool {
 // holdsOnlyStored reports whether every byte that Fix would overwrite in a file could be had from a store again.
 func (r *run) holdsOnlyStored(path string) bool {
 	text, err := files.Read(path, maxRewindCopy)
-	if err != nil {
-		return false
+	return err == nil && r.losesNothing(text, nil)
+}
+
+// undoesUnstored reports whether a trace records an edit that took out a value which no store holds.
+// A rewind of that edit would put a marker in its place.
+func (r *run) undoesUnstored(path string) bool {
+	text, _ := files.Read(path, maxRewindCopy)
+	member := func(text []byte, name string) (value, rest []byte) {
+		_, rest, _ = bytes.Cut(text, []byte(`"`+name+`":`))
+		quoted, _ := jsontext.NewDecoder(bytes.NewBuffer(rest), jsontext.AllowInvalidUTF8(true)).ReadValue()
+		value, _ = jsontext.AppendUnquote(nil, quoted)
+		return value, rest
 	}
+	for _, names := range r.Places.Undo {
+		for before, rest := member(text, names[0]); rest != nil; before, rest = member(rest, names[0]) {
+			if after, _ := member(rest, names[1]); !r.losesNothing(before, after) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// losesNothing reports whether each match in text is also in a store, or in elsewhere.
+func (r *run) losesNothing(text, elsewhere []byte) bool {
 	for _, match := range r.Matcher.Find(text) {
 		// A piece would match too, though the copy has another value that only starts or ends alike.
 		isStored := func(v mask.Value) bool { return coveredBy(text, match, v.Data) }
-		if !slices.ContainsFunc(r.Stored, isStored) {
+		if !slices.ContainsFunc(r.Stored, isStored) && !bytes.Contains(elsewhere, text[match.Start:match.End]) {
 			return false
 		}
 	}

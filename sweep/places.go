@@ -13,7 +13,7 @@ import (
 )
 
 // Places are where programs leave what they have seen. Paths are absolute and need not exist,
-// and all but Folders and the keys of Locks are patterns, in which ** crosses folders.
+// and all but Folders, Undo and the keys of Locks are patterns, in which ** crosses folders.
 type Places struct {
 	// Folders are searched whole.
 	Folders []string
@@ -22,6 +22,9 @@ type Places struct {
 	// Rewind copies are those from which an agent restores a file. Fix mends
 	// one only if a store holds each of its values, as it may be their last copy.
 	Rewind []string
+	// Undo names the members of a trace's JSON that have a file before and after an edit.
+	// Where the edit took a value out, the trace is a rewind copy of it.
+	Undo [][2]string
 	// Kept are an agent's login, settings and code. Fix leaves them even if they are named.
 	Kept []string
 	// Locks has the lock that a program takes before it writes to a trace.
@@ -36,6 +39,7 @@ func (p *Places) Add(other Places) {
 	p.Folders = append(p.Folders, other.Folders...)
 	p.Traces = append(p.Traces, other.Traces...)
 	p.Rewind = append(p.Rewind, other.Rewind...)
+	p.Undo = append(p.Undo, other.Undo...)
 	p.Kept = append(p.Kept, other.Kept...)
 	for path, lock := range other.Locks {
 		if p.Locks == nil {

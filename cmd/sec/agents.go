@@ -86,7 +86,9 @@ func chosenAgents(c *cli.Context, usual []agent.Agent) ([]agent.Agent, error) {
 // agentPlaces returns where the agents leave what they have seen.
 func agentPlaces() (places sweep.Places) {
 	for _, p := range profiles(agent.WorkingDir()) {
-		places.Add(sweep.Places{Folders: p.Folders, Traces: p.Traces, Rewind: p.Rewind, Kept: p.Kept, Locks: p.Locks})
+		places.Add(sweep.Places{
+			Folders: p.Folders, Traces: p.Traces, Rewind: p.Rewind, Undo: p.Undo, Kept: p.Kept, Locks: p.Locks,
+		})
 	}
 	return places
 }

@@ -61,6 +61,8 @@ type Profile struct {
 	// histories. Rewind matches the copies from which the client restores a file, where a
 	// marker could take a value's place. Both are patterns, as Patterns makes them.
 	Traces, Rewind []string
+	// Undo names the members of a trace's JSON that have a file before and after an edit, if a rewind reads them.
+	Undo [][2]string
 	// Kept matches the client's login, settings and code. They are never mended, even if the person names them.
 	Kept []string
 	// Locks has the lock that the client takes before it writes to a trace, by the trace's path.

@@ -40,6 +40,7 @@ func (Agent) Profile(project string) agent.Profile {
 		// A folder that the variable has moved may have been left behind.
 		Folders: slices.Compact([]string{dir, filepath.Join(paths.Home(), ".gemini")}),
 		Traces:  agent.Patterns(os.TempDir(), errorReports),
+		Undo:    [][2]string{{"originalContent", "newContent"}},
 
 		SettingsFiles: []string{
 			filepath.Join(dir, "settings.json"), enablementFile(), filepath.Join(project, ".gemini", "settings.json"),
