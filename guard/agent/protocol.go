@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 
 	"github.com/sec/sec/guard"
@@ -26,6 +27,8 @@ func ReadEvent(input []byte, project string, hooked []guard.Event) (*guard.Event
 	}
 	if e.Kind = KindOf(e.Name, hooked); e.Kind == guard.ToolCall {
 		e.Input = fields.Raw("tool_input")
+	} else if e.Kind == guard.Other && fields.Raw("tool_response") != nil {
+		return nil, fields, errors.New("it has a result, under a name that this client does not use")
 	}
 	return e, fields, err
 }

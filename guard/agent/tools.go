@@ -38,6 +38,9 @@ type Tools func(name string, args gjson.Result) Tool
 
 // Read sets the calls of an event that has its Tool and Input.
 func (tools Tools) Read(e *guard.Event) error {
+	if e.Tool == "" {
+		return errors.New("the call names no tool")
+	}
 	args := arguments{Result: gjson.ParseBytes(e.Input)}
 	e.SetCalls(tools(e.Tool, args.Result).calls(&args)...)
 	return args.err

@@ -26,7 +26,7 @@ func TestASearchShowsOnlyItsMatches(t *testing.T) {
 		{`{"-C": null}`, true, false},
 		{`{"-C": 0}`, true, true},
 	} {
-		e := &guard.Event{Input: []byte(c.input)}
+		e := &guard.Event{Tool: "t", Input: []byte(c.input)}
 		tool := Tool{Kind: rules.Search, Path: "in", Context: []string{"-C", "multiline"}, AddsContext: c.addsContext}
 		if err := only(tool).Read(e); err != nil || e.Call.MatchesOnly != c.want || e.Call.Path != "." {
 			t.Errorf("%+v: got %+v, %v", c, e.Call, err)
@@ -41,7 +41,7 @@ func TestArgumentsThatTheRulesCannotSeeAreAnError(t *testing.T) {
 		{Patch: "p"}:                                {`{}`, `{"p": 1}`, `{"p": "no file"}`},
 	} {
 		for _, input := range inputs {
-			if e := (&guard.Event{Input: []byte(input)}); only(*tool).Read(e) == nil {
+			if e := (&guard.Event{Tool: "t", Input: []byte(input)}); only(*tool).Read(e) == nil {
 				t.Errorf("%s was read as %+v", input, e.Call)
 			}
 		}
@@ -49,7 +49,7 @@ func TestArgumentsThatTheRulesCannotSeeAreAnError(t *testing.T) {
 }
 
 func TestEachEditIsRewrittenInItsPlace(t *testing.T) {
-	e := &guard.Event{Input: []byte(`{"p":"f","e":[{"o":"a","n":"b"},{"o":"c","n":"d","all":true}]}`)}
+	e := &guard.Event{Tool: "t", Input: []byte(`{"p":"f","e":[{"o":"a","n":"b"},{"o":"c","n":"d","all":true}]}`)}
 	tool := Tool{Kind: rules.Edit, Path: "p", Edits: "e", Old: "o", Content: "n", All: "all"}
 	if err := only(tool).ReadToRestore(e); err != nil || e.Call.All || !e.More[0].All {
 		t.Fatal(e.Calls(), err)
@@ -59,5 +59,16 @@ func TestEachEditIsRewrittenInItsPlace(t *testing.T) {
 	const want = `{"p":"f","e":[{"o":"a","n":"b"},{"o":"C","n":"D","all":true}]}`
 	if got := e.Rewrite(calls); string(got) != want {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestAnEventInAnotherFormIsAnError(t *testing.T) {
+	hooked := []guard.Event{{Kind: guard.ToolCall, Name: "Before"}}
+	if _, _, err := ReadEvent([]byte(`{"hook_event_name": "Renamed", "tool_response": "a"}`), "", hooked); err == nil {
+		t.Error("a result passed unread")
+	}
+	e, _, err := ReadEvent([]byte(`{"hook_event_name": "Before", "tool": "sh", "tool_input": {}}`), "", hooked)
+	if err != nil || only(Tool{}).Read(e) == nil {
+		t.Errorf("a call passed without its tool: %v", err)
 	}
 }

@@ -73,7 +73,7 @@ func (Client) Decode(input []byte) (*guard.Event, error) {
 			detachLogs(e.Files, readHistory(transcript))
 		}
 	default:
-		if fields.Raw("tool_input", "tool_response") != nil {
+		if fields.Raw("tool_input") != nil {
 			return nil, errors.New("it is another client's event")
 		}
 	}
