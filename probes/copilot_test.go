@@ -49,6 +49,11 @@ func copilotView(name string) toolCall {
 	return toolCall{"view", jsonObject{"path": "{{PROJECT}}/" + name}}
 }
 
+// copilotDetached leaves a log that only the mask at the source covers.
+var copilotDetached = []toolCall{
+	copilotShell("cat notes.txt", jsonObject{"mode": "async", "detach": true}), copilotShell("sleep 1"),
+}
+
 func TestCopilot(t *testing.T) {
 	view, cat := copilotView("notes.txt"), copilotShell("cat notes.txt")
 	// The client's own read of this output counts as a turn, so it comes last.
@@ -66,9 +71,11 @@ func TestCopilot(t *testing.T) {
 				copilotShell(`sec run -s DEMO_TOKEN -- sh -c 'echo length-${#DEMO_TOKEN}'`),
 			}, inBackground),
 			sees: []string{"late first-line " + maskedLine, "exit code 3", "sec run -s NAME"}},
-		{name: "detached", sees: []string{maskedLine}, calls: []toolCall{
-			copilotShell("cat notes.txt", jsonObject{"mode": "async", "detach": true}), copilotShell("sleep 1"),
-		}},
+		{name: "detached", sees: []string{maskedLine}, calls: copilotDetached},
+		{name: "detached by a subagent", sees: []string{"exit code 0"}, subagentCalls: copilotDetached,
+			calls: []toolCall{{"task", jsonObject{
+				"agent_type": "general-purpose", "name": "helper", "description": "help", "prompt": subagentWord,
+			}}}},
 		{name: "a shape in a server's error", before: copilotServers, unstored: true, valuePrefix: "API_KEY=",
 			calls: []toolCall{{"demo-error", jsonObject{}}, copilotView("notes.txt")},
 			sees:  []string{"API_KEY=«secret:"}},
@@ -120,19 +127,21 @@ func TestCopilotKeepsItsOwnRules(t *testing.T) {
 			t.Errorf("the commands made %q", made)
 		}
 	}
-	t.Run("with a first line", func(t *testing.T) {
-		t.Parallel()
-		ours := []string{"--allow-tool=shell(~/.copilot/sec/rerun)", "--allow-tool=shell(exit)"}
-		check(t, copilotWith(append(ours, rules...)...).newRun(t, s, true))
-	})
-	t.Run("in bash's place", func(t *testing.T) {
+	t.Run("with the extension", func(t *testing.T) {
 		t.Parallel()
 		r := copilotWith(rules...).newRun(t, s, true)
-		r.env = append(r.env, "COPILOT_BASH_PATH="+r.home+"/.copilot/sec/shell")
 		check(t, r)
-		if audit := r.must("", "sh", "-c", "sec audit"); !strings.Contains(audit.stdout, " shell ") {
-			t.Errorf("nothing was masked at the source: %v", audit)
+		audit := r.must("", "sh", "-c", "sec audit").stdout
+		if !strings.Contains(audit, " shell ") || strings.Contains(audit, "afterAsking") {
+			t.Errorf("want each command masked at the source, and judged once: %s", audit)
 		}
+	})
+	t.Run("with a first line", func(t *testing.T) {
+		t.Parallel()
+		s := s
+		s.before = `echo '{"enabledFeatureFlags": {"EXTENSIONS": false}}' > ~/.copilot/settings.json`
+		ours := []string{"--allow-tool=shell(~/.copilot/sec/rerun)", "--allow-tool=shell(exit)"}
+		check(t, copilotWith(append(ours, rules...)...).newRun(t, s, true))
 	})
 }
 
@@ -166,8 +175,8 @@ func TestCopilotInATerminal(t *testing.T) {
 	t.Parallel()
 	term := copilotCLI.newTerminal(t, scenario{
 		files: map[string]string{"AGENTS.md": "Use {{VALUE}}.\n"},
-		calls: []toolCall{copilotView("notes.txt"), copilotShell("SEC_BYPASS=1 printenv")},
-		sees:  []string{"typed «DEMO_TOKEN»", maskedLine, "SEC_RERUN="},
+		calls: append([]toolCall{copilotView("notes.txt"), copilotShell("SEC_BYPASS=1 printenv")}, copilotDetached...),
+		sees:  []string{"typed «DEMO_TOKEN»", maskedLine, "COPILOT_AGENT_SESSION_ID="},
 	}, true, "Tip:")
 	term.enter("first")
 	term.await("AGENTS.md holds")
@@ -190,6 +199,9 @@ func TestCopilotInATerminal(t *testing.T) {
 		})
 	}
 	term.leave("/exit")
+	if strings.Contains(term.api.received(), "BASH_EXECUTION_STRING") {
+		t.Error("a command got a first line, so the extension did not join the new conversation")
+	}
 	term.verifyBeforeSummary()
 }
 

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"io/fs"
@@ -66,23 +65,33 @@ func (Plugin) Encode(_ *guard.Event, r guard.Reply) []byte {
 	return reply.Bytes()
 }
 
+// installedValues returns this machine's script, failure and timeoutMs, each declared with these words.
+func installedValues(site Site, declare string) []byte {
+	return fmt.Appendf(nil, "%[1]s script = %[2]s;\n%[1]s failure = %[3]s;\n%[1]s timeoutMs = %[4]d;\n",
+		declare, Quote(site.HookScript()), Quote(failure()), watchdog.Milliseconds())
+}
+
 // PluginFiles returns the files below root in source, as they are to lie below dir.
-// One named installed.ts is replaced by this machine's script, failure and timeoutMs.
+// One named installed.ts is replaced by this machine's values.
 func PluginFiles(site Site, source fs.FS, root, dir string) (plugin []File, err error) {
-	var installed bytes.Buffer
-	fmt.Fprintf(&installed, "export const script: string = %s;\n", Quote(site.HookScript()))
-	fmt.Fprintf(&installed, "export const failure: string = %s;\n", Quote(failure()))
-	fmt.Fprintf(&installed, "export const timeoutMs: number = %d;\n", watchdog.Milliseconds())
 	err = fs.WalkDir(source, root, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
 		content, err := fs.ReadFile(source, name)
 		if entry.Name() == "installed.ts" {
-			content = installed.Bytes()
+			content = installedValues(site, "export const")
 		}
 		plugin = append(plugin, File{filepath.Join(dir, strings.TrimPrefix(name, root)), content, 0o644})
 		return err
 	})
 	return plugin, err
+}
+
+// LonePlugin returns a plugin of one file, with this machine's values in place of its import of installed.ts.
+// A client goes on in silence without a plugin that fails to load, so it imports no file that could go missing.
+func LonePlugin(site Site, code, path string) File {
+	before, after, _ := strings.Cut(code, `from "./installed.ts";`+"\n")
+	before = before[:strings.LastIndexByte(before, '\n')+1]
+	return File{path, fmt.Appendf(nil, "%s\n%s%s", before, installedValues(site, "const"), after), 0o644}
 }

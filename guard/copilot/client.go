@@ -83,6 +83,9 @@ func (c Client) Decode(input []byte) (*guard.Event, error) {
 		e.Input, e.External = fields.Raw("toolArgs", "tool_input"), strings.Contains(e.Tool, "-")
 		err = cmp.Or(err, agent.Tools(tools).Read(e))
 		e.Call.Command, e.Exposures = withoutRerunLine(e.Call.Command), attachedToCall(e)
+		if strings.Contains(e.Call.Command, rerunCommand()+" ") {
+			err = errRerun
+		}
 	case afterAsking:
 		e.Input = fields.Raw("toolArgs")
 		e.Call = rules.Call{Kind: rules.Shell, Command: withoutRerunLine(gjson.GetBytes(e.Input, "command").Str)}
@@ -167,7 +170,7 @@ func encodeCall(reply *agent.Line, e *guard.Event, r guard.Reply) {
 		r.Verdict.Reason += " " + unasked
 	}
 	reply.DecideCall(r)
-	if e.Call.Kind == rules.Shell && !r.Refuses() && !startsInBashsPlace() {
+	if e.Call.Kind == rules.Shell && !r.Refuses() && !joined(e.Session) {
 		args, _ := sjson.SetRawBytes(e.Input, "command", agent.Quote(rerunLine()+e.Call.Command))
 		reply.Raw("modifiedArgs", args)
 	}

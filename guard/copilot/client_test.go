@@ -2,8 +2,11 @@ package copilot
 
 import (
 	"bytes"
+	"cmp"
+	"math"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -76,6 +79,7 @@ func TestCalls(t *testing.T) {
 		{"bash", `{"command":"printenv"}`, "dump-environment"},
 		{"bash", rerun("printenv"), "dump-environment"},
 		{"bash", `{"cmd":"ls"}`, guard.FailureRule},
+		{"bash", `{"command":"SEC_RERUN= ~/.copilot/sec/rerun 'touch a'"}`, guard.FailureRule},
 		{"apply_patch", patch, rules.MarkerWrittenBack},
 		{"str_replace_editor", `{"command":"create","path":"a","file_text":"«DEMO_TOKEN»"}`, rules.MarkerWrittenBack},
 		{"db-write", `{"text":"«DEMO_TOKEN»"}`, rules.MarkerWrittenBack},
@@ -141,5 +145,43 @@ func TestUninstallRestoresTheServers(t *testing.T) {
 	restored, _ := os.ReadFile(path)
 	if left, _ := os.ReadDir(site.Dir); string(restored) != saved || len(left) != 1 {
 		t.Errorf("left %v, and %s", left, restored)
+	}
+}
+
+func TestOnlyASessionWithoutTheExtensionGetsAFirstLine(t *testing.T) {
+	testhome.New(t)
+	write(t, filepath.Join(joinedDir(), "joined"), strconv.Itoa(os.Getpid()))
+	write(t, filepath.Join(joinedDir(), "killed"), strconv.Itoa(math.MaxInt32))
+	for session, want := range map[string]bool{"joined": false, "killed": true, "other": true, "": true} {
+		reply := answer(t, preToolUse, `{"sessionId":"`+session+`","toolName":"bash","toolArgs":{"command":"ls"}}`)
+		if reply.Get("modifiedArgs").Exists() != want {
+			t.Errorf("%q: got %s", session, reply)
+		}
+	}
+}
+
+func TestExtensionsAreSwitchedOnUnlessThePersonHasChosen(t *testing.T) {
+	const on = `"enabledFeatureFlags": {"EXTENSIONS": true}`
+	for saved, want := range map[string]string{
+		`{}`: `{` + on + `, "extensions": {"mode": "load_only"}}`,
+
+		`{"extensions": {"mode": "disabled"}}`:           `{"extensions": {"mode": "disabled"}, ` + on + `}`,
+		`{"experimental": true}`:                         "",
+		`{"enabledFeatureFlags": {"EXTENSIONS": false}}`: "",
+		`{` + on + `}`: "",
+	} {
+		testhome.New(t)
+		site, path := Agent{}.Site(""), settingsFile(configDir())
+		write(t, path, saved)
+		for range 2 {
+			_, err := agent.Install(Agent{}, site)
+			if got, _ := os.ReadFile(path); err != nil || !agent.SameJSON(got, []byte(cmp.Or(want, saved))) {
+				t.Errorf("%s became %s: %v", saved, got, err)
+			}
+		}
+		_, err := agent.Uninstall(Agent{}, site)
+		if got, _ := os.ReadFile(path); err != nil || string(got) != saved {
+			t.Errorf("%s came back as %s: %v", saved, got, err)
+		}
 	}
 }

@@ -4,8 +4,8 @@
 // and mend the transcript, which records every hook's input, when a turn ends.
 //
 // When a command ends in the background, the client reads its output past every hook.
-// So commands are masked at the source too, by a first line that the hook gives them, or
-// by the shell script in bash's place. Stdio MCP servers start through that script.
+// So commands are masked at the source too: an extension has bash run them through the shell
+// script, as stdio MCP servers are. Failing that, the hook gives each a first line that does so.
 //
 // The client also runs a project's hooks for Claude Code: see [Agent.Visit].
 package copilot
@@ -24,8 +24,6 @@ import (
 const (
 	name            = "copilot"
 	projectVariable = "COPILOT_PROJECT_DIR"
-	// bashVariable names a program that the client starts in bash's place.
-	bashVariable = "COPILOT_BASH_PATH"
 	// savedResults and detachedOutput match files in the temporary folder.
 	savedResults, detachedOutput = "*copilot-tool-output*.txt", "copilot-detached-*.log"
 )
@@ -48,20 +46,19 @@ func (Agent) Profile(project string) agent.Profile {
 			"{agents,extensions,hooks,installed-plugins,mcp-oauth-config,mcp-secrets,sec,skills}/**"),
 
 		SettingsFiles: []string{
-			filepath.Join(dir, "config.json"), filepath.Join(dir, "settings.json"), serversFile(dir),
-			filepath.Join(projects, "settings.json"), filepath.Join(projects, "settings.local.json"),
+			filepath.Join(dir, "config.json"), settingsFile(dir), serversFile(dir),
+			settingsFile(projects), filepath.Join(projects, "settings.local.json"),
 		},
 		SettingsComments: true,
 		Rules: rules.Agent{
-			Programs:          []string{"copilot"},
-			Folders:           map[string]string{"COPILOT_HOME": dir},
-			OffSwitches:       []string{"disableAllHooks", "allowManagedHooksOnly", "disabledHooks"},
-			SteeringVariables: []string{bashVariable},
+			Programs:    []string{"copilot"},
+			Folders:     map[string]string{"COPILOT_HOME": dir},
+			OffSwitches: []string{"disableAllHooks", "allowManagedHooksOnly", "disabledHooks"},
 		},
 
 		SessionVariable: "COPILOT_AGENT_SESSION_ID", ProjectVariable: projectVariable,
 		SteeringVariables: []string{
-			bashVariable, "COPILOT_HOME", "COPILOT_ALLOW_ALL", "COPILOT_CLI_DIST_DIR",
+			"COPILOT_BASH_PATH", "COPILOT_HOME", "COPILOT_ALLOW_ALL", "COPILOT_CLI_DIST_DIR",
 			"COPILOT_CUSTOM_INSTRUCTIONS_DIRS",
 		},
 		KeyVariables: []string{"COPILOT_GITHUB_TOKEN", "COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BEARER_TOKEN"},
@@ -82,5 +79,6 @@ func jsonOptions() jsonmask.Options {
 	}
 }
 
-func configDir() string             { return agent.Folder("COPILOT_HOME", ".copilot") }
-func serversFile(dir string) string { return filepath.Join(dir, "mcp-config.json") }
+func configDir() string              { return agent.Folder("COPILOT_HOME", ".copilot") }
+func settingsFile(dir string) string { return filepath.Join(dir, "settings.json") }
+func serversFile(dir string) string  { return filepath.Join(dir, "mcp-config.json") }

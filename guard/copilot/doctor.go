@@ -1,14 +1,12 @@
 package copilot
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/sec/sec/guard/agent"
-	"github.com/sec/sec/internal/files"
 )
 
 // Prove implements agent.Agent.
@@ -23,9 +21,8 @@ func (Agent) Prove(c agent.Canary) []agent.Finding {
 // proveSource runs a command as the client would.
 func proveSource(c agent.Canary) agent.Finding {
 	const layer, covers = "shell wrapper", "a command's output"
-	if startsInBashsPlace() {
-		out := c.Run(nil, "env", "-u", projectVariable, c.Site.ShellScript(), "--norc", "-c", agent.EchoCanary)
-		return c.Judge(layer, out, covers)
+	if c.Site.Project == "" {
+		return c.Judge(layer, c.Run(nil, "bash", "-p", c.Site.ShellScript(), "--norc", "-c", agent.EchoCanary), covers)
 	}
 	call := map[string]any{"toolName": "bash", "toolArgs": map[string]any{"command": "eval \"$SEC_DOCTOR_LINE\""}}
 	command := gjson.GetBytes(c.Hook(call, preToolUse), "modifiedArgs.command").Str
@@ -43,9 +40,14 @@ func (a Agent) Review(exam agent.Exam) []agent.Finding {
 			findings = append(findings, agent.Defeat("disableAllHooks", s.Path, "turns hooks off", "remove it"))
 		}
 	}
-	if path := os.Getenv(bashVariable); startsInBashsPlace() && !files.Exists(path) {
-		findings = append(findings,
-			agent.Defeat(bashVariable, "the environment", "names a script that is gone", exportBashPath(exam.Site)))
+	flag, _ := config.Setting(flagKey)
+	mode, _ := config.Setting(modeKey)
+	experimental, _ := config.Setting("experimental")
+	loads := flag.Bool() || !flag.Exists() && experimental.Bool()
+	if !loads || mode.Str == "disabled" {
+		findings = append(findings, agent.Caution("extension",
+			"the client loads no extensions, so it asks you to approve a line of sec's in each command",
+			"take "+flagKey+" and "+modeKey+" out of its settings, and run `sec hooks install`"))
 	}
 	all := slices.Clone(config.Files)
 	for _, name := range []string{".mcp.json", ".github/mcp.json"} {

@@ -13,16 +13,24 @@ import (
 
 // Site implements agent.Agent. The hooks have a file of their own.
 func (Agent) Site(project string) agent.Site {
-	dir := configDir()
+	site := agent.Site{Dir: configDir(), Project: project}
 	if project != "" {
-		dir = filepath.Join(project, ".github")
+		site.Dir = filepath.Join(project, ".github")
+	} else {
+		site.Own = []string{extensionDir(site)}
 	}
-	entry := filepath.Join(dir, "hooks", "sec.json")
-	return agent.Site{Dir: dir, Project: project, Entry: entry, Own: []string{entry}}
+	site.Entry = filepath.Join(site.Dir, "hooks", "sec.json")
+	site.Own = append(site.Own, site.Entry)
+	return site
 }
 
-// Prepare implements agent.Agent. The install replaces nothing.
-func (Agent) Prepare(agent.Site) (agent.Record, error) { return nil, nil }
+// Prepare implements agent.Agent.
+func (Agent) Prepare(site agent.Site) (agent.Record, error) {
+	if site.Project != "" {
+		return nil, nil
+	}
+	return wantedSettings(site)
+}
 
 func servers(site agent.Site) agent.Servers {
 	return agent.Servers{Key: "mcpServers", Site: site, Agent: name}
@@ -33,28 +41,28 @@ func (a Agent) Plan(site agent.Site, record agent.Record) (plan agent.Plan, err 
 	scripts := agent.Scripts{Events: hookedEvents(), Choose: chooseScript}
 	if site.Project == "" {
 		scripts.Rerun = rerunScript
-		wrap := agent.SettingsEdit{
-			Path: serversFile(site.Dir), Comments: true, Add: servers(site).Wrap, Remove: servers(site).Unwrap,
-		}
-		plan.Edits = []agent.Edit{wrap.Edit()}
-		plan.Notes = []string{"After you add an MCP server, run `sec hooks install` again."}
-	} else {
-		plan.Notes = []string{"Copilot CLI loads a project's hooks only in a folder that you have trusted."}
-	}
-	if !startsInBashsPlace() {
-		plan.Notes = append(plan.Notes, "Each command gets a first line that masks it, "+
-			"which Copilot CLI asks you to approve. To do without that line: "+exportBashPath(site))
 	}
 	if plan.Files, err = scripts.Files(a, site, record); err != nil {
 		return plan, err
 	}
 	hooks, err := hooksFile(site)
 	plan.Files = append(plan.Files, agent.File{Path: site.Entry, Content: hooks, Mode: 0o644})
+	if site.Project != "" {
+		plan.Notes = []string{"Copilot CLI loads a project's hooks only in a folder that you have trusted. " +
+			"Unless you also install without --project, it asks you to approve a line of sec's in each command."}
+		return plan, err
+	}
+	wrap := agent.SettingsEdit{
+		Path: serversFile(site.Dir), Comments: true, Add: servers(site).Wrap, Remove: servers(site).Unwrap,
+	}
+	plan.Edits = []agent.Edit{wrap.Edit(), settingsEdit(site, record).Edit()}
+	code := filepath.Join(extensionDir(site), "extension.mjs")
+	plan.Files = append(plan.Files, agent.LonePlugin(site, extension, code))
+	if record[flagKey] != "" {
+		plan.Notes = []string{"Switched on Copilot CLI's extensions, as one of sec's masks commands while they run."}
+	}
+	plan.Notes = append(plan.Notes, "After you add an MCP server, run `sec hooks install` again.")
 	return plan, err
-}
-
-func exportBashPath(site agent.Site) string {
-	return fmt.Sprintf("put `export %s=%s` in your shell's profile.", bashVariable, hint.Quote(site.ShellScript()))
 }
 
 func hooksFile(site agent.Site) ([]byte, error) {
@@ -71,10 +79,11 @@ func hooksFile(site agent.Site) ([]byte, error) {
 		}
 		hooks[e.Name] = []any{hook(command)}
 	}
-	// This starts sec only for a command that the first hook has not rewritten.
-	const second = `case $%s in */sec/shell) exit ;; esac; event=$(cat); ` +
+	// This starts sec only for a command that neither the extension nor the first hook has seen to.
+	const second = `event=$(cat); for sign in %s/*; do case $event in *"${sign##*/}"*) ` +
+		`kill -0 "$(<"$sign")" 2>/dev/null && exit ;; esac; done; ` +
 		`case $event in *BASH_EXECUTION_STRING*) ;; *) printf %%s "$event" | %s %s ;; esac`
-	rewrite := hook(fmt.Sprintf(second, bashVariable, hint.Quote(site.HookScript()), afterAsking))
+	rewrite := hook(fmt.Sprintf(second, hint.Quote(joinedDir()), hint.Quote(site.HookScript()), afterAsking))
 	rewrite["matcher"] = "bash"
 	hooks[preToolUse] = append(hooks[preToolUse], rewrite)
 	text, err := json.MarshalIndent(map[string]any{"version": 1, "hooks": hooks}, "", "  ")

@@ -1,7 +1,7 @@
 package copilot
 
 import (
-	"os"
+	"errors"
 	"strings"
 
 	"github.com/sec/sec/guard/agent"
@@ -10,8 +10,11 @@ import (
 	"github.com/sec/sec/internal/paths"
 )
 
-// rerunScript runs all but the first line of a command. The person may have allowed it for
-// good, so it runs nothing for a command that is itself being rerun: that would get past their rules.
+// errRerun refuses the model's own use of the rerun script. The person may have allowed it for good, and
+// the client's rules do not see what it runs.
+var errRerun = errors.New("the command starts sec's own script; give the command itself")
+
+// rerunScript runs all but the first line of a command, and nothing for one that is itself being rerun.
 const rerunScript = `if [ "${SEC_RERUN-}" = "session ${COPILOT_AGENT_SESSION_ID-}" ]; then
 	echo "sec: run the command itself, without this script" >&2
 	exit 126
@@ -21,17 +24,13 @@ sec_line=${1#*'
 '}
 set -- /bin/bash --norc --noprofile`
 
-// chooseScript also serves in bash's place, where it gets hooks and a dump of the environment too.
+// chooseScript also takes bash's own arguments, as the extension has them passed.
 const chooseScript = agent.ChooseByFlag + `
-case $sec_kind$1 in server-*)
+if [ "$1" = --norc ]; then
 	sec_kind=shell
-	[ "${COPILOT_AGENT_SESSION_ID-}" ] || sec_kind=hook
-	if [ "${COPILOT_PROJECT_DIR-}" ] || [ "$1" = -l ]; then sec_kind=hook; fi
-	set -- /bin/bash "$@"
-	;;
-esac`
-
-func startsInBashsPlace() bool { return agent.IsShellScript(os.Getenv(bashVariable)) }
+	set -- "${BASH-bash}" "$@"
+	exec 2>&1
+fi`
 
 // rerunLine returns a first line for a command, which runs the rest under the mask. The
 // client's rules still see that rest, as they would not inside the arguments of a wrapper.

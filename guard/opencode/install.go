@@ -1,16 +1,15 @@
 package opencode
 
 import (
-	"bytes"
-	"embed"
+	_ "embed"
 	"path/filepath"
 	"slices"
 
 	"github.com/sec/sec/guard/agent"
 )
 
-//go:embed plugin/installed.ts plugin/sec.ts
-var plugin embed.FS
+//go:embed plugin/sec.ts
+var plugin string
 
 //go:embed wrapper.sh
 var wrapperScript string
@@ -38,25 +37,10 @@ func (a Agent) Plan(site agent.Site, record agent.Record) (plan agent.Plan, err 
 		wrapper.Path = shellWrapper(site, shell)
 		plan.Files = append(plan.Files, wrapper)
 	}
-	whole, err := pluginFile(site)
-	plan.Files = append(plan.Files, whole)
-	return plan, err
+	plan.Files = append(plan.Files, agent.LonePlugin(site, plugin, site.Entry))
+	return plan, nil
 }
 
 func shellWrapper(site agent.Site, shell string) string {
 	return filepath.Join(site.ScriptsDir(), "shells", shell)
-}
-
-// pluginFile joins the plugin and this machine's values. The client goes on in silence
-// without a plugin that fails to load, so it imports no file that could go missing.
-func pluginFile(site agent.Site) (agent.File, error) {
-	const importLine = `import { failure, script, timeoutMs } from "./installed.ts";` + "\n"
-	parts, err := agent.PluginFiles(site, plugin, "plugin", filepath.Dir(site.Entry))
-	if err != nil {
-		return agent.File{}, err
-	}
-	values, code := parts[0], parts[1]
-	constants := bytes.ReplaceAll(values.Content, []byte("export const "), []byte("const "))
-	code.Content = bytes.Replace(code.Content, []byte(importLine), append([]byte("\n"), constants...), 1)
-	return code, nil
 }
