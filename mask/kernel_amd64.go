@@ -4,12 +4,13 @@
 
 package mask
 
-// projectBlocks projects text from at to limit,
-// or to the first byte that may be escaped if stopMask is all ones.
-// It reads from one byte before at to a block past limit, and writes a mark for each block.
+// projectBlocks projects text[at:to],
+// or to the first byte that may be escaped if stop is all ones.
+// It writes characters from n on, and returns where it ended, their new count and the size of the marks in out.
+// It reads from one byte before at to a block past to, and writes a mark for each block.
 //
 //go:noescape
-func projectBlocks(text *byte, at int, limit int, stopMask uint32, chars *byte, charCount int, marks *uint32) (stoppedAt int, newCharCount int, markBytes int)
+func projectBlocks(text *byte, at int, to int, stop uint32, chars *byte, n int, out *uint32) (end int, m int, size int)
 
 // sampleGrams looks up batches of eight grams, stride apart,
 // writes to found the offsets of those in words, and returns how many.

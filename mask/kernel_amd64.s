@@ -263,16 +263,16 @@ DATA packings<>+2040(SB)/8, $0x0706050403020100
 DATA packings<>+2048(SB)/8, $0x0000000000000000
 GLOBL packings<>(SB), RODATA|NOPTR, $2056
 
-// func projectBlocks(text *byte, at int, limit int, stopMask uint32, chars *byte, charCount int, marks *uint32) (stoppedAt int, newCharCount int, markBytes int)
+// func projectBlocks(text *byte, at int, to int, stop uint32, chars *byte, n int, out *uint32) (end int, m int, size int)
 // Requires: AVX, AVX2, BMI, BMI2, CMOV, POPCNT
 TEXT ·projectBlocks(SB), NOSPLIT, $0-80
 	MOVQ           text+0(FP), AX
 	MOVQ           at+8(FP), CX
-	MOVQ           limit+16(FP), DX
-	MOVL           stopMask+24(FP), BX
+	MOVQ           to+16(FP), DX
+	MOVL           stop+24(FP), BX
 	MOVQ           chars+32(FP), SI
-	MOVQ           charCount+40(FP), DI
-	MOVQ           marks+48(FP), R8
+	MOVQ           n+40(FP), DI
+	MOVQ           out+48(FP), R8
 	LEAQ           packings<>+0(SB), R9
 	VBROADCASTI128 quiet<>+0(SB), Y0
 	VBROADCASTI128 breaks<>+0(SB), Y1
@@ -402,11 +402,11 @@ last:
 	ADDQ    DX, DI
 	ADDQ    BX, CX
 	VZEROUPPER
-	MOVQ    CX, stoppedAt+56(FP)
-	MOVQ    DI, newCharCount+64(FP)
-	MOVQ    marks+48(FP), AX
+	MOVQ    CX, end+56(FP)
+	MOVQ    DI, m+64(FP)
+	MOVQ    out+48(FP), AX
 	SUBQ    AX, R8
-	MOVQ    R8, markBytes+72(FP)
+	MOVQ    R8, size+72(FP)
 	RET
 
 DATA quiet<>+0(SB)/8, $0x27ffff24ff22ff20

@@ -75,7 +75,8 @@ func TestRealDumps(t *testing.T) {
 		"xxd", "xxd -u -c 13 -g 3", "xxd -c 4", "xxd -e", "xxd -b", "xxd -i", "xxd | cat -n", "base64 | xxd",
 		"hexdump", "hexdump -C", "hexdump -c", "hexdump -d",
 		"od", "od -c", "od -a", "od -bc", "od -c -tx1", "od -Ad -tx4", "od -An -tu1",
-		"od -An -b", "od -An -x", "od -An -tx8", "od -An -tu1 -w1 -v", "od -Ax -tx1z", "base64 | od -An -tx1", "base64 | base64",
+		"od -An -b", "od -An -x", "od -An -tx8", "od -An -tu1 -w1 -v", "od -Ax -tx1z",
+		"base64 | od -An -tx1", "base64 | base64",
 	} {
 		t.Run(command, func(t *testing.T) {
 			t.Parallel()

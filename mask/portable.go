@@ -19,7 +19,7 @@ var standIns = sync.OnceValue(func() *[1 << 16]uint8 {
 			switch {
 			case before == '\\' && needsDecoding(pair[1]), mayIntroduce(before, pair[1]):
 				table[c<<8|int(before)] = pair[1] ^ escape
-			case !isKept(pair, 1):
+			case hasBlankEscape(pair):
 				table[c<<8|int(before)] = pair[1] ^ ' '
 			}
 		}

@@ -20,7 +20,7 @@ func awkwardText(rng *rand.Rand) []byte {
 // The vector code and the portable code are each held to a loop that takes one byte at a time.
 func TestProjectionsAgreeWithAPlainLoop(t *testing.T) {
 	long := make([]byte, 1<<17) // the portable code has another way for a long text
-	for seed := range seeds(*rounds, nil) {
+	for seed := range seeds(4**rounds, nil) {
 		rng := seeded(seed)
 		text := awkwardText(rng)
 		from := rng.IntN(len(text) + 1)

@@ -75,16 +75,16 @@ func packings() Mem {
 func projectBlocks() {
 	packingTable := packings()
 	TEXT("projectBlocks", NOSPLIT,
-		"func(text *byte, at, limit int, stopMask uint32, chars *byte, charCount int, marks *uint32) "+
-			"(stoppedAt, newCharCount, markBytes int)")
+		"func(text *byte, at, to int, stop uint32, chars *byte, n int, out *uint32) (end, m, size int)")
 	Pragma("noescape")
-	Doc("projectBlocks projects text from at to limit,",
-		"or to the first byte that may be escaped if stopMask is all ones.",
-		"It reads from one byte before at to a block past limit, and writes a mark for each block.")
-	text, at, limit := Load(Param("text"), GP64()), Load(Param("at"), GP64()), Load(Param("limit"), GP64())
-	stopMask := Load(Param("stopMask"), GP32())
-	chars, count := Load(Param("chars"), GP64()), Load(Param("charCount"), GP64()).(reg.GPVirtual)
-	marks, packing := Load(Param("marks"), GP64()), GP64()
+	Doc("projectBlocks projects text[at:to],",
+		"or to the first byte that may be escaped if stop is all ones.",
+		"It writes characters from n on, and returns where it ended, their new count and the size of the marks in out.",
+		"It reads from one byte before at to a block past to, and writes a mark for each block.")
+	text, at, limit := Load(Param("text"), GP64()), Load(Param("at"), GP64()), Load(Param("to"), GP64())
+	stopMask := Load(Param("stop"), GP32())
+	chars, count := Load(Param("chars"), GP64()), Load(Param("n"), GP64()).(reg.GPVirtual)
+	marks, packing := Load(Param("out"), GP64()), GP64()
 	LEAQ(packingTable, packing)
 
 	quiet := newByteSet("quiet", "\"'$\\:+ \t") // dropped, and harmless after a backslash
@@ -167,9 +167,9 @@ func projectBlocks() {
 	pack()
 	ADDQ(length, at)
 	VZEROUPPER()
-	Store(at, Return("stoppedAt"))
-	Store(count, Return("newCharCount"))
-	SUBQ(Load(Param("marks"), GP64()), marks)
-	Store(marks, Return("markBytes"))
+	Store(at, Return("end"))
+	Store(count, Return("m"))
+	SUBQ(Load(Param("out"), GP64()), marks)
+	Store(marks, Return("size"))
 	RET()
 }
