@@ -3,7 +3,6 @@ package probes
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -67,8 +66,8 @@ func (u *user) remember(values []string) {
 		return
 	}
 	other := *u
-	other.dir = filepath.Join(u.home, "other")
-	if err := os.Mkdir(other.dir, 0o700); err != nil {
+	var err error
+	if other.dir, err = os.MkdirTemp(u.home, "other"); err != nil {
 		u.t.Fatal(err)
 	}
 	other.storeValues(values)

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"testing"
+
+	"github.com/sec/sec/internal/corpus"
 )
 
 type benchEvent map[string]any
@@ -64,22 +66,24 @@ func BenchmarkHook(b *testing.B) {
 	}
 }
 
-// BenchmarkToolCall times what the client starts for one Bash call, through the installed scripts.
+// BenchmarkToolCall times what Claude Code starts for one Bash call, through the installed scripts.
 func BenchmarkToolCall(b *testing.B) {
-	forEachStore(b, "Bash", benchStores([]int{20, 1000}), func(b *testing.B, u *user, values []string) {
-		u.must("", "sec", "hooks", "install")
-		output, scripts := string(u.writeCorpus("go", 1<<10, values)), filepath.Join(u.home, ".claude", "sec")
-		steps := []contender{
-			u.direct(u.encodeEvent(beforeBash()), scripts+"/hook", "PreToolUse"),
-			u.direct(nil, scripts+"/shell", "cat input && pwd -P >| /dev/null"),
-			u.direct(u.encodeEvent(afterBash(output)), scripts+"/hook", "PostToolUse", "Bash"),
-			u.direct(u.encodeEvent(benchEvent{"hook_event_name": "session.append", "texts": []string{output}}),
-				scripts+"/hook", "module"),
-		}
-		race(b, func() {
-			for _, step := range steps {
-				step()
-			}
-		}, u.sopsExecEnv())
-	})
+	for _, remembered := range benchMemories() {
+		b.Run(remembered.name, func(b *testing.B) {
+			u := benchUser(b, corpus.Mixed(20))
+			u.remember(remembered.values)
+			race(b, u.bashCall(), u.sopsExecEnv())
+		})
+	}
+}
+
+// bashCall installs the hooks, and returns the three starts of a command that prints 1 KB.
+func (u *user) bashCall() contender {
+	u.must("", "sec", "hooks", "install")
+	output, scripts := string(u.writeCorpus("go", 1<<10, nil)), filepath.Join(u.home, ".claude", "sec")
+	return inTurn(
+		u.direct(u.encodeEvent(beforeBash()), scripts+"/hook", "PreToolUse"),
+		u.direct(nil, scripts+"/shell", "cat input && pwd -P >| /dev/null"),
+		u.direct(u.encodeEvent(afterBash(output)), scripts+"/hook", "PostToolUse", "Bash"),
+	)
 }

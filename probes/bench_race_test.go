@@ -24,6 +24,14 @@ const largeText = 300 << 20
 // A contender does the job once.
 type contender func()
 
+func inTurn(steps ...contender) contender {
+	return func() {
+		for _, step := range steps {
+			step()
+		}
+	}
+}
+
 // race times sec against a peer, in turns. With no peer it reports sec's time alone.
 func race(b *testing.B, sec, peer contender) {
 	b.Helper()
