@@ -71,6 +71,24 @@ func Read(path string, limit int64) ([]byte, error) {
 	return data[:n], err
 }
 
+// View is Read with no copy, for a large file that is replaced and never rewritten. It hands the content to look.
+func View(path string, look func(data []byte) error) error {
+	f, info, err := Open(path, os.O_RDONLY)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	if info.Size() == 0 {
+		return look(nil)
+	}
+	data, err := syscall.Mmap(int(f.Fd()), 0, int(info.Size()), syscall.PROT_READ, syscall.MAP_PRIVATE)
+	if err != nil {
+		return &fs.PathError{Op: "mmap", Path: path, Err: err}
+	}
+	defer func() { _ = syscall.Munmap(data) }()
+	return look(data)
+}
+
 // Text returns data without its byte order mark, and as UTF-8 if the mark says UTF-16.
 func Text(data []byte) string {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // the decoders replace, and do not fail

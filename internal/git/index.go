@@ -84,23 +84,21 @@ func EachTracked(root string, visit func(path []byte, submodule bool)) error {
 // takes milliseconds to start, may be missing, and refuses a clone that another user owns, as in a container.
 func EachEntry(root string, visit func(Entry)) error {
 	dir := gitDir(root)
-	index, err := files.Read(filepath.Join(dir, "index"), maxOutput)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
+	hashSize, maybeSplit := objectNameSize(root), false
+	visitAll := func(index []byte) error {
+		extensions, err := eachEntry(index, hashSize, visit)
+		maybeSplit = bytes.HasPrefix(extensions, []byte("link")) || bytes.HasPrefix(extensions, []byte("IEOT"))
 		return err
 	}
-	hashSize := objectNameSize(root)
-	extensions, err := eachEntry(index, hashSize, visit)
-	if err != nil || !bytes.HasPrefix(extensions, []byte("link")) && !bytes.HasPrefix(extensions, []byte("IEOT")) {
+	if err := files.View(filepath.Join(dir, "index"), visitAll); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil || !maybeSplit {
 		return err
 	}
 	// A split index leaves most of its entries to a shared one.
 	shared, _ := fs.Glob(os.DirFS(dir), "sharedindex.*")
 	for _, name := range shared {
-		if index, err := files.Read(filepath.Join(dir, name), maxOutput); err == nil {
-			_, _ = eachEntry(index, hashSize, visit)
-		}
+		_ = files.View(filepath.Join(dir, name), visitAll)
 	}
 	return nil
 }
@@ -139,7 +137,11 @@ func eachEntry(index []byte, hashSize int, visit func(Entry)) (rest []byte, err 
 			return nil, errIndex
 		}
 		end := pathAt + length + 1
-		path = append(path[:kept], rest[pathAt:end-1]...)
+		if version < firstPackedIndex {
+			path = rest[pathAt : end-1 : end-1]
+		} else {
+			path = append(path[:kept], rest[pathAt:end-1]...)
+		}
 		mode := binary.BigEndian.Uint32(rest[entryModeOffset:])
 		visit(Entry{path, rest[entryStatSize:][:hashSize], mode == submoduleMode, mode == folderMode})
 		if version < firstPackedIndex {
