@@ -128,12 +128,11 @@ func (k *Known) readStores() error {
 		others = others[:maxStores]
 		k.note(fmt.Errorf("this project has more than %d stores, and only the nearest are masked", maxStores))
 	}
-	for _, path := range distinct(slices.Concat(k.handing, others, store.UserPaths())) {
-		keys, handing := k.scope.Keys, slices.Contains(k.handing, path)
-		if !handing {
-			keys = keys.Unasked()
-		}
-		switch s, err := store.Read(path, keys); {
+	all := distinct(slices.Concat(k.handing, others, store.UserPaths()))
+	reads := k.startReading(all)
+	for i, path := range all {
+		handing := slices.Contains(k.handing, path)
+		switch s, err := reads[i](); {
 		case err == nil:
 			k.Stores = append(k.Stores, s)
 		case errors.Is(err, store.ErrNoKey):
@@ -150,6 +149,21 @@ func (k *Known) readStores() error {
 		}
 	}
 	return nil
+}
+
+// startReading returns a function for each store that gives its content. Those that hand values over
+// may prompt, and are read in their turn. The rest are read meanwhile, on all cores.
+func (k *Known) startReading(all []string) (reads []func() (*store.Store, error)) {
+	unasked := k.scope.Keys.Unasked()
+	for _, path := range all {
+		read := func() (*store.Store, error) { return store.Read(path, k.scope.Keys) }
+		if !slices.Contains(k.handing, path) {
+			read = sync.OnceValues(func() (*store.Store, error) { return store.Read(path, unasked) })
+			go func() { _, _ = read() }()
+		}
+		reads = append(reads, read)
+	}
+	return reads
 }
 
 // isOnTheWay reports whether a store lies between here and the root, or is the user's. One that

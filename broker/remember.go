@@ -202,7 +202,9 @@ func (k *Known) addRemembered() {
 			formerHomes[place.Home] = true
 		}
 	}
-	for _, r := range k.memory.Records() {
+	records := k.memory.Records()
+	k.Values = slices.Grow(k.Values, len(records))
+	for _, r := range records {
 		if r.Digest != "" || r.Clear || present[r.Value.Reveal()] {
 			continue
 		}

@@ -97,3 +97,23 @@ func (c *catalogue) shortlisted(text []byte, cut bool) *index {
 	x.forms = append(x.forms, formsOf(stubbed)...) // stubs are looked for in the forms themselves
 	return x
 }
+
+// inBatches calls do for each run of size numbers below n, on several cores.
+func inBatches(n, size int, do func(from, to int)) {
+	var taken atomic.Int64
+	work := func() {
+		for {
+			from := int(taken.Add(int64(size))) - size
+			if from >= n {
+				return
+			}
+			do(from, min(from+size, n))
+		}
+	}
+	var helpers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), maxReaders, (n+size-1)/size) - 1 {
+		helpers.Go(work)
+	}
+	work()
+	helpers.Wait()
+}

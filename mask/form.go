@@ -5,9 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
-	"runtime"
 	"sync"
-	"sync/atomic"
 )
 
 const (
@@ -154,23 +152,17 @@ type namedPart struct {
 // allParts returns the parts of all values in order of rank: whole values, then what is in them.
 func allParts(values []Value) []namedPart {
 	each := make([]parts, len(values))
-	var taken, count atomic.Int64
-	work := func() {
-		for i := int(taken.Add(1)) - 1; i < len(values); i = int(taken.Add(1)) - 1 {
-			if v := values[i]; len(v.Data) > maxWhole || !Weak(v.Name, v.Data) {
-				each[i] = v.soughtParts()
-			}
-			count.Add(int64(max(1, len(each[i]))))
+	inBatches(len(values), 1, func(i, _ int) {
+		if v := values[i]; len(v.Data) > maxWhole || !Weak(v.Name, v.Data) {
+			each[i] = v.soughtParts()
 		}
+	})
+	count := 0
+	for _, within := range each {
+		count += len(within)
 	}
-	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), maxReaders, len(values)) - 1 {
-		helpers.Go(work)
-	}
-	work()
-	helpers.Wait()
 
-	all := make([]namedPart, 0, count.Load())
+	all := make([]namedPart, 0, count)
 	for i, v := range values {
 		if len(each[i]) > 0 {
 			all = append(all, namedPart{part: each[i][0], name: v.Name})

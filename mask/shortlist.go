@@ -27,7 +27,14 @@ const (
 )
 
 func needlesOf(parts []namedPart) []needle {
-	needles, size := make([]needle, len(parts)), 0
+	const batch = 128
+	needles := make([]needle, len(parts))
+	inBatches(len(parts), batch, func(from, to int) { makeNeedles(needles[from:to], parts[from:to]) })
+	return needles
+}
+
+func makeNeedles(needles []needle, parts []namedPart) {
+	size := 0
 	for _, p := range parts {
 		size += len(p.data)
 	}
@@ -49,7 +56,6 @@ func needlesOf(parts []namedPart) []needle {
 		}
 		needles[i] = n
 	}
-	return needles
 }
 
 func appendKept(chars, text []byte) []byte {
