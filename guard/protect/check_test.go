@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -254,5 +255,18 @@ func TestServerMessages(t *testing.T) {
 	}
 	if want := strings.ReplaceAll(stream, "VALUE", "«DEMO_TOKEN»"); out.String() != want {
 		t.Errorf("got %s\nwant %s", &out, want)
+	}
+}
+
+func TestAKnownNumberIsMaskedAsAJSONNumber(t *testing.T) {
+	inProject(t, nil)
+	const pin = 849281736501928
+	event := object{"hook_event_name": "PostToolUse", "tool_name": "mcp__db__query", "tool_response": object{"a": pin}}
+	if reply := protect(t, event); reply.Exists() {
+		t.Errorf("an unknown number: got %s", reply.Raw)
+	}
+	t.Setenv("DEMO_PASSWORD", strconv.Itoa(pin))
+	if reply := protect(t, event).Raw; !strings.Contains(reply, `{"a":"«DEMO_PASSWORD»"}`) {
+		t.Errorf("got %s", reply)
 	}
 }
