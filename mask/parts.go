@@ -31,7 +31,11 @@ type part struct {
 }
 
 func (p part) counts() bool {
-	return !p.ifRandom || p.only != nil || !utf8.Valid(p.data) || secret.Random(p.data)
+	if !p.ifRandom || p.only != nil {
+		return true
+	}
+	isBinary := !utf8.Valid(p.data)
+	return isBinary || secret.Random(p.data)
 }
 
 func (p part) large() bool { return len(p.data) > maxWhole }

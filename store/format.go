@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/getsops/sops/v3"
+
+	"github.com/sec/sec/internal/files"
 )
 
 // A format maps text to sops's tree and back. sops has its own, but they link
@@ -22,7 +24,7 @@ type layout struct {
 
 // cleanText takes off what editors and git add to a file.
 func cleanText(text string) (clean string, crlf bool) {
-	text = strings.TrimPrefix(text, "\uFEFF")
+	text = strings.TrimPrefix(text, files.ByteOrderMark)
 	// sops reads the CR of a CRLF .env as part of the value, under the MAC, and ends its own lines in LF.
 	if _, rest, isDotenv := strings.Cut(text, dotenvMAC); isDotenv {
 		if line, _, _ := strings.Cut(rest, "\n"); !strings.HasSuffix(line, "\r") {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/hint"
 )
 
@@ -27,7 +28,7 @@ func conflictMarker(line string) byte {
 // splitConflict returns our side and their side of a text that has whole conflicts
 // in it, and nil for one that has no marker.
 func splitConflict(text string) (sides []string, err error) {
-	text = strings.TrimPrefix(text, "\uFEFF")
+	text = strings.TrimPrefix(text, files.ByteOrderMark)
 	marked := false
 	for line := range strings.Lines(text) {
 		marked = marked || conflictMarker(line) != 0

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -161,4 +162,19 @@ func (s *sink) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	return len(p), nil
+}
+
+// MaskStdin copies stdin to stdout through the mask, and returns the status to exit with.
+func MaskStdin(m *mask.Matcher) (status int, err error) {
+	widen(stdin)
+	widen(stdout)
+	w := mask.NewWriter(&sink{fd: stdout}, m)
+	_, err = w.ReadFrom(os.Stdin)
+	switch err = cmp.Or(err, w.Close()); {
+	case readerGone(err):
+		return signalStatus(unix.SIGPIPE), nil
+	case err != nil:
+		return 1, fmt.Errorf("cannot copy stdin to stdout: %w", err)
+	}
+	return 0, nil
 }

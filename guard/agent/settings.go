@@ -14,10 +14,9 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/hint"
 )
-
-const byteOrderMark = "\ufeff"
 
 // Settings are a file of a client's, edited so that it keeps its comments and the order of its keys.
 // It is TOML if its name says so, and otherwise JSON. Either way keys are gjson paths, and values JSON.
@@ -48,7 +47,7 @@ func readSettings(path string, comments bool) (*Settings, error) {
 }
 
 func parseSettings(path string, saved []byte, comments bool) (*Settings, error) {
-	s := &Settings{Path: path, saved: saved, json: bytes.TrimPrefix(saved, []byte(byteOrderMark))}
+	s := &Settings{Path: path, saved: saved, json: bytes.TrimPrefix(saved, []byte(files.ByteOrderMark))}
 	text := bytes.ReplaceAll(s.json, []byte("\r\n"), []byte("\n"))
 	if s.isTOML() {
 		s.keepTOML(text)
@@ -177,8 +176,8 @@ func (s *Settings) text() ([]byte, error) {
 	if bytes.Contains(s.saved, []byte("\r\n")) {
 		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
 	}
-	if bytes.HasPrefix(s.saved, []byte(byteOrderMark)) {
-		text = slices.Concat([]byte(byteOrderMark), text)
+	if bytes.HasPrefix(s.saved, []byte(files.ByteOrderMark)) {
+		text = slices.Concat([]byte(files.ByteOrderMark), text)
 	}
 	return text, s.err
 }
@@ -186,7 +185,7 @@ func (s *Settings) text() ([]byte, error) {
 // SameJSON reports whether two texts say the same, whatever their layout.
 func SameJSON(x, y []byte) bool {
 	canonical := func(text []byte) (jsontext.Value, error) {
-		value := jsontext.Value(bytes.Clone(bytes.TrimPrefix(text, []byte(byteOrderMark))))
+		value := jsontext.Value(bytes.Clone(bytes.TrimPrefix(text, []byte(files.ByteOrderMark))))
 		err := value.Canonicalize()
 		return value, err
 	}

@@ -24,8 +24,6 @@ import (
 // maxEdited is the size of the largest file that is looked into. No marker goes back into a larger one.
 const maxEdited = 32 << 20
 
-const byteOrderMark = "\ufeff"
-
 var (
 	errUnknown  = errors.New("the value is not known here")
 	errUnmasked = errors.New("the value would no longer be masked")
@@ -64,8 +62,8 @@ func fileEdits(calls []rules.Call, known *broker.Known) (edits []*fileEdit) {
 func openEdit(path string, first rules.Call, known *broker.Known) *fileEdit {
 	data, _ := files.Read(path, maxEdited)
 	f := &fileEdit{known: known, text: files.Text(data)}
-	if strings.HasPrefix(first.Old, byteOrderMark) && bytes.HasPrefix(data, []byte(byteOrderMark)) {
-		f.text = byteOrderMark + f.text
+	if strings.HasPrefix(first.Old, files.ByteOrderMark) && bytes.HasPrefix(data, []byte(files.ByteOrderMark)) {
+		f.text = files.ByteOrderMark + f.text
 	}
 	if isCellEdit(first) {
 		f.readCells()

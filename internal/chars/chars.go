@@ -128,3 +128,18 @@ func ContainsFold(text []byte, word string) bool {
 	}
 	return false
 }
+
+// ClosingBrace returns the offset of the } that closes a { before start, or -1.
+func ClosingBrace(text string, start int) int {
+	for i, depth := start, 1; i < len(text); i++ {
+		switch text[i] {
+		case '{':
+			depth++
+		case '}':
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}

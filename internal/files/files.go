@@ -89,6 +89,9 @@ func View(path string, look func(data []byte) error) error {
 	return look(data)
 }
 
+// ByteOrderMark is what some editors put before UTF-8. It is for those who keep offsets, and so cannot use [Text].
+const ByteOrderMark = "\ufeff"
+
 // Text returns data without its byte order mark, and as UTF-8 if the mark says UTF-16.
 func Text(data []byte) string {
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // the decoders replace, and do not fail

@@ -44,7 +44,7 @@ func referenceAt(value string, i int) (length int, fallback string) {
 	const nameChars = chars.Base62 | chars.Underscore
 	rest := value[i+1:]
 	if inner, braced := strings.CutPrefix(rest, "{"); braced {
-		end := closingBrace(inner)
+		end := chars.ClosingBrace(inner[:min(len(inner), longestSetting)], 0)
 		name := nameChars.Span([]byte(inner[:max(end, 0)]))
 		if end <= 0 || name == 0 && inner[0] != '{' {
 			return 0, ""
@@ -78,22 +78,6 @@ func isVariableName(name []byte) bool {
 		return false
 	}
 	return !has.HasAny(chars.Lower) || has.HasAny(chars.Underscore) || Sounds(name)
-}
-
-// closingBrace returns where the brace that is open before text closes, or -1.
-func closingBrace(text string) int {
-	depth := 1
-	for i := range min(len(text), longestSetting) {
-		switch text[i] {
-		case '{':
-			depth++
-		case '}':
-			if depth--; depth == 0 {
-				return i
-			}
-		}
-	}
-	return -1
 }
 
 // isGlue reports whether literal is only what people put between references, as in "Bearer ${TOKEN}".

@@ -3,16 +3,15 @@ package jsonmask
 import (
 	"bytes"
 
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/mask"
 )
-
-const byteOrderMark = "\ufeff"
 
 // Opens reports whether a file that starts with head starts as JSON or JSON lines do.
 func Opens(head []byte) bool { return startsWithAny(head, "{[") }
 
 func startsWithAny(text []byte, openers string) bool {
-	text = bytes.TrimLeft(bytes.TrimPrefix(text, []byte(byteOrderMark)), " \t\r\n")
+	text = bytes.TrimLeft(bytes.TrimPrefix(text, []byte(files.ByteOrderMark)), " \t\r\n")
 	return len(text) > 0 && bytes.ContainsAny(text[:1], openers)
 }
 
@@ -77,7 +76,7 @@ next:
 		if text = bytes.TrimLeft(text, "{}[]:, \t\r\n"); len(text) == 0 {
 			return true
 		}
-		for _, word := range [...]string{"true", "false", "null", byteOrderMark} {
+		for _, word := range [...]string{"true", "false", "null", files.ByteOrderMark} {
 			if n := min(len(word), len(text)); string(text[:n]) == word[:n] {
 				text = text[n:]
 				continue next

@@ -14,6 +14,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/secret"
 )
@@ -91,7 +92,7 @@ func Parse(text string) (entries []Entry, err error) {
 			return entries, nil
 		}
 		// Files that were joined with cat have a byte order mark in the middle.
-		line = trimLeft(strings.TrimPrefix(line, "\uFEFF"))
+		line = trimLeft(strings.TrimPrefix(line, files.ByteOrderMark))
 		if line == "" || line[0] == '#' || isShellSetting(line) {
 			continue
 		}

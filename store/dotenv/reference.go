@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/sec/sec/internal/chars"
 )
 
 // A reference is a $NAME, a ${NAME}, or a ${NAME:-word} with any of a shell's operators for a missing value.
@@ -58,7 +60,7 @@ func bracedAt(text string, start int) (r reference, unclosed bool) {
 	if r.name == "" && !strings.HasPrefix(text[inner:], "{") {
 		return r, false
 	}
-	end := closingBrace(text, inner)
+	end := chars.ClosingBrace(text, inner)
 	if end < 0 {
 		return r, true
 	}
@@ -72,21 +74,6 @@ func bracedAt(text string, start int) (r reference, unclosed bool) {
 		r.name = ""
 	}
 	return r, false
-}
-
-// closingBrace returns the offset of the } that closes a { before start, or -1.
-func closingBrace(text string, start int) int {
-	for i, depth := start, 1; i < len(text); i++ {
-		switch text[i] {
-		case '{':
-			depth++
-		case '}':
-			if depth--; depth == 0 {
-				return i
-			}
-		}
-	}
-	return -1
 }
 
 // leadingName returns the variable's name that text starts with, or "".

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/store"
 	"golang.org/x/text/encoding/unicode"
 )
@@ -120,7 +121,7 @@ func TestMoveRemovesJustWhatWasTaken(t *testing.T) {
 		{"no-ending", "mail:\n  password: p\nport: 1\n", "mail:\nport: 1\n", "MAIL_PASSWORD=p"},
 	} {
 		for saved, save := range map[string]func(string) string{
-			"as is": same, "CRLF": crlf, "BOM": func(s string) string { return byteOrderMark + s },
+			"as is": same, "CRLF": crlf, "BOM": func(s string) string { return files.ByteOrderMark + s },
 			"UTF-16LE": utf16(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE": utf16(unicode.BigEndian,
 				unicode.UseBOM),
 			"UTF-16 with no BOM": utf16(unicode.LittleEndian, unicode.IgnoreBOM),

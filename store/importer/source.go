@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/mask/shape"
@@ -17,8 +18,6 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 )
-
-const byteOrderMark = "\uFEFF"
 
 // A format reads one kind of file, and says how to take entries out of it.
 type format interface {
@@ -121,7 +120,7 @@ func (s *source) decode() error {
 		return doubt("this is not text in UTF-8 or UTF-16",
 			"to store a whole file as one value: sec put NAME --file FILE")
 	}
-	s.text = strings.TrimLeft(text, byteOrderMark)
+	s.text = strings.TrimLeft(text, files.ByteOrderMark)
 	s.bom = text[:len(text)-len(s.text)]
 	return nil
 }
