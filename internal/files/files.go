@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+	"unicode/utf8"
 
 	"github.com/google/renameio/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -94,6 +95,9 @@ const ByteOrderMark = "\ufeff"
 
 // Text returns data without its byte order mark, and as UTF-8 if the mark says UTF-16.
 func Text(data []byte) string {
+	if len(data) == 0 || data[0] < utf8.RuneSelf {
+		return string(data) // no mark starts so, and the decoder would copy it twice more
+	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // the decoders replace, and do not fail
 	return string(text)
 }
