@@ -13,9 +13,9 @@ import (
 // callsPerSession is enough for a median, and few enough that the history stays short.
 const callsPerSession = 15
 
-// BenchmarkClient measures what sec adds to one shell call in each real client: the time from one request
+// benchClients measures what sec adds to one shell call in each real client: the time from one request
 // to the model until the next, less that in a session without sec. The project's store has 20 mixed values.
-func BenchmarkClient(b *testing.B) {
+func benchClients(b *testing.B) {
 	inClient := func(d driver, shell func(string) toolCall, remembered benchStore) {
 		b.Run(d.name+"/"+remembered.name, func(b *testing.B) {
 			s := scenario{unstored: true}

@@ -23,7 +23,7 @@ func throughput(kind string, size int, sec, peer string) func(*testing.B, *user,
 func BenchmarkRun(b *testing.B) {
 	const sec, peer = "exec sec run -- cat input", "cat input | cat"
 	for _, kind := range ordinaryTexts {
-		forEachStore(b, kind, benchStores([]int{1, 17, 1000, 10000}, 17, 1000), throughput(kind, largeText, sec, peer))
+		forEachStore(b, kind, benchStores([]int{1, 17, 1000, 10000}), throughput(kind, largeText, sec, peer))
 	}
 	for _, kind := range []string{"escapes", "matches", "near-matches"} {
 		forEachStore(b, kind, benchStores([]int{17, 1000}, 17), throughput(kind, largeText/10, sec, peer))

@@ -32,8 +32,8 @@ func inTurn(steps ...contender) contender {
 	}
 }
 
-// race times sec against a peer, in turns. With no peer it reports sec's time alone.
-func race(b *testing.B, sec, peer contender) {
+// race times sec against a peer, in turns, and returns sec's milliseconds. With no peer it reports those alone.
+func race(b *testing.B, sec, peer contender) float64 {
 	b.Helper()
 	contenders := []contender{sec}
 	if peer != nil {
@@ -53,6 +53,7 @@ func race(b *testing.B, sec, peer contender) {
 	} else {
 		report(b, median(times[0]), median(times[1]))
 	}
+	return median(times[0])
 }
 
 func milliseconds(run contender) float64 {
