@@ -237,7 +237,7 @@ func (d *dumpReader) pastSeparators(n number) int {
 	}
 	for at < min(len(text), n.end+maxMargin) {
 		switch c := text[at]; {
-		case c == ' ', c == '\'' && n.prefixed:
+		case c == ' ', (c == '\'' || c == '\t') && n.prefixed:
 			at++
 		case comma && (c == '\t' || isBreak(c)):
 			at++

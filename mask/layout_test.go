@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"fmt"
 	"os/exec"
 	"strings"
 	"testing"
@@ -8,6 +9,7 @@ import (
 
 func TestDumpsMarginsAndPieces(t *testing.T) {
 	const same, short = "unchanged", "Lq9xZw2k"
+	gdbRow := listed("", "\t", "", func(c byte) string { return fmt.Sprintf("%#x", c) })
 	for _, c := range []struct{ name, value, text, want string }{
 		{
 			"xxd, in both columns", short,
@@ -47,6 +49,17 @@ func TestDumpsMarginsAndPieces(t *testing.T) {
 		{"a short password after a flag", "Xy7k2mQ", "mysql -pXy7k2mQ helpXy7k2mQ", "mysql -p«T» helpXy7k2mQ"},
 		{"a short password in Basic", "Xy7k2m", b64("root:Xy7k2m"), "cm9vdD«T»="},
 		{"a value's r after a backslash", "r" + short, `dir\r` + short, `dir\«T»`},
+		{"a token's r after a backslash", "r" + keyLine1, `dir\r` + keyLine1, `dir\«T»`},
+		{"a cut token's r after a backslash", "r" + keyLine1, `dir\r` + keyLine1[:20], `dir\«T»`},
+		{"the first letter in the line above", "a" + keyLine1, "a\n  a" + keyLine1, "a\n  «T»"},
+		{"hex digits in both cases", keyLine1 + "f8c2e07B", "...f8c2e07B", "...«T»"},
+		{"small letters by chance", keyLine1 + "7tbgphhhu", "...tbgphhhu", "...«T»"},
+		{"the ends of a password with symbols", "ZFK@qz/O:x7Rm2pLw9'v<k$l+Q9", "ZFK@qz/O...v<k$l+Q9", "«T»...«T»"},
+		{
+			"gdb", token[4:16],
+			"0x7ffe10:\t" + gdbRow(token[4:12]) + "\n0x7ffe18:\t" + gdbRow(token[12:16]) + "\n",
+			"0x7ffe10:\t«T»\n0x7ffe18:\t«T»\n",
+		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if c.want == same {

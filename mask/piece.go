@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"unicode/utf8"
 
+	"github.com/sec/sec/internal/chars"
 	"github.com/sec/sec/internal/secret"
 )
 
@@ -35,7 +36,7 @@ func (s *search) isWordPiece(a alignment) bool {
 	switch {
 	case utf8.RuneCount(text) < minWordPiece, shownCount(text) < stemShown:
 		return false
-	case len(text) < minHexPiece && consistsOf(text, hexAndSigns):
+	case len(text) < minHexPiece && consistsOf(text, hexAndSigns) && !chars.Of(text).MixesCases():
 		return false
 	case a.length() < minEncoded && s.amid(a.start.at, isBase64Digit):
 		return false
@@ -46,6 +47,9 @@ func (s *search) isWordPiece(a alignment) bool {
 // hexAndSigns is what numbers, dates, addresses and UUIDs are made of.
 var hexAndSigns = byteSet{hexDigits[0] | 1<<'-' | 1<<'.' | 1<<':' | 1<<' ' | 1<<',', hexDigits[1]}
 
+// inNames is what names, paths and sentences are made of.
+var inNames = byteSet{hexAndSigns[0] | 1<<'/', wordBytes[1]}
+
 // isWordedPiece reports whether a piece of text is words, as in the password Summer2024!, and so may be in any output.
 func isWordedPiece(text []byte, piece span) bool {
 	around := piece
@@ -55,15 +59,19 @@ func isWordedPiece(text []byte, piece span) bool {
 	for around.end < len(text) && alnums.has(text[around.end]) {
 		around.end++
 	}
-	if readable, _ := readableWords(text[around.start:around.end]); readable {
+	// Between a generated password's symbols, any few letters read as an acronym.
+	whole, own := text[around.start:around.end], text[piece.start:piece.end]
+	if readable, sure := readableWords(whole); readable && (sure || consistsOf(own, inNames)) {
 		return true
 	}
-	if readable, sure := readableWords(text[piece.start:piece.end]); readable && sure {
+	if isWorded(own) && secret.WordShare(bytes.TrimRight(own, "0123456789")) >= secret.OnlyWords {
 		return true
 	}
 	// A name that is no English word, with a number or a capital to mark where it ends.
 	wider := text[max(0, piece.start-1):min(len(text), piece.end+1)]
-	return consistsOf(text[piece.start:piece.end], lowers) && lowerCount(wider) == piece.end-piece.start
+	// In a long run of letters and digits that is chance, unless it can be spelt.
+	isName := consistsOf(own, lowers) && lowerCount(wider) == len(own)
+	return isName && (len(whole) < minFragment || isWorded(own))
 }
 
 func lowerCount(text []byte) (n int) {

@@ -112,12 +112,26 @@ func (s *search) match(f *form, origin point) (rows []alignment, matched bool) {
 		all = s.withoutHalfBytes(all)
 	}
 	if all.whole() || f.fragment > 0 && all.length() >= f.fragment {
+		if start := s.literalStart(all); start > all.start.at {
+			all.start.at = start
+			return append(rows[:0], all), s.beatsChance(all)
+		}
 		all = s.withBase64Edges(all)
 		first.start, last.end = all.start, all.end
 		return rows, s.beatsChance(all)
 	}
 	a = a.firm()
 	return append(rows[:0], a), s.isWordPiece(a)
+}
+
+// literalStart returns where a starts if all that it reads as stands at its end as it is. What lies
+// before that only repeats the first character, as the r of dir\ does before a value that starts with one.
+func (s *search) literalStart(a alignment) int {
+	text, read := s.text[a.start.at:a.end.at], a.form.text[a.start.index:a.end.index]
+	if a.form.encoding == asIs && alnums.has(text[0]) && bytes.HasSuffix(text, read) {
+		return a.end.at - len(read)
+	}
+	return a.start.at
 }
 
 // wordAt returns the alignment of a word that stands round origin as it is, if f is one and does.
