@@ -1,6 +1,9 @@
 package secret
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // A Doubt is how a name may be a secret's, although it does not surely sound so.
 type Doubt int
@@ -56,6 +59,7 @@ func isShortForPassword(word []byte) bool {
 	if isOneOf(word, "bypass", "compass", "surpass", "askpass", "oldpwd", "proxypass", "getpw", "getpwd") {
 		return false
 	}
-	isEnding := bytes.HasSuffix(word, []byte("pass")) || bytes.HasSuffix(word, []byte("pwd"))
-	return isEnding || isOneOf(word, "pw", "psw", "pswd")
+	return slices.ContainsFunc([]string{"pass", "pwd", "pw", "psw", "pswd"}, func(ending string) bool {
+		return bytes.HasSuffix(word, []byte(ending))
+	})
 }

@@ -78,6 +78,8 @@ func makesKeyPlain(word []byte) bool {
 		"shortcut", "site", "sort", "source", "space", "state", "tab", "tag", "target", "task", "the", "theme",
 		"ticket", "toggle", "topic", "translation", "trigger", "unique":
 		return true
+	case "continuation", "cursor", "evaluated", "marker", "page", "pagination", "paging", "start": // a place in a list
+		return true
 	}
 	return false
 }

@@ -147,7 +147,7 @@ func (f *finder) urls(at, end int) {
 		if i < 0 {
 			return
 		}
-		scheme := f.text[at : at+i]
+		scheme := strings.TrimSuffix(f.text[at:at+i], "-sentinel")
 		isRedis := strings.HasSuffix(scheme, "redis") || strings.HasSuffix(scheme, "rediss")
 		at += i + len("://")
 		address, _, _ := strings.Cut(f.text[at:end], "://")

@@ -17,6 +17,7 @@ func TestPasswordOfEachForm(t *testing.T) {
 	const password = "K7vq2Lm9xTz"
 	for _, form := range []string{
 		"postgres://app:PW@db/shop?application_name=me@host", "redis://:PW@cache:6379/0", "rediss://PW@cache:6379",
+		"redis-sentinel://PW@cache:26379",
 		"https://me@example.com:PW@registry.example.com/@scope/name", "mongodb://app:PW@a:27017,b:27017/shop",
 		"amqp://a:other-one@one/v,amqp://b:PW@two/v", "nats://a:other-one@one nats://b:PW@two",
 		"Server=db; User Id=sa; Password = PW;", "Password=PW;User Id=sa", "Server=db;Pwd={PW}",

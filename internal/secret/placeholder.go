@@ -114,8 +114,8 @@ func Sequence(text []byte) bool {
 func asksToBeReplaced(word []byte) bool {
 	switch string(word) {
 	case "change", "changeit", "changeme", "changethis", "dummy", "enter", "example", "fake", "fill", "fixme", "goes",
-		"here", "hidden", "insert", "invalid", "masked", "mock", "paste", "placeholder", "redacted", "removed",
-		"replace", "replaceme", "sample", "tbd", "todo", "xxx", "xxxx":
+		"generateme", "here", "hidden", "insert", "invalid", "masked", "mock", "paste", "placeholder", "redacted",
+		"removed", "replace", "replaceme", "sample", "tbd", "todo", "xxx", "xxxx":
 		return true
 	}
 	return bytes.HasPrefix(word, []byte("your"))

@@ -15,6 +15,7 @@ type passwordFlag struct {
 var passwordFlags = [...]passwordFlag{
 	{" -p ", []string{"sshpass", " login", "mongo", "cqlsh", "cypher-shell", "xfreerdp", "rdesktop"}},
 	{" -p", []string{"mysql", "mariadb", "sshpass", "7z ", "7za ", "7zz ", "7z.exe ", "rar ", "rar.exe "}},
+	{" -hp", []string{"rar ", "rar.exe "}},
 	{" -pw ", []string{"plink", "pscp", "psftp", "putty"}},
 	{" -P ", []string{"zip ", "sqlcmd", "bcp ", "isql", "osql", "tsql", "ipmitool", "ssh-keygen"}},
 	{" -P ", []string{"mosquitto_"}}, //nolint:misspell // the MQTT broker
@@ -90,9 +91,19 @@ func (s *scan) batchFlag(at int) {
 	}
 }
 
+// rabbitUser is the rule for rabbitmqctl's commands that take a user and then a password. It starts at "qctl".
+func (s *scan) rabbitUser(at int) {
+	for _, command := range [...]string{"qctl add_user ", "qctl change_password ", "qctl authenticate_user "} {
+		if s.has(at, command) {
+			s.lastArgument(s.value(at+len(command)).after, chosen)
+		}
+	}
+}
+
 // netUse is the rule for the word after the /user:name of Windows' net use.
 func (s *scan) netUse(at int) {
-	if s.hasFold(at, "/user:") && s.follows(at, "net use") {
+	// A share such as \\nas would read as a line break to follows.
+	if s.hasFold(at, "/user:") && containsAnyFold(s.text[max(0, at-maxFollow):at], "net use") {
 		if user := s.word(at); s.at(user.after) == ' ' {
 			s.judge(s.value(user.after+1), chosen)
 		}
@@ -120,7 +131,8 @@ func (s *scan) identifiedBy(at int) {
 		return
 	}
 	// In prose, things are identified by their names.
-	if v := s.value(at + len(" BY ")); v.quoted || s.at(at+1) == 'B' || s.follows(at, "create user", "alter user") {
+	isSQL := s.at(at+1) == 'B' || s.follows(at, "create user", "alter user", "create role", "database link", "grant ")
+	if v := s.value(at + len(" BY ")); v.quoted || isSQL {
 		s.judge(v, chosen)
 	}
 }

@@ -143,8 +143,10 @@ func (s *scan) afterSpace(at int, quoted bool) (int, separator) {
 	if after, ok := s.skipType(at); ok {
 		return s.afterEquals(after, false)
 	}
-	if s.has(at, "eq ") || s.has(at, "ne ") {
-		return s.quotedAt(at+len("eq "), compared)
+	for _, operator := range [...]string{"eq ", "ne ", "-eq ", "-ne ", "-ceq ", "-cne "} { // Perl and PowerShell
+		if s.has(at, operator) {
+			return s.quotedAt(at+len(operator), compared)
+		}
 	}
 	if s.has(at, "or ") {
 		return s.quotedAt(at+len("or "), remote)

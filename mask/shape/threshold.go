@@ -114,6 +114,10 @@ func (s *scan) isIdentifierByContext(p pair) bool {
 		return hex.Spans(text) && s.follows(p.name.start, "checksum") // Helm's digest of a secret
 	case ':':
 		return s.follows(p.name.end, "arn:")
+	case '?':
+		if string(name) == "key" {
+			return s.follows(p.name.start, "docs.google.com/", "spreadsheets.google.com/") // a document's id
+		}
 	}
 	// AWS's and Google's APIs take a token that makes a request idempotent. Vault's client_token is a secret.
 	isRequest := containsAnyFold(name, "clienttoken", "client-token") ||

@@ -1,8 +1,11 @@
 package shape
 
 import (
+	"bytes"
+	"slices"
 	"strings"
 
+	"github.com/sec/sec/internal/chars"
 	"github.com/sec/sec/internal/secret"
 )
 
@@ -31,6 +34,10 @@ func (s *scan) value(i int) value {
 			v.after = c.next
 			return v
 		}
+		if s.isOwnBackslash(c, v.start) {
+			v.end = c.next
+			continue
+		}
 		if c.r < ' ' || c.r == '«' || s.mayCloseString(c) {
 			break
 		}
@@ -52,7 +59,7 @@ func (s *scan) word(start int) value {
 			continue
 		}
 		c := s.char(i)
-		if s.endsWord(c, noisy) {
+		if s.endsWord(c, noisy) && !s.isOwnBackslash(c, start) {
 			return value{extent: extent{start, end}, after: i}
 		}
 		noisy = noisy || strings.ContainsRune("!@#$^*(", c.r)
@@ -64,6 +71,33 @@ func (s *scan) word(start int) value {
 	end, _ = s.skipEscaped(end, dotted|plus|slash|percent|tilde, maxValue-2*maxSample)
 	end, _ = s.skipEscaped(end, equals, 2)
 	return value{extent: extent{start, end}, after: end}
+}
+
+// isOwnBackslash reports whether c, which reads as \t or the like, is rather a backslash
+// and a letter of the generated password that begins at start. If so, more noise follows it.
+func (s *scan) isOwnBackslash(c char, start int) bool {
+	const longestPassword = 64
+	isControl := c.slashes > 0 && c.r < ' ' && s.at(c.next-c.slashes-1) == '\\' && lower.Has(s.at(c.next-1))
+	if !isControl || c.next-start > longestPassword {
+		return false
+	}
+	head, end := s.text[start:c.next-c.slashes-1], c.next
+	for end-c.next < longestPassword && s.at(end) > ' ' && !containsByte(`"\`, s.at(end)) {
+		end++
+	}
+	tail := s.text[c.next:end]
+	if len(head) == 0 || !chars.Of(tail).HasAny(base62) {
+		return false
+	}
+	if c.r == '\f' {
+		return true // nothing is laid out with \b or \f
+	}
+	// The next line or column is a number, a field or words, or follows a token, which has no symbols.
+	first := tail[:base64URL.Span(tail)]
+	isNoise := secret.WordShare(tail) < secret.HalfWords && chars.Of(tail).HasAny(letter)
+	isField := len(first) > 0 && containsByte("=:", s.at(c.next+len(first))) && !chars.Of(first).MixesCases()
+	hasSymbols := bytes.ContainsAny(s.text[start:end], "!@#$%^&*")
+	return isNoise && !isField && (hasSymbols || c.r != '\n' && chars.Of(tail).MixesCases())
 }
 
 // upTo cuts a value short at the first stop, such as the & before a query's next parameter.
@@ -97,7 +131,8 @@ func (s *scan) endsWord(c char, noisy bool) bool {
 func (s *scan) sampleOf(e extent) []byte {
 	const longestEscape = maxSlashes + 6
 	e.end = min(e.end, e.start+maxSample-longestEscape)
-	return s.decode(s.sample[:0], e)
+	// A value has no control character but for a backslash of its own, which says nothing of its looks.
+	return slices.DeleteFunc(s.decode(s.sample[:0], e), func(c byte) bool { return c < ' ' })
 }
 
 // endsLine reports whether nothing but a comment, or the end of a string round it, follows a value.
