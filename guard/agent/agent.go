@@ -135,6 +135,11 @@ func settingsFiles(a Agent, root, dir string) []string {
 	return all
 }
 
+// AndUsual returns the client's folder and, if a variable has moved that, the usual one, for what was left there.
+func AndUsual(dir, belowHome string) []string {
+	return slices.Compact([]string{dir, filepath.Join(paths.Home(), belowHome)})
+}
+
 // Folder returns the folder that a variable names, or else the usual one below the home folder.
 func Folder(variable, belowHome string) string {
 	if named := os.Getenv(variable); named != "" {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/sec/sec/internal/files"
+	"github.com/sec/sec/internal/hint"
 )
 
 // A Site is a place where the hooks can be installed.
@@ -28,6 +29,9 @@ func (s Site) ScriptsDir() string { return filepath.Join(s.Dir, "sec") }
 
 // HookScript returns the path of the script that answers an event.
 func (s Site) HookScript() string { return filepath.Join(s.ScriptsDir(), "hook") }
+
+// HookCommand returns the command line that runs that script for an event.
+func (s Site) HookCommand(event string) string { return hint.Quote(s.HookScript()) + " " + event }
 
 // ShellScript returns the path of the script that runs a command under the mask.
 func (s Site) ShellScript() string { return filepath.Join(s.ScriptsDir(), "shell") }

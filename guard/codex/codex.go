@@ -17,7 +17,6 @@ import (
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/guard/rules"
-	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/mask/jsonmask"
 )
 
@@ -59,8 +58,7 @@ func (Agent) Profile(project string) agent.Profile {
 
 		JSON: jsonOptions(), API: modelAPI(),
 	}
-	// Where a variable moves a folder, the usual one is listed too, for what was left there before.
-	for _, dir := range slices.Compact([]string{filepath.Join(paths.Home(), ".codex"), dir, databaseDir()}) {
+	for _, dir := range slices.Compact(append([]string{databaseDir()}, agent.AndUsual(dir, ".codex")...)) {
 		p.Folders = append(p.Folders, dir)
 		p.Traces = append(p.Traces, agent.Patterns(dir,
 			"{sessions,archived_sessions,log}/**", "history.jsonl", "session_index.jsonl", databases)...)

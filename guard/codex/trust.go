@@ -12,7 +12,6 @@ import (
 
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/agent"
-	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
 )
 
@@ -28,7 +27,7 @@ func hook(site agent.Site, e guard.Event) string {
 	case guard.SessionEnd:
 		seconds = sessionEndSeconds
 	}
-	command := agent.Quote(hint.Quote(site.HookScript()) + " " + e.Name)
+	command := agent.Quote(site.HookCommand(e.Name))
 	return fmt.Sprintf(`{"async":false,"command":%s,%s"timeout":%.0f,"type":"command"}`, command, onFailure, seconds)
 }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -183,5 +184,13 @@ func TestExtensionsAreSwitchedOnUnlessThePersonHasChosen(t *testing.T) {
 		if got, _ := os.ReadFile(path); err != nil || string(got) != saved {
 			t.Errorf("%s came back as %s: %v", saved, got, err)
 		}
+	}
+}
+
+func TestAFolderThatWasLeftBehindIsStillSwept(t *testing.T) {
+	usual := filepath.Join(testhome.New(t), ".copilot")
+	t.Setenv("COPILOT_HOME", t.TempDir())
+	if p := (Agent{}).Profile(""); !slices.Equal(p.Folders, []string{configDir(), usual}) || len(p.Rewind) != 2 {
+		t.Errorf("got %q and %q", p.Folders, p.Rewind)
 	}
 }

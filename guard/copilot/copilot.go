@@ -13,7 +13,6 @@ package copilot
 import (
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/agent"
@@ -34,16 +33,11 @@ type Agent struct{}
 // Profile implements agent.Agent.
 func (Agent) Profile(project string) agent.Profile {
 	dir, projects := configDir(), filepath.Join(project, ".github", "copilot")
-	return agent.Profile{
+	p := agent.Profile{
 		Name: name, Title: "Copilot CLI",
 
-		Folders: []string{dir},
-		Traces: slices.Concat(agent.Patterns(os.TempDir(), savedResults, detachedOutput), agent.Patterns(dir,
-			"session-state/*/{events.jsonl,workspace.yaml,session.db,checkpoints/**}", "session-store.db",
-			"command-history-state.json", "logs/**")),
-		Rewind: agent.Patterns(dir, "session-state/*/rewind-*/**"),
-		Kept: agent.Patterns(dir, "{config,settings,mcp-config,lsp-config,permissions-config}.json*",
-			"{agents,extensions,hooks,installed-plugins,mcp-oauth-config,mcp-secrets,sec,skills}/**"),
+		Folders: agent.AndUsual(dir, ".copilot"),
+		Traces:  agent.Patterns(os.TempDir(), savedResults, detachedOutput),
 
 		SettingsFiles: []string{
 			filepath.Join(dir, "config.json"), settingsFile(dir), serversFile(dir),
@@ -66,6 +60,14 @@ func (Agent) Profile(project string) agent.Profile {
 
 		JSON: jsonOptions(), API: modelAPI(),
 	}
+	for _, dir := range p.Folders {
+		p.Traces = append(p.Traces, agent.Patterns(dir, "session-store.db", "command-history-state.json", "logs/**",
+			"session-state/*/{events.jsonl,workspace.yaml,session.db,checkpoints/**}")...)
+		p.Rewind = append(p.Rewind, agent.Patterns(dir, "session-state/*/rewind-*/**")...)
+		p.Kept = append(p.Kept, agent.Patterns(dir, "{config,settings,mcp-config,lsp-config,permissions-config}.json*",
+			"{agents,extensions,hooks,installed-plugins,mcp-oauth-config,mcp-secrets,sec,skills}/**")...)
+	}
+	return p
 }
 
 // Client implements agent.Agent.

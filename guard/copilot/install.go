@@ -73,7 +73,7 @@ func hooksFile(site agent.Site) ([]byte, error) {
 	}
 	hooks := map[string][]any{}
 	for _, e := range hookedEvents() {
-		command := hint.Quote(site.HookScript()) + " " + e.Name
+		command := site.HookCommand(e.Name)
 		if e.Kind == guard.Reading {
 			command += " || echo " + hint.Quote(strings.TrimSpace(string(gone)))
 		}
@@ -82,8 +82,8 @@ func hooksFile(site agent.Site) ([]byte, error) {
 	// This starts sec only for a command that neither the extension nor the first hook has seen to.
 	const second = `event=$(cat); for sign in %s/*; do case $event in *"${sign##*/}"*) ` +
 		`kill -0 "$(<"$sign")" 2>/dev/null && exit ;; esac; done; ` +
-		`case $event in *BASH_EXECUTION_STRING*) ;; *) printf %%s "$event" | %s %s ;; esac`
-	rewrite := hook(fmt.Sprintf(second, hint.Quote(joinedDir()), hint.Quote(site.HookScript()), afterAsking))
+		`case $event in *BASH_EXECUTION_STRING*) ;; *) printf %%s "$event" | %s ;; esac`
+	rewrite := hook(fmt.Sprintf(second, hint.Quote(joinedDir()), site.HookCommand(afterAsking)))
 	rewrite["matcher"] = "bash"
 	hooks[preToolUse] = append(hooks[preToolUse], rewrite)
 	text, err := json.MarshalIndent(map[string]any{"version": 1, "hooks": hooks}, "", "  ")

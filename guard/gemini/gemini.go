@@ -11,12 +11,10 @@ package gemini
 import (
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/guard/rules"
-	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/mask/jsonmask"
 )
 
@@ -37,8 +35,7 @@ func (Agent) Profile(project string) agent.Profile {
 	steering := []string{homeVariable, "GEMINI_CLI_SYSTEM_*_PATH"}
 	p := agent.Profile{
 		Name: name, Title: "Gemini CLI",
-		// A folder that the variable has moved may have been left behind.
-		Folders: slices.Compact([]string{dir, filepath.Join(paths.Home(), ".gemini")}),
+		Folders: agent.AndUsual(dir, ".gemini"),
 		Traces:  agent.Patterns(os.TempDir(), errorReports),
 		Undo:    [][2]string{{"originalContent", "newContent"}},
 

@@ -69,7 +69,7 @@ func hookedEvents() []guard.Event {
 func hookGroups(site agent.Site) (groups []agent.HookGroup) {
 	const group = `{"hooks": [{"type": "command", "name": %q, "command": %s, "timeout": %d}]}`
 	for _, e := range hookedEvents() {
-		command := agent.Quote(hint.Quote(site.HookScript()) + " " + e.Name)
+		command := agent.Quote(site.HookCommand(e.Name))
 		text := fmt.Sprintf(group, extensionName, command, agent.ClientTimeout.Milliseconds())
 		groups = append(groups, agent.HookGroup{Event: e.Name, JSON: text})
 	}
