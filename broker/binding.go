@@ -149,10 +149,13 @@ func boundFor(secrets []proxy.Secret) proxy.Bound {
 	for _, s := range secrets {
 		values = append(values, mask.Value{Name: s.Name, Data: s.Value, Named: true})
 		// Basic auth sends it as base64, after a user of any length, and an echo may encode that in turn.
-		for skip := range min(base64Group, len(s.Value)) {
-			groups := s.Value[skip:]
-			groups = groups[:len(groups)-len(groups)%base64Group]
-			values = append(values, mask.Value{Name: s.Name, Data: base64.StdEncoding.AppendEncode(nil, groups)})
+		// What is public is left out: in base64 it would pass for a random start, from which to guess on.
+		for _, run := range mask.Unguessable(s.Value) {
+			for skip := range min(base64Group, len(run)) {
+				groups := run[skip:]
+				groups = groups[:len(groups)-len(groups)%base64Group]
+				values = append(values, mask.Value{Name: s.Name, Data: base64.StdEncoding.AppendEncode(nil, groups)})
+			}
 		}
 	}
 	return proxy.Bound{Secrets: secrets, Matcher: mask.New(values)}

@@ -103,6 +103,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case subtle.ConstantTimeCompare(sum[:], s.tokenSum[:]) != 1:
 		proxy.Refuse(w, http.StatusUnauthorized, errors.New("the token is wrong"))
+	case r.ContentLength > remote.MaxRequest:
+		err := fmt.Errorf("a request is at most %d MB", remote.MaxRequest>>20)
+		proxy.Refuse(w, http.StatusRequestEntityTooLarge, err)
 	case r.Method == http.MethodConnect:
 		s.interceptor.ServeHTTP(w, r)
 	case r.Method == http.MethodPost && r.URL.Path == remote.OfferPath:

@@ -2,12 +2,15 @@ package broker
 
 import (
 	"bytes"
+	"encoding/base64"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -151,6 +154,37 @@ func TestAServersMaskIsNoOracle(t *testing.T) {
 	}
 }
 
+func TestAVendorsPrefixIsNoStartForGuesses(t *testing.T) {
+	const guessed, enough = 8, 18
+	encodings := []func(string) []byte{
+		func(text string) []byte { return []byte(text) },
+		func(text string) []byte { return base64.StdEncoding.AppendEncode(nil, []byte(text)) },
+		func(text string) []byte { return hex.AppendEncode(nil, []byte(text)) },
+	}
+	p, _, _ := boundProject(t)
+	for i, prefix := range []string{
+		"sk-ant-api03-", "github_pat_", "sk-svcacct-", "sk_live_", "AGE-SECRET-KEY-1", "dop_v1_", "AIzaSy",
+		"eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJhZG1pbiJ9.", "my-company-production-",
+	} {
+		name, value := fmt.Sprint("VENDOR", i), prefix+random()+random()
+		p.put(name, value)
+		must(t, p.bind(name, false, "a.com"))
+		known := p.load()
+		scrubbing := trustAtStart(known).serve(known).bound.Matcher
+		for _, m := range []*mask.Matcher{known.KnownOnly().WithoutPieces(), scrubbing} {
+			for _, length := range []int{1, 3, guessed, enough} {
+				right, wrong := value[:len(prefix)+length], prefix+strings.Repeat("Z", length)
+				for _, encode := range encodings {
+					shows := !slices.Equal(m.Find(encode(right)), m.Find(encode(wrong)))
+					if shows != (length == enough) {
+						t.Errorf("%s and %d bytes, as %s: confirmed is %v", prefix, length, encode(right), shows)
+					}
+				}
+			}
+		}
+	}
+}
+
 func TestAServersScrubbingIsNoOracle(t *testing.T) {
 	p, value, _ := boundProject(t)
 	known := p.load()
@@ -179,7 +213,7 @@ func TestAServerIsStrictAboutRequests(t *testing.T) {
 		{"token", remote.OfferPath, `"."`, 200}, {"token", remote.RootPath, `["a.com"]`, 200},
 		{"", remote.OfferPath, `"."`, 401}, {"toke", remote.FindPath, "[]", 401}, {"token", "/", "", 404},
 		{"token", remote.FindPath, value, 400},
-		{"token", remote.FindPath, `["` + strings.Repeat("A", remote.MaxRequest) + `"]`, 400},
+		{"token", remote.FindPath, `["` + strings.Repeat("A", remote.MaxRequest) + `"]`, 413},
 	} {
 		request, reply := httptest.NewRequest("POST", c.path, strings.NewReader(c.body)), httptest.NewRecorder()
 		request.Header.Set("Authorization", "Bearer "+c.token)

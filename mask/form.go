@@ -25,6 +25,8 @@ const (
 	twiceShare    = 8
 	// minAnyCase is the shortest match that may differ from its value in case.
 	minAnyCase = 16
+	// minUnguessable is how many bytes of a fragment must follow a vendor's prefix, where guesses could be tried.
+	minUnguessable = 12
 )
 
 type encoding uint8
@@ -50,6 +52,8 @@ type form struct {
 	// label is the length of a readable prefix, such as github_pat_, which is not worth waiting on.
 	// prefix also counts the terse ones, such as ghp_: the random part starts there.
 	label, prefix int
+	// unguessable is the index that a fragment must reach to have minUnguessable bytes past the prefix.
+	unguessable int
 
 	encoding encoding
 	// phase is how many bytes precede the part in its first group of base64.
@@ -209,6 +213,9 @@ func (l *formList) addPart(p namedPart) {
 	text := withoutLineBreaks(p.data)
 	f := form{name: p.name, secret: p.secret, small: len(p.data) <= maxSmall, large: p.large()}
 	f.short = len(text) < minEncoded
+	if n := prefixLength(p.data); n > minFragment-minUnguessable && !p.large() {
+		f.unguessable = n + minUnguessable // in bytes, until it is added
+	}
 	hadBreaks := len(text) < len(p.data)
 	onlyAsWord := f.short && (hadBreaks || isWorded(text))
 	if p.weak || onlyAsWord {
@@ -301,7 +308,7 @@ func (l *formList) add(f form, data []byte, fragment int) {
 	if fragment > 0 {
 		f.fragment = f.chars(fragment)
 	}
-	f.seed = f.seedLength(len(data))
+	f.seed, f.unguessable = f.seedLength(len(data)), f.chars(f.unguessable)
 	encoded := f.encoding == inBase64 || f.encoding == inHex
 	if encoded && fragment >= largeEncodedFragment && len(data) > 2*fragment {
 		unspelled := f

@@ -56,8 +56,8 @@ func (m *Matcher) Format(f fmt.State, _ rune) { fmt.Fprint(f, "mask.Matcher") }
 func (m *Matcher) With(d Detector) *Matcher { return &Matcher{m.catalogue, d, m.withoutPieces} }
 
 // WithoutPieces returns a Matcher that finds only whole values and parts, and fragments of 16 bytes or more:
-// no short start or end of one, and nothing at a cut. Use it where whoever reads the result also chooses
-// the text, and could learn a value a byte at a time from which guesses are masked.
+// no short start or end of one, none that is mostly a vendor's prefix, and nothing at a cut. Use it where whoever
+// reads the result also chooses the text, and could learn a value a byte at a time from which guesses are masked.
 func (m *Matcher) WithoutPieces() *Matcher { return &Matcher{m.catalogue, m.detector, true} }
 
 // Empty reports whether there is nothing to look for.

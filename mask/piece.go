@@ -112,6 +112,18 @@ var joinedPrefixes = []struct {
 	{"MII", 16}, // the lengths and the version in a key
 }
 
+// prefixLength returns how much of a token's start anyone may know, such as github_pat_ or sk-ant-api03-.
+func prefixLength(token []byte) int { return max(labelLength(token), tersePrefix(token)) }
+
+// Unguessable returns the stretches of a token that are neither a vendor's prefix, nor words, nor a JWT's claims.
+func Unguessable(token []byte) [][]byte {
+	runs := randomRuns(token)
+	for i, run := range runs {
+		runs[i] = run[prefixLength(run):]
+	}
+	return runs
+}
+
 // tersePrefix returns the length of the vendor's prefix before a token's random part, or 0: ghp_, sk-ant-api03-, AKIA.
 func tersePrefix(token []byte) (length int) {
 	const maxSegment, minRandom = 8, 12

@@ -111,7 +111,9 @@ func (s *search) match(f *form, origin point) (rows []alignment, matched bool) {
 	if f.encoding == inHex && !all.whole() {
 		all = s.withoutHalfBytes(all)
 	}
-	if all.whole() || f.fragment > 0 && all.length() >= f.fragment {
+	isGuessable := s.matcher.withoutPieces && all.end.index < f.unguessable
+	isFragment := f.fragment > 0 && all.length() >= f.fragment
+	if all.whole() || isFragment && !isGuessable {
 		if start := s.literalStart(all); start > all.start.at {
 			all.start.at = start
 			return append(rows[:0], all), s.beatsChance(all)
