@@ -9,10 +9,12 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/secret"
+	"github.com/sec/sec/mask"
 )
 
 // maxRequest is more than any model API takes.
@@ -79,7 +81,7 @@ func (f *Filter) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	forward.ServeHTTP(w, out)
 }
 
-// masked returns the request to send. Its headers stay as they are, since any of them may be the client's login.
+// masked returns the request to send.
 func (f *Filter) masked(r *http.Request, path string) (*http.Request, error) {
 	out := r.Clone(r.Context())
 	target, added, err := f.routes.target(path, r.Header)
@@ -100,9 +102,10 @@ func (f *Filter) masked(r *http.Request, path string) (*http.Request, error) {
 	}
 	var maskedPath string
 	var maskedBody []byte
+	header := out.Header
 	names, err := f.history.mask(secrets, func(m masker) {
 		maskedPath, target.RawQuery = m.text(added), maskedQuery(r.URL.RawQuery, m)
-		maskedBody = m.document(body, spared)
+		maskedBody, out.Header = m.document(body, spared), maskedHeader(header, m)
 	})
 	if err != nil {
 		return nil, err
@@ -145,6 +148,33 @@ func setBody(r *http.Request, body []byte) {
 	r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	r.Body, _ = r.GetBody()
 	r.ContentLength, r.TransferEncoding, r.Trailer = int64(len(body)), nil, nil
+}
+
+// loginWords are in the names of the headers by which vendors and gateways know a client.
+const loginWords = `auth key token secret cookie pass cred access sig jwt login session
+	-id org project account user api gateway client`
+
+// maskedHeader masks stored values in what describes a request. What only looks secret there is the API's own.
+func maskedHeader(header http.Header, m masker) http.Header {
+	header = header.Clone()
+	for name, values := range header {
+		isInName := func(word string) bool { return strings.Contains(strings.ToLower(name), word) }
+		if name != "User-Agent" && slices.ContainsFunc(strings.Fields(loginWords), isInName) {
+			continue
+		}
+		for i, text := range values {
+			stored := slices.DeleteFunc(m.matcher.Find([]byte(text)), func(match mask.Match) bool {
+				_, isByShape := mask.ParseMarker(match.Name, nil)
+				return isByShape
+			})
+			// Not every server takes more than ASCII in a header.
+			values[i] = string(mask.Replace([]byte(text), stored))
+			if len(stored) > 0 {
+				values[i] = strings.NewReplacer("«", "<", "»", ">").Replace(values[i])
+			}
+		}
+	}
+	return header
 }
 
 // maskedQuery leaves alone the parameters in which an API takes the client's key.

@@ -18,7 +18,7 @@ import (
 const (
 	// opaquePaths have what the API made and wants back, and the client's logins to remote tools.
 	opaquePaths = `
-		messages.*.content.*.id messages.*.content.*.tool_use_id messages.*.content.*.data
+		messages.*.content.*.id messages.*.content.*.tool_use_id
 		messages.*.content.*.encrypted_content messages.*.content.*.content.*.encrypted_content
 		messages.*.content.*.citations.*.encrypted_index mcp_servers.*.authorization_token
 
@@ -35,7 +35,10 @@ const (
 		request.contents.*.parts.*.functionCall.id request.contents.*.parts.*.functionResponse.id`
 	// signaturePaths, unless they are empty, sign the whole object round them, which the model wrote.
 	signaturePaths = `
-		messages.*.content.*.signature messages.*.reasoning_details.*.signature messages.*.thinking_blocks.*.signature`
+		messages.*.content.*.signature messages.*.reasoning_details.*.signature messages.*.thinking_blocks.*.signature
+		messages.*.content.*.data`
+	// clientsBlocks are the types of object that are the client's own words, whatever else they hold.
+	clientsBlocks = "text tool_result document"
 )
 
 // A place is a node in the tree of those paths.
@@ -117,6 +120,7 @@ func (s *sparer) container(p *place) error {
 		return err
 	}
 	isObject, start, earlier, signed := opening.Kind() == '{', int(s.InputOffset()), len(s.spans), false
+	isClients := false
 	for !slices.Contains([]jsontext.Kind{'}', ']'}, s.PeekKind()) {
 		key := "*"
 		if isObject {
@@ -126,13 +130,21 @@ func (s *sparer) container(p *place) error {
 			}
 			key = name.String()
 		}
+		if key == "type" && s.PeekKind() == '"' {
+			kind, err := s.ReadToken()
+			if err != nil {
+				return err
+			}
+			isClients = slices.Contains(strings.Fields(clientsBlocks), kind.String())
+			continue
+		}
 		signs, err := s.value(p.below[key])
 		if err != nil {
 			return err
 		}
 		signed = signed || signs
 	}
-	if signed {
+	if signed && !isClients {
 		s.spans = append(s.spans[:earlier], jsonmask.Span{Start: start, End: int(s.InputOffset())})
 	}
 	_, err = s.ReadToken()

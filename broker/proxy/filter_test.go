@@ -140,6 +140,7 @@ func TestFilterMasksAllButWhatIsSignedOrOpaque(t *testing.T) {
 		`{"input":[{"encrypted_content":"KEEP","summary":["HIDE"]},{"image_url":"data:image/png;base64,KEEP"}]}`,
 		`{"request":{"contents":[{"parts":[{"thoughtSignature":"KEEP","text":"HIDE"}]}]}}`,
 		`{"contents":[{"parts":[{"functionResponse":{"response":{"thoughtSignature":"HIDE"}}}]}]}`,
+		`{"messages":[{"content":[{"text":"HIDE","signature":"x","type":"text"},{"type":"text","data":"HIDE"}]}]}`,
 		`{"mcp_servers":[{"authorization_token":"KEEP"}]}`,
 	} {
 		want := strings.NewReplacer("HIDE", testMarker, "KEEP", testValue).Replace(body)
@@ -147,6 +148,19 @@ func TestFilterMasksAllButWhatIsSignedOrOpaque(t *testing.T) {
 			if got := r.sent(strings.NewReplacer("HIDE", testValue, "KEEP", testValue).Replace(body)); got != want {
 				t.Errorf("got %s, want %s", got, want)
 			}
+		}
+	}
+}
+
+func TestFilterMasksHeadersThatAreNoLogin(t *testing.T) {
+	r := newFilterRig(t)
+	for name, want := range map[string]string{
+		"Authorization": testValue, "Cf-Aig-Authorization": testValue, "X-Gateway": testValue,
+		"User-Agent": "<API_TOKEN>", "X-Codex-Turn-Metadata": "<API_TOKEN>",
+	} {
+		r.sent("{}", name, "a "+testValue)
+		if got := r.requests[len(r.requests)-1].Header.Get(name); got != "a "+want {
+			t.Errorf("%s: got %s", name, got)
 		}
 	}
 }
