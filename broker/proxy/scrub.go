@@ -138,12 +138,44 @@ func (s *scrubber) body(r *http.Response) (io.Reader, error) {
 		return s.messages(decoded, r.Header), nil
 	case isSmall && len(r.Trailer) == 0 && !strings.Contains(r.Header.Get("Content-Type"), "event-stream"):
 		whole, err := io.ReadAll(decoded)
+		if s.isPackedIn(whole) {
+			return nil, errPacked
+		}
 		whole = s.text(whole)
 		setLength(r, int64(len(whole)))
 		return bytes.NewReader(whole), err
 	}
 	setLength(r, -1)
 	return s.stream(decoded), nil
+}
+
+var errPacked = errors.New("it is a compressed file that holds a bound value")
+
+// isPackedIn looks into a body that is compressed and does not say so. It may have a checksum, so it is not changed.
+func (s *scrubber) isPackedIn(body []byte) bool {
+	const mostUnpacked = 16 << 20
+	coding := codingByMagic(body)
+	if coding == "" {
+		return false
+	}
+	unpacked, err := decoder(coding, bytes.NewReader(body))
+	if err != nil {
+		return false
+	}
+	text, _ := io.ReadAll(io.LimitReader(unpacked, mostUnpacked)) // a client too may use what comes before damage
+	return len(s.Matcher.Find(text)) > 0
+}
+
+func codingByMagic(body []byte) string {
+	switch {
+	case bytes.HasPrefix(body, []byte("\x1f\x8b")):
+		return "gzip"
+	case bytes.HasPrefix(body, []byte("\x28\xb5\x2f\xfd")):
+		return "zstd"
+	case bytes.HasPrefix(body, []byte("\x78\x9c")):
+		return "deflate"
+	}
+	return ""
 }
 
 func setLength(r *http.Response, length int64) {
@@ -157,9 +189,19 @@ func setLength(r *http.Response, length int64) {
 func (s *scrubber) stream(body io.Reader) io.Reader {
 	var masked bytes.Buffer
 	writer, block := mask.NewWriter(&masked, s.Matcher), make([]byte, blockSize)
+	isFirst := true
 	return &pieces{next: func() ([]byte, error) {
 		masked.Reset()
 		n, err := body.Read(block)
+		if isFirst && codingByMagic(block[:n]) != "" {
+			for more := 0; err == nil && n < len(block); n += more {
+				more, err = body.Read(block[n:])
+			}
+			if s.isPackedIn(block[:n]) {
+				return nil, errPacked
+			}
+		}
+		isFirst = isFirst && n == 0
 		// A bytes.Buffer takes every write. After a failure the held tail is dropped, as it may be half a value.
 		_, _ = writer.Write(block[:n])
 		if err == io.EOF {

@@ -224,3 +224,23 @@ func TestWebSocket(t *testing.T) {
 		t.Errorf("got %s %v %q", reply.Status, reply.Header, got)
 	}
 }
+
+func TestAnEchoThatIsCompressedInSilenceIsRefused(t *testing.T) {
+	for _, coding := range []string{"gzip", "zlib", "zstd"} {
+		pack := func(token string) string { return compressed(coding, strings.Repeat(inWords(token), 9)) }
+		r := newRig(t, echo(pack))
+		if got := r.get("/"); got.StatusCode != http.StatusBadGateway {
+			t.Errorf("%s: got %d", coding, got.StatusCode)
+		}
+		if got := r.get("/", "Authorization", "Bearer other"); got.text != pack("other") {
+			t.Errorf("%s: a file with no value in it came as %q", coding, got.text)
+		}
+		r = newRig(t, echo(pack, "Content-Type", "text/event-stream"))
+		if reply, err := r.client.Do(r.request(http.MethodGet, "/")); err == nil {
+			if body, _ := io.ReadAll(reply.Body); len(body) > 0 {
+				t.Errorf("%s: streamed, it came as %q", coding, body)
+			}
+			reply.Body.Close()
+		}
+	}
+}

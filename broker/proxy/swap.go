@@ -88,6 +88,6 @@ func (s Secret) inQuery(query, value string) string {
 
 // namesCredential adds the short names that APIs use, and that would not make a variable secret.
 func namesCredential(name string) bool {
-	short := []string{"authorization", "key", "token", "auth", "appid", "code"}
+	short := []string{"authorization", "key", "token", "auth", "appid"}
 	return slices.Contains(short, strings.ToLower(name)) || secret.Sounds(name)
 }
