@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -80,6 +81,25 @@ func TestABindingFollowsTheBytes(t *testing.T) {
 	must(t, p.bind("TOKEN", true))
 	if all, hosts := p.gets(naming("TOKEN")); !strings.Contains(all, value) || hosts != "" {
 		t.Errorf("once lifted, still bound to %q", hosts)
+	}
+}
+
+func TestABindingFollowsTheBytesIntoALogin(t *testing.T) {
+	p, _, _ := boundProject(t)
+	value := random() + "+/"
+	p.put("SIGNS", value)
+	must(t, p.bind("SIGNS", false, "a.com"))
+	p.arrives("REMOTE", "https://ci:"+url.QueryEscape(value)+"@a.com")
+	p.wantWithheld(url.QueryEscape(value), "a.com", naming("REMOTE"))
+	for _, user := range []string{"a:", "ab:", "abc:"} {
+		t.Setenv("DOCKER", `{"auth": "`+base64.StdEncoding.EncodeToString([]byte(user+value))+`"}`)
+		all, _ := p.gets(Request{})
+		_, rest, _ := strings.Cut(all, `{"auth": "`)
+		encoded, _, _ := strings.Cut(rest, `"`)
+		login, err := base64.StdEncoding.DecodeString(encoded)
+		if err != nil || !strings.HasPrefix(string(login), user+secret.BoundMark) {
+			t.Errorf("the command gets %s: %v", login, err)
+		}
 	}
 }
 

@@ -1,10 +1,13 @@
 package broker
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/base64"
 	"fmt"
 	"net"
+	"net/url"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -58,16 +61,35 @@ func (g *Grant) withhold() {
 	for _, s := range secrets {
 		isHeld, isWeak := false, secret.Weak(s.Value)
 		g.rewrite(func(_, text string) string {
-			if !strings.Contains(text, string(s.Value)) || isWeak && bare(text) != string(s.Value) {
+			if isWeak && bare(text) != string(s.Value) {
 				return text
 			}
-			isHeld = true
-			return strings.ReplaceAll(text, string(s.Value), s.Placeholder)
+			held := withPlaceholder(text, s)
+			isHeld = isHeld || held != text
+			return held
 		})
 		if isHeld {
 			g.bound = append(g.bound, s)
 		}
 	}
+}
+
+// withPlaceholder also knows the spellings of a login: escaped in a URL, and in base64 as for Basic auth.
+func withPlaceholder(text string, s proxy.Secret) string {
+	value := string(s.Value)
+	text = strings.ReplaceAll(strings.ReplaceAll(text, value, s.Placeholder), url.QueryEscape(value), s.Placeholder)
+	endsWord := func(r rune) bool { return r <= ' ' || strings.ContainsRune(`"'=:,`, r) }
+	for word := range strings.FieldsFuncSeq(text, endsWord) {
+		if len(word) <= len(value) {
+			continue
+		}
+		login, err := base64.RawStdEncoding.DecodeString(word)
+		if err == nil && bytes.Contains(login, s.Value) {
+			held := base64.StdEncoding.EncodeToString(bytes.ReplaceAll(login, s.Value, []byte(s.Placeholder)))
+			text = strings.NewReplacer(word+"==", held, word+"=", held, word, held).Replace(text)
+		}
+	}
+	return text
 }
 
 // rewrite passes all that the command gets through change.
@@ -125,7 +147,7 @@ func (g *Grant) Run(audit func(proxy.Use)) (proc.Result, error) {
 		return proc.Result{Status: proc.StatusFailed}, err
 	}
 	defer p.Close()
-	g.Command.Env = p.Environ(g.Command.Env)
+	g.Command.Env = proc.WithVariables(g.Command.Env, p.Variables())
 	result, err := g.known.Checked(g.Command.Run())
 	if result.Status != 0 && err == nil && !used.Load() {
 		g.noteUnused()

@@ -75,6 +75,8 @@ type scenario struct {
 	valuePrefix string
 	// wrapped starts the client under `sec wrap`, and unhooked leaves the install out.
 	wrapped, unhooked bool
+	// scripted has a shell under `sec wrap` start the client, by its name.
+	scripted bool
 	// homeName names the home folder, in place of "home".
 	homeName string
 	// sees must reach the model, and never must not. shows must reach the person.
@@ -174,7 +176,10 @@ timeout --foreground -k 2 90 "$@"`
 		argv = append(argv, "--map-root-user")
 	}
 	argv = append(argv, "sh", "-c", inside, r.socket)
-	if r.wrapped {
+	if r.scripted {
+		const byName = `PATH=${0%/*}:$PATH exec sec wrap -- sh -c '"$0" "$@"; exit' "${0##*/}" "$@"`
+		argv = append(argv, "sh", "-c", byName)
+	} else if r.wrapped {
 		argv = append(argv, "sec", "wrap", "--")
 	}
 	return slices.Concat(argv, []string{r.client}, r.driver.flags(r), args)

@@ -62,6 +62,21 @@ func TestWrapMasksEachClientWithoutHooks(t *testing.T) {
 	}
 }
 
+func TestWrapMasksEachClientThatAShellStarts(t *testing.T) {
+	for _, client := range wrappedClients() {
+		t.Run(client.name, func(t *testing.T) {
+			t.Parallel()
+			r := client.newRun(t, scenario{
+				scripted: true, unhooked: true, prompt: "typed {{VALUE}}", sees: []string{"typed «DEMO_TOKEN»"},
+			}, true)
+			if shown := r.headless(); !strings.Contains(shown, lastWords) {
+				t.Errorf("the session did not reach its end: %s", shown)
+			}
+			r.verifyRequests()
+		})
+	}
+}
+
 // The hooks judge a marker in a call, and the model gets to hear of it. The filter would have ended the turn.
 func TestWrapLeavesMarkersToEachClientsHooks(t *testing.T) {
 	for _, client := range wrappedClients() {

@@ -184,3 +184,43 @@ func BenchmarkWrap(b *testing.B) {
 		}
 	})
 }
+
+func TestWrapReachesAnAgentThatAProgramStarts(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	defer u.awaitNoFilter()
+	u.write("../.codex/config.toml", "[model_providers.own]\nbase_url = 'http://127.0.0.1:9/v1'\n")
+	u.write("../.claude/settings.json", `{"env": {"ANTHROPIC_BASE_URL": "http://127.0.0.1:9/own"}}`)
+	u.write("opencode.json", `{"provider": {"own": {"options": {"baseURL": "http://127.0.0.1:9/v1"}}}}`)
+	var bin string
+	for name, script := range map[string]string{
+		"codex": `echo "$@" "[$OPENAI_API_BASE]"`, "claude": `cat "$2"`, "opencode": `echo "$OPENCODE_CONFIG_CONTENT"`,
+		"start": `exec "$(dirname "$0")/opencode"`, "by-path": "exec ./bin/codex",
+	} {
+		path := u.write("bin/"+name, "#!/bin/sh\n"+script+"\n")
+		if err := os.Chmod(path, 0o700); err != nil {
+			t.Fatal(err)
+		}
+		bin = filepath.Dir(path)
+	}
+	if err := os.Symlink("codex", filepath.Join(bin, "assistant")); err != nil {
+		t.Fatal(err)
+	}
+	const redirected = `own.base_url="http://127.0.0.1:`
+	for line, want := range map[string]string{
+		`sh -c 'cd /; codex exec'`: redirected,
+		`sh -c 'codex exec'`:       "exec []", // nothing of the outer filter is left
+		`sh -c claude`:             `"ANTHROPIC_BASE_URL":"http://127.0.0.1:`,
+		`assistant`:                redirected,
+		`start`:                    `"own":{"options":{"baseURL":"http://127.0.0.1:`,
+		`by-path`:                  "starts Codex by its path",
+		`true`:                     "Codex is filtered only if",
+		// As npm starts a script.
+		`sh -c 'PATH=$PWD/bin:$PATH "$npm_config_script_shell" -c codex'`: redirected,
+	} {
+		got := u.run("", "sh", "-c", `PATH=$0:$PATH; sec wrap -- `+line, bin)
+		if !strings.Contains(got.stdout+got.stderr, want) || strings.Contains(got.stdout, ":9/") {
+			t.Errorf("%s: got %+v", line, got)
+		}
+	}
+}

@@ -2,8 +2,11 @@ package proc
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -54,4 +57,17 @@ func Outlive(parent int) {
 	for os.Getppid() == parent {
 		time.Sleep(parentPoll)
 	}
+}
+
+// WithVariables returns env with variables in place of any that have their names.
+func WithVariables(env []string, variables map[string]string) []string {
+	env = slices.DeleteFunc(slices.Clone(env), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		_, isReplaced := variables[name]
+		return isReplaced
+	})
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		env = append(env, name+"="+variables[name])
+	}
+	return env
 }

@@ -6,7 +6,6 @@ import (
 	"crypto/subtle"
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"net/http"
 	"net/netip"
@@ -106,18 +105,8 @@ func (p *Proxy) bypassesBoundHost(entry string) bool {
 	})
 }
 
-// Environ returns env with the variables that point a command at the Proxy.
-func (p *Proxy) Environ(env []string) []string {
-	env = slices.DeleteFunc(slices.Clone(env), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		_, isOurs := p.variables[name]
-		return isOurs
-	})
-	for _, name := range slices.Sorted(maps.Keys(p.variables)) {
-		env = append(env, name+"="+p.variables[name])
-	}
-	return env
-}
+// Variables returns those that point a command at the Proxy.
+func (p *Proxy) Variables() map[string]string { return p.variables }
 
 // ServeHTTP implements [http.Handler].
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {

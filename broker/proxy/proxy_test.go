@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/sec/sec/broker/proc"
 )
 
 func TestParseHost(t *testing.T) {
@@ -194,7 +196,7 @@ func TestTheCommandsEnvironment(t *testing.T) {
 	trust(t, host)
 	t.Setenv("NO_PROXY", "localhost, .a.com,b.com:443,x.c.com,10.0.0.0/8,d.com,*")
 	r := rigFor(t, host, Secret{Hosts: Hosts{"api.a.com", "b.com", "*.c.com", "10.1.1.1"}})
-	env := r.proxy.Environ([]string{"KEPT=1", "https_proxy=http://old"})
+	env := proc.WithVariables([]string{"KEPT=1", "https_proxy=http://old"}, r.proxy.Variables())
 	for _, want := range []string{"KEPT=1", "no_proxy=localhost,d.com", "https_proxy=" + r.proxyURL().String()} {
 		if !slices.Contains(env, want) || slices.Contains(env, "https_proxy=http://old") {
 			t.Errorf("no %s in %q", want, env)

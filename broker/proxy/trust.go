@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/sec/sec/internal/files"
+	"github.com/sec/sec/internal/npmrc"
 	"github.com/sec/sec/internal/paths"
 )
 
@@ -53,20 +54,9 @@ var systemBundles = [...]string{
 // inherited returns the file that the user has chosen for the variable's clients, or "".
 func (v trustVariable) inherited() string {
 	if v.name == npmTrust {
-		return cmp.Or(eitherCase(npmTrust), npmrcCAFile())
+		return npmrc.Get("cafile") // it makes npm ignore Node's variable
 	}
 	return cmp.Or(os.Getenv(v.name), os.Getenv(v.otherwise))
-}
-
-// npmrcCAFile returns the cafile of the user's own npmrc, which makes npm ignore Node's variable.
-func npmrcCAFile() (path string) {
-	npmrc, _ := files.Read(filepath.Join(paths.Home(), ".npmrc"), maxBundleSize)
-	for line := range strings.Lines(string(npmrc)) {
-		if key, value, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "cafile" {
-			path = paths.Expand(strings.Trim(value, " \t\r\n\"'"))
-		}
-	}
-	return path
 }
 
 // sources returns the files whose roots the variable's clients trust without sec.

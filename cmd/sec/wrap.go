@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"errors"
-	"maps"
 	"net"
 	"os"
 	"path/filepath"
@@ -35,7 +34,8 @@ func wrapCommand() *cli.Command {
 		Usage:     "start an agent behind a filter that masks every request to its model",
 		ArgsUsage: "-- AGENT...",
 		Description: `The filter sees what no hook does, and forwards to the base URL that was already set.
-A program that sec does not know gets ANTHROPIC_BASE_URL, OPENAI_BASE_URL and their like.
+A program that sec does not know gets ANTHROPIC_BASE_URL, OPENAI_BASE_URL and their like,
+and an agent that it starts by name is wrapped in turn.
 
 Examples:
    sec wrap -- claude
@@ -76,8 +76,12 @@ func startFilter(c *cli.Context) (command proc.Command, err error) {
 		return command, err
 	}
 	dir := paths.Resolved(agent.WorkingDir())
+	outer := wrap.LeaveOuter()
 	client := wrap.Recognise(c.Args().Slice(), profiles(dir))
 	wire := newWire(client, scope, dir)
+	if outer != nil {
+		wire.Inherit(outer)
+	}
 	if err := wire.Prepare(); err != nil {
 		return command, err
 	}
@@ -92,6 +96,9 @@ func startFilter(c *cli.Context) (command proc.Command, err error) {
 	}
 	defer listener.Close()
 	launch, err := wrap.Redirect(client, dir, wire.Dir, proxy.NewRoutes(listener.Addr().String()))
+	if err == nil && client.Name == "" {
+		err = launch.ReachAgents(profiles(dir), dir, wire)
+	}
 	if err != nil {
 		return command, err
 	}
@@ -103,13 +110,14 @@ func startFilter(c *cli.Context) (command proc.Command, err error) {
 	defer socket.Close()
 	order, _ := json.Marshal(filterOrder{wire, launch.Routes, launch.Exposed, os.Getpid()}) // all plain data
 	launch.Variables[protect.WrapVariable] = wire.Dir
-	command = proc.Command{Argv: launch.Argv, Env: environmentWith(launch.Variables)}
-	return command, proc.StartCompanion([]string{filterName}, environmentWith(launch.WayOut), order, socket)
+	command = proc.Command{Argv: launch.Argv, Env: proc.WithVariables(os.Environ(), launch.Variables)}
+	wayOut := proc.WithVariables(os.Environ(), launch.WayOut)
+	return command, proc.StartCompanion([]string{filterName}, wayOut, order, socket)
 }
 
 func sayNotes(client wrap.Client, launch wrap.Launch) {
 	if client.Name == "" && term.IsTerminal(int(os.Stderr.Fd())) {
-		say("sec: this program is filtered only if it reads ANTHROPIC_BASE_URL, OPENAI_BASE_URL or their like")
+		say("sec: this program is filtered only if it starts an agent, or reads ANTHROPIC_BASE_URL or its like")
 	}
 	for _, note := range launch.Notes {
 		say("sec: %s", note)
@@ -121,6 +129,9 @@ func newWire(client wrap.Client, scope broker.Scope, dir string) *protect.Wire {
 	wire := &protect.Wire{
 		Agent: client.Name, Resumed: client.Resumes(),
 		Dirs: []string{dir}, Store: scope.Store, Env: scope.Env, User: scope.User,
+	}
+	if wire.Store != "" {
+		wire.Store, _ = filepath.Abs(wire.Store) // a wrap inside this one may be in another folder
 	}
 	// Agents take the folder to work in as an argument.
 	for _, arg := range client.Args {
@@ -138,18 +149,6 @@ func newWire(client wrap.Client, scope broker.Scope, dir string) *protect.Wire {
 		}
 	}
 	return wire
-}
-
-func environmentWith(variables map[string]string) []string {
-	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		_, replaced := variables[name]
-		return replaced
-	})
-	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		env = append(env, name+"="+variables[name])
-	}
-	return env
 }
 
 // filterCommand is the filter's own process.

@@ -13,6 +13,10 @@ func modelAPI() agent.ModelAPI {
 		Cases: []agent.Case{{Header: "ChatGPT-Account-ID", URL: "https://chatgpt.com/backend-api/codex"}},
 	}
 	return agent.ModelAPI{
+		Packages: []string{
+			"codex-x86_64-unknown-linux-musl", "codex-aarch64-unknown-linux-musl",
+			"codex-x86_64-apple-darwin", "codex-aarch64-apple-darwin",
+		},
 		Resumes:   []string{"resume", "fork"},
 		Endpoints: []agent.Endpoint{openAI, {Variable: "CODEX_OSS_BASE_URL"}},
 		Providers: agent.Providers{

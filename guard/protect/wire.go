@@ -74,6 +74,18 @@ type Wire struct {
 	seed maphash.Seed
 }
 
+// Inherit adds the stores of a wrap round this one, which a script may have left by changing its folder.
+func (w *Wire) Inherit(outer *Wire) {
+	for _, dir := range outer.Dirs {
+		if !slices.Contains(w.Dirs, dir) {
+			w.Dirs = append(w.Dirs, dir)
+		}
+	}
+	if w.Store+w.Env == "" && !w.User {
+		w.Store, w.Env, w.User = outer.Store, outer.Env, outer.User
+	}
+}
+
 // Prepare fails unless the secrets can be loaded, and makes Dir.
 func (w *Wire) Prepare() (err error) {
 	if _, err := broker.Load(w.scope()); err != nil {

@@ -1,15 +1,24 @@
 package wrap
 
 import (
+	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sec/sec/guard/agent"
+	"github.com/sec/sec/internal/paths"
 )
 
-// launchers run a program that a later word names.
-const launchers = "npx bunx pnpx npm pnpm yarn bun node env nice nohup time timeout caffeinate mise direnv sec"
+const (
+	// launchers run a program that a later word names, and pass on the words after that. npm keeps options for itself.
+	launchers = "npx bunx pnpx pnpm yarn bun node env nice nohup time timeout caffeinate mise direnv sec"
+	// namingOptions are those of theirs whose value may look like an agent's name.
+	namingOptions = "-p --package -c --call -C --chdir -s --env"
+)
 
 // A Client is a command line, split after the word that names the agent.
 type Client struct {
@@ -21,16 +30,50 @@ type Client struct {
 // Recognise returns the client that argv starts, which is [AnyProgram] if it is none of the profiles'.
 func Recognise(argv []string, profiles []agent.Profile) Client {
 	for i, word := range argv {
+		isValue := i > 0 && slices.Contains(strings.Fields(namingOptions), argv[i-1])
+		if isValue || i > 0 && strings.Contains(word, "=") {
+			continue
+		}
 		for _, p := range profiles {
-			if slices.Contains(slices.Concat(p.Rules.Programs, p.API.Packages), programName(word)) {
+			if isProgramOf(p, word) {
 				return Client{p, argv[:i+1], argv[i+1:]}
 			}
 		}
-		if !slices.Contains(strings.Fields(launchers), programName(argv[0])) {
-			break
+		isLauncher := slices.Contains(strings.Fields(launchers), programName(word))
+		if !isLauncher && (i == 0 || fileOf(word) != "") {
+			break // the rest are this program's own words
 		}
 	}
 	return Client{Profile: AnyProgram(), Program: argv}
+}
+
+// isProgramOf goes by a word's name, by that of the file it leads to, and by the folder where an installer put that.
+func isProgramOf(p agent.Profile, word string) bool {
+	names := []string{programName(word)}
+	if path := fileOf(word); path != "" {
+		path = paths.Resolved(path)
+		names = append(names, programName(path))
+		if found := installFolder().FindStringSubmatch(path); found != nil {
+			names = append(names, found[1:]...)
+		}
+	}
+	isOwn := func(name string) bool { return slices.Contains(names, name) }
+	return slices.ContainsFunc(slices.Concat(p.Rules.Programs, p.API.Packages), isOwn)
+}
+
+var installFolder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`.*/node_modules/(?:@[^/]+/)?([^/]+)/|/([^/]+)/versions/[0-9][^/]*$`)
+})
+
+// fileOf returns the program or the script that a word names, or "".
+func fileOf(word string) string {
+	if path, err := exec.LookPath(word); err == nil {
+		return path
+	}
+	if info, err := os.Stat(word); err == nil && info.Mode().IsRegular() {
+		return word
+	}
+	return ""
 }
 
 // Resumes reports whether the client goes on with an earlier conversation.
