@@ -93,7 +93,8 @@ func startedByPath(argv []string, p agent.Profile) string {
 		if path, err := exec.LookPath(word); err == nil {
 			word = path
 		}
-		if text, _ := files.Read(word, maxScript); strings.HasPrefix(string(text), "#!") || filepath.Ext(word) == ".sh" {
+		text, _ := files.Read(word, maxScript)
+		if strings.HasPrefix(string(text), "#!") || filepath.Ext(word) == ".sh" {
 			texts = append(texts, string(text))
 		}
 	}
