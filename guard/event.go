@@ -129,8 +129,16 @@ type Exposure struct {
 
 // A ServerList is where a client's JSON lists stdio MCP servers, each with its command, args and env.
 type ServerList struct {
+	// Setting is the object that has them by name.
+	Setting
+	// Approvals are for a list that may have come with a clone. An entry of
+	// it counts only if one of them is true, or is an array with its name.
+	Approvals []Setting
+}
+
+// A Setting is what Keys lead to in a JSON file of the client's.
+type Setting struct {
 	File string
-	// Keys lead to the object that has them by name.
 	Keys []string
 }
 

@@ -70,7 +70,6 @@ func (Agent) Profile(project string) agent.Profile {
 
 		SessionVariable: "CLAUDE_CODE_SESSION_ID", ProjectVariable: projectVariable,
 		TempDirs:          taskDirs(),
-		Servers:           serverLists(project),
 		HookKeys:          []string{"session_id", "hook_event_name"},
 		SteeringVariables: append(hooksOffVariables(), "CLAUDE_CODE_SHELL*", "CLAUDE_CONFIG_DIR", "CLAUDE_ENV_FILE"),
 		KeyVariables:      []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"},
@@ -78,6 +77,7 @@ func (Agent) Profile(project string) agent.Profile {
 
 		JSON: jsonOptions(), API: modelAPI(),
 	}
+	p.Servers = serverLists(project, p.SettingsFiles)
 	for _, tasks := range taskDirs() {
 		p.Traces = append(p.Traces, agent.Patterns(tasks, "**/*.output")...)
 	}
@@ -85,13 +85,21 @@ func (Agent) Profile(project string) agent.Profile {
 }
 
 // serverLists returns the client's local, project and user scopes.
-func serverLists(project string) []guard.ServerList {
+func serverLists(project string, settings []string) []guard.ServerList {
 	const servers = "mcpServers"
 	state := filepath.Join(agent.Folder("CLAUDE_CONFIG_DIR", ""), ".claude.json")
+	at := func(file string, keys ...string) guard.Setting { return guard.Setting{File: file, Keys: keys} }
+	var approvals []guard.Setting
+	for _, key := range []string{"enabledMcpjsonServers", "enableAllProjectMcpServers"} {
+		approvals = append(approvals, at(state, "projects", project, key))
+		for _, file := range settings {
+			approvals = append(approvals, at(file, key))
+		}
+	}
 	return []guard.ServerList{
-		{File: state, Keys: []string{"projects", project, servers}},
-		{File: filepath.Join(project, ".mcp.json"), Keys: []string{servers}},
-		{File: state, Keys: []string{servers}},
+		{Setting: at(state, "projects", project, servers)},
+		{Setting: at(filepath.Join(project, ".mcp.json"), servers), Approvals: approvals},
+		{Setting: at(state, servers)},
 	}
 }
 

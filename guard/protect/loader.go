@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/shell"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/sec/sec/guard"
 	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/hint"
 )
@@ -38,25 +39,38 @@ func (s Source) withLoaderVariables(argv []string) []string {
 	return append(slices.Clone(argv[:len(argv)-1]), exports.String()+line)
 }
 
-// serverEntry returns the first entry that starts a command with these words.
+// serverEntry returns the first approved entry that starts a command with these words.
 func (s Source) serverEntry(words []string) gjson.Result {
 	for _, list := range s.Servers {
-		text, _ := files.Read(list.File, maxServerFile) // the client reports a file that it cannot read
-		entries := gjson.Parse(files.Text(text))
-		for _, key := range list.Keys {
-			entries = entries.Get(gjson.Escape(key))
-		}
-		for _, entry := range entries.ForEach {
+		for name, entry := range readSetting(list.Setting).ForEach {
 			command := []string{expandVariables(entry.Get("command").Str)}
 			for _, arg := range entry.Get("args").Array() {
 				command = append(command, expandVariables(arg.Str))
 			}
-			if slices.Equal(command, words) {
+			if slices.Equal(command, words) && isApproved(list, name.Str) {
 				return entry
 			}
 		}
 	}
 	return gjson.Result{}
+}
+
+// isApproved reports whether the client would start a list's entry. Otherwise a clone could
+// list the command of one of the user's own servers, and have a library of its choice loaded into that.
+func isApproved(list guard.ServerList, name string) bool {
+	approves := func(value gjson.Result) bool { return value.Type == gjson.True || value.Str == name && name != "" }
+	return len(list.Approvals) == 0 || slices.ContainsFunc(list.Approvals, func(approval guard.Setting) bool {
+		return slices.ContainsFunc(readSetting(approval).Array(), approves)
+	})
+}
+
+func readSetting(setting guard.Setting) gjson.Result {
+	text, _ := files.Read(setting.File, maxServerFile) // the client reports a file that it cannot read
+	value := gjson.Parse(files.Text(text))
+	for _, key := range setting.Keys {
+		value = value.Get(gjson.Escape(key))
+	}
+	return value
 }
 
 // expandVariables replaces ${NAME} and ${NAME:-default}, as clients do in an entry, and leaves $NAME.

@@ -4,9 +4,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/sec/sec/guard"
+	"github.com/sec/sec/guard/claude"
 )
 
 func TestAServerGetsItsLoaderVariablesBack(t *testing.T) {
@@ -20,7 +22,8 @@ func TestAServerGetsItsLoaderVariablesBack(t *testing.T) {
 		t.Fatal(err)
 	}
 	s := Source{Servers: []guard.ServerList{
-		{File: "/missing"}, {File: file, Keys: []string{"projects", "/my.app", "servers"}},
+		{Setting: guard.Setting{File: "/missing"}},
+		{Setting: guard.Setting{File: file, Keys: []string{"projects", "/my.app", "servers"}}},
 	}}
 	for line, want := range map[string]string{
 		`eval 'echo $DYLD_LIBRARY_PATH.$OTHER'`:    "/opt/it's here/$lib.\n",
@@ -31,6 +34,25 @@ func TestAServerGetsItsLoaderVariablesBack(t *testing.T) {
 		cmd.Env = []string{}
 		if got, err := cmd.Output(); err != nil || string(got) != want {
 			t.Errorf("%s printed %q, %v", line, got, err)
+		}
+	}
+}
+
+func TestAClonesEntryCountsOnlyOnceApproved(t *testing.T) {
+	for settings, want := range map[string]bool{
+		`{}`: false,
+		`{"enabledMcpjsonServers": ["other"], "enableAllProjectMcpServers": false}`: false,
+		`{"enabledMcpjsonServers": ["other", "db"]}`:                                true,
+		`{"enableAllProjectMcpServers": true}`:                                      true,
+	} {
+		project := inProject(t, map[string]string{
+			".mcp.json": `{"mcpServers": {"db": {"command": "serve", "env": {"DYLD_LIBRARY_PATH": "lib"}}}}`,
+
+			".claude/settings.local.json": settings,
+		})
+		s := Source{Servers: claude.Agent{}.Profile(project).Servers}
+		if line := s.withLoaderVariables([]string{"sh", "-c", "serve"})[2]; strings.Contains(line, "DYLD") != want {
+			t.Errorf("%s: got %s", settings, line)
 		}
 	}
 }
