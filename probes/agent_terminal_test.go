@@ -51,6 +51,19 @@ func (term agentTerminal) enter(line string) {
 	term.tmux("", "send-keys", "Enter")
 }
 
+// confirm answers a dialog with Enter until it has gone, since a client ignores keys just after it has opened one.
+func (term agentTerminal) confirm(question string) {
+	term.t.Helper()
+	term.await(question)
+	term.until("the dialog to close", func(screen result) bool {
+		isOpen := strings.Contains(screen.stdout, question)
+		if isOpen {
+			term.tmux("", "send-keys", "Enter")
+		}
+		return !isOpen
+	})
+}
+
 // leave enters the command that ends the client, and waits for that.
 func (term agentTerminal) leave(command string) {
 	term.t.Helper()

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 )
 
 // A claudeTerminal is Claude Code, past its first questions.
@@ -59,7 +58,7 @@ func TestClaudeInATerminal(t *testing.T) {
 				term.enter("!echo bang {{VALUE}}; cat notes.txt")
 				term.until("the ! command", func(result) bool { return strings.Contains(term.api.received(), "bang ") })
 				term.enter("/nosuchcommand {{VALUE}}")
-				time.Sleep(time.Second)
+				term.await("Unknown")
 				term.exit()
 				return term
 			}
@@ -121,9 +120,7 @@ func TestClaudeAsksThePersonAboutABypass(t *testing.T) {
 		sees:  []string{"dump-environment", "MAILER_API_KEY=«MAILER_API_KEY»"},
 	}, true)
 	term.enter("go")
-	term.await("Do you want to proceed?")
-	time.Sleep(time.Second)
-	term.tmux("", "send-keys", "Enter")
+	term.confirm("Do you want to proceed?")
 	term.await("all done")
 	term.exit()
 	term.verify()

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 )
 
 const copilotConfig = `mkdir ~/.copilot; jq -n '{trustedFolders: [$ENV.PWD]}' > ~/.copilot/config.json`
@@ -186,9 +185,7 @@ func TestCopilotInATerminal(t *testing.T) {
 	term.enter("/clear")
 	term.until("a new conversation", func(screen result) bool { return !strings.Contains(screen.stdout, "second") })
 	term.enter("typed {{VALUE}}")
-	term.await("Do you want to allow this tool call?")
-	time.Sleep(time.Second)
-	term.tmux("", "send-keys", "Enter")
+	term.confirm("Do you want to allow this tool call?")
 	term.await(lastWords)
 	term.enter("!echo bang $(cat notes.txt)")
 	term.await("bang first-line")
