@@ -154,11 +154,21 @@ func (r *run) scanBlobs(dir string, changes []change, side func(change) string) 
 	}
 	blobs, batch := map[string]blob{}, bufio.NewReaderSize(out, 64<<10)
 	for _, c := range changes {
-		blobs[c.path] = r.scanBlob(batch)
+		b := r.scanBlob(batch)
+		b.occurrences = append(r.inName(c.path), b.occurrences...)
+		blobs[c.path] = b
 	}
 	out.Close()
 	_ = cat.Wait() // whatever it failed to deliver has an error of its own
 	return blobs, nil
+}
+
+// inName returns the occurrences in a file's path, as if on its first line. A commit publishes that too.
+func (r *run) inName(path string) (found []occurrence) {
+	for _, match := range r.Matcher.Find([]byte(path)) {
+		found = append(found, occurrence{identity{match.Name, path[match.Start:match.End]}, 1})
+	}
+	return found
 }
 
 var errMissingBlob = errors.New("git cannot read it")
