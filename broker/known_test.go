@@ -10,6 +10,7 @@ import (
 
 	"github.com/sec/sec/broker/memory"
 	"github.com/sec/sec/internal/git"
+	"github.com/sec/sec/internal/testhome"
 	"github.com/sec/sec/store"
 )
 
@@ -142,11 +143,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func write(t *testing.T, path, text string) {
-	t.Helper()
-	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	must(t, os.WriteFile(path, []byte(text), 0o600))
-}
+var write = testhome.Write
 
 // commit makes dir a repository if it is none, and commits all that is in it.
 func commit(t *testing.T, dir string) {

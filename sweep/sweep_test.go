@@ -14,6 +14,7 @@ import (
 	"github.com/ncruces/go-sqlite3"
 
 	"github.com/sec/sec/internal/paths"
+	"github.com/sec/sec/internal/testhome"
 	"github.com/sec/sec/mask"
 )
 
@@ -53,10 +54,7 @@ func must(t *testing.T, errs ...error) {
 	}
 }
 
-func write(t *testing.T, path, content string) {
-	t.Helper()
-	must(t, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600))
-}
+var write = testhome.Write
 
 // expect compares a report with lines of the form "file:line NAME xcount" and "file unscanned".
 func expect(t *testing.T, report *Report, want ...string) {

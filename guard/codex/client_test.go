@@ -41,13 +41,7 @@ func read(t *testing.T, path string) string {
 	return string(text)
 }
 
-func write(t *testing.T, path, text string) {
-	t.Helper()
-	_ = os.MkdirAll(filepath.Dir(path), 0o700)
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-}
+var write = testhome.Write
 
 // testdata has events as Codex 0.177.4 sent them.
 func TestRealEvents(t *testing.T) {

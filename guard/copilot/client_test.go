@@ -43,13 +43,7 @@ func answer(t *testing.T, name, event string) gjson.Result {
 	return gjson.Parse(out.String())
 }
 
-func write(t *testing.T, path, text string) {
-	t.Helper()
-	_ = os.MkdirAll(filepath.Dir(path), 0o700)
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-}
+var write = testhome.Write
 
 // testdata has events as Copilot CLI 1.0.102 sent them.
 func TestRealEvents(t *testing.T) {

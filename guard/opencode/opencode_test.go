@@ -15,7 +15,6 @@ import (
 	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/guard/protect"
 	"github.com/sec/sec/guard/rules"
-	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/testhome"
 )
 
@@ -31,12 +30,7 @@ func newProject(t *testing.T) string {
 	return project
 }
 
-func write(t *testing.T, path, text string) {
-	t.Helper()
-	if err := files.WritePrivate(path, []byte(text)); err != nil {
-		t.Fatal(err)
-	}
-}
+var write = testhome.Write
 
 func read(path string) string {
 	text, _ := os.ReadFile(path)

@@ -2,7 +2,9 @@
 package testhome
 
 import (
+	"errors"
 	"os"
+	"path/filepath"
 	"testing"
 )
 
@@ -26,4 +28,12 @@ func New(t testing.TB) string {
 	home := t.TempDir()
 	t.Setenv("HOME", home)
 	return home
+}
+
+// Write makes a file, and the folders above it.
+func Write(t testing.TB, path, text string) {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+		t.Fatal(err)
+	}
 }
