@@ -107,10 +107,13 @@ func checkBindable(entry store.Entry) error {
 		"bind a token that is sent as it is over https; database logins, SSH and signing keys cannot be bound")
 }
 
+// CopiesFrom has the values of a store, which this machine may never have seen, bring their bindings along.
+func (e *Editor) CopiesFrom(source *store.Store) { e.sources = append(e.sources, source) }
+
 // carryBindings gives each value that a change has written the binding that it must have: its
 // name's, which stays through a rotation, and its bytes', which comes along from anywhere else.
 func (e *Editor) carryBindings(d *store.Draft) error {
-	known := bindingsOf(e.memory, d.Before)
+	known := bindingsOf(e.memory, append(e.sources, d.Before)...)
 	e.Bound = map[string][]string{}
 	for _, name := range d.Changed() {
 		value, isThere := d.Get(name)

@@ -25,6 +25,8 @@ type Editor struct {
 
 	scope  Scope
 	memory *memory.Memory
+	// sources are the stores that values are copied from.
+	sources []*store.Store
 }
 
 // Edit returns an Editor for the store at path.

@@ -148,3 +148,15 @@ func BenchmarkBoundStart(b *testing.B) {
 	with := func(name string) contender { return u.direct(nil, "sec", "run", "-s", name, "--", "true") }
 	race(b, with("BOUND"), with("PLAIN"))
 }
+
+func TestABindingComesAlongWithAnImport(t *testing.T) {
+	t.Parallel()
+	u, _ := userWithToken(t)
+	u.putBound("BOUND")
+	// As on a machine that has never opened that file.
+	u.must("", "sh", "-ec", "mv sec.sops.yaml ../old.sops.yaml; rm -r ~/.local/state/sec; sec init")
+	u.must("", "sec", "import", "../old.sops.yaml", "NEW=BOUND")
+	if got := u.must("", "sec", "bind", "NEW").stdout; got != apiHost+"\n" {
+		t.Errorf("it is bound to %q", got)
+	}
+}

@@ -58,6 +58,14 @@ func isRegistry(name string) bool {
 	return isICANN && suffix == name
 }
 
+// IsShared reports whether h is a wildcard over names that a service gives to its customers, as *.github.io is.
+func (h Host) IsShared() bool {
+	name, _ := h.split()
+	parent, isWildcard := strings.CutPrefix(name, wildcard)
+	suffix, _ := publicsuffix.PublicSuffix("any." + parent)
+	return isWildcard && strings.Contains(parent, ".") && strings.HasSuffix(suffix, parent)
+}
+
 func (h Host) split() (name, port string) {
 	if name, port, err := net.SplitHostPort(string(h)); err == nil {
 		return name, port

@@ -72,7 +72,8 @@ func (i *Interceptor) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if conn, err := accept(w, string(target)); err == nil {
-		config := &tls.Config{Certificates: []tls.Certificate{*leaf}, NextProtos: []string{"h2", "http/1.1"}}
+		protocols := []string{"h2", "http/1.1", "http/1.0"}
+		config := &tls.Config{Certificates: []tls.Certificate{*leaf}, NextProtos: protocols}
 		i.accepted.give(tls.Server(conn, config))
 	}
 }

@@ -236,3 +236,22 @@ func BenchmarkKeptAlive(b *testing.B) {
 		})
 	}
 }
+
+func TestAClientMayOfferOnlyHTTP10(t *testing.T) {
+	r := newRig(t, echo(inWords))
+	client := r.newClient(false)
+	client.Transport.(*http.Transport).TLSClientConfig.NextProtos = []string{"http/1.0"}
+	if got := fetch(t, client, r.request(http.MethodGet, "/")); got.text != inWords(testMarker) {
+		t.Errorf("got %q", got.text)
+	}
+}
+
+func TestSharedHosts(t *testing.T) {
+	for host, want := range map[Host]bool{
+		"*.github.io": true, "*.vercel.app:8443": true, "me.github.io": false, "*.example.com": false, "*.corp": false,
+	} {
+		if host.IsShared() != want {
+			t.Errorf("%s: shared is %v", host, !want)
+		}
+	}
+}

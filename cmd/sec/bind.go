@@ -100,6 +100,11 @@ func reportBinding(change broker.Rebinding, hosts proxy.Hosts) {
 		note = "to " + hosts.String()
 		say("Bound %s %s. Commands now get a placeholder.", names, note)
 	}
+	for _, host := range hosts {
+		if host.IsShared() {
+			say("note: other people can get a name under %s, and be sent the value. Name your own hosts.", host)
+		}
+	}
 	dropped := slices.DeleteFunc(proxy.HostsOf(change.Before), hosts.Cover)
 	if len(hosts) > 0 && len(dropped) > 0 {
 		say("It no longer goes to %s.", dropped)

@@ -58,6 +58,7 @@ func importFile(c *cli.Context) error {
 		return err
 	}
 	request.Store, request.Update, request.Stored = editor.Path, editor.Update, storedNames(c)
+	request.Opened = editor.CopiesFrom
 	report, err := importer.Import(request)
 	if report != nil {
 		printImport(report)

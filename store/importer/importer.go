@@ -32,6 +32,8 @@ type Request struct {
 	Move bool
 	// SecretName, unless nil, says which further names count as secret.
 	SecretName func(name string) bool
+	// Opened, unless nil, is shown a source that is a SOPS file, whose values may have bindings.
+	Opened func(*store.Store)
 	// Stored, unless nil, says which names the stores have, so that a $NAME can be told from part of a password.
 	Stored func(name string) bool
 	// Update, unless nil, changes the store in place of [store.Update].

@@ -54,7 +54,7 @@ func readSource(r Request) (*source, error) {
 		return nil, fmt.Errorf("cannot read %s: %w", s.name, hint.Cause(err))
 	}
 	if bytes.Contains(s.raw, []byte("sops")) && store.IsSOPS(s.raw) {
-		return s, s.decrypt(r.Keys)
+		return s, s.decrypt(r)
 	}
 	err := s.decode()
 	if err == nil {
@@ -85,13 +85,16 @@ func (s *source) read() (err error) {
 	return err
 }
 
-func (s *source) decrypt(keys *store.Keys) error {
+func (s *source) decrypt(r Request) error {
 	if !s.isFile() {
 		return hint.With(errors.New("a SOPS file cannot be imported from a pipe"), "give its path: sec import FILE")
 	}
-	sops, err := store.Read(s.path, keys)
+	sops, err := store.Read(s.path, r.Keys)
 	if err != nil {
 		return err
+	}
+	if r.Opened != nil {
+		r.Opened(sops)
 	}
 	for _, stored := range sops.Entries {
 		e := entry{path: stored.Name, value: stored.Value.Reveal()}
