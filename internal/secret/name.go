@@ -110,7 +110,7 @@ func isRunTogether(word []byte, capitals bool) bool {
 	case "nopasswd", "nopassword", "htpasswd", "chpasswd", "proxypass":
 		return false
 	}
-	for _, ending := range [...]string{"password", "passwd", "passphrase", "secret"} {
+	for _, ending := range [...]string{"password", "passwd", "passwort", "passphrase", "secret"} {
 		if bytes.HasSuffix(word, []byte(ending)) {
 			return true
 		}

@@ -107,6 +107,8 @@ func makesTokenPlain(word []byte) bool {
 		"paginator", "paging", "parser", "peek", "per", "prev", "previous", "resume", "right", "scroll", "sep",
 		"sequence", "skip", "special", "start", "starting", "stop", "sync", "syntax", "unexpected", "unk":
 		return true
+	case "concurrency", "correlation", "dedup", "dedupe", "deduplication", "fencing": // it tells requests apart
+		return true
 	}
 	return false
 }

@@ -114,11 +114,11 @@ func Sequence(text []byte) bool {
 func asksToBeReplaced(word []byte) bool {
 	switch string(word) {
 	case "change", "changeit", "changeme", "changethis", "dummy", "enter", "example", "fake", "fill", "fixme", "goes",
-		"generateme", "here", "hidden", "insert", "invalid", "masked", "mock", "paste", "placeholder", "redacted",
-		"removed", "replace", "replaceme", "sample", "tbd", "todo", "xxx", "xxxx":
+		"choose", "generateme", "here", "hidden", "insert", "invalid", "masked", "mock", "paste", "placeholder",
+		"redacted", "removed", "replace", "replaceme", "sample", "tbd", "todo", "xxx", "xxxx":
 		return true
 	}
-	return bytes.HasPrefix(word, []byte("your"))
+	return bytes.HasPrefix(word, []byte("your")) || bytes.HasSuffix(word, []byte("changeme"))
 }
 
 // isStock reports whether word is made only of stock words, and at most one more letter.

@@ -55,9 +55,15 @@ func literalAnchors() []anchor {
 	add(false, (*scan).kubernetesSecret, "apiV", "Secr")
 	add(false, (*scan).webKey, "kty", `"d"`, `"d\`, `"k"`, `"k\`, `"p"`, `"p\`)
 	add(false, (*scan).flag, " -p", " -P ", " -a ", " -w ", " -k ", " -K ", " -N ", " -hp")
+	add(false, (*scan).flag, " /p", " -A ", " -X ")
 	add(false, (*scan).userFlag, " -u", " -U", "-use")
 	add(false, (*scan).batchFlag, "pass")
-	add(false, (*scan).rabbitUser, "qctl")
+	for _, command := range accountCommands {
+		add(false, accountCommand(command), command)
+	}
+	add(false, (*scan).pipedPassword, "echo")
+	add(true, (*scan).loginCall, "auth", "cred")
+	add(false, (*scan).loginCall, "ogin", "nect")
 	add(false, (*scan).netUse, "/use")
 	add(false, (*scan).secureString, "-Sec")
 	add(false, (*scan).identifiedBy, " BY ", " by ")

@@ -71,6 +71,7 @@ var hostile = []string{
 	"kty ",
 	"token: |\n ", " token: |\n Xq7Zk2Vb9Jw4Xq7Zk2Vb9Jw4\n", "token%3D", "://a/hook/", "MIIEowIBAAKCAQEA=", ":*:",
 	"MIIEowIBAAKCAQEAXq7Zk2Vb9Jw4Xq7Zk2Vb9Jw4Xq7Zk2Vb9Jw4Xq7Zk2Vb9Jw4\n", `"a"==token `, "htpasswd -b ",
+	`variable "token" {`, `login(a,"a",`, "echo a | ", "net user ", `token=a\tX`, `equals("a", token `,
 }
 
 func BenchmarkHostile(b *testing.B) {

@@ -14,6 +14,11 @@ type passwordFlag struct {
 
 var passwordFlags = [...]passwordFlag{
 	{" -p ", []string{"sshpass", " login", "mongo", "cqlsh", "cypher-shell", "xfreerdp", "rdesktop"}},
+	{" -p ", []string{"-keychain", "psexec"}},
+	{" /p ", []string{"signtool"}},
+	{" /p:", []string{"freerdp"}},
+	{" -A ", []string{"snmp"}},
+	{" -X ", []string{"snmp"}},
 	{" -p", []string{"mysql", "mariadb", "sshpass", "7z ", "7za ", "7zz ", "7z.exe ", "rar ", "rar.exe "}},
 	{" -hp", []string{"rar ", "rar.exe "}},
 	{" -pw ", []string{"plink", "pscp", "psftp", "putty"}},
@@ -48,9 +53,11 @@ func (s *scan) userFlag(at int) {
 	v, sign := s.value(s.skipBlanks(i)), byte(':')
 	if s.follows(at, "smb", "rpcclient", "winexe", "samba-tool", "net ads") {
 		sign = '%'
+	} else if s.follows(at, "lftp") {
+		sign = ','
 	}
 	needs := generated
-	if sign == '%' || s.follows(at, "curl") {
+	if sign != ':' || s.follows(at, "curl") {
 		needs = chosen
 	}
 	if v.quoted && s.at(v.end-1) == ':' && v.end > v.start {
@@ -91,12 +98,44 @@ func (s *scan) batchFlag(at int) {
 	}
 }
 
-// rabbitUser is the rule for rabbitmqctl's commands that take a user and then a password. It starts at "qctl".
-func (s *scan) rabbitUser(at int) {
-	for _, command := range [...]string{"qctl add_user ", "qctl change_password ", "qctl authenticate_user "} {
-		if s.has(at, command) {
-			s.lastArgument(s.value(at+len(command)).after, chosen)
+// accountCommands take an account's name and then its password.
+var accountCommands = [...]string{
+	"rabbitmqctl add_user ", "rabbitmqctl change_password ", "rabbitmqctl authenticate_user ",
+	"wpa_passphrase ", "net user ",
+}
+
+// accountCommand is the rule for one of them.
+func accountCommand(command string) func(*scan, int) {
+	return func(s *scan, at int) {
+		if s.has(at, command) && s.startsWord(at) {
+			if account := s.value(at + len(command)); s.at(account.after) == ' ' {
+				s.judge(s.value(account.after+1), chosen)
+			}
 		}
+	}
+}
+
+// pipedPassword is the rule for what echo hands to a program that reads a password.
+func (s *scan) pipedPassword(at int) {
+	const longestReader = 96
+	if !s.has(at, "echo ") {
+		return
+	}
+	start := at + len("echo ")
+	if s.has(start, "-n ") {
+		start += len("-n ")
+	}
+	v := s.value(start)
+	if v.spaced || v.after-at > maxReach/2 || !s.has(v.after, " | ") {
+		return
+	}
+	end, _ := s.skipEscaped(v.after+len(" | "), dotted|slash|blank, longestReader)
+	switch reader := s.text[v.after:end]; {
+	case bytes.Contains(reader, []byte("chpasswd")):
+		v.start += bytes.IndexByte(s.of(v.extent), ':') + 1
+		s.judge(v, chosen)
+	case bytes.Contains(reader, []byte("sudo -S")), containsAnyFold(reader, "password-stdin", "passwd --stdin"):
+		s.judge(v, chosen)
 	}
 }
 

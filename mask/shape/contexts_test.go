@@ -17,7 +17,11 @@ var rounds = flag.Int("rounds", 5, "how often to fill in each row of testdata/co
 
 // A row is a text with a secret that must vanish, or with none, and then it must pass unchanged.
 // The rows are model-written. {alnum:32} stands for random characters, the same wherever a row repeats it.
-type row struct{ Text, Secret, Kind string }
+type row struct {
+	Text, Secret, Kind string
+	// Wrong marks a row that is known not to hold.
+	Wrong bool
+}
 
 func contextRows(t testing.TB) (rows []row) {
 	text, err := os.ReadFile("testdata/contexts.jsonl")
@@ -73,7 +77,9 @@ func TestContextRows(t *testing.T) {
 				}
 			}
 		}
-		if len(wrong) > 0 {
+		if template.Wrong && len(wrong) == 0 {
+			t.Errorf("%q holds now, and should lose its mark", template.Text)
+		} else if !template.Wrong && len(wrong) > 0 {
 			t.Errorf("%s: wrong %d times, as in %q", template.Kind, len(wrong), wrong[0])
 		}
 	}

@@ -2,6 +2,7 @@ package shape
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/sec/sec/internal/secret"
 )
@@ -53,7 +54,62 @@ func (s *scan) isOption(name extent) bool {
 	}
 	call := s.text[max(0, name.start-maxName/2):name.start]
 	return bytes.HasSuffix(bytes.TrimSuffix(call, []byte("$")), []byte("(")) &&
-		containsAnyFold(call, "cmp(", "compare(", "compare_digest(", "hash_equals(", "safeequal(")
+		containsAnyFold(call, "cmp(", "compare(", "compare_digest(", "equals(", "equal(", "equalfold(")
+}
+
+// loginCall is the rule for a password among the arguments of a call such as login("ann", "…"). at is in its name.
+func (s *scan) loginCall(at int) {
+	const mostArguments = 4
+	end := s.skip(at, letter, len("credentials"))
+	i := end
+	if s.at(i) == '=' { // Python's auth=(user, password)
+		i++
+	}
+	if s.at(i) != '(' || !namesLogin(s.text[max(0, at-len("getCon")):end]) {
+		return
+	}
+	for n := 0; n < mostArguments && i-at < maxReach/2; n++ {
+		i = s.skipBlanks(i + 1)
+		v := value{after: s.skip(i, dotted|dollar, maxName/2)}
+		if isQuote(s.char(i).r) {
+			v = s.value(i)
+		}
+		if n > 0 && isPasswordLike(s.sampleOf(v.extent)) {
+			s.judge(v, chosen)
+		}
+		if i = v.after; s.at(i) != ',' {
+			return
+		}
+	}
+}
+
+func namesLogin(call []byte) bool {
+	return slices.ContainsFunc([]string{
+		"auth", "authenticate", "credential", "credentials", "login", "connect", "getconnection",
+	}, func(ending string) bool { return hasSuffixFold(call, ending) })
+}
+
+// expectation reads the matcher that follows expect(token), from after the bracket.
+func (s *scan) expectation(i int) (int, separator) {
+	for _, matcher := range [...]string{".toBe(", ".toEqual(", ".to.equal(", ".isEqualTo("} {
+		if s.has(i, matcher) {
+			return s.quotedAt(i+len(matcher), compared)
+		}
+	}
+	return 0, none
+}
+
+// variableDefault reads a Terraform variable's block, from its brace up to the default.
+func (s *scan) variableDefault(brace int) (int, separator) {
+	const longestBlock = 200
+	for i := brace; i < min(brace+longestBlock, len(s.text)+1) && s.at(i) != '}'; i = max(i+1, s.char(i).next) {
+		if s.has(i, " default ") {
+			if at := s.skipBlanks(i + len(" default")); s.at(at) == '=' {
+				return s.quotedAt(at+1, loose)
+			}
+		}
+	}
+	return 0, none
 }
 
 // comparedBefore is the rule for "…" == token and "…".equals(token). stem is inside the name, which ends at end.
@@ -67,6 +123,10 @@ func (s *scan) comparedBefore(stem, end int) {
 		closing = s.skipBack(s.skipBack(name.start-len("== "), equals, 1), blank, 1) - 1
 		if s.at(closing) == '!' {
 			closing = s.skipBack(closing, blank, 1) - 1
+		}
+	case s.endsWith(name.start, ", ") && isQuote(rune(s.at(closing-len(", ")))):
+		if closing -= len(", "); !s.follows(closing, "quals(", "qual(", "cmp(", "compare_digest(") {
+			return
 		}
 	default:
 		return

@@ -42,6 +42,7 @@ func (s *scan) separator(nameEnd int) (int, separator) {
 		if quoted {
 			return s.fallback(c.next)
 		}
+		return s.expectation(c.next)
 	case '!':
 		if s.at(c.next) == '=' {
 			return s.comparison(at)
@@ -74,6 +75,9 @@ func (s *scan) separator(nameEnd int) (int, separator) {
 	case '|', '│':
 		if s.at(c.next) == '|' {
 			return s.skipBlanks(c.next + 1), remote
+		}
+		if filter := s.skipBlanks(c.next); s.has(filter, "default(") { // Jinja
+			return s.quotedAt(filter+len("default("), remote)
 		}
 		if at > i && s.at(c.next) == ' ' {
 			return s.skipBlanks(c.next), spaced // a table
@@ -139,6 +143,9 @@ func (s *scan) afterColon(i int, quoted bool) (int, separator) {
 func (s *scan) afterSpace(at int, quoted bool) (int, separator) {
 	if after, ok := s.valueField(at); ok && quoted {
 		return after, loose
+	}
+	if quoted && s.at(at) == '{' && s.follows(at, "variable ") {
+		return s.variableDefault(at)
 	}
 	if after, ok := s.skipType(at); ok {
 		return s.afterEquals(after, false)

@@ -197,11 +197,11 @@ func isPhrase(text []byte) bool {
 	return len(text) >= minPhrase && bytes.Count(text, []byte("-")) >= 2 && (base62 | dash).Spans(text)
 }
 
-// followsLogin reports whether a name at i is in a .netrc entry, a Dockerfile's ENV or SQL that makes an account.
+// followsLogin reports whether a name at i is in a .netrc entry, a Dockerfile's ENV or what makes an account.
 func (s *scan) followsLogin(i int) bool {
 	before := s.text[max(0, i-maxName):i]
 	return bytes.Contains(before, []byte("login ")) || bytes.HasSuffix(before, []byte("ENV ")) ||
-		containsAnyFold(before, "create role ", "alter role ", "create user ", "alter user ")
+		containsAnyFold(before, "create role ", "alter role ", "create user ", "alter user ", "mysqladmin ")
 }
 
 // echoesName reports whether a value is itself the name of a secret, as in password = new_password2.

@@ -77,7 +77,7 @@ func (s *scan) word(start int) value {
 // and a letter of the generated password that begins at start. If so, more noise follows it.
 func (s *scan) isOwnBackslash(c char, start int) bool {
 	const longestPassword = 64
-	isControl := c.slashes > 0 && c.r < ' ' && s.at(c.next-c.slashes-1) == '\\' && lower.Has(s.at(c.next-1))
+	isControl := c.slashes > 0 && c.r < ' ' && s.at(c.next-2) == '\\'
 	if !isControl || c.next-start > longestPassword {
 		return false
 	}
@@ -97,7 +97,8 @@ func (s *scan) isOwnBackslash(c char, start int) bool {
 	isNoise := secret.WordShare(tail) < secret.HalfWords && chars.Of(tail).HasAny(letter)
 	isField := len(first) > 0 && containsByte("=:", s.at(c.next+len(first))) && !chars.Of(first).MixesCases()
 	hasSymbols := bytes.ContainsAny(s.text[start:end], "!@#$%^&*")
-	return isNoise && !isField && (hasSymbols || c.r != '\n' && chars.Of(tail).MixesCases())
+	isLikely := hasSymbols || c.r != '\n' && chars.Of(tail).MixesCases()
+	return isNoise && !isField && isLikely
 }
 
 // upTo cuts a value short at the first stop, such as the & before a query's next parameter.
