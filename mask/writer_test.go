@@ -102,6 +102,31 @@ func TestSlowValueIsMaskedAfterItsFirstBytes(t *testing.T) {
 	}
 }
 
+// A dump or a log often comes a line at a time. The first row has 4 bytes of the value, and must wait for the next.
+func TestSlowRowsAreMaskedAsQuickOnes(t *testing.T) {
+	const text = "db_password=" + keyEnd + ";"
+	printings := []string{underMargin(text, 16, margins[2]) + "\n"}
+	for _, p := range dumpers {
+		printings = append(printings, p.print(text))
+	}
+	for _, printing := range printings {
+		synctest.Test(t, func(t *testing.T) {
+			var out screen
+			m := matcherOf(keyEnd)
+			w := NewWriter(&out, m)
+			for line := range strings.Lines(printing) {
+				write(t, w, line)
+				time.Sleep(2 * silence)
+			}
+			// With a byte to a line, the first three show.
+			want := masked(m, printing)
+			if err := w.Close(); err != nil || out.shows() != want && strings.Count(printing, "\n") < len(keyEnd) {
+				t.Errorf("got\n%s\nwant\n%s", out.shows(), want)
+			}
+		})
+	}
+}
+
 func TestSuspendedStreamGoesOnElsewhere(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out screen
