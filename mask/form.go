@@ -20,8 +20,8 @@ const (
 	// maxFragments makes both grow with a very large part, which would be slow to index.
 	maxFragments = 1 << 10
 	// Base64 of base64 has nine alignments, so the fragments of a part that is not small are longer:
-	// at the least, and as a multiple of what a very large part has in other encodings.
-	twiceFragment = 128
+	// at least most of an inner line, and as a multiple of what a very large part has in other encodings.
+	twiceFragment = base64LineBytes - 3
 	twiceShare    = 8
 	// minAnyCase is the shortest match that may differ from its value in case.
 	minAnyCase = 16
@@ -290,8 +290,9 @@ func (l *formList) addTwice(f form, data []byte, fragment int) {
 	if fragment > 0 && !f.small {
 		fragment = max(twiceFragment, twiceShare*len(data)/maxFragments)
 	}
-	if f.secret && !f.large && len(data) > base64LineBytes {
-		l.add(f, wrappedBase64(data), twiceFragment)
+	// Without fragments, no single line of the inner text would match.
+	if f.secret && fragment == 0 && len(data) > base64LineBytes {
+		l.add(f, wrappedBase64(data), 0)
 	}
 	f.twice = true
 	for f.innerPhase = 0; f.innerPhase < 3; f.innerPhase++ {

@@ -137,7 +137,11 @@ func (f *form) window() int {
 func (f *form) sampleStep() int {
 	const partlyShown = 2 // a byte at each end
 	fragment := f.fragment * spellingPeriod / f.offsetOf(spellingPeriod)
-	return (fragment - sampleLength - partlyShown) / spellingPeriod * spellingPeriod
+	step := (fragment - sampleLength - partlyShown) / spellingPeriod * spellingPeriod
+	if f.twice && !f.large {
+		return 2 * step // one line in two will do, as widenTwice finds the others
+	}
+	return step
 }
 
 // An indexer adds forms to an index.
@@ -261,7 +265,13 @@ func (b *indexer) addSamples(id int, f *form) {
 		sample := f.spelled(data, room)
 		sample.fragment, sample.seed = 0, 0
 		for o := range b.outlines(&sample) {
-			b.addLong(&sample, placing{o, id, f.offsetOf(at) + sample.first})
+			placed := placing{o, id, f.offsetOf(at) + sample.first}
+			if shown := b.long.shown(); len(o.chars) > shown && !f.large {
+				// Of a random part any block is as good as the most varied.
+				b.long.addEvery(placed, span{1, 1 + shown}, shown)
+			} else {
+				b.addLong(&sample, placed)
+			}
 		}
 	}
 }

@@ -42,6 +42,8 @@ func TestDumpsMarginsAndPieces(t *testing.T) {
 		{"5 bytes of each", token, token[:9] + "..." + token[35:], same},
 		{"an end within a word", token, "x" + token[34:] + " " + token[:10] + "x", same},
 		{"an end amid base64", token, keyLine1 + "/" + token[34:] + "+", same},
+		{"an end among symbols", "k3X@v9/Qa:7+t<R$r Ny", "****R$r Ny", "****«T»"},
+		{"the start of a name", "dev-db-k3Xv9", "dev-db is up", same},
 		{"a vendor's prefix", "sk-ant-api03-" + keyLine1, "sk-ant-api03-... sk-ant", same},
 		{"a prefix with no sign", "AIzaSy" + keyLine1[:33], "AIzaSy... AIzaSy" + keyLine1[:6], "AIzaSy... «T»"},
 		{"9 and 10 hex digits", "8f14e45fceea167a5a36dedd4bea2543", "8f14e45fc 8f14e45fce", "8f14e45fc «T»"},
@@ -71,6 +73,14 @@ func TestDumpsMarginsAndPieces(t *testing.T) {
 				t.Errorf("%q\n got %q\nslow %q\nwant %q", c.text, whole, slow, c.want)
 			}
 		})
+	}
+}
+
+func TestKeyInBase64TwiceWithTheInnerWrapped(t *testing.T) {
+	key := wrap(fillIn(seeded(1), random(2*maxSmall)), 64, "\n")
+	text := b64(wrap(b64("key="+key), 76, "\n"))
+	if got := strings.TrimRight(masked(matcherOf(key), text), "="); len(got) > len("YTJWNV«T»padding") {
+		t.Errorf("got %q", got)
 	}
 }
 

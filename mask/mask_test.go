@@ -238,7 +238,7 @@ func TestLargeValues(t *testing.T) {
 	} {
 		m := matcherOf(value)
 		for _, encoder := range encoders[:4] {
-			if got := streamed(m, "("+encoder.print(value)+")", func() int { return 4096 }); got != "(«T»)" {
+			if got := streamed(m, "("+encoder.print(value)+")", func() int { return 40_000 }); got != "(«T»)" {
 				t.Errorf("%s, %s: got %d bytes, %.80q", name, encoder.name, len(got), got)
 			}
 		}

@@ -22,6 +22,8 @@ type search struct {
 	hits    []hit
 	// groups are the extents of the matches that are several hits, as across the rows of a dump.
 	groups []span
+	// widened is the latest match that widenTwice has added.
+	widened span
 	// open is where the first alignment starts that ran into the end of the text.
 	open int
 
@@ -63,6 +65,7 @@ func (s *search) release() {
 func (s *search) begin(text []byte) {
 	s.text, s.hits, s.groups, s.open = text, s.hits[:0], s.groups[:0], len(text)
 	s.inDumps, s.labelled = s.inDumps[:0], s.labelled[:0]
+	s.widened = span{}
 	s.round++
 	s.aligner.begin(text)
 }

@@ -8,7 +8,10 @@ import "slices"
 // widenTwice adds hits for the rest of the value of which a, a fragment of base64 of base64, is a line or more.
 func (s *search) widenTwice(id int, a alignment) {
 	f := a.form
-	if a.whole() || !f.small || s.inDump {
+	if a.whole() || f.large || s.inDump {
+		return
+	}
+	if s.widened.start <= a.start.at && a.end.at <= s.widened.end {
 		return
 	}
 	// A line break takes a character or two more in each line, and the rest is for the edges.
@@ -28,7 +31,7 @@ func (s *search) widenTwice(id int, a alignment) {
 	for _, h := range inner.hits {
 		start, end := digitsAt[8*h.Start/6], digitsAt[(8*h.End-1)/6]+1
 		if start < a.end.at && a.start.at < end {
-			s.hits = append(s.hits, hit{Match{start, end, f.name}, id})
+			s.hits, s.widened = append(s.hits, hit{Match{start, end, f.name}, id}), span{start, end}
 		}
 	}
 }
