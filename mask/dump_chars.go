@@ -31,6 +31,7 @@ func (d *dumpReader) readCharacters(line int) (next int, ok bool) {
 	}
 	for at := range d.cellStarts(line, label) {
 		end, spacedOut := d.readCells(one, at)
+		end = d.pastTextOfCells(end, one.bytes[start:], one.cells[start:])
 		if end == len(d.text) && spacedOut > 0 {
 			d.unfinished = min(d.unfinished, at)
 		}
@@ -43,6 +44,21 @@ func (d *dumpReader) readCharacters(line int) (next int, ok bool) {
 		one.bytes, one.cells = one.bytes[:start], one.cells[:start]
 	}
 	return 0, false
+}
+
+// pastTextOfCells returns the end of the column of text that od's z puts after the cells of data, if it has.
+func (d *dumpReader) pastTextOfCells(at int, data []byte, cells []cell) int {
+	const opening = "  >"
+	if len(data) == 0 || !bytes.HasPrefix(d.text[at:], []byte(opening)) {
+		return at
+	}
+	// Blank cells fill up the last row.
+	end, ok := d.readAsText(at+len(opening), bytes.TrimRight(data, " "), cells)
+	if !ok {
+		return at
+	}
+	end = len(d.text) - len(bytes.TrimLeft(d.text[end:], " "))
+	return min(end+len("<"), len(d.text))
 }
 
 // cellStarts yields where the cells may begin in a line that starts with label.

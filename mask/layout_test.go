@@ -23,6 +23,11 @@ func TestDumpsMarginsAndPieces(t *testing.T) {
 			"0000: 42 61 73 69 63 20 64 54 «T» Basic dT«T»\n0010: «T» 3d 3d 0d 0a                         «T»==..\n",
 		},
 		{"od -An -c", short, "   L   q   9   x   Z   w   2   k   ;   ;   ;\n", "   «T»   ;   ;   ;\n"},
+		{
+			"od -tcz", short,
+			"0000000   p   w   =   L   q   9   x  >pw=Lq9x<\n0000007   Z   w   2   k  \\n          >Zw2k.<\n",
+			"0000000   p   w   =   «T»  >pw=«T»<\n0000007   «T»  \\n          >«T».<\n",
+		},
 		{"a list", short, "{Key:[76 113 57 120 90 119 50 107]}", "{Key:[«T»]}"},
 		{"a list of other numbers", short, "[76 113 57 120 90 119 50 108]", same},
 		{"signed bytes", "pä" + short, dumpers[10].print("=pä" + short), "[61, «T»]"},
@@ -35,6 +40,11 @@ func TestDumpsMarginsAndPieces(t *testing.T) {
 		{"a log prefix", short, "web-1  | pw: Lq9x\nweb-1  | Zw2k\n", "web-1  | pw: «T»\nweb-1  | «T»\n"},
 		{"a last row like the margin", short + "w", "web-1 | " + short + "\nweb-1 | w\n", "web-1 | «T»\nweb-1 | «T»\n"},
 		{"a table", short, "│ a │ Lq9xZ │ 1 │\n│   │ w2k   │   │\n", "│ a │ «T» │ 1 │\n│   │ «T»   │   │\n"},
+		{"line numbers in JSON", short, `" 1\tpw Lq9x\n 2\tZw2k\n"`, `" 1\tpw «T»\n 2\t«T»\n"`},
+		{
+			"a log in JSON", short,
+			`{"log":"pw Lq9x","n":1}` + "\n" + `{"log":"Zw2k"}`, `{"log":"pw «T»","n":1}` + "\n" + `{"log":"«T»"}`,
+		},
 		{"a cursor move", short, "pw Lq9x\x1b[2;1HZw2k\n", "pw «T»\n"},
 		{"words between the rows", short, "1 Lq9x and\n2 Zw2k\n", same},
 
@@ -100,6 +110,7 @@ func TestRealDumps(t *testing.T) {
 		"od", "od -c", "od -a", "od -bc", "od -c -tx1", "od -Ad -tx4", "od -An -tu1",
 		"od -An -b", "od -An -x", "od -An -tx8", "od -An -tu1 -w1 -v", "od -Ax -tx1z",
 		"base64 | od -An -tx1", "base64 | base64",
+		"od -tcz", "od -taz",
 	} {
 		t.Run(command, func(t *testing.T) {
 			t.Parallel()

@@ -130,7 +130,8 @@ func (s *search) rowBelow(f *form, end point) (best alignment, found bool) {
 				best, found = row, true
 			}
 		}
-		at, afterWord = at+1, alnums.has(s.text[at])
+		endsTab := s.text[at] == 't' && s.text[at-1] == '\\'
+		at, afterWord = at+1, alnums.has(s.text[at]) && !endsTab
 	}
 	return best, found
 }
@@ -190,8 +191,11 @@ func (s *search) endOfRowsLine(at int) (lineEnd int, ok bool) {
 }
 
 // borderAt reports whether a table's border or a mark of wrapping starts at an offset:
-// a bar, or a character from the blocks of arrows and of box drawing.
+// a bar, the end of a field in JSON, or a character from the blocks of arrows and of box drawing.
 func (s *search) borderAt(at int) bool {
+	if s.text[at] == '"' {
+		return s.byteAt(at+1) == ',' || s.byteAt(at+1) == '}'
+	}
 	if s.text[at] != 0xe2 {
 		return s.text[at] == '|'
 	}
