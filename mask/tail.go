@@ -181,7 +181,8 @@ func (s *search) pendingRows(from, first int) int {
 		crossed = row.start <= start && (row.start < row.end || end == len(s.text))
 		total += max(1, row.end-max(start, row.start))
 		isRow := row.start < row.end && rowEnd-row.start >= minRow
-		goesOn := isRow || crossed || afterOwnBreak
+		goesOn := isRow || crossed
+		goesOn = goesOn || afterOwnBreak || s.isRestOfLine(start)
 		// In the last line a row may be yet to start.
 		if !found || !goesOn && end < len(s.text) {
 			break
@@ -189,6 +190,15 @@ func (s *search) pendingRows(from, first int) int {
 		end = min(s.beforeBreaks(start), start-1)
 	}
 	return first
+}
+
+// isRestOfLine reports whether what seems a line may only be what follows a row that ends with a backslash and n.
+func (s *search) isRestOfLine(start int) bool {
+	if s.byteAt(start-len(`\n`)) != '\\' {
+		return false
+	}
+	_, followsRow := s.endOfRowsLine(start)
+	return followsRow
 }
 
 // pendingInLine returns the longest of the runs that end where a row can: before a border, or before
