@@ -168,3 +168,20 @@ func TestAgreesWithSlowTwinUnderAnyChunking(t *testing.T) {
 		t.Errorf("only %d matches in %d scenes", matched, tried)
 	}
 }
+
+// These seeds are known failures. In the first three a stream masks less than Find of a value that is wrapped in a
+// table's cells. In the last, Find misses base64 written as entities and wrapped. Move a mended one to hardScenes.
+func TestKnownDisagreements(t *testing.T) {
+	for _, seed := range []uint64{9964, 12811, 22775, 31872} {
+		agrees := true
+		for _, laidOut := range []bool{false, true} {
+			m, text := scene(seed, laidOut)
+			want := slowFind(m, []byte(text))
+			streamsAlike := streamed(m, text, randomSizes(seeded(seed))) == string(Replace([]byte(text), want))
+			agrees = agrees && streamsAlike && slices.Equal(m.Find([]byte(text)), want)
+		}
+		if agrees {
+			t.Errorf("seed %d no longer fails", seed)
+		}
+	}
+}
