@@ -24,6 +24,7 @@ var forThePerson = [...]struct{ pattern, reason string }{
 	{"sec rm|put|import|restore -force|--force",
 		"--force drops a value that cannot be restored, so it is for the person"},
 	{"sec bind -none|--none", "removing a binding hands commands the value itself, so it is for the person"},
+	{"sops ~*sec_binding_*", "this changes where a bound value can go, so it is for the person"},
 	{"sec hooks uninstall", "`sec hooks uninstall` removes the guard, so it is for the person"},
 }
 
