@@ -81,12 +81,21 @@ func (d *dumpReader) readLine(line int) (next int, hasRow bool) {
 			}
 			at = d.decodeRow()
 			lastRow, hasRow, d.column = at, true, span{first.start - line, first.end - line}
+			if !r.offset && d.wordFollows(at) {
+				d.column = span{} // numbers amid prose do not go on in the next line
+			}
 		}
 		if r.end == len(d.text) || lastRow == at && !d.lineEndsAfter(at) {
 			d.unfinished = min(d.unfinished, first.start)
 		}
 	}
 	return len(d.text), hasRow
+}
+
+// wordFollows reports whether blanks and then a letter or a digit lie at an offset.
+func (d *dumpReader) wordFollows(at int) bool {
+	rest := bytes.TrimLeft(d.text[at:], " ")
+	return len(rest) > 0 && alnums.has(rest[0])
 }
 
 // withinWord reports whether an offset is no line's start after all, as where a long line was left.

@@ -138,7 +138,7 @@ func scene(seed uint64, laidOut bool) (*Matcher, string) {
 var hardScenes = []uint64{
 	117, 152, 241, 567, 603, 690, 956, 1037, 1224, 1228, 1495, 1527, 1644, 1658, 2384, 2978, 3309, 4097, 4210,
 	4241, 4281, 4553, 4631, 4809, 4878, 5327, 5685, 5748, 6105, 6275, 6316, 7493, 9384, 9678, 9964, 10896, 12811,
-	19110, 20745, 22612, 22775, 23791, 24484, 26639, 27162, 33469, 37083,
+	19110, 20745, 22612, 22775, 23791, 24484, 26639, 27162, 31872, 33469, 37083,
 }
 
 // twinShare is how many times fewer seeds the twin is tried with.
@@ -166,22 +166,5 @@ func TestAgreesWithSlowTwinUnderAnyChunking(t *testing.T) {
 	}
 	if matched < tried {
 		t.Errorf("only %d matches in %d scenes", matched, tried)
-	}
-}
-
-// These seeds are known failures. In the first three a stream masks less than Find of a value that is wrapped in a
-// table's cells. In the last, Find misses base64 written as entities and wrapped. Move a mended one to hardScenes.
-func TestKnownDisagreements(t *testing.T) {
-	for _, seed := range []uint64{9964, 12811, 22775, 31872} {
-		agrees := true
-		for _, laidOut := range []bool{false, true} {
-			m, text := scene(seed, laidOut)
-			want := slowFind(m, []byte(text))
-			streamsAlike := streamed(m, text, randomSizes(seeded(seed))) == string(Replace([]byte(text), want))
-			agrees = agrees && streamsAlike && slices.Equal(m.Find([]byte(text)), want)
-		}
-		if agrees {
-			t.Errorf("seed %d no longer fails", seed)
-		}
 	}
 }
