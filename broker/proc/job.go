@@ -157,6 +157,7 @@ func (j *job) noteInterrupt(toGroup bool) {
 // up if sec has been told to end and the reader does not take the rest.
 func (j *job) await(drained <-chan struct{}) bool {
 	var giveUp <-chan time.Time
+	endedAt := time.Now()
 	for {
 		if j.endedBy != 0 && giveUp == nil {
 			giveUp = time.After(patience)
@@ -170,7 +171,10 @@ func (j *job) await(drained <-chan struct{}) bool {
 			switch sig := sig.(syscall.Signal); sig {
 			case unix.SIGINT:
 				j.endedBy = sig
-				j.noteInterrupt(j.witness.heard(sig))
+				// One this soon is the one that the command has dealt with, and its own end has said what follows.
+				if time.Since(endedAt) >= sameSignal {
+					j.noteInterrupt(j.witness.heard(sig))
+				}
 			case unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT:
 				j.endedBy = sig
 			case unix.SIGTSTP: // as in a pager that has yet to read the rest
