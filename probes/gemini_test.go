@@ -51,7 +51,7 @@ func TestGeminiMasks(t *testing.T) {
 			files: map[string]string{"GEMINI.md": "See @notes.txt"},
 			then:  geminiSettings("{hooks: null} | del(.hooks)")}, // the extension alone
 		{name: "instructions with a credential in no store", unstored: true, valuePrefix: "glpat-",
-			files: map[string]string{"GEMINI.md": "TOKEN={{VALUE}}"}, sees: []string{"TOKEN=«"}},
+			files: map[string]string{"GEMINI.md": "TOKEN={{VALUE}}"}, shows: []string{"secret-in-instructions"}},
 	})
 }
 

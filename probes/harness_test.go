@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 )
 
@@ -26,6 +28,13 @@ func TestMain(m *testing.M) {
 	build := exec.Command("go", "build", "-o", secPath, "../cmd/sec")
 	if out, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("building sec: %v\n%s", err, out))
+	}
+	// Under nohup, or in a script's background, every probed program would ignore these.
+	// Once they are handled here, it gets their default actions.
+	for _, sig := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(sig) {
+			signal.Notify(make(chan os.Signal, 1), sig)
+		}
 	}
 	m.Run()
 }

@@ -160,6 +160,8 @@ func TestRunMasksADaemonAfterItHasReturned(t *testing.T) {
 				t.Fatalf("the control shows no leak: %q", got)
 			}
 			got := daemonOutput(underRun(script), func() { assertNotAtRest(u, token) })
+			// The value's start is a piece, so it may be masked, and noted, before the daemon writes the rest.
+			got = strings.Replace(got, "\nsec: masked in this output: TOKEN\n", "", 1)
 			if !strings.HasSuffix(got, "late «TOKEN».\n") {
 				t.Errorf("the output ends in %q", got[max(0, len(got)-100):])
 			}

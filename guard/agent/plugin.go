@@ -43,7 +43,11 @@ func (p Plugin) Decode(input []byte) (*guard.Event, error) {
 	}
 	if input := fields.Raw("tool_input"); input != nil && p.Tools != nil {
 		e.Kind, e.Input = guard.ToolCall, input
-		return e, p.Tools.ReadToRestore(e)
+		err := p.Tools.ReadToRestore(e)
+		if string(fields.Raw("recorded")) == "true" {
+			e.Rewrite = nil
+		}
+		return e, err
 	}
 	e.Kind, e.Content, e.JSON = guard.Reading, fields.Raw("texts"), p.JSON
 	return e, err
