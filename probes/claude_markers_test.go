@@ -74,6 +74,7 @@ func TestClaudeUsesACaughtValue(t *testing.T) {
 
 // The person is asked about the edit as it will be made. Whatever they answer, the model and the files get no value.
 func TestClaudeAsksAboutARestoredEdit(t *testing.T) {
+	const pollsBetweenKeys = 30
 	needClaude(t)
 	for answer, notes := range map[string]string{
 		"Enter":  "first-line\ntake {{VALUE}}\nlast-line\n",
@@ -90,9 +91,15 @@ func TestClaudeAsksAboutARestoredEdit(t *testing.T) {
 			term.enter("go")
 			term.await("Do you want to")
 			term.await("take " + term.value)
-			term.tmux("", "send-keys", answer)
-			isAnswered := func(screen result) bool { return !strings.Contains(screen.stdout, "Do you want to") }
-			term.until("the answer", isAnswered)
+			// The client ignores a key that comes just after the question, so it is pressed again now and then.
+			polls := 0
+			term.until("the answer", func(screen result) bool {
+				asking := strings.Contains(screen.stdout, "Do you want to")
+				if polls++; asking && polls%pollsBetweenKeys == 1 {
+					term.tmux("", "send-keys", answer)
+				}
+				return !asking
+			})
 			term.enter("and then")
 			term.until("the next turn", func(result) bool { return strings.Contains(term.api.received(), "and then") })
 			if leaks := term.leaks(); len(leaks) > 0 {
