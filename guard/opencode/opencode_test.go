@@ -87,6 +87,7 @@ func TestCalls(t *testing.T) {
 
 func TestOnlyTheClientsOwnFileIsMended(t *testing.T) {
 	project := newProject(t)
+	write(t, dataDir()+"/tool-output/tool_0", "") // one path leads through this folder, and the cases come in any order
 	for path, stays := range map[string]bool{
 		dataDir() + "/tool-output/tool_1": false, dataDir() + "/tool-output/../own": true, project + "/notes.txt": true,
 	} {
