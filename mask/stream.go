@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"slices"
@@ -104,7 +105,7 @@ func (s *stream) settle(flow Flow) (settled int) {
 	}
 	s.matches = merge(s.matches[:0], search.hits)
 	if flow == Flowing {
-		settled = s.beforeAnyMatch(settled, search.groups)
+		settled = s.beforeAnyMatch(s.beforeItsLine(settled), search.groups)
 	}
 	s.live = max(s.live, min(live, settled))
 	return settled
@@ -116,6 +117,20 @@ func (s *stream) index(flow Flow) *index {
 		return s.matcher.indexFor(s.window, false)
 	}
 	return s.matcher.wholeIndex(true)
+}
+
+// beforeItsLine moves settled back to the start of a short line that has come whole.
+// Cut in two, the line could get another stream's output in its middle.
+func (s *stream) beforeItsLine(settled int) int {
+	const shortLine = 1 << 10
+	if settled <= s.passed || bytes.IndexByte(s.window[settled:], '\n') < 0 {
+		return settled
+	}
+	from := max(s.passed, settled-shortLine)
+	if i := bytes.LastIndexByte(s.window[from:settled], '\n'); i >= 0 || from == s.passed {
+		return from + i + 1
+	}
+	return settled
 }
 
 // beforeAnyMatch moves settled back out of the matches and the groups of them that it lies in.

@@ -55,10 +55,12 @@ func TestOpenCodeMasks(t *testing.T) {
 				{"demo_rpcerror", jsonObject{}}, {"remote_error", jsonObject{}}, {"remote_large", jsonObject{}},
 				{"task", jsonObject{"description": "look", "prompt": subagentWord, "subagent_type": "general"}},
 				openCodeShell("printenv"), openCodeShell("SEC_BYPASS=1 printenv"),
+				openCodeShell("for n in 1 2; do echo out$n; echo err$n >&2; done"),
 				openCodeShell(`sec run -s DEMO_TOKEN -- sh -c 'test -n "$DEMO_TOKEN" && echo handed" over"'`),
 			},
 			subagentCalls: []toolCall{openCodeRead("child.txt")},
 			sees: []string{
+				`out1\nerr1\nout2\nerr2`,
 				"typed «DEMO_TOKEN»", "told «DEMO_TOKEN»", "failed «DEMO_TOKEN»", "nested «DEMO_TOKEN»",
 				"found «DEMO_TOKEN»", "served «DEMO_TOKEN»", "child «DEMO_TOKEN»", maskedLine,
 				"dump-environment", "cannot ask", "sec run -s NAME", "handed over",

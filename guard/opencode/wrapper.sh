@@ -4,4 +4,6 @@ sec_kind=server
 if [ "${0##*/}" != shell ]; then
 	sec_kind=shell
 	set -- "${OPENCODE_SEC_SHELL:-${0##*/}}" "$@"
+	# The client merges a tool's two streams. Masked apart, their lines could change places.
+	[ "${OPENCODE_SEC_PROJECT-}" ] && exec 2>&1
 fi
