@@ -68,11 +68,12 @@ func (w *witness) heard(sig syscall.Signal) bool {
 		w.heardAt = map[syscall.Signal]time.Time{}
 	}
 	// A shell runs its traps before its next command, so all that it has heard comes before the answer.
+	asked := time.Now()
 	_, _ = writeAll(w.ask, []byte("\n"))
 	_ = w.answers.SetReadDeadline(time.Now().Add(answerLimit))
 	for w.lines.Scan() {
 		if w.lines.Text() == "" {
-			return time.Since(w.heardAt[sig]) < sameSignal
+			return asked.Sub(w.heardAt[sig]) < sameSignal
 		}
 		if number, err := strconv.Atoi(w.lines.Text()); err == nil {
 			w.heardAt[syscall.Signal(number)] = time.Now()
