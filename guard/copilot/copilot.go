@@ -25,6 +25,8 @@ const (
 	projectVariable = "COPILOT_PROJECT_DIR"
 	// savedResults and detachedOutput match files in the temporary folder.
 	savedResults, detachedOutput = "*copilot-tool-output*.txt", "copilot-detached-*.log"
+	// rewindIndexes have each prompt after which a file changed. The copies of the files lie in folders beside them.
+	rewindIndexes = "session-state/*/rewind-*/index.json"
 )
 
 // Agent is Copilot CLI.
@@ -62,8 +64,8 @@ func (Agent) Profile(project string) agent.Profile {
 	}
 	for _, dir := range p.Folders {
 		p.Traces = append(p.Traces, agent.Patterns(dir, "session-store.db", "command-history-state.json", "logs/**",
-			"session-state/*/{events.jsonl,workspace.yaml,session.db,checkpoints/**}")...)
-		p.Rewind = append(p.Rewind, agent.Patterns(dir, "session-state/*/rewind-*/**")...)
+			"session-state/*/{events.jsonl,workspace.yaml,session.db,checkpoints/**}", rewindIndexes)...)
+		p.Rewind = append(p.Rewind, agent.Patterns(dir, "session-state/*/rewind-*/*/**/*")...)
 		p.Kept = append(p.Kept, agent.Patterns(dir, "{config,settings,mcp-config,lsp-config,permissions-config}.json*",
 			"{agents,extensions,hooks,installed-plugins,mcp-oauth-config,mcp-secrets,sec,skills}/**")...)
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -100,13 +101,30 @@ func savedResult(text string) []guard.File {
 
 // leftBehind returns what may hold a secret when a turn ends. The client records a hook's input as it was.
 func leftBehind(e *guard.Event) []guard.File {
-	return []guard.File{
+	return append(latestRewindIndexes(), []guard.File{
 		{Path: filepath.Join(configDir(), "command-history-state.json")},
 		{Path: transcript(e.Session), KnownOnly: true},
 		{Path: filepath.Join(sessionDir(e.Session), "workspace.yaml"), KnownOnly: true},
 		// It may get a turn's row only after that turn's hook.
 		{Path: filepath.Join(configDir(), "session-store.db"), KnownOnly: true, Repeats: e.Kind == guard.TurnEnd},
+	}...)
+}
+
+// latestRewindIndexes includes earlier sessions', since the client writes a last turn's entry after every hook.
+func latestRewindIndexes() (latest []guard.File) {
+	const sessions = 8
+	all, _ := filepath.Glob(filepath.Join(paths.Literal(configDir()), rewindIndexes))
+	changed := map[string]time.Time{}
+	for _, path := range all {
+		if info, err := os.Stat(path); err == nil {
+			changed[path] = info.ModTime()
+		}
 	}
+	slices.SortFunc(all, func(a, b string) int { return changed[b].Compare(changed[a]) })
+	for _, path := range all[:min(len(all), sessions)] {
+		latest = append(latest, guard.File{Path: path, KnownOnly: true})
+	}
+	return latest
 }
 
 // The client writes its transcript about a tenth of a second late.
