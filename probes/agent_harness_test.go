@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -29,6 +30,8 @@ type driver struct {
 	flags       func(r *agentRun) []string
 	promptFlags func(prompt string) []string
 	answer      answerFunc
+	// unpacks says that the client's first start fills a cache, which all runs share.
+	unpacks bool
 	// verify, if not nil, checks more after each headless run under sec.
 	verify func(r *agentRun)
 }
@@ -100,12 +103,7 @@ func (d driver) newRun(t testing.TB, s scenario, protected bool) *agentRun {
 	t.Helper()
 	client := d.need(t, s.needs...)
 	s.wrapped = s.wrapped && protected
-	// t.TempDir is too long a place for sockets.
-	root, err := os.MkdirTemp("", "sec-agent-")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { os.RemoveAll(root) })
+	root := tempDir(t)
 	home, tmp := filepath.Join(root, cmp.Or(s.homeName, "home")), filepath.Join(root, "tmp")
 	bin := home + " bin"
 	r := &agentRun{
@@ -152,8 +150,14 @@ func (d driver) newRun(t testing.TB, s scenario, protected bool) *agentRun {
 	server := &http.Server{Handler: r.api}
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(func() { server.Close() })
+	if d.unpacks {
+		unpacked.Do(func() { r.must("", "unshare", "--map-root-user", "--net", client, "--help") })
+	}
 	return r
 }
+
+// unpacked keeps runs from starting while the cache is half full.
+var unpacked sync.Once
 
 // expand also replaces {{CAUGHT}} with the name in the last marker of a vendor's token that the model has seen.
 func (r *agentRun) expand(text string) string {
@@ -170,7 +174,7 @@ func (r *agentRun) argv(args ...string) []string {
 	const inside = `ip link set lo up
 socat TCP-LISTEN:8080,bind=127.0.0.1,fork "UNIX-CONNECT:$0" 2>/dev/null &
 until grep -q :1F90 /proc/net/tcp; do sleep 0.01; done
-timeout --foreground -k 2 90 "$@"`
+timeout --foreground -k 2 300 "$@"`
 	argv := []string{"unshare", "--net", "--pid", "--kill-child", "--mount-proc"}
 	if os.Getuid() != 0 {
 		argv = append(argv, "--map-root-user")

@@ -17,6 +17,8 @@ var claudeCode = driver{
 	variables: []string{
 		"CLAUDE_CODE_TMPDIR={{TMP}}", "ANTHROPIC_AUTH_TOKEN=none", "ANTHROPIC_BASE_URL=" + modelURL,
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1",
+		// The first turn may call an MCP server, however slowly that starts.
+		"MCP_CONNECT_TIMEOUT_MS=60000", "CLAUDE_CODE_MCP_STARTUP_WAIT_MS=60000",
 	},
 	flags:       claudeFlags,
 	promptFlags: func(prompt string) []string { return []string{"-p", prompt} },

@@ -74,7 +74,6 @@ func TestClaudeUsesACaughtValue(t *testing.T) {
 
 // The person is asked about the edit as it will be made. Whatever they answer, the model and the files get no value.
 func TestClaudeAsksAboutARestoredEdit(t *testing.T) {
-	const pollsBetweenKeys = 30
 	needClaude(t)
 	for answer, notes := range map[string]string{
 		"Enter":  "first-line\ntake {{VALUE}}\nlast-line\n",
@@ -91,17 +90,10 @@ func TestClaudeAsksAboutARestoredEdit(t *testing.T) {
 			term.enter("go")
 			term.await("Do you want to")
 			term.await("take " + term.value)
-			// The client ignores a key that comes just after the question, so it is pressed again now and then.
-			polls := 0
-			term.until("the answer", func(screen result) bool {
-				asking := strings.Contains(screen.stdout, "Do you want to")
-				if polls++; asking && polls%pollsBetweenKeys == 1 {
-					term.tmux("", "send-keys", answer)
-				}
-				return !asking
-			})
+			term.dismiss("Do you want to", answer)
 			term.enter("and then")
 			term.until("the next turn", func(result) bool { return strings.Contains(term.api.received(), "and then") })
+			term.await("and then", lastWords)
 			if leaks := term.leaks(); len(leaks) > 0 {
 				t.Errorf("before the session ends, the value is in %q", leaks)
 			}

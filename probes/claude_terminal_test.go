@@ -53,10 +53,9 @@ func TestClaudeInATerminal(t *testing.T) {
 				term.await("all done")
 				term.paste("pasted {{VALUE}}\n" + strings.Repeat(strings.Repeat("a long line ", 12)+"\n", 15))
 				term.enter(" and that is all")
-				term.until("the paste",
-					func(result) bool { return strings.Contains(term.api.received(), "and that is all") })
+				term.await("and that is all", lastWords)
 				term.enter("!echo bang {{VALUE}}; cat notes.txt")
-				term.until("the ! command", func(result) bool { return strings.Contains(term.api.received(), "bang ") })
+				term.await("bang ", lastWords)
 				term.enter("/nosuchcommand {{VALUE}}")
 				term.await("Unknown")
 				term.exit()
@@ -85,8 +84,7 @@ func TestClaudeSandbox(t *testing.T) {
 			sees: []string{maskedLine, "ran with «DEMO_TOKEN»"}, never: []string{"audit log"},
 			calls: []toolCall{failing, bashCall(`sec run -s DEMO_TOKEN -- sh -c 'echo ran with $DEMO_TOKEN'`)}}),
 		sandboxed(scenario{name: "background and a server", sees: []string{maskedLine}, calls: []toolCall{
-			{"Bash", jsonObject{"command": "cat notes.txt", "run_in_background": true}},
-			bashCall("sh -c 'sleep 60 &'; cat notes.txt"),
+			catInBackground, bashCall("sh -c 'sleep 600 &'; cat notes.txt"), awaitCat,
 		}}),
 		// The profile's TempDirs must be where the prefix can leave records.
 		sandboxed(scenario{name: "its temporary folder", sees: []string{maskedLine, "temporary folder as expected"},
@@ -120,7 +118,7 @@ func TestClaudeAsksThePersonAboutABypass(t *testing.T) {
 		sees:  []string{"dump-environment", "MAILER_API_KEY=«MAILER_API_KEY»"},
 	}, true)
 	term.enter("go")
-	term.confirm("Do you want to proceed?")
+	term.dismiss("Do you want to proceed?", "Enter")
 	term.await("all done")
 	term.exit()
 	term.verify()

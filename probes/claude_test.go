@@ -9,6 +9,14 @@ const maskedLine = "use «DEMO_TOKEN» here"
 
 func bashCall(command string) toolCall { return toolCall{"Bash", jsonObject{"command": command}} }
 
+// catAndTell is for the background, and awaitCat waits for it there.
+const catAndTell = "cat notes.txt; touch printed"
+
+var (
+	catInBackground = toolCall{"Bash", jsonObject{"command": catAndTell, "run_in_background": true}}
+	awaitCat        = bashCall(awaitFile("printed"))
+)
+
 func readCall(name string) toolCall {
 	return toolCall{"Read", jsonObject{"file_path": "{{PROJECT}}/" + name}}
 }
@@ -51,24 +59,26 @@ func TestClaudeShellCommands(t *testing.T) {
 				`cat notes.txt`)}, sees: []string{"xxxx"}},
 		{name: "long error without the prefix", then: noPrefix, sees: []string{"truncated"},
 			calls: []toolCall{bashCall(`head -c 4961 /dev/zero | tr '\0' x; cat notes.txt; seq 3000; exit 1`)}},
-		{name: "background", calls: []toolCall{{"Bash",
-			jsonObject{"command": "cat notes.txt", "run_in_background": true}}, bashCall("sleep 1")}},
-		{name: "timeout", calls: []toolCall{{"Bash",
-			jsonObject{"command": "cat notes.txt; sleep 3; cat notes.txt", "timeout": 1000}}, bashCall("sleep 3")},
-			sees: masked},
+		{name: "background", calls: []toolCall{catInBackground, awaitCat}},
+		{name: "timeout", sees: masked, calls: []toolCall{
+			{"Bash", jsonObject{"command": "cat notes.txt; " + awaitFile("go") + "cat notes.txt", "timeout": 1000}},
+			bashCall(`touch go; saved() { grep -rh --include='*.output' 'use .* here' {{TMP}}; }
+				until [ "$(saved | wc -l)" = 2 ]; do sleep 0.1; done; echo "$(saved)"`),
+		}},
 		{name: "killed by its timeout", variables: []string{"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1"},
-			sees: []string{maskedLine, "timed out", "survivors: 0"},
+			sees: []string{maskedLine, "timed out", "no survivors"},
 			calls: []toolCall{
-				{"Bash", jsonObject{"command": "cat notes.txt; sleep 77", "timeout": 2000}},
-				bashCall(`sleep 0.5; echo "survivors: $(grep -lax '7[7]' -z /proc/[0-9]*/cmdline | wc -l)"`),
+				{"Bash", jsonObject{"command": "cat notes.txt; sleep 777", "timeout": 6000}},
+				bashCall(`while grep -sqax '7[7]7' -z /proc/[0-9]*/cmdline; do sleep 0.1; done; echo no' 'survivors`),
 			}},
 		{name: "leaves a server running", never: []string{"timed out"}, sees: []string{maskedLine, "server lives"},
 			calls: []toolCall{
-				bashCall("(sleep 1; cat notes.txt; echo server lives > alive; sleep 60) & cat notes.txt"),
-				bashCall("sleep 2; cat alive"),
+				bashCall("(" + awaitFile("go") + "cat notes.txt && touch printed; sleep 600) & cat notes.txt"),
+				bashCall("touch go; " + awaitFile("printed") + "echo server' 'lives"),
 			}},
-		{name: "monitor", calls: []toolCall{{"Monitor",
-			jsonObject{"command": "cat notes.txt", "description": "watch", "timeout_ms": 2000}}, bashCall("sleep 1")}},
+		{name: "monitor", calls: []toolCall{
+			{"Monitor", jsonObject{"command": catAndTell, "description": "watch", "timeout_ms": 120_000}}, awaitCat,
+		}},
 		{name: "keeps its directory",
 			calls: []toolCall{bashCall("mkdir sub && cd sub"), bashCall("cat ../notes.txt")}, sees: masked},
 		{name: "removes its own directory", sees: masked, never: []string{"withheld"},
@@ -223,7 +233,7 @@ func TestClaudeBesideOtherSettings(t *testing.T) {
 					"updatedToolOutput: .tool_response}}'"}]}]}}`}},
 		{name: "permission rules stand",
 			calls: []toolCall{bashCall("cat notes.txt"), bashCall("touch made"),
-				bashCall("echo made: $(ls made | wc -l)")},
+				bashCall("echo made: $(ls made 2>/dev/null | wc -l)")},
 			files: map[string]string{".claude/settings.json": `{"permissions": {"deny": ["Bash(touch:*)"]}}`},
 			sees:  []string{maskedLine, "made: 0"}},
 		{name: "the binary has moved", then: `mv "$1/sec" "$1/sec-2"; ln -s sec-2 "$1/sec"`, calls: failing,

@@ -31,7 +31,7 @@ echo 'own() { echo own start-up $(echo file); }' > own.sh
 printf '[shell_environment_policy]\ninclude_only = ["PATH", "BASH_ENV"]\nset.BASH_ENV = "{{PROJECT}}/own.sh"\n' \
 	>> ~/.codex/config.toml`,
 			calls: []toolCall{
-				codexShell("touch made"), codexShell("echo > ~/outside || echo sandbox $(echo holds)"),
+				codexShell("touch made"), codexShell("mkdir ~/outside 2>/dev/null || echo sandbox $(echo holds)"),
 				{"exec_command", jsonObject{"cmd": "own; cat notes.txt", "login": false}},
 			},
 			sees:  []string{"own rule holds", "sandbox holds", "own start-up file", maskedLine},

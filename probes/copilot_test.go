@@ -31,6 +31,7 @@ func copilotWith(permissions ...string) driver {
 		flags:       func(*agentRun) []string { return append([]string{"--no-ask-user"}, permissions...) },
 		promptFlags: func(prompt string) []string { return []string{"-p", prompt} },
 		answer:      answerChat,
+		unpacks:     true,
 	}
 }
 
@@ -48,16 +49,21 @@ func copilotView(name string) toolCall {
 	return toolCall{"view", jsonObject{"path": "{{PROJECT}}/" + name}}
 }
 
+// copilotRead comes last, since the client may make that call itself, which then counts as a turn.
+var copilotRead = toolCall{"read_bash", jsonObject{"shellId": "job", "delay": 1}}
+
 // copilotDetached leaves a log that only the mask at the source covers.
 var copilotDetached = []toolCall{
-	copilotShell("cat notes.txt", jsonObject{"mode": "async", "detach": true}), copilotShell("sleep 1"),
+	copilotShell(catAndTell, jsonObject{"mode": "async", "detach": true, "shellId": "job"}),
+	copilotShell(awaitFile("printed")), copilotRead,
 }
 
 func TestCopilot(t *testing.T) {
 	view, cat := copilotView("notes.txt"), copilotShell("cat notes.txt")
-	// The client's own read of this output counts as a turn, so it comes last.
 	inBackground := []toolCall{
-		copilotShell("sleep 0.3; echo late $(cat notes.txt)", jsonObject{"mode": "async"}), copilotShell("sleep 1.5"),
+		copilotShell(awaitFile("go")+"echo late $(cat notes.txt); touch printed",
+			jsonObject{"mode": "async", "shellId": "job"}),
+		copilotShell("touch go; " + awaitFile("printed")), copilotRead,
 	}
 	const claudesProject = "sec hooks uninstall --agent copilot; sec hooks install --agent claude --project\n"
 	const skill = "---\nname: deploy\ndescription: deploys\n---\nUse {{VALUE}}.\n"
@@ -185,7 +191,7 @@ func TestCopilotInATerminal(t *testing.T) {
 	term.enter("/clear")
 	term.until("a new conversation", func(screen result) bool { return !strings.Contains(screen.stdout, "second") })
 	term.enter("typed {{VALUE}}")
-	term.confirm("Do you want to allow this tool call?")
+	term.dismiss("Do you want to allow this tool call?", "Enter")
 	term.await(lastWords)
 	term.enter("!echo bang $(cat notes.txt)")
 	term.await("bang first-line")
@@ -199,7 +205,10 @@ func TestCopilotInATerminal(t *testing.T) {
 	if strings.Contains(term.api.received(), "BASH_EXECUTION_STRING") {
 		t.Error("a command got a first line, so the extension did not join the new conversation")
 	}
-	term.verifyBeforeSummary()
+	// What the client writes as it exits, after every hook, is masked by the next session.
+	term.prompt = subagentWord // for which there are no calls
+	term.headless()
+	term.verify()
 }
 
 // verifyBeforeSummary is verify, but for the session's summary. The client writes

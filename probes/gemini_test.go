@@ -77,7 +77,7 @@ priority = 900`
 		before: "mkdir ~/.gemini/policies; echo '" + policy + "' > ~/.gemini/policies/own.toml",
 		calls: []toolCall{
 			geminiShell("touch denied"), geminiShell("SEC_BYPASS=1 printenv; touch denied"),
-			geminiShell("mkdir allowed"), geminiShell("ls -dm allowed denied | sed 's/^/made: /'"),
+			geminiShell("mkdir allowed"), geminiShell("ls -dm allowed denied 2>&- | sed 's/^/made: /'"),
 			geminiRead("notes.txt"),
 		},
 		sees: []string{"made: allowed", maskedLine}, never: []string{"made: allowed, denied"},
@@ -98,7 +98,7 @@ func TestGeminiInATerminal(t *testing.T) {
 	term.await(lastWords)
 	term.enter("!sed s/use/bang/ notes.txt")
 	term.await("bang " + term.value)
-	term.tmux("", "send-keys", "Escape")
+	term.dismiss("shell mode enabled", "Escape")
 	term.await("Type your message")
 	term.enter("second prompt")
 	term.await("secret-in-history")

@@ -2,9 +2,9 @@ package probes
 
 import (
 	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -59,12 +59,24 @@ type user struct {
 	env  []string
 }
 
-func newUser(t testing.TB) *user {
+// tempDir stands in for t.TempDir, which is too long a place for sockets, and
+// fails a test if a process that is on its way out still writes there.
+func tempDir(t testing.TB) string {
 	t.Helper()
-	root, err := filepath.EvalSymlinks(t.TempDir())
+	dir, err := os.MkdirTemp("", "sec-")
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() { os.RemoveAll(dir) })
+	return dir
+}
+
+func newUser(t testing.TB) *user {
+	t.Helper()
+	root := tempDir(t)
 	u := &user{t: t, home: filepath.Join(root, "home"), dir: filepath.Join(root, "home", "project")}
 	tmp := filepath.Join(root, "tmp")
 	if err := errors.Join(os.MkdirAll(u.dir, 0o700), os.Mkdir(tmp, 0o700)); err != nil {
@@ -76,7 +88,8 @@ func newUser(t testing.TB) *user {
 		// On macOS the client ignores TMPDIR, so a sweep would reach its real folder in /tmp.
 		"CLAUDE_CODE_TMPDIR=" + tmp,
 	}
-	u.write("../.gitconfig", "[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
+	u.write("../.gitconfig", "[user]\nname = test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"+
+		"[maintenance]\nauto = false\n") // which would go on in the background
 	return u
 }
 
@@ -122,6 +135,9 @@ func (u *user) must(stdin string, argv ...string) result {
 func (u *user) write(name, content string) string {
 	u.t.Helper()
 	path := filepath.Join(u.dir, name)
+	// A child that another test forks meanwhile would hold the file open, and a script would fail as busy.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600))
 	if err != nil {
 		u.t.Fatal(err)
@@ -139,5 +155,15 @@ func (u *user) read(name string) string {
 	return string(content)
 }
 
-// canary returns a made-up secret that no earlier run has seen.
-func canary() string { return "tok_" + rand.Text() + strings.ToLower(rand.Text()[:10]) }
+// canary returns a made-up secret that no earlier run has seen. Its
+// sorts of character take turns, so that no stretch of it happens to be a word.
+func canary() string {
+	const length = 36
+	sorts := []string{"BCDFGHJKLMNPQRSTVWZ", "23456789", "bcdfghjklmnpqrstvwz", "23456789"}
+	text := []byte("tok_")
+	for i := range length {
+		sort := sorts[i%len(sorts)]
+		text = append(text, sort[rand.N(len(sort))])
+	}
+	return string(text)
+}

@@ -121,21 +121,22 @@ func TestOpenCodeInATerminal(t *testing.T) {
 		before: openCodeConfig(`{permission: {bash: {"*": "allow", "touch *": "deny"}}}`) +
 			"echo 'alias bang=\"sed s/use/bang/\"' > ~/.bashrc",
 		calls: []toolCall{
-			openCodeShell("touch denied"), openCodeShell("mkdir allowed; echo made: $(ls -d allowed denied)"),
+			openCodeShell("touch denied"),
+			openCodeShell("mkdir allowed; echo made: $(ls -d allowed denied 2>/dev/null)"),
 		},
 		sees:  []string{"typed «DEMO_TOKEN»", "bang «DEMO_TOKEN»", "made: allowed"},
 		never: []string{"made: allowed denied"},
 	}
 	term := openCode.newTerminal(t, s, true, "Ask anything")
 	term.enter("typed {{VALUE}}")
-	term.await("Build · model · ") // and how long the turn took
+	const turnEnded = "Build · model · " // and how long it took
+	term.await(turnEnded)
 	term.tmux("", "send-keys", "!")
+	term.await("exit shell mode")
 	term.enter("bang notes.txt # {{VALUE}}")
 	term.await("bang «DEMO_TOKEN»")
 	term.enter("second prompt")
-	term.until("the second request", func(result) bool {
-		return strings.Contains(term.api.received(), "second prompt")
-	})
+	term.await("second prompt", lastWords, turnEnded)
 	term.leave("/exit")
 	term.verify()
 	term.proves("shell wrapper", "MCP wrapper", "plugin")

@@ -12,10 +12,11 @@ import (
 	"time"
 
 	"github.com/creack/pty"
+	"golang.org/x/term"
 )
 
-// outputLimit is generous, as it is reached only by a probe that fails.
-const outputLimit = 20 * time.Second
+// outputLimit is generous, as only a probe that fails reaches it. A command that is to be ended sleeps longer.
+const outputLimit = 2 * time.Minute
 
 // eventually fails the test unless done comes to hold. It reports the last state that done described.
 func eventually(t testing.TB, done func() (ok bool, state string)) {
@@ -187,6 +188,16 @@ func (c *runConsole) enter(line string) {
 	c.t.Helper()
 	c.press(line + "\r")
 	c.expect(line + "\r\n")
+}
+
+// modes returns the terminal's modes, in a form that can only be compared.
+func (c *runConsole) modes() term.State {
+	c.t.Helper()
+	state, err := term.GetState(int(c.master.Fd()))
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	return *state
 }
 
 // ask enters a command line and returns its output.

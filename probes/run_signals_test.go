@@ -18,7 +18,7 @@ os.set_blocking(w, False)
 signal.set_wakeup_fd(w)
 for name in "INT", "TERM", "HUP", "QUIT", "USR1", "USR2", "WINCH":
     signal.signal(signal.Signals["SIG" + name], lambda *_: None)
-signal.alarm(120)
+signal.alarm(600)
 print("counting", flush=True)
 while (number := os.read(r, 1)[0]) != signal.SIGUSR2:
     print("caught up" if number == signal.SIGWINCH else f"got {number}", flush=True)
@@ -86,12 +86,12 @@ func TestRunEndsWithItsCommand(t *testing.T) {
 		script string
 		status int
 	}{
-		{"SIGTERM", syscall.SIGTERM, false, "echo started; exec sleep 60", 143},
-		{"SIGINT", syscall.SIGINT, false, "echo started; exec sleep 60", 130},
-		{"SIGTERM to the group ends grandchildren", syscall.SIGTERM, true, "sleep 60 & echo started; wait", 143},
+		{"SIGTERM", syscall.SIGTERM, false, "echo started; exec sleep 600", 143},
+		{"SIGINT", syscall.SIGINT, false, "echo started; exec sleep 600", 130},
+		{"SIGTERM to the group ends grandchildren", syscall.SIGTERM, true, "sleep 600 & echo started; wait", 143},
 		{"SIGTERM to a group that the command has left", syscall.SIGTERM, true,
-			"exec python3 -uc 'import os, time; os.setpgid(0, 0); print(\"started\"); time.sleep(60)'", 143},
-		{"SIGKILL to the group ends grandchildren", syscall.SIGKILL, true, "sleep 60 & echo started; wait", -1},
+			"exec python3 -uc 'import os, time; os.setpgid(0, 0); print(\"started\"); time.sleep(600)'", 143},
+		{"SIGKILL to the group ends grandchildren", syscall.SIGKILL, true, "sleep 600 & echo started; wait", -1},
 	} {
 		t.Run(probe.name, func(t *testing.T) {
 			t.Parallel()
@@ -117,7 +117,7 @@ func TestRunEndsWithItsCommand(t *testing.T) {
 func TestRunInterruptStopsTheCallingScript(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ command, want string }{
-		"the command dies of it": {`sh -c 'echo started; exec sleep 60'`, "started\n"},
+		"the command dies of it": {`sh -c 'echo started; exec sleep 600'`, "started\n"},
 		"the command handles it": {
 			`sh -c 'trap "exit 0" INT; echo started; while :; do sleep 0.02; done'`, "started\nnext step\n",
 		},
@@ -153,7 +153,7 @@ const overfillPipe = "seq 14000"
 func TestRunCanBeEndedWhileItsReaderIsStuck(t *testing.T) {
 	t.Parallel()
 	u, _ := userWithToken(t)
-	cmd := u.command("sec", "run", "--", "sh", "-c", overfillPipe+"; echo $$ >written; exec sleep 60")
+	cmd := u.command("sec", "run", "--", "sh", "-c", overfillPipe+"; echo $$ >written; exec sleep 600")
 	if _, err := cmd.StdoutPipe(); err != nil {
 		t.Fatal(err)
 	}
@@ -171,7 +171,7 @@ func TestRunRemovesItsFilesWhateverEndsIt(t *testing.T) {
 		t.Run(sig.String(), func(t *testing.T) {
 			t.Parallel()
 			u, token := userWithToken(t)
-			cmd := u.command("sec", "run", "--file", "F=TOKEN", "--", "sh", "-c", `echo "$F"; exec sleep 60`)
+			cmd := u.command("sec", "run", "--file", "F=TOKEN", "--", "sh", "-c", `echo "$F"; exec sleep 600`)
 			cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 			path := startWatched(t, cmd).expect("\n")
 			content, err := os.ReadFile(path)
@@ -202,7 +202,7 @@ func TestRunTakesItsCommandAlongWhenKilled(t *testing.T) {
 		t.Skip("needs a signal on a parent's death")
 	}
 	u, _ := userWithToken(t)
-	cmd := u.command("sh", "-c", `exec sec run -- sh -c 'echo started; exec sleep 60' 3>&1`)
+	cmd := u.command("sh", "-c", `exec sec run -- sh -c 'echo started; exec sleep 600' 3>&1`)
 	out := startWatched(t, cmd)
 	out.expect("started")
 	_ = cmd.Process.Kill()

@@ -66,12 +66,12 @@ func TestRunOnATerminalBehavesAsBare(t *testing.T) {
 		"beside another writer": {
 			`(` + awaitUp + `echo other; touch done1) & $RUN sh -c 'touch up; ` + awaitFile("done1") + `'`,
 		},
-		"Ctrl-C ends a loop": {`for i in 1 2; do $RUN sh -c 'echo go; exec sleep 60'; done`, "go\r\n", "\x03"},
+		"Ctrl-C ends a loop": {`for i in 1 2; do $RUN sh -c 'echo go; exec sleep 600'; done`, "go\r\n", "\x03"},
 		"Ctrl-C, piped stdin": {
-			`for i in 1 2; do $RUN sh -c 'echo go; exec sleep 60' </dev/null; done`, "go\r\n", "\x03",
+			`for i in 1 2; do $RUN sh -c 'echo go; exec sleep 600' </dev/null; done`, "go\r\n", "\x03",
 		},
 		"Ctrl-C, no terminal": {
-			`for i in 1 2; do $RUN sh -c 'echo go >/dev/tty; exec sleep 60' >log 2>&1; done`, "go\r\n", "\x03",
+			`for i in 1 2; do $RUN sh -c 'echo go >/dev/tty; exec sleep 600' >log 2>&1; done`, "go\r\n", "\x03",
 		},
 		"Ctrl-C is handled": {
 			`$RUN sh -c 'trap "echo bye; exit 0" INT; echo go; while :; do sleep 0.05; done'; echo after`,
@@ -97,7 +97,8 @@ func TestRunOnATerminalBehavesAsBare(t *testing.T) {
 				if after := c.ask("stty -g"); after != modes {
 					t.Errorf("the terminal's modes were %q and are %q", modes, after)
 				}
-				return shown
+				// The system sends the signal first, so its echo may come after what the command says to it.
+				return strings.ReplaceAll(shown, "^C", "") + strings.Repeat("^C", strings.Count(shown, "^C"))
 			}
 			if got, bare := screen("sec run --"), screen(""); got != bare {
 				t.Errorf("got  %.2000q\nbare %.2000q", got, bare)
@@ -183,8 +184,10 @@ func TestRunStopsWhileOnlyItsReaderIsLeft(t *testing.T) {
 	t.Parallel()
 	u, _ := userWithToken(t)
 	c := startInteractiveShell(u)
+	modes := c.modes()
 	c.enter(`sec run -- sh -c 'echo $$ >command; ` + overfillPipe + `' | { read x </dev/tty; tail -1; }`)
 	u.awaitEnd("command")
+	eventually(t, func() (bool, string) { return c.modes() == modes, "sec keeps the keyboard" })
 	c.press("\x1a")
 	c.expect("Stopped")
 	c.expect("ready> ")
@@ -249,7 +252,7 @@ func TestRunMasksADaemonOnATerminal(t *testing.T) {
 (until [ -e go ]; do sleep 0.02; done; echo "late $TOKEN"; echo "tty $TOKEN" >/dev/tty) 5>&- &`)
 	// The pipe to cat ends only if neither the leader nor the copier keeps it.
 	c.ask(`sec run -s TOKEN -- sh start 5>&1 >/dev/tty | cat`)
-	c.enter("touch go")
+	u.write("go", "")
 	c.expect("late «TOKEN»\r\ntty «TOKEN»\r\n")
 	u.awaitEnd("leader")
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -14,11 +13,7 @@ import (
 // startServer starts sec serve with its socket and token in a folder of their own, and returns the box's variables.
 func (u *user) startServer() (server *exec.Cmd, variables []string) {
 	u.t.Helper()
-	dir, err := os.MkdirTemp("", "sec-serve-") // t.TempDir is too long a place for sockets
-	if err != nil {
-		u.t.Fatal(err)
-	}
-	u.t.Cleanup(func() { os.RemoveAll(dir) })
+	dir := tempDir(u.t)
 	server = u.command("sec", "serve", "--listen", "unix:"+dir+"/sec.sock", "--token-file", dir+"/token")
 	said := startWatched(u.t, server)
 	said.expect("In the box, set:\n")
@@ -131,11 +126,10 @@ exec bwrap --ro-bind / / --dev /dev --proc /proc --unshare-pid --die-with-parent
 	--bind "$HOME" "$HOME" --bind "$TMPDIR" "$TMPDIR" --bind "$PWD" "$PWD" \
 	--tmpfs "$HOME/.config" --tmpfs "$HOME/.local/state" -- '%s' "$@"
 `
-	wrapper := filepath.Join(filepath.Dir(r.tmp), "boxed")
-	if err := os.WriteFile(wrapper, fmt.Appendf(nil, script, r.client), 0o700); err != nil {
+	r.client = r.write("../boxed", fmt.Sprintf(script, r.client))
+	if err := os.Chmod(r.client, 0o700); err != nil {
 		r.t.Fatal(err)
 	}
-	r.client = wrapper
 }
 
 func TestClaudeInABoxWithoutTheKey(t *testing.T) {

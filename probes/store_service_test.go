@@ -6,34 +6,46 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 )
 
+// runVault returns once a server listens. It cannot pick a port itself, and another may take the one picked for it.
+func runVault(t *testing.T, token string) *url.URL {
+	t.Helper()
+	needProgram(t, "vault")
+	for {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
+		}
+		address := &url.URL{Scheme: "http", Host: listener.Addr().String()}
+		listener.Close()
+		server := newUser(t).command("vault", "server", "-dev", "-dev-no-store-token", "-dev-root-token-id="+token,
+			"-dev-listen-address="+address.Host)
+		server.Env = append(server.Env, "DBUS_SESSION_BUS_ADDRESS=/dev/null") // keeps it off the desktop's bus
+		said, taken := startWatched(t, server), false
+		eventually(t, func() (bool, string) {
+			text := said.String()
+			taken = strings.Contains(text, "address already in use")
+			return taken || strings.Contains(text, "Root Token:"), text
+		})
+		if !taken {
+			return address
+		}
+	}
+}
+
 // startVault runs a development server on loopback with a transit key. It
 // returns the key's address behind a proxy, and the count of requests through that.
 func startVault(t *testing.T, token string) (key string, requests *atomic.Int32) {
 	t.Helper()
-	needProgram(t, "vault")
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	address := &url.URL{Scheme: "http", Host: listener.Addr().String()}
-	listener.Close()
-	server := newUser(t).command("vault", "server", "-dev", "-dev-no-store-token", "-dev-root-token-id="+token,
-		"-dev-listen-address="+address.Host)
-	server.Env = append(server.Env, "DBUS_SESSION_BUS_ADDRESS=/dev/null") // keeps it off the desktop's bus
-	if err := server.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _, _ = server.Process.Kill(), server.Wait() })
+	address := runVault(t, token)
 	for _, path := range []string{"sys/mounts/transit", "transit/keys/sec"} {
 		body := map[string]string{"sys/mounts/transit": `{"type": "transit"}`}[path]
-		for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
+		for deadline := time.Now().Add(outputLimit); ; time.Sleep(100 * time.Millisecond) {
 			request, _ := http.NewRequest(http.MethodPost, address.String()+"/v1/"+path, strings.NewReader(body))
 			request.Header.Set("X-Vault-Token", token)
 			response, err := http.DefaultClient.Do(request)
@@ -112,16 +124,8 @@ func TestPGPKey(t *testing.T) {
 	t.Parallel()
 	needProgram(t, "gpg")
 	u := newUser(t)
-	// The agent's socket needs a short path.
-	home, err := os.MkdirTemp("", "gpg")
-	if err != nil {
-		t.Fatal(err)
-	}
-	u.env = append(u.env, "GNUPGHOME="+home)
-	t.Cleanup(func() {
-		u.run("", "gpgconf", "--kill", "gpg-agent")
-		os.RemoveAll(home)
-	})
+	u.env = append(u.env, "GNUPGHOME="+tempDir(t))
+	t.Cleanup(func() { u.run("", "gpgconf", "--kill", "gpg-agent") })
 	u.must("", "gpg", "--batch", "--passphrase", "", "--quick-generate-key", "test@example.com", "future-default")
 	_, fingerprint, _ := strings.Cut(u.must("", "gpg", "--list-keys", "--with-colons").stdout, "fpr:::::::::")
 	keepsWorking(t, u, "--pgp", fingerprint[:40])

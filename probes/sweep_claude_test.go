@@ -13,7 +13,7 @@ func TestClaudeResumesAMendedTranscript(t *testing.T) {
 			// No hooks, so the value lands in the transcript, a saved result and a task's output.
 			r := newClaudeRun(t, scenario{prompt: "remember {{VALUE}}", calls: []toolCall{
 				bashCall("cat notes.txt; seq 20000"), readCall("notes.txt"),
-				{"Bash", jsonObject{"command": "cat notes.txt", "run_in_background": true}}, bashCall("sleep 1"),
+				catInBackground, awaitCat,
 			}}, false)
 			r.headless()
 			r.must("", "sec", "init")

@@ -132,8 +132,8 @@ func TestWrapsFilterOutlastsTheTerminalsSignals(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	defer u.awaitNoFilter()
-	u.write("agent", `trap 'echo interrupted' INT; echo started
-until [ "$line" = go ]; do read line; done
+	u.write("agent", `trap 'echo interrupted' INT; trap 'echo continued' CONT; echo started
+`+awaitFile("go")+`
 curl -s --noproxy '*' -d 'not JSON' "$OPENAI_BASE_URL"`)
 	c := startInteractiveShell(u)
 	c.enter("OPENAI_BASE_URL=http://127.0.0.1:9 sec wrap -- bash --posix agent")
@@ -142,10 +142,10 @@ curl -s --noproxy '*' -d 'not JSON' "$OPENAI_BASE_URL"`)
 	c.expect("Stopped")
 	c.expect("ready> ")
 	c.enter("fg")
-	c.expect("--posix agent")
+	c.expect("continued")
 	c.press("\x03")
 	c.expect("interrupted")
-	c.press("go\r")
+	u.write("go", "")
 	c.expect("the request was not sent")
 	c.expect("ready> ")
 }
