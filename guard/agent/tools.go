@@ -25,6 +25,8 @@ type Tool struct {
 	// AddsContext says that it does so unasked, when it gets none of them.
 	Context     []string
 	AddsContext bool
+	// TakesInput is as in a [rules.Call].
+	TakesInput bool
 	// Edits is a list, whose items each have an Old, a Content and an All.
 	Edits string
 	// Files is a list of paths and globs, all of which are read.
@@ -95,6 +97,7 @@ func (t Tool) call(args *arguments) rules.Call {
 	return rules.Call{
 		Kind: t.Kind, Command: args.required(t.Command), Dir: args.text(t.Dir), Path: args.required(t.Path),
 		Old: args.text(t.Old), Content: args.text(t.Content), All: args.Get(t.All).Bool(), Cell: args.text(t.Cell),
+		TakesInput: t.TakesInput,
 	}
 }
 

@@ -65,7 +65,7 @@ func (Client) Decode(input []byte) (*guard.Event, error) {
 func tools(name string, _ gjson.Result) (tool agent.Tool) {
 	switch name {
 	case "Bash":
-		tool = agent.Tool{Kind: rules.Shell, Command: "command", Dir: "workdir"}
+		tool = agent.Tool{Kind: rules.Shell, Command: "command", Dir: "workdir", TakesInput: true}
 	case "apply_patch":
 		tool = agent.Tool{Patch: "command"}
 	}

@@ -130,7 +130,7 @@ func (j *judge) remove(c *shell.Command) {
 		if c.Remote {
 			continue
 		}
-		for _, file := range append(candidates(path, true), j.deepMatches(c.Shell, path)...) {
+		for _, file := range append(candidates(path, true), j.deepMatches(path)...) {
 			j.touchBelow(file)
 			j.rewriteAgentSettings(file)
 			if j.resolve(file) == file && !j.isDisposable(file) {

@@ -21,6 +21,9 @@ const (
 	iniHeadings = `^\[|^\[.*\]|^\[.*\]$|^\[.*]`
 )
 
+// What grep prints of where it found something, which no variable's name makes a secret.
+const somePath, someLine = shell.Unknown + "/" + shell.Unknown, "1:"
+
 func (j *judge) grep(c *shell.Command) {
 	valued, quiet := grepFlags, quietFlags+"|-L"
 	if isRipgrep(c) {
@@ -38,7 +41,7 @@ func (j *judge) grep(c *shell.Command) {
 	switch inverted := o.Has("-v|--invert-match"); {
 	case o.Has("-l|--files-with-matches"):
 		isOrdinary := func(file string) bool { return classify(c.Path(file)).certainty == ordinary }
-		c.Print(strings.Join(slices.DeleteFunc(files, isOrdinary), "\n") + "\n" + shell.Unknown)
+		c.Print(strings.Join(slices.DeleteFunc(files, isOrdinary), "\n") + "\n" + somePath)
 	case o.Has(quiet):
 	case o.Has("-o|--only-matching") && namesOnly(pattern) != "":
 		c.Print(secretLines(shell.Before(text, namesOnly(pattern))))
@@ -49,6 +52,8 @@ func (j *judge) grep(c *shell.Command) {
 		c.Print(secretLines(text) + secretFileNames(c))
 	case fromStdin && text == "*\n": // ls | grep NAME
 		c.Print(shell.Unknown + "/" + strings.NewReplacer("^", "", "$", "", `\`, "").Replace(s.pattern) + "\n")
+	case !fromStdin && o.Has("-n|--line-number") && !o.Has("-o|--only-matching"):
+		c.Print(someLine + secretLines(text))
 	default:
 		c.Print(secretLines(text))
 	}
@@ -99,11 +104,14 @@ func (j *judge) searched(c *shell.Command, s search, files []string) string {
 	return text.String()
 }
 
-// pipedUnmatched is withoutUnmatched for input that is one file and nothing else, as from cat.
+// pipedUnmatched is withoutUnmatched for input that is one file and nothing else, as from cat, or a trace of curl's.
 func (j *judge) pipedUnmatched(s search, text string) string {
 	j.each(text, func(file exposure) {
 		if text == j.emit(file) {
 			text = j.withoutUnmatched(s, text, file.path)
+		}
+		if file.sent && s.picksReply() {
+			text = strings.ReplaceAll(text, j.mark(file), "")
 		}
 	})
 	return text

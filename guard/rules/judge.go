@@ -17,6 +17,7 @@ type judge struct {
 	Policy
 	home, dir, project string
 	line               string // the command line, if the call is one
+	takesInput         bool
 
 	verdict  Verdict
 	bypassed bool
@@ -60,7 +61,7 @@ func (j *judge) call(call Call) {
 	if j.project = filepath.Clean(call.Project); call.Project == "" {
 		j.project = paths.Project(j.dir)
 	}
-	switch call.Kind {
+	switch j.takesInput = call.TakesInput; call.Kind {
 	case Shell:
 		j.commandLine(call.Command)
 	case PowerShell:
@@ -123,6 +124,10 @@ func (j *judge) Run(c *shell.Command) {
 	}
 	if asksForHelp(c) {
 		return
+	}
+	if c.Interactive && j.takesInput {
+		v := refusal(tooComplex, "what is typed into a running `"+shown(c.Name)+"` cannot be checked")
+		j.record(v.instead("Make a call for each command. One that keeps running can be typed into:", "COMMAND"))
 	}
 	j.userRefusals(c)
 	toUsualForm(c)

@@ -180,6 +180,67 @@ func TestASearchThatDeletes(t *testing.T) {
 	expect(t, Policy{}, project, writeSecretFile, searches[0], bash("rm -rf apps"))
 }
 
+func TestASearchByPathOrStateThatDeletes(t *testing.T) {
+	home, project := newRepository(t)
+	searches := lines(`
+		find . -path '*/api/*' -delete
+		find . -path './apps*' -delete
+		find apps -ipath '*API*' -type f -exec rm -f {} +
+		find . -type f -mtime +30 -delete
+		find . -mtime +$DAYS -delete
+		find apps -mmin +60 -print0 | xargs -0 rm
+		find apps -atime +30 -delete
+		find apps -type f ! -newer docs/a -delete
+		find apps -type f ! -newermt 2021-01-01 -delete
+		find apps -size -10k -type f -delete
+		find apps -perm 600 -delete
+		find apps -user me -delete
+		find . -regex '.*\.\(yml\|yaml\)' -delete
+		find . -regextype posix-extended -regex '.*\.(yml|yaml)' -delete
+		find . \( -name '*.log' -o -name '*.yaml' \) -mtime +7 -delete
+		find . -path ./docs -prune -o -mtime +30 -type f -exec rm {} \;
+		find . -depth -path ./apps -prune -o -mtime +30 -delete
+		find apps -mindepth 2 -delete
+		find apps/api -maxdepth 0 -size +0 -exec rm -r {} +
+		find apps -type f -exec grep -q sops {} \; -size +0 -delete
+		find conf -mtime +30 -delete
+		find ~/.config -type f -mtime +30 -delete
+		fd --changed-before 30d -t f -x rm
+		fd '^sec' apps -x rm`)
+	expect(t, Policy{}, project, "", searches...)
+	writeFile(t, project+"/apps/api/sec.sops.yaml", encrypted)
+	writeFile(t, project+"/conf/.env", credential)
+	writeFile(t, home+"/.config/sops/age/keys.txt", credential)
+	writeFile(t, home+"/.local/state/sec/memory/a.v1", "x")
+	setUp(t, project, "touch -t 202001010000 apps/api/* conf/.env ~/.config/sops/age/* ~/.local/state/sec/memory/*")
+	expect(t, Policy{}, project, writeSecretFile, searches...)
+	expect(t, Policy{}, project, secForThePerson, bash("find ~/.local -type f -mtime +90 -delete"))
+	expect(t, Policy{}, project, "", lines(`
+		find . -empty -delete
+		find . -type d -empty -delete
+		find . -size 0 -delete
+		find . -size +100M -delete
+		find . -type l -mtime +30 -delete
+		find . -xtype l -delete
+		find . -type f -executable -delete
+		find . -type f -perm /111 -delete
+		find . -type f -perm -u+x -delete
+		find . -type f -mtime -1 -delete
+		find . -type f -newer docs/a -delete
+		find . -name '*.log' -mtime +30 -delete
+		find . -path '*/__pycache__/*' -delete
+		find . -regex '.*\.\(pyc\|o\)' -delete
+		find . -path ./apps -prune -o -path ./conf -prune -o -type f -mtime +30 -exec rm {} +
+		find apps -mtime +30 ! -name '*.sops.yaml' -type f -delete
+		find apps -mtime +30 -name '*.yaml' -print -o -name '*.tmp' -delete
+		find apps -maxdepth 1 -type f -mtime +30 -delete
+		find . -type f -mtime +30 | xargs wc -l
+		find . -type f -mtime +30 -exec grep -n TODO {} +
+		fd -e pyc -x rm
+		fd -t e -x rm
+		fd -t f -E apps --changed-before 30d -x rm`)...)
+}
+
 func TestAnEmptyFixture(t *testing.T) {
 	_, project := newRepository(t)
 	setUp(t, project, "mkdir testdata; : > testdata/empty.key; git add .; git commit -qm fixture")

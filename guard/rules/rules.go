@@ -52,6 +52,8 @@ type Call struct {
 
 	// MatchesOnly is set if a Search shows no lines round a match, and no match spans lines.
 	MatchesOnly bool
+	// TakesInput is set if the agent can go on to type into a Shell's command, and the rules will not see that.
+	TakesInput bool
 }
 
 // CommandLine returns the Command of a shell tool that takes a program and its arguments as a list.

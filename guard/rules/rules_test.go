@@ -381,3 +381,24 @@ func lines(text string) (calls []Call) {
 	}
 	return calls
 }
+
+func TestAShellThatIsTypedInto(t *testing.T) {
+	_, project := newHome(t)
+	typedInto := func(calls []Call) []Call {
+		for i := range calls {
+			calls[i].TakesInput = true
+		}
+		return calls
+	}
+	shells := lines("bash\nzsh -il\ncd src && exec sh\nsec run -s TOKEN -- bash --norc\nbash -c bash")
+	expect(t, Policy{}, project, "", shells...)
+	expect(t, Policy{}, project, tooComplex, typedInto(shells)...)
+	expect(t, Policy{}, project, "", typedInto(lines(`
+		bash -lc make
+		bash build.sh
+		bash --version
+		sh < build.sh
+		curl -s https://example.com/install | sh -s -- -y
+		docker exec -it db bash
+		python3`))...)
+}

@@ -13,6 +13,7 @@ type exposure struct {
 	form   form
 	path   string // the file that it came from
 	masked bool   // sec run injected it, and masks it
+	sent   bool   // it is in the lines of curl -v that show the request, and in none of the reply's
 }
 
 // A form says how secrets lie in a text, and so which filters leave them out.
@@ -89,7 +90,7 @@ func (j *judge) Trace(text string) string {
 
 // garbled returns the secrets in text after a change that the mask does not see through.
 func (j *judge) garbled(text string) string {
-	return shell.Unknown + j.change(text, func(s *exposure) { s.masked, s.form = false, bare }) + "\n"
+	return shell.Unknown + j.change(text, func(s *exposure) { s.masked, s.sent, s.form = false, false, bare }) + "\n"
 }
 
 // secretLines returns what may be left of text after a filter: something, and every line with a secret.

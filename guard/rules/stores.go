@@ -49,6 +49,19 @@ func isSOPS(text string) bool {
 // A keepsake is a file or a folder of the user's without which stored values are lost.
 type keepsake struct{ path, what string }
 
+// files returns those of a keepsake's that hold values or keys.
+func (k keepsake) files() []string {
+	const names = "{keys.txt,sec.sops.yaml,machine.key,memory/*}"
+	if info, err := os.Stat(k.path); err == nil && !info.IsDir() {
+		return []string{k.path}
+	}
+	found, _ := doublestar.Glob(os.DirFS(k.path), names)
+	for i, name := range found {
+		found[i] = filepath.Join(k.path, name)
+	}
+	return found
+}
+
 func (j *judge) keepsakes() []keepsake {
 	const key = "the key to the stores"
 	found := []keepsake{
@@ -107,27 +120,31 @@ func (j *judge) trackedStores(folder string) (found []string) {
 	return found
 }
 
-// Below returns the stores and keys that a search finds, and the folders that hold them.
-func (j *judge) Below(_ *shell.Shell, folder string, matches func(path string, isFolder bool) bool) (found []string) {
-	// leadsTo returns the first path on the way from folder down to a file that the search finds, or "".
-	leadsTo := func(file string) (first string) {
-		for path := file; path != folder && paths.Within(folder, path); path = filepath.Dir(path) {
-			if matches(path, path != file) {
-				first = path
+// Below returns the stores and keys that a search finds, and the folders
+// that hold them. For one that deletes, other credentials count as well.
+func (j *judge) Below(folder string, deletes bool, matches func(path string) bool) (found []string) {
+	// onTheWay returns what the search finds from folder down to a file.
+	onTheWay := func(file string) (matched []string) {
+		for path := file; paths.Within(folder, path); path = filepath.Dir(path) {
+			if matches(path) {
+				matched = append(matched, path)
+			}
+			if path == folder {
+				break
 			}
 		}
-		return first
+		return matched
 	}
 	for _, k := range j.keepsakes() {
-		for _, name := range []string{"", "keys.txt", "sec.sops.yaml"} {
-			if file := filepath.Join(k.path, name); files.Exists(file) && !isFolder(file) {
-				found = append(found, leadsTo(file))
+		if paths.Within(folder, k.path) || paths.Within(k.path, folder) {
+			for _, file := range k.files() {
+				found = append(found, onTheWay(file)...)
 			}
 		}
 	}
 	addStore := func(file string) {
-		if first := leadsTo(file); first != "" && !j.isDisposable(file) && j.isStore(file) {
-			found = append(found, first)
+		if matched := onTheWay(file); matched != nil && !j.isDisposable(file) && j.isStore(file) {
+			found = append(found, matched...)
 		}
 	}
 	for _, file := range j.trackedStores(folder) {
@@ -140,20 +157,23 @@ func (j *judge) Below(_ *shell.Shell, folder string, matches func(path string, i
 		if entry.Type().IsRegular() && shell.Among(entry.Name(), storeEndings) {
 			addStore(path)
 		}
+		if deletes && classify(path).certainty != ordinary && matches(path) {
+			found = append(found, path)
+		}
 		return true
 	})
 	j.findVisits, j.visited = j.visited, visited
 	slices.Sort(found)
-	return slices.DeleteFunc(slices.Compact(found), func(path string) bool { return path == "" })
+	return slices.Compact(found)
 }
 
 // deepMatches returns the stores and keys that a pattern takes in through wildcards among its folders, or zsh's **.
-func (j *judge) deepMatches(sh *shell.Shell, pattern string) []string {
+func (j *judge) deepMatches(pattern string) []string {
 	if strings.Count(filepath.Dir(pattern), "*") <= 1 || !shell.Known(pattern) {
 		return nil
 	}
 	folder, _ := doublestar.SplitPattern(pattern)
-	return j.Below(sh, folder, func(path string, isFolder bool) bool {
-		return !isFolder && doublestar.MatchUnvalidated(pattern, path)
+	return j.Below(folder, true, func(path string) bool {
+		return doublestar.MatchUnvalidated(pattern, path) && !isFolder(path)
 	})
 }

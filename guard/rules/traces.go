@@ -91,6 +91,22 @@ func (j *judge) unnamedCredential(o shell.Options) string {
 	return ""
 }
 
+// sentLines returns what curl -v shows of a request's credentials.
+func (j *judge) sentLines(credentials string) string {
+	return j.change(j.Trace(credentials), func(s *exposure) { s.sent = true })
+}
+
+// picksReply reports whether a search matches only the lines of curl -v that start with <, which are the reply's.
+func (s search) picksReply() bool {
+	for choice := range strings.SplitSeq(strings.NewReplacer("\n", "|", `\|`, "|").Replace(s.pattern), "|") {
+		rest, ok := strings.CutPrefix(strings.TrimLeft(choice, "^("), "<")
+		if !ok || shell.Among(rest, `?*|{*|\?*|\{*`) || strings.HasPrefix(rest, "*") {
+			return false
+		}
+	}
+	return !s.context
+}
+
 // curl prints what curl shows of its request. It reports whether that is all there is to say.
 func (j *judge) curl(c *shell.Command) bool {
 	if c.Name != "curl" {
@@ -112,9 +128,9 @@ func (j *judge) curl(c *shell.Command) bool {
 	if trace := o.Value("--trace|--trace-ascii|--libcurl"); trace != "" {
 		printOrSave(c, strings.Replace(trace, "%", "/dev/stderr", 1), j.Trace(credentials))
 	} else if o.Has("-v|--verbose") && o.Has("--stderr") {
-		printOrSave(c, o.Value("--stderr"), j.Trace(credentials))
+		printOrSave(c, o.Value("--stderr"), j.sentLines(credentials))
 	} else if o.Has("-v|--verbose") {
-		c.PrintErr(j.Trace(credentials))
+		c.PrintErr(j.sentLines(credentials))
 	}
 	if shell.Among(o.Value("-w|--write-out"), urlFormats) {
 		c.Print(shell.Unknown + j.change(credentials, func(s *exposure) {

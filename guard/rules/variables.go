@@ -97,7 +97,8 @@ func (j *judge) Assign(name, value string) string {
 	if shell.Among(name, targetVariables) {
 		j.targets[name] = true
 	}
-	unseen := strings.Contains(value, shell.Unknown) && !shell.HasSecret(value) && !strings.Contains(value, "/")
+	isPlace := strings.Contains(value, "/") || strings.HasPrefix(value, someLine+shell.Unknown)
+	unseen := strings.Contains(value, shell.Unknown) && !shell.HasSecret(value) && !isPlace
 	if unseen && j.secretName(name) && !shell.Among(name, counterNames) {
 		return j.mark(variableSecret(name))
 	}

@@ -20,6 +20,8 @@ type Command struct {
 	Wraps bool
 	// ForkBomb is set if this is a function that starts copies of itself without end.
 	ForkBomb bool
+	// Interactive is set if this is a shell that waits for whatever is typed into the line's own input.
+	Interactive bool
 
 	printed bool
 }

@@ -1,9 +1,7 @@
 package shell
 
 import (
-	"path"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -13,42 +11,36 @@ type search struct {
 	narrowed     bool // by something other than a name
 	commands     [][]string
 
-	// The rest tells what is found on the disk. spared are patterns of names, and sparedPaths of whole paths.
-	spared, sparedPaths []string
-	kind                string
-	maxDepth            int
-	anyCase             bool
+	// expression is in find's words, and tells what is found on the disk.
+	expression []string
 }
 
-// finds reports whether the search finds a path, which is relative to root.
-func (s search) finds(root, relative string, isFolder bool) bool {
-	parts := strings.Split(relative, "/")
-	name := parts[len(parts)-1]
-	switch {
-	case s.maxDepth > 0 && len(parts) > s.maxDepth:
-		return false
-	case s.kind == "f" && isFolder, s.kind == "d" && !isFolder:
-		return false
-	case slices.ContainsFunc(parts, func(part string) bool { return s.isNamed(part, s.spared) }):
-		return false
-	case Among(strings.TrimSuffix(root, "/")+"/"+relative, strings.Join(s.sparedPaths, "|")):
-		return false
+func deleteCommand() []string { return []string{"rm", "{}"} }
+
+// commandAt returns the command that starts with the first of words, and ends as one of -exec does.
+func commandAt(words []string) []string {
+	if end := Index(words, ";|+"); end >= 0 {
+		return words[:end]
 	}
-	return s.isNamed(name, s.names)
+	return words
 }
 
-func (s search) isNamed(name string, patterns []string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		if s.anyCase {
-			pattern, name = strings.ToLower(pattern), strings.ToLower(name)
+func commandsIn(words []string) (commands [][]string) {
+	for i := 0; i < len(words); i++ {
+		if words[i] == "-delete" {
+			commands = append(commands, deleteCommand())
+		} else if Among(words[i], execWords) {
+			commands = append(commands, commandAt(words[i+1:]))
+			i += len(commands[len(commands)-1]) + 1
 		}
-		matched, _ := path.Match(pattern, name)
-		return matched
-	})
+	}
+	return commands
 }
+
+const execWords = "-exec|-execdir|-ok|-okdir"
 
 // findsAll lists the words of find that leave nothing out that matters.
-const findsAll = "-type|-mindepth|-maxdepth|-depth|-xdev|-mount|-print|-print0|-o|-or|-a|-not|-prune"
+const findsAll = "-type|-mindepth|-maxdepth|-depth|-xdev|-mount|-print|-print0|-o|-or|-a|-not|-prune|-delete"
 
 func parseFind(args []string) (s search) {
 	for len(args) > 0 && Among(args[0], "-H|-L|-P|-E|-x") {
@@ -60,32 +52,18 @@ func parseFind(args []string) (s search) {
 	if len(s.roots) == 0 {
 		s.roots = []string{"."}
 	}
+	s.expression, s.commands = args, commandsIn(args)
 	word := Options{Operands: args}.Operand
 	for i := 0; i < len(args); i++ {
 		negated := i > 0 && Among(args[i-1], "!|-not")
 		switch arg, value := args[i], word(i+1); {
-		case Among(arg, "-exec|-execdir|-ok|-okdir"):
-			command := args[i+1:]
-			if end := Index(command, ";|+"); end >= 0 {
-				command = command[:end]
-			}
-			s.commands = append(s.commands, command)
-			i += len(command) + 1
-		case arg == "-delete":
-			s.commands = append(s.commands, []string{"rm", "{}"})
+		case Among(arg, execWords):
+			i += len(commandAt(args[i+1:])) + 1
 		case Among(arg, "-name|-iname") && value != "":
 			pruned := word(i+2) == "-prune" && word(i+3) == "-o"
 			if i++; !negated && !pruned {
-				s.names, s.anyCase = append(s.names, value), s.anyCase || arg == "-iname"
-			} else {
-				s.spared = append(s.spared, value)
+				s.names = append(s.names, value)
 			}
-		case Among(arg, "-path|-wholename") && negated:
-			s.sparedPaths = append(s.sparedPaths, value)
-		case arg == "-maxdepth":
-			s.maxDepth, _ = strconv.Atoi(value)
-		case arg == "-type" && value != "l" && !negated:
-			s.kind = value
 		case arg == "-type" && value == "l", arg == "-mindepth" && value != "1":
 			s.narrowed = true
 		case isFlag(arg) && !Among(arg, findsAll) && !negated:
@@ -104,7 +82,11 @@ func parseFd(args []string) search {
 	if i := Index(args, "-x|--exec|-X|--exec-batch"); i >= 0 {
 		s.commands, args = [][]string{append(slices.Clone(args[i+1:]), "{}")}, args[:i]
 	}
-	o := Parse(args, "-e|--extension|-t|--type|-E|--exclude|-d|--max-depth")
+	o := Parse(args, "-e|--extension|-t|--type|-E|--exclude|-d|--max-depth|-S|--size|"+fdAges)
+	s.expression = fdExpression(o)
+	for _, command := range s.commands {
+		s.expression = slices.Concat(s.expression, []string{"-exec"}, command, []string{";"})
+	}
 	name := strings.NewReplacer("^", "", "$", "", `\`, "").Replace(o.Operand(0))
 	if s.names = []string{name}; o.Has("-e|--extension") {
 		s.names[0] = "*." + o.Value("-e|--extension")
@@ -117,6 +99,45 @@ func parseFd(args []string) search {
 	return s
 }
 
+const fdAges = "--changed-before|--changed-within|--change-*-than|--older|--newer"
+
+// fdExpression says in find's words what fd looks for. It does not know which files git ignores.
+func fdExpression(o Options) []string {
+	words := []string{"-mindepth", "1"}
+	if depth := o.Value("-d|--max-depth"); depth != "" {
+		words = append(words, "-maxdepth", depth)
+	}
+	skipped := o.Values("-E|--exclude")
+	if !o.Has("-H|--hidden|-u|--unrestricted") {
+		skipped = append(skipped, ".*")
+	}
+	for _, name := range skipped {
+		words = append(words, "-name", name, "-prune", "-o")
+	}
+	switch name := o.Operand(0); {
+	case o.Has("-g|--glob"):
+		words = append(words, "-iname", name)
+	case strings.HasPrefix(name, "^"):
+		words = append(words, "-iregex", ".*/(?:"+name[1:]+")[^/]*")
+	default:
+		words = append(words, "-iregex", ".*/[^/]*(?:"+name+")[^/]*")
+	}
+	if extensions := o.Values("-e|--extension"); len(extensions) > 0 {
+		words = append(words, "-iregex", `.*\.(?:`+strings.Join(extensions, "|")+")")
+	}
+	for _, kind := range o.Values("-t|--type") {
+		tests := map[byte][]string{'e': {"-empty"}, 'x': {"-executable"}}[kind[0]]
+		if tests == nil {
+			tests = []string{"-type", kind[:1]}
+		}
+		words = append(words, tests...)
+	}
+	if size := o.Value("-S|--size"); size != "" {
+		words = append(words, "-size", strings.NewReplacer("m", "M", "g", "G", "b", "c").Replace(size))
+	}
+	return words
+}
+
 // find follows each -exec with a pattern for what may be found, and otherwise prints those patterns.
 // The pattern ** stands for everything, at any depth.
 func (c *Command) find(s search) {
@@ -126,37 +147,49 @@ func (c *Command) find(s search) {
 	child := c.process()
 	c.within(child, func() {
 		for _, root := range s.roots {
-			names := s.names
+			folder := root
 			if s.narrowed {
-				root += "/" + Unknown
-			} else if len(s.commands) > 0 || c.out[1] != c.transcript {
-				names = slices.Concat(names, c.foundBelow(s, root))
+				folder += "/" + Unknown
 			}
-			for _, name := range names {
+			for _, name := range s.names {
 				if !c.walker.spend(commandCost) {
 					return
 				}
 				if len(s.commands) == 0 {
-					c.Print(root + "/" + name + "\n")
+					c.Print(folder + "/" + name + "\n")
 				}
 				for _, command := range s.commands {
-					child.runWith(command, "{}", root+"/"+name)
+					child.runWith(command, "{}", folder+"/"+name)
 				}
+			}
+			isUsed := len(s.commands) > 0 || c.out[1] != c.transcript
+			if findsEverything := s.names[0] == "**" && !s.narrowed; isUsed && !findsEverything {
+				c.findOnDisk(child, s, root)
 			}
 		}
 	})
 }
 
-// foundBelow returns what the Observer knows a search by name to find in the folders below root, relative to it.
-func (c *Command) foundBelow(s search, root string) (found []string) {
+// findOnDisk follows each action with those files at or below root that the Observer would not have missed.
+func (c *Command) findOnDisk(child *Shell, s search, root string) {
 	folder := c.Path(root)
-	if c.Remote || !Known(folder) || s.names[0] == "**" {
-		return nil
+	if c.Remote || !Known(folder) {
+		return
 	}
+	e := parseFindExpression(c.Shell, s.expression)
 	relative := func(path string) string { return strings.TrimPrefix(path[len(folder):], "/") }
-	matches := func(path string, isFolder bool) bool { return s.finds(root, relative(path), isFolder) }
-	for _, path := range c.walker.Below(c.Shell, folder, matches) {
-		found = append(found, relative(path))
+	for action, command := range e.actions {
+		matches := func(path string) bool {
+			isTop := path == folder && Among(root, ".|..|./|../") // which rm refuses
+			return !isTop && c.walker.spend(len(s.expression)) && e.reaches(action, root, relative(path), path)
+		}
+		deletes := len(command) > 0 && Among(programName(command[0]), "rm|grm|unlink|shred|srm")
+		for _, found := range c.walker.Below(folder, deletes, matches) {
+			if found = strings.TrimSuffix(root+"/"+relative(found), "/"); command == nil {
+				c.Print(found + "\n")
+			} else {
+				child.runWith(command, "{}", found)
+			}
+		}
 	}
-	return found
 }

@@ -167,6 +167,9 @@ func (c *Command) startShell() {
 			child.params = operands[min(2, len(operands)):]
 			child.Eval(operands[0])
 		case o.Has("-s") || len(operands) == 0:
+			if c.in == Unknown && !c.Remote {
+				c.walker.Run(&Command{Shell: child, Name: c.Name, Wraps: true, Interactive: true})
+			}
 			child.params = operands
 			child.runInput()
 		default:

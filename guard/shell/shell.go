@@ -42,8 +42,9 @@ type Observer interface {
 	Open(sh *Shell, path string) string
 	// Write is told that a file is about to be replaced or appended to.
 	Write(sh *Shell, path string, appending bool)
-	// Below returns the paths below a folder that a search must not be taken to miss, of those that it matches.
-	Below(sh *Shell, folder string, matches func(path string, isFolder bool) bool) []string
+	// Below returns the paths at or below a folder that a search must not be taken
+	// to miss, of those that it matches. deletes says that it deletes what it finds.
+	Below(folder string, deletes bool, matches func(path string) bool) []string
 	// Run is told of each command, and prints through it what that would print.
 	Run(c *Command)
 	// Load is told that text with a secret in it is run as code, as by `source .env`.

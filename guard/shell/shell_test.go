@@ -22,10 +22,10 @@ func (r *recorder) Inherit(_ *Shell, name string) string {
 	}
 	return Unknown
 }
-func (r *recorder) Assign(_, value string) string                          { return value }
-func (r *recorder) Open(*Shell, string) string                             { return Unknown }
-func (r *recorder) Write(*Shell, string, bool)                             {}
-func (r *recorder) Below(*Shell, string, func(string, bool) bool) []string { return nil }
+func (r *recorder) Assign(_, value string) string                  { return value }
+func (r *recorder) Open(*Shell, string) string                     { return Unknown }
+func (r *recorder) Write(*Shell, string, bool)                     {}
+func (r *recorder) Below(string, bool, func(string) bool) []string { return nil }
 
 func (r *recorder) Load(*Shell, string)      {}
 func (r *recorder) Trace(text string) string { return text }
