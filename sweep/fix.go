@@ -17,6 +17,9 @@ import (
 // NotNamed is the one reason to keep a file that the user can lift, by naming it.
 const NotNamed = "not a transcript, log or history, and not named outright"
 
+// keepsUndo is the one reason to keep only a part of a file.
+const keepsUndo = "a rewind puts back the text before an edit, so --fix masks only the rest"
+
 // maxRewindCopy bounds what is read whole to see whether a store holds its values.
 const maxRewindCopy = 64 << 20
 
@@ -35,10 +38,12 @@ func (r *run) whyKeep(f file, found tally) string {
 		return "UTF-16, in which only known values can be masked"
 	case found.layout == sealed, found.layout == binary && !isTrace && !isTextName(f.real):
 		return "a binary format"
-	case isRewindCopy && !r.holdsOnlyStored(f.real), isTrace && r.undoesUnstored(f.real):
+	case isRewindCopy && !r.holdsOnlyStored(f.real):
 		return "a rewind copy of a value that no store holds"
 	case !isTrace && !f.named:
 		return NotNamed
+	case r.undoTexts(f) != nil:
+		return keepsUndo
 	}
 	return ""
 }
@@ -65,35 +70,49 @@ func isTextName(path string) bool {
 // holdsOnlyStored reports whether every byte that Fix would overwrite in a file could be had from a store again.
 func (r *run) holdsOnlyStored(path string) bool {
 	text, err := files.Read(path, maxRewindCopy)
-	return err == nil && r.losesNothing(text, nil)
+	return err == nil && r.losesNothing(text, nil, r.Stored)
 }
 
-// undoesUnstored reports whether a trace records an edit that took out a value which no store holds.
-// A rewind of that edit would put a marker in its place.
-func (r *run) undoesUnstored(path string) bool {
-	text, _ := files.Read(path, maxRewindCopy)
-	member := func(text []byte, name string) (value, rest []byte) {
-		_, rest, _ = bytes.Cut(text, []byte(`"`+name+`":`))
-		quoted, _ := jsontext.NewDecoder(bytes.NewBuffer(rest), jsontext.AllowInvalidUTF8(true)).ReadValue()
+// undoTexts returns where a trace has a file as it was before an edit that took a value out. A rewind of that
+// edit would write a marker in the value's place. By naming the trace, the user accepts that for a stored value.
+func (r *run) undoTexts(f file) (spans []mask.Match) {
+	if !r.traces.has(f.real) {
+		return nil
+	}
+	var stored []mask.Value
+	if f.named {
+		stored = r.Stored
+	}
+	text, _ := files.Read(f.real, maxRewindCopy)
+	// member finds the next one of that name from an offset on. At the end its span is empty.
+	member := func(from int, name string) (value []byte, span mask.Match) {
+		_, rest, ok := bytes.Cut(text[from:], []byte(`"`+name+`":`))
+		if !ok {
+			return nil, span
+		}
+		decoder := jsontext.NewDecoder(bytes.NewBuffer(rest), jsontext.AllowInvalidUTF8(true))
+		quoted, _ := decoder.ReadValue()
 		value, _ = jsontext.AppendUnquote(nil, quoted)
-		return value, rest
+		span.Start = len(text) - len(rest)
+		span.End = span.Start + int(decoder.InputOffset())
+		return value, span
 	}
 	for _, names := range r.Places.Undo {
-		for before, rest := member(text, names[0]); rest != nil; before, rest = member(rest, names[0]) {
-			if after, _ := member(rest, names[1]); !r.losesNothing(before, after) {
-				return true
+		for before, span := member(0, names[0]); span.End > 0; before, span = member(span.End, names[0]) {
+			if after, _ := member(span.End, names[1]); !r.losesNothing(before, after, stored) {
+				spans = append(spans, span)
 			}
 		}
 	}
-	return false
+	return spans
 }
 
-// losesNothing reports whether each match in text is also in a store, or in elsewhere.
-func (r *run) losesNothing(text, elsewhere []byte) bool {
+// losesNothing reports whether each match in text is also in elsewhere, or is one of stored.
+func (r *run) losesNothing(text, elsewhere []byte, stored []mask.Value) bool {
 	for _, match := range r.Matcher.Find(text) {
 		// A piece would match too, though the copy has another value that only starts or ends alike.
 		isStored := func(v mask.Value) bool { return coveredBy(text, match, v.Data) }
-		if !slices.ContainsFunc(r.Stored, isStored) && !bytes.Contains(elsewhere, text[match.Start:match.End]) {
+		if !slices.ContainsFunc(stored, isStored) && !bytes.Contains(elsewhere, text[match.Start:match.End]) {
 			return false
 		}
 	}
@@ -109,8 +128,12 @@ func coveredBy(text []byte, match mask.Match, value []byte) bool {
 
 // mend masks a file and reads it again. It says what went wrong, or "" if the file is now clean.
 func (r *run) mend(f file) string {
-	if err := r.scrubLocked(f.real); err != nil {
+	spared := r.undoTexts(f)
+	if err := r.scrubLocked(f.real, spared); err != nil {
 		return r.reason(err)
+	}
+	if spared != nil {
+		return keepsUndo
 	}
 	mended, info, err := files.Open(f.real, os.O_RDONLY)
 	if err != nil {
@@ -127,7 +150,7 @@ func (r *run) mend(f file) string {
 	return ""
 }
 
-func (r *run) scrubLocked(path string) error {
+func (r *run) scrubLocked(path string, spared []mask.Match) error {
 	for locked, lock := range r.Places.Locks {
 		if paths.SameFile(locked, path) {
 			unlock, err := lock(locked)
@@ -138,6 +161,6 @@ func (r *run) scrubLocked(path string) error {
 			break
 		}
 	}
-	_, err := scrub.File(path, r.Matcher)
+	_, err := scrub.File(path, r.Matcher, spared...)
 	return err
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/sec/sec/internal/git"
+	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/mask"
 )
 
 // A change is a file that differs between a commit and git's index.
@@ -38,6 +40,9 @@ func (s *Sweep) Staged(dir string, pathspecs ...string) (*Report, error) {
 		return nil, err
 	}
 	changes, err := stagedChanges(dir, append([]string{"--"}, pathspecs...)...)
+	if err == nil {
+		err = s.checkPathspecs(dir, pathspecs)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +68,31 @@ func (s *Sweep) Staged(dir string, pathspecs ...string) (*Report, error) {
 		r.record(path, found, b.err)
 	}
 	return r.finish(), nil
+}
+
+// checkPathspecs fails for one that takes in nothing, such as a file yet to be added, which would read as clean.
+func (s *Sweep) checkPathspecs(dir string, pathspecs []string) error {
+	if len(pathspecs) == 0 {
+		return nil
+	}
+	list := []string{"ls-files", "--error-unmatch"}
+	if _, err := git.Output(dir, "rev-parse", "--verify", "--quiet", "HEAD"); err == nil {
+		list = append(list, "--with-tree=HEAD") // for a file that the commit deletes
+	}
+	matches := func(pathspecs ...string) bool {
+		return git.Command(dir, slices.Concat(list, []string{"--"}, pathspecs)...).Run() == nil
+	}
+	if matches(pathspecs...) {
+		return nil
+	}
+	for _, pathspec := range pathspecs {
+		if !matches(pathspec) {
+			name := mask.Replace([]byte(pathspec), s.Matcher.Find([]byte(pathspec)))
+			return hint.With(fmt.Errorf("git's index has no file that matches %s", hint.Printable(string(name))),
+				"check the path, or stage the file with git add")
+		}
+	}
+	return nil
 }
 
 // newSinceParents returns, by path, the staged occurrences that are in neither parent of the commit.

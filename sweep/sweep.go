@@ -117,7 +117,8 @@ func (r *run) sweep(f file) {
 			found.dropShapes()
 		}
 		found.kept = r.whyKeep(f, found)
-		if r.Fix && found.kept == "" && len(found.hits) > 0 {
+		mendable := found.kept == "" || found.kept == keepsUndo
+		if r.Fix && mendable && len(found.hits) > 0 {
 			found.kept = r.mend(f)
 			found.fixed = found.kept == ""
 		}

@@ -164,7 +164,6 @@ func TestWhatFixTouches(t *testing.T) {
 		{"agent/rewind/also-unstored", other + " ", false},
 		{"agent/rewind/starts-alike", token[:20] + "0000 ", false},
 		{"agent/edit-beside.jsonl", `{"was":"a ` + other + `","is":"b ` + other + `"}` + "\n", true},
-		{"agent/edit-away.jsonl", `{"was":null,"is":"a"} {"was":"a\n` + other + `","is":"a"}` + "\n", false},
 		{"tmp/other.log", "", false},
 		{"program", zeros, false},
 		{"project/.env", "", false},
@@ -273,4 +272,25 @@ func TestShellPlacesFollowVariables(t *testing.T) {
 	s.Places, s.Fix = ShellPlaces(), true
 	expect(t, s.Files(), want...)
 	expect(t, s.Files())
+}
+
+func TestFixSparesWhatARewindPutsBack(t *testing.T) {
+	const path = "agent/chat.jsonl"
+	for _, c := range []struct {
+		value  string
+		named  []string
+		spared bool
+	}{{token, nil, true}, {other, nil, true}, {token, []string{path}, false}, {other, []string{path}, true}} {
+		s := inEmptyHome(t)
+		s.Fix = true
+		undo := `"was": "a\n` + c.value + `"`
+		edit := `{"said":"` + c.value + `",` + undo + `,"is":"a","diff":"-` + c.value + `"}`
+		write(t, path, `{"was":null,"is":"a"}`+"\n"+edit+"\n")
+		report := s.Files(c.named...)
+		text, _ := os.ReadFile(path)
+		left := strings.Count(string(text), c.value)
+		if left > 1 || strings.Contains(string(text), undo) != c.spared || report.Findings[0].Fixed == c.spared {
+			t.Errorf("named %v: %+v in %s", c.named, report.Findings, text)
+		}
+	}
 }

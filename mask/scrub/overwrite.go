@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/sec/sec/internal/files"
@@ -17,13 +18,13 @@ import (
 const maxLine = 256 << 20
 
 // overwriteFile masks the file at path, and keeps its time of change.
-func overwriteFile(path string, m *mask.Matcher, found map[string]bool) error {
+func overwriteFile(path string, m *mask.Matcher, found map[string]bool, spared []mask.Match) error {
 	f, before, err := openToWrite(path)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	err = overwrite(f, before.Size(), m, found)
+	err = overwrite(f, before.Size(), m, found, spared...)
 	// A file that grew meanwhile has earned its new time.
 	if after, statErr := f.Stat(); statErr == nil && after.Size() == before.Size() {
 		_ = os.Chtimes(path, time.Time{}, before.ModTime()) // only the owner may, and the values are gone all the same
@@ -55,6 +56,7 @@ type mender struct {
 	file   readerWriterAt
 	isJSON bool
 	found  map[string]bool
+	spared []mask.Match
 
 	// lines is what has been read from offset start, where a line begins, and matches are counted from there.
 	start   int64
@@ -63,8 +65,8 @@ type mender struct {
 }
 
 // overwrite masks the first size bytes of f, and notes the markers' names in found.
-func overwrite(f readerWriterAt, size int64, m *mask.Matcher, found map[string]bool) error {
-	w := mender{file: f, isJSON: jsonmask.Opens(Head(f)), found: found}
+func overwrite(f readerWriterAt, size int64, m *mask.Matcher, found map[string]bool, spared ...mask.Match) error {
+	w := mender{file: f, isJSON: jsonmask.Opens(Head(f)), found: found, spared: spared}
 	if err := m.Scan(io.NewSectionReader(f, 0, size), w.take); err != nil {
 		return err
 	}
@@ -94,6 +96,10 @@ func (w *mender) take(text []byte, name string) error {
 func (w *mender) flush() error {
 	for _, e := range jsonmask.Fit(w.lines, w.matches, w.isJSON) {
 		old, offset := w.lines[e.Start:e.End], w.start+int64(e.Start)
+		holds := func(s mask.Match) bool { return int64(s.Start) <= offset && offset < int64(s.End) }
+		if slices.ContainsFunc(w.spared, holds) {
+			continue
+		}
 		now := make([]byte, len(old))
 		if _, err := w.file.ReadAt(now, offset); err != nil || !bytes.Equal(now, old) {
 			return ErrRewritten

@@ -31,17 +31,18 @@ const HeadSize = 512
 
 // File replaces what m finds in the file at path with markers, and returns
 // their names, sorted. A clean file is not touched. A symlink is followed.
-func File(path string, m *mask.Matcher) (names []string, err error) {
+// In a file that is no database, the stretches that are spared stay as they are.
+func File(path string, m *mask.Matcher, spared ...mask.Match) (names []string, err error) {
 	found := map[string]bool{}
 	if database, ok := Database(path); ok {
 		err = mendDatabase(database, m, found)
 	} else {
-		err = mendFile(path, m, found)
+		err = mendFile(path, m, found, spared)
 	}
 	return slices.Sorted(maps.Keys(found)), err
 }
 
-func mendFile(path string, m *mask.Matcher, found map[string]bool) error {
+func mendFile(path string, m *mask.Matcher, found map[string]bool, spared []mask.Match) error {
 	f, info, err := files.Open(path, os.O_RDONLY)
 	if err != nil {
 		return err
@@ -53,7 +54,7 @@ func mendFile(path string, m *mask.Matcher, found map[string]bool) error {
 	if Sealed(Head(f)) {
 		return ErrSealed
 	}
-	return overwriteFile(path, m, found)
+	return overwriteFile(path, m, found, spared)
 }
 
 // Head returns up to HeadSize bytes from the start of f, as far as they can be read.
