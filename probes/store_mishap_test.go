@@ -151,3 +151,24 @@ func TestCrissCrossMergeKeepsARemovalAndARollback(t *testing.T) {
 		})
 	}
 }
+
+// Where one side is byte for byte the bases' own ancestor, git in an old clone takes the other and calls no driver.
+func TestAnyUseOfSecMendsAnOldClone(t *testing.T) {
+	t.Parallel()
+	const sessionStart = `echo '{"hook_event_name":"SessionStart","session_id":"s","cwd":"'$PWD'"}' | sec hooks run`
+	for _, use := range []string{"control=", "sec ls", "sec run -- true", "git log -p", sessionStart} {
+		u := crissCross(t)
+		u.git("checkout", "topic")
+		u.git("checkout", "before^", "--", storeFile)
+		u.commitAll()
+		u.git("checkout", "main")
+		u.git("config", "merge.sec.recursive", "binary")
+		u.must("", "sh", "-c", use)
+		u.git("merge", "topic")
+		if use != "control=" {
+			u.wantStore("A", "one", "D", "dee")
+		} else if u.sopsValue(storeFile, "A") != "two" {
+			t.Error("the control merges rightly")
+		}
+	}
+}

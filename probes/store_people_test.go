@@ -192,3 +192,32 @@ func TestEveryEnvironmentMergesAndSettles(t *testing.T) {
 		t.Errorf("log: %s", log)
 	}
 }
+
+func TestKilledRemovalIsFinishedOrNeverBegun(t *testing.T) {
+	t.Parallel()
+	needStrace(t)
+	finished := 0
+	for at := range 3 {
+		u, leaver, stores := newMonorepo(t)
+		u.killAt("/^rename", filepath.Join(u.dir, stores[at]), "recipients", "rm", "--yes", "contractor")
+		begun := len(leaver.opens(u, stores)) < len(stores)
+		r, open := u.must("", "sec", "ls"), leaver.opens(u, stores)
+		if begun {
+			finished++
+		}
+		isDone := len(open) == 0 && strings.Count(r.stderr, "\nTOKEN\n") == len(stores)
+		isUntouched := len(open) == len(stores) && r.stderr == ""
+		if isDone != begun || isUntouched == begun {
+			t.Errorf("killed at %s, they open %v: %s", stores[at], open, r.stderr)
+		}
+		if again := u.must("", "sec", "ls"); again != (result{stdout: "TOKEN\n"}) || len(u.opens(u, stores)) != 3 {
+			t.Errorf("killed at %s: %+v", stores[at], again)
+		}
+		if litter := u.git("ls-files", "--others"); begun && litter != "" {
+			t.Errorf("left behind: %s", litter)
+		}
+	}
+	if finished != 2 {
+		t.Errorf("%d kills came between two stores, want 2", finished)
+	}
+}

@@ -1,9 +1,12 @@
 package store
 
 import (
+	"bytes"
 	"os/exec"
+	"path/filepath"
 	"strings"
 
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/git"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/paths"
@@ -18,6 +21,21 @@ const staleSetting, staleValue = "merge.sec.recursive", "binary"
 func (t tracked) hasStaleSetting() bool {
 	value, _ := t.git("config", staleSetting)
 	return value == staleValue+"\n"
+}
+
+// MendClone takes staleSetting out of the clone round dir. While that is there, git merges some
+// criss-crosses wrongly without calling the driver. A clone that is in order costs one small read.
+func MendClone(dir string) {
+	const maxConfig = 1 << 20
+	root, ok := paths.Repository(dir)
+	if !ok {
+		return
+	}
+	config, _ := files.Read(filepath.Join(git.CommonDir(root), "config"), maxConfig)
+	t := tracked{root, FileName}
+	if bytes.Contains(config, []byte("recursive = "+staleValue)) && t.hasStaleSetting() {
+		_ = t.bringUpToDate() // the doctor reports a clone that is not
+	}
 }
 
 // HasDriver reports whether git merges and shows the store at path through a sec that exists.

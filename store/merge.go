@@ -57,9 +57,11 @@ func MergeFiles(path, base, ours, theirs string, keys *Keys) error {
 			return fmt.Errorf("cannot merge %s: %w", hint.Printable(path), hint.Cause(err))
 		}
 	}
-	// The setting stays for now: it is how the driver knows, for each further store of this merge.
 	if t, ok := track(path); ok && t.hasStaleSetting() {
-		v.base = t.mendBase(v.base, keys)
+		// In a criss-cross the setting stays for now: it is how the driver knows, for each further store.
+		if v.base = t.mendBase(v.base, keys); len(t.mergeBases("HEAD", t.mergeHead())) < 2 {
+			MendClone(t.root)
+		}
 	}
 	text, err := mergeTexts(path, v, keys)
 	if err := os.WriteFile(ours, []byte(text), 0o600); err != nil {

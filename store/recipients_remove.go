@@ -124,6 +124,7 @@ func RemoveRecipients(stores []string, leavers Leavers, keys *Keys, approve Appr
 			return nil, err
 		}
 	}
+	defer startJournal(removals)()
 	for i, r := range removals {
 		if err := writeStore(r.Path, r.old, r.text); err != nil {
 			return nil, undo(removals[:i], err)

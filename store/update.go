@@ -1,8 +1,11 @@
 package store
 
 import (
+	"path/filepath"
+
 	"github.com/getsops/sops/v3"
 	"github.com/sec/sec/internal/files"
+	"github.com/sec/sec/internal/paths"
 )
 
 // Update calls edit on the content of the store at path, under a lock, and writes
@@ -61,9 +64,7 @@ func writeStore(path, old, text string) error {
 			return err
 		}
 	}
-	if t, ok := track(path); ok && t.hasStaleSetting() {
-		_ = t.bringUpToDate() // the doctor reports a clone that is not
-	}
+	MendClone(filepath.Dir(paths.Resolved(path)))
 	return write(path, text, 0o600)
 }
 

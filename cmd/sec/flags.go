@@ -20,7 +20,10 @@ func withScopeFlags(own ...cli.Flag) []cli.Flag {
 }
 
 // scopeOf returns what those options say, before or after a subcommand's name. Call it after operands.
+// Every command that uses a store comes through here, so it first puts right what an earlier sec has left.
 func scopeOf(c *cli.Context) (scope broker.Scope, err error) {
+	mendClone()
+	finishRemovals()
 	for _, level := range slices.Backward(c.Lineage()) {
 		if level.Command == nil {
 			continue

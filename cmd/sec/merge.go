@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -37,6 +38,7 @@ Examples:
 func merge(c *cli.Context) error {
 	switch files := c.Args().Slice(); {
 	case c.Bool("textconv") && len(files) == 1:
+		mendClone()
 		_, err := fmt.Print(store.Summary(files[0], store.LocalKeys()))
 		return err
 	case c.Bool("driver") && len(files) == 4:
@@ -79,6 +81,12 @@ func merge(c *cli.Context) error {
 		say("%s", hint.Text(err))
 	}
 	return failures[0]
+}
+
+func mendClone() {
+	if dir, err := os.Getwd(); err == nil {
+		store.MendClone(dir)
+	}
 }
 
 // storesToSettle returns the store that was named, or else each of the project's that is in conflict.

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -157,7 +158,7 @@ func removeRecipients(c *cli.Context) error {
 		return err
 	}
 	for _, removal := range removals {
-		reportRemoval(removal)
+		reportRemoval(os.Stdout, removal)
 	}
 	if scope.User {
 		return nil
@@ -201,7 +202,21 @@ func findLeavers(words []string, scope broker.Scope) (leavers store.Leavers, sto
 	return leavers, stores, nil
 }
 
-func reportRemoval(removal *store.Removal) {
+// finishRemovals completes a `recipients rm` that was killed. Stdout is the present command's.
+func finishRemovals() {
+	finished, err := store.FinishRemovals()
+	if len(finished) > 0 {
+		say("Finishing a `sec recipients rm` that was cut short.")
+	}
+	for _, removal := range finished {
+		reportRemoval(os.Stderr, removal)
+	}
+	if err != nil {
+		say("warning: %s", hint.Text(err))
+	}
+}
+
+func reportRemoval(out io.Writer, removal *store.Removal) {
 	say("Removed, and rotated the data key of %s:", hint.Printable(removal.Path))
 	for _, r := range removal.Removed {
 		say("  %s", r)
@@ -209,7 +224,7 @@ func reportRemoval(removal *store.Removal) {
 	if len(removal.Exposed) > 0 {
 		say("Git's history still lets them read these values. Change each at its source, then: sec put NAME%s",
 			store.Option(removal.Path))
-		fmt.Println(strings.Join(removal.Exposed, "\n"))
+		fmt.Fprintln(out, strings.Join(removal.Exposed, "\n"))
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/mask/jsonmask"
+	"github.com/sec/sec/store"
 )
 
 // PromptRule stands for the rule in the refusal of a prompt that cannot be masked.
@@ -60,6 +61,7 @@ func (g Guard) Check(ctx context.Context, e *guard.Event) (reply guard.Reply, er
 		reply = judgePrompt(e, known)
 	case guard.SessionStart:
 		talk.begin(e.Resumed)
+		store.MendClone(e.Dir) // before the agent can merge
 	}
 	if e.Kind == guard.SessionStart || e.Brief {
 		reply.Context = briefing(known)
