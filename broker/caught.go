@@ -27,10 +27,11 @@ func (k *Known) Remember(caught ...Catch) {
 		home = homeOf(k.scope.Dirs[0])
 	}
 	var records []memory.Record
+	now := memory.Now() // by which the memory knows those that came together
 	for _, c := range caught {
 		// A stored value shows under its own name, so nobody will ask for it by this one.
 		if k.isUnstored(c.Value) {
-			records = append(records, memory.Record{Name: c.Name, Home: home, Value: c.Value, Seen: memory.Now()})
+			records = append(records, memory.Record{Name: c.Name, Home: home, Value: c.Value, Seen: now})
 		}
 	}
 	k.keepAsked(records, renewAfter)

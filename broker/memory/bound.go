@@ -12,8 +12,10 @@ const (
 	maxWeight    = 16 << 20
 	// A project's share, so that a clone cannot fill the memory. Uncommitted values do not count toward it.
 	maxProjectWeight = 4 << 20
-	maxCaughtWeight  = 1 << 20
-	maxPlaces        = 2000
+	// More catches than maxFew at once, as from a file of fixtures, are a crowd. Crowds have a
+	// share apart from other catches, so that none pushes out the token that a login gave.
+	maxFew, maxCrowdWeight = 16, 1 << 20
+	maxPlaces              = 2000
 )
 
 func (r Record) weight() int { return recordWeight + len(r.Value.Reveal()) }
@@ -45,8 +47,8 @@ func fitting(records []Record) (kept []Record) {
 		return cmp.Or(first(a.Asked, b.Asked), first(a.Left != 0, b.Left != 0), cmp.Compare(b.Seen, a.Seen))
 	})
 	type share struct {
-		home   string
-		caught bool
+		home          string
+		caught, crowd bool
 	}
 	type ranked struct {
 		Record
@@ -55,10 +57,16 @@ func fitting(records []Record) (kept []Record) {
 	}
 	var queue []ranked
 	taken := map[share]int{}
+	caughtAt := map[Time]int{}
 	for _, r := range records {
-		s, limit := share{r.Home, r.Caught()}, maxProjectWeight
 		if r.Caught() {
-			limit = maxCaughtWeight
+			caughtAt[r.Seen]++
+		}
+	}
+	for _, r := range records {
+		s, limit := share{r.Home, r.Caught(), r.Caught() && caughtAt[r.Seen] > maxFew}, maxProjectWeight
+		if s.crowd {
+			limit = maxCrowdWeight
 		}
 		if r.Uncommitted {
 			queue = append(queue, ranked{r, 0})

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -59,5 +60,29 @@ func TestLifetimes(t *testing.T) {
 		if c.expire(seen.Time().Add(days * 24 * time.Hour)); len(c.Records) != want {
 			t.Errorf("after %d days there are %d records", days, len(c.Records))
 		}
+	}
+}
+
+func TestCatchesDoNotPushOutALogin(t *testing.T) {
+	var c Contents
+	catch := func(count int, at Time) {
+		for _, r := range records("shop", count, 200, Record{Seen: at, Asked: true}) {
+			r.Store = ""
+			c.Records = append(c.Records, r)
+		}
+	}
+	catch(2, 1)
+	login := c.Records[0].Identity()
+	for at := range Time(2000) {
+		catch(1, 10+at)
+	}
+	for at := range Time(20) {
+		catch(1000, 5000+at)
+		c.bound(nil)
+	}
+	isLogin := func(r Record) bool { return r.Identity() == login }
+	isLatest := func(r Record) bool { return r.Seen == 5019 }
+	if !slices.ContainsFunc(c.Records, isLogin) || !slices.ContainsFunc(c.Records, isLatest) || len(c.Records) > 3000 {
+		t.Errorf("among %d records, the login or the latest crowd is missing", len(c.Records))
 	}
 }
