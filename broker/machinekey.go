@@ -20,12 +20,13 @@ import (
 )
 
 const (
+	machineKeyName = "machine.key"
 	machineKeySize = 32
 	machineKeyMode = 0o600
 )
 
 // MachineKeyPath returns the file of the key behind the suffixes of shapes' markers.
-func MachineKeyPath() string { return filepath.Join(paths.State(), "machine.key") }
+func MachineKeyPath() string { return filepath.Join(paths.State(), machineKeyName) }
 
 // PrepareMachineKey makes or mends the key now, for the sake of sandboxed
 // commands that could not. Its error is the one that [Shapes.Degraded] would give.
@@ -100,8 +101,7 @@ type machineMemoryKey struct{}
 
 func (machineMemoryKey) ID() string { return "machine" }
 
-func (machineMemoryKey) cipher() (cipher.AEAD, error) {
-	machine, _ := machineKey(MachineKeyPath())
+func memoryCipher(machine []byte) (cipher.AEAD, error) {
 	key, err := hkdf.Key(sha256.New, machine, nil, "sec memory", machineKeySize)
 	if err != nil {
 		return nil, err
@@ -113,19 +113,27 @@ func (machineMemoryKey) cipher() (cipher.AEAD, error) {
 	return cipher.NewGCMWithRandomNonce(block)
 }
 
-func (k machineMemoryKey) Seal(plain []byte) ([]byte, error) {
-	c, err := k.cipher()
+func (machineMemoryKey) Seal(plain []byte) ([]byte, error) {
+	machine, _ := machineKey(MachineKeyPath())
+	c, err := memoryCipher(machine)
 	if err != nil {
 		return nil, err
 	}
 	return c.Seal(nil, nil, plain, nil), nil
 }
 
-func (k machineMemoryKey) Open(sealed []byte) (io.Reader, error) {
-	c, err := k.cipher()
-	if err != nil {
-		return nil, err
+// Open also tries the key that a process with other XDG variables has.
+func (machineMemoryKey) Open(sealed []byte) (io.Reader, error) {
+	err := errors.New("the machine key does not open it")
+	for _, state := range paths.States() {
+		machine, _ := readMachineKey(filepath.Join(state, machineKeyName))
+		c, unusable := memoryCipher(machine)
+		if machine == nil || unusable != nil {
+			continue
+		}
+		if plain, wrong := c.Open(nil, nil, sealed, nil); wrong == nil {
+			return bytes.NewReader(plain), nil
+		}
 	}
-	plain, err := c.Open(nil, nil, sealed, nil)
-	return bytes.NewReader(plain), err
+	return nil, err
 }

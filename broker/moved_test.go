@@ -8,6 +8,7 @@ import (
 
 	"github.com/sec/sec/broker/memory"
 	"github.com/sec/sec/internal/git"
+	"github.com/sec/sec/internal/testhome"
 	"github.com/sec/sec/store"
 )
 
@@ -165,6 +166,24 @@ func TestWithAndWithoutXDGVariables(t *testing.T) {
 		p.load()
 		if must(t, os.Remove(users)); !p.masks(worded + "x") {
 			t.Errorf("%v: the user's values are remembered as one project's", moved)
+		}
+	}
+}
+
+func TestTheMachineKeyOfTheOtherStateFolder(t *testing.T) {
+	home := testhome.New(t)
+	p := project{T: t, Scope: Scope{Dirs: []string{home}}}
+	caught := map[string]string{home + "/moved": random(), "": random()}
+	for state, value := range caught {
+		t.Setenv("XDG_STATE_HOME", state)
+		p.load().Remember(Catch{"jwt:500b7179", store.NewValue([]byte(value))})
+	}
+	for state := range caught {
+		t.Setenv("XDG_STATE_HOME", state)
+		for where, value := range caught {
+			if !p.masks(value) {
+				t.Errorf("with the state in %q, a catch in %q is not masked", state, where)
+			}
 		}
 	}
 }

@@ -2,12 +2,14 @@ package guard
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -100,7 +102,24 @@ func openLog(path string, flag int) (*os.File, fs.FileInfo, error) {
 
 // ReadAudit hands visit every record, oldest first, and counts the lines that are none.
 func ReadAudit(visit func(Record)) (damaged int, err error) {
-	for _, path := range []string{AuditFile() + rotatedSuffix, AuditFile()} {
+	logs := inEitherState(AuditFile())
+	if len(logs) == 1 {
+		return readLog(logs[0], visit)
+	}
+	var records []Record
+	for _, log := range logs {
+		more, fault := readLog(log, func(r Record) { records = append(records, r) })
+		damaged, err = damaged+more, cmp.Or(err, fault)
+	}
+	slices.SortStableFunc(records, func(a, b Record) int { return a.Time.Compare(b.Time) })
+	for _, r := range records {
+		visit(r)
+	}
+	return damaged, err
+}
+
+func readLog(file string, visit func(Record)) (damaged int, err error) {
+	for _, path := range []string{file + rotatedSuffix, file} {
 		log, _, err := openLog(path, os.O_RDONLY)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue

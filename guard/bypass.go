@@ -2,9 +2,9 @@ package guard
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,21 +19,33 @@ func OffFile() string { return filepath.Join(paths.State(), "off") }
 // LiftFile returns the file that holds the time until which refusals are lifted.
 func LiftFile() string { return filepath.Join(paths.State(), "bypass") }
 
+// inEitherState returns the places of one of the state folder's files, for processes with and without XDG variables.
+// Otherwise an agent could be switched off by a file that the person's shell neither shows nor removes.
+func inEitherState(file string) (places []string) {
+	for _, dir := range paths.States() {
+		places = append(places, filepath.Join(dir, filepath.Base(file)))
+	}
+	return places
+}
+
 // SwitchedOff reports whether the OffFile exists.
 func SwitchedOff() bool {
-	_, err := os.Stat(OffFile())
-	return err == nil
+	return slices.ContainsFunc(inEitherState(OffFile()), func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	})
 }
 
 // LiftedUntil reports whether refusals are lifted now, and until when.
 func LiftedUntil() (until time.Time, lifted bool) {
 	const longest = 1 << 10
-	text, err := files.Read(LiftFile(), longest)
-	if err != nil {
-		return until, false
+	for _, path := range inEitherState(LiftFile()) {
+		text, _ := files.Read(path, longest)
+		if end, err := time.Parse(time.RFC3339Nano, strings.TrimSpace(string(text))); err == nil && end.After(until) {
+			until = end
+		}
 	}
-	until, err = time.Parse(time.RFC3339Nano, strings.TrimSpace(string(text)))
-	return until, err == nil && time.Now().Before(until)
+	return until, time.Now().Before(until)
 }
 
 // BypassState says in a sentence which bypass is in force.
@@ -49,6 +61,10 @@ func BypassState() string {
 
 // Lift lets refused calls run until the given time. Masking goes on, or comes back on.
 func Lift(until time.Time) error {
+	paths.PutUpSignposts()
+	if err := remove(LiftFile()); err != nil {
+		return err
+	}
 	if err := files.WritePrivate(LiftFile(), []byte(until.UTC().Format(time.RFC3339Nano)+"\n")); err != nil {
 		return err
 	}
@@ -56,7 +72,10 @@ func Lift(until time.Time) error {
 }
 
 // SwitchOff switches every layer off until Revoke.
-func SwitchOff() error { return files.WritePrivate(OffFile(), nil) }
+func SwitchOff() error {
+	paths.PutUpSignposts()
+	return files.WritePrivate(OffFile(), nil)
+}
 
 // Revoke ends both kinds of bypass.
 func Revoke() error { return errors.Join(remove(OffFile()), remove(LiftFile())) }
@@ -70,9 +89,12 @@ func offReply(e *Event) Reply {
 	return reply
 }
 
-func remove(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
+// remove takes a file out of either state folder.
+func remove(file string) (failed error) {
+	for _, path := range inEitherState(file) {
+		if files.Exists(path) {
+			failed = errors.Join(failed, os.Remove(path))
+		}
 	}
-	return nil
+	return failed
 }

@@ -23,11 +23,11 @@ type Servers struct {
 // wrapper returns the words that go before a server's command. macOS takes
 // the loader's variables from a script, so a server that sets one gets sec itself.
 func (v Servers) wrapper(server gjson.Result) []string {
-	self, err := paths.Self()
-	for name := range server.Get("env").ForEach {
-		if strings.HasPrefix(name.Str, "DYLD_") && err == nil {
-			return append([]string{self}, v.ownArguments()...)
-		}
+	// Codex's env_vars lists those that the server inherits.
+	names := slices.Concat(server.Get("env.@keys").Array(), server.Get("env_vars").Array())
+	isLoaders := func(name gjson.Result) bool { return strings.HasPrefix(name.Str, "DYLD_") }
+	if self, err := paths.Self(); err == nil && slices.ContainsFunc(names, isLoaders) {
+		return append([]string{self}, v.ownArguments()...)
 	}
 	return []string{v.Site.ShellScript()}
 }
