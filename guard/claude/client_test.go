@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
@@ -13,25 +12,19 @@ import (
 
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/agent"
-	"github.com/sec/sec/guard/protect"
-	"github.com/sec/sec/guard/rules"
+	"github.com/sec/sec/guard/internal/agenttest"
 	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/testhome"
 )
 
 func TestMain(m *testing.M) { testhome.Main(m) }
 
-const value = "Qm7Zt2Lx9Vb4Nc8Hd3Jf6Kg1Rp5Sw0Ya"
+const value = agenttest.Value
 
-func answer(t *testing.T, client guard.Client, event string) string {
-	t.Helper()
-	var out bytes.Buffer
-	err := (guard.Hook{Client: client, Check: protect.Guard{Policy: policy}.Check}).Run(strings.NewReader(event), &out)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return out.String()
-}
+var (
+	adapter              = agenttest.Adapter{Agent: Agent{}}
+	answer, policy, read = adapter.Reply, adapter.Policy, testhome.Read
+)
 
 // testdata has results as Claude Code 2.1.358 sent them.
 func TestRealResultsKeepTheirForm(t *testing.T) {
@@ -81,10 +74,6 @@ func TestReplies(t *testing.T) {
 	}
 }
 
-func policy(project, dir string) rules.Policy {
-	return agent.Policy([]agent.Agent{Agent{}}, project, dir)
-}
-
 func userSite() agent.Site { return Agent{}.Site("") }
 
 // writeScripts writes what an install would for a sec at binary, after an edit.
@@ -100,15 +89,6 @@ func writeScripts(t *testing.T, site agent.Site, binary string, edit *strings.Re
 			t.Fatal(err)
 		}
 	}
-}
-
-func read(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
 }
 
 func write(t *testing.T, path, text string) {

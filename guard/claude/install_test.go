@@ -14,21 +14,7 @@ import (
 	"github.com/sec/sec/internal/testhome"
 )
 
-func install(t *testing.T, s agent.Site) (changed bool) {
-	t.Helper()
-	report, err := agent.Install(Agent{}, s)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return report.Changed
-}
-
-func uninstall(t *testing.T, s agent.Site) {
-	t.Helper()
-	if found, err := agent.Uninstall(Agent{}, s); !found || err != nil {
-		t.Fatalf("found %v, %v", found, err)
-	}
-}
+var install, uninstall = adapter.Install, adapter.Uninstall
 
 const ownSettings = `{
     "zebra": [1.0, "\u00e9<"],

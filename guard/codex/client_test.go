@@ -1,64 +1,36 @@
 package codex
 
 import (
-	"bytes"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/sec/sec/guard"
-	"github.com/sec/sec/guard/agent"
-	"github.com/sec/sec/guard/protect"
+	"github.com/sec/sec/guard/internal/agenttest"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/testhome"
 )
 
 func TestMain(m *testing.M) { testhome.Main(m) }
 
-const value = "Qm7Zt2Lx9Vb4Nc8Hd3Jf6Kg1Rp5Sw0Ya"
+const value = agenttest.Value
 
-func policy(project, dir string) rules.Policy {
-	return agent.Policy([]agent.Agent{Agent{}}, project, dir)
-}
-
-func answer(t *testing.T, event string) string {
-	t.Helper()
-	var out bytes.Buffer
-	hook := guard.Hook{Client: Client{}, Check: protect.Guard{Policy: policy}.Check}
-	if err := hook.Run(strings.NewReader(event), &out); err != nil {
-		t.Fatal(err)
-	}
-	return out.String()
-}
-
-func read(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
-
-var write = testhome.Write
+var (
+	adapter     = agenttest.Adapter{Agent: Agent{}}
+	read, write = testhome.Read, testhome.Write
+)
 
 // testdata has events as Codex 0.177.4 sent them.
 func TestRealEvents(t *testing.T) {
-	testhome.New(t)
-	t.Setenv("DEMO_TOKEN", value)
-	payloads, _ := filepath.Glob("testdata/*.json")
-	if len(payloads) == 0 {
-		t.Fatal("no payloads")
-	}
-	for _, path := range payloads {
-		payload, want := read(t, path), ""
+	agenttest.NewProject(t)
+	for path, payload := range agenttest.Payloads(t) {
+		want := ""
 		if strings.Contains(payload, "{{VALUE}}") {
 			want = "use «DEMO_TOKEN» here"
 		} else if strings.Contains(path, sessionStart) {
 			want = "additionalContext"
 		}
-		reply := answer(t, strings.ReplaceAll(payload, "{{VALUE}}", value))
+		reply := adapter.Reply(t, Client{}, strings.ReplaceAll(payload, "{{VALUE}}", value))
 		if !strings.Contains(reply, want) || (want == "") != (reply == "") || strings.Contains(reply, value) {
 			t.Errorf("%s: got %s", path, reply)
 		}
@@ -72,7 +44,7 @@ func TestWhatCannotBeReadIsHeldBack(t *testing.T) {
 		`{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"cmd":"env"}}`,
 		`{"hook_event_name":"PreToolUse","tool_name":"apply_patch","tool_input":{"patch":""}}`,
 	} {
-		if reply := answer(t, event); !strings.Contains(reply, guard.Unchecked) {
+		if reply := adapter.Reply(t, Client{}, event); !strings.Contains(reply, guard.Unchecked) {
 			t.Errorf("%s: got %s", event, reply)
 		}
 	}
@@ -95,15 +67,14 @@ func TestAPromptIsRefusedForWhatGoesAlong(t *testing.T) {
 		"loaded, now gone": {map[string]string{"rollout.jsonl": loaded}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			testhome.New(t)
-			t.Setenv("DEMO_TOKEN", value)
+			agenttest.NewProject(t)
 			root := t.TempDir()
 			c.files[".git/HEAD"], c.files["app/main.go"] = "ref: refs/heads/main\n", ""
 			for name, text := range c.files {
 				write(t, filepath.Join(root, name), text)
 			}
-			reply := answer(t, `{"hook_event_name":"UserPromptSubmit","prompt":"$ship it","cwd":"`+root+
-				`/app","transcript_path":"`+root+`/rollout.jsonl"}`)
+			reply := adapter.Answer(t, root+"/app", `{"hook_event_name":"UserPromptSubmit","prompt":"$ship it",`+
+				`"transcript_path":"`+root+`/rollout.jsonl"}`).Raw
 			if strings.Contains(reply, "secret-in-instructions") != c.refused {
 				t.Errorf("got %q", reply)
 			}
@@ -113,7 +84,7 @@ func TestAPromptIsRefusedForWhatGoesAlong(t *testing.T) {
 
 func TestTheAgentCannotSwitchTheHooksOff(t *testing.T) {
 	testhome.New(t)
-	install(t, Agent{}.Site(""))
+	adapter.Install(t, Agent{}.Site(""))
 	dir := t.TempDir()
 	for command, want := range map[string]rules.Decision{
 		"codex features disable hooks":          rules.Deny,
@@ -125,8 +96,15 @@ func TestTheAgentCannotSwitchTheHooksOff(t *testing.T) {
 		"codex features disable shell_snapshot": rules.Pass,
 	} {
 		call := rules.Call{Kind: rules.Shell, Command: command, Dir: dir}
-		if got := policy(dir, dir).Judge(call); got.Decision != want {
+		if got := adapter.Policy(dir, dir).Judge(call); got.Decision != want {
 			t.Errorf("%s: got %v", command, got)
 		}
+	}
+}
+
+func TestNoShellIsStartedToBeTypedInto(t *testing.T) {
+	const event = `{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"bash -i"}}`
+	if reply := adapter.Answer(t, agenttest.NewProject(t), event); !strings.Contains(reply.Raw, "typed into") {
+		t.Errorf("got %s", reply)
 	}
 }

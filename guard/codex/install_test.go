@@ -10,22 +10,6 @@ import (
 	"github.com/sec/sec/internal/testhome"
 )
 
-func install(t *testing.T, s agent.Site) (changed bool) {
-	t.Helper()
-	report, err := agent.Install(Agent{}, s)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return report.Changed
-}
-
-func uninstall(t *testing.T, s agent.Site) {
-	t.Helper()
-	if found, err := agent.Uninstall(Agent{}, s); !found || err != nil {
-		t.Fatalf("found %v, %v", found, err)
-	}
-}
-
 const ownConfig = `# mine
 model = "m" # the good one
 
@@ -49,13 +33,13 @@ func TestUninstallRestoresTheSettings(t *testing.T) {
 			testhome.New(t)
 			site := Agent{}.Site("")
 			write(t, configFile(site.Dir), saved)
-			if !install(t, site) || install(t, site) {
+			if !adapter.Install(t, site) || adapter.Install(t, site) {
 				t.Error("the first install must change something, and the second nothing")
 			}
 			if findings := (Agent{}).Review(agent.Exam{Site: site, Installed: true}); len(findings) > 0 {
 				t.Errorf("the review finds %v", findings)
 			}
-			uninstall(t, site)
+			adapter.Uninstall(t, site)
 			if left, _ := os.ReadDir(site.Dir); read(t, configFile(site.Dir)) != saved || len(left) != 1 {
 				t.Errorf("left %v, and\n%s", left, read(t, configFile(site.Dir)))
 			}
@@ -67,9 +51,9 @@ func TestUninstallKeepsLaterChanges(t *testing.T) {
 	testhome.New(t)
 	site, config := Agent{}.Site(""), configFile(configDir())
 	write(t, config, ownConfig)
-	install(t, site)
+	adapter.Install(t, site)
 	write(t, config, "# later\n"+read(t, config))
-	uninstall(t, site)
+	adapter.Uninstall(t, site)
 	if got := read(t, config); got != "# later\n"+ownConfig {
 		t.Errorf("got\n%s", got)
 	}
@@ -77,13 +61,13 @@ func TestUninstallKeepsLaterChanges(t *testing.T) {
 
 func TestOthersHooksKeepTheirTrust(t *testing.T) {
 	for name, change := range map[string]func(*testing.T, agent.Site){
-		"install":   func(t *testing.T, site agent.Site) { install(t, site) },
-		"uninstall": uninstall,
+		"install":   func(t *testing.T, site agent.Site) { adapter.Install(t, site) },
+		"uninstall": adapter.Uninstall,
 	} {
 		t.Run(name, func(t *testing.T) {
 			testhome.New(t)
 			site, config := Agent{}.Site(""), configFile(configDir())
-			install(t, site)
+			adapter.Install(t, site)
 			// Two hooks follow sec's, and the person has trusted the first.
 			ours := `Stop","timeout":20,"type":"command"}]}`
 			at := strings.LastIndex(read(t, site.Entry), ours) + len(ours)
@@ -117,7 +101,7 @@ func TestReviewFindsWhatTakesALayerAway(t *testing.T) {
 		testhome.New(t)
 		site, config := Agent{}.Site(""), configFile(configDir())
 		write(t, config, ownConfig)
-		install(t, site)
+		adapter.Install(t, site)
 		write(t, config, spoil.Replace(read(t, config)))
 		findings := Agent{}.Review(agent.Exam{Site: site, Installed: true, KeyFiles: []string{"/keys/age"}})
 		if len(findings) != 1 || !strings.Contains(findings[0].Detail, want) {
@@ -132,7 +116,7 @@ func TestInABoxTheScriptLeadsToTheServer(t *testing.T) {
 		t.Setenv("SEC_SERVER", "unix:/run/sec/sec.sock")
 		t.Setenv("SEC_SERVER_TOKEN", token)
 		site := Agent{}.Site("")
-		install(t, site)
+		adapter.Install(t, site)
 		script, err := os.ReadFile(site.ShellScript())
 		if !strings.Contains(string(script), "/run/sec/sec.sock") || strings.Contains(string(script), token) != isHeld {
 			t.Errorf("with %s: %s, %v", token, script, err)
@@ -146,13 +130,23 @@ func TestServersGetWhatSecNeeds(t *testing.T) {
 	const saved = ownConfig + "env = { DYLD_LIBRARY_PATH = '/opt' }\n"
 	site, config := Agent{}.Site(""), configFile(configDir())
 	write(t, config, saved)
-	install(t, site)
+	adapter.Install(t, site)
 	settings, _ := agent.ReadSettings(config)
 	const want = `[["hooks","server","--agent","codex","--","db","-v"],["SEC_SERVER_TOKEN","SEC_SERVER"],6]`
 	if got := settings.Get("[mcp_servers.db.args,mcp_servers.db.env_vars," + includedKey + ".#]").Raw; got != want {
 		t.Errorf("got %s", got)
 	}
-	if uninstall(t, site); read(t, config) != saved {
+	if adapter.Uninstall(t, site); read(t, config) != saved {
 		t.Errorf("left\n%s", read(t, config))
+	}
+}
+
+func TestAServerThatInheritsTheLoadersVariablesGetsNoScript(t *testing.T) {
+	testhome.New(t)
+	config := configFile(configDir())
+	write(t, config, ownConfig+"env_vars = ['DYLD_LIBRARY_PATH']\n")
+	adapter.Install(t, Agent{}.Site(""))
+	if settings, _ := agent.ReadSettings(config); settings.Get("mcp_servers.db.args.0").Str != "hooks" {
+		t.Errorf("got\n%s", read(t, config))
 	}
 }

@@ -1,7 +1,6 @@
 package copilot
 
 import (
-	"bytes"
 	"cmp"
 	"math"
 	"os"
@@ -16,58 +15,50 @@ import (
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/guard/claude"
-	"github.com/sec/sec/guard/protect"
+	"github.com/sec/sec/guard/internal/agenttest"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/testhome"
 )
 
 func TestMain(m *testing.M) { testhome.Main(m) }
 
-const value = "Qm7Zt2Lx9Vb4Nc8Hd3Jf6Kg1Rp5Sw0Ya"
+const value = agenttest.Value
 
-func policy(project, dir string) rules.Policy {
-	return agent.Policy([]agent.Agent{Agent{}}, project, dir)
-}
+var (
+	adapter     = agenttest.Adapter{Agent: Agent{}}
+	read, write = testhome.Read, testhome.Write
+)
 
 // answer takes an event with no name for one that is sent to the hooks for Claude Code.
 func answer(t *testing.T, name, event string) gjson.Result {
 	t.Helper()
-	hook := guard.Hook{Client: Client{Event: name}, Check: agent.Noting(protect.Guard{Policy: policy}.Check)}
+	client := adapter.Client(name)
 	if name == "" {
-		hook.Client = agent.Hosting(claude.Client{}, []agent.Agent{Agent{}})
+		client = agent.Hosting(claude.Client{}, []agent.Agent{Agent{}})
 	}
-	var out bytes.Buffer
-	if err := hook.Run(strings.NewReader(event), &out); err != nil || strings.Contains(out.String(), value) {
-		t.Fatal(err, out.String())
+	reply := adapter.Reply(t, client, event)
+	if strings.Contains(reply, value) {
+		t.Fatal(reply)
 	}
-	return gjson.Parse(out.String())
+	return gjson.Parse(reply)
 }
-
-var write = testhome.Write
 
 // testdata has events as Copilot CLI 1.0.102 sent them.
 func TestRealEvents(t *testing.T) {
-	testhome.New(t)
-	t.Setenv("DEMO_TOKEN", value)
-	payloads, _ := filepath.Glob("testdata/*.json")
-	if len(payloads) == 0 {
-		t.Fatal("no payloads")
-	}
-	for _, path := range payloads {
-		payload, _ := os.ReadFile(path)
-		name, _, _ := strings.Cut(strings.TrimSuffix(filepath.Base(path), ".json"), "-")
-		event := strings.ReplaceAll(string(payload), "{{VALUE}}", value)
+	agenttest.NewProject(t)
+	for path, payload := range agenttest.Payloads(t) {
+		name, _, _ := strings.Cut(path, "-")
+		event := strings.ReplaceAll(payload, "{{VALUE}}", value)
 		reply := answer(t, strings.TrimPrefix(name, "PascalCase"), event)
 		masked := strings.Contains(reply.Get("modifiedResult.textResultForLlm").Str, "use «DEMO_TOKEN» here")
-		if masked != bytes.Contains(payload, []byte("{{VALUE}}")) || reply.Get("permissionDecision").Exists() {
+		if masked != strings.Contains(payload, "{{VALUE}}") || reply.Get("permissionDecision").Exists() {
 			t.Errorf("%s: got %s", path, reply)
 		}
 	}
 }
 
 func TestCalls(t *testing.T) {
-	testhome.New(t)
-	t.Setenv("DEMO_TOKEN", value)
+	agenttest.NewProject(t)
 	const patch = `"*** Begin Patch\n*** Add File: a\n+x\n*** Add File: b\n+«DEMO_TOKEN»\n*** End Patch"`
 	rerun := func(command string) string { return `{"command":` + string(agent.Quote(rerunLine()+command)) + `}` }
 	for _, c := range []struct{ tool, args, rule string }{
@@ -108,8 +99,7 @@ func TestWhatCannotBeReadIsHeldBack(t *testing.T) {
 }
 
 func TestLoadedInstructionsRefuseEveryPromptOfTheSession(t *testing.T) {
-	testhome.New(t)
-	t.Setenv("DEMO_TOKEN", value)
+	agenttest.NewProject(t)
 	path, event := filepath.Join(configDir(), "instructions", "a.instructions.md"), `{"sessionId":"s","prompt":"go"}`
 	refused := func() bool { return answer(t, promptSubmitted, event).Get("decision").Str == "block" }
 	write(t, path, value)
@@ -127,18 +117,14 @@ func TestUninstallRestoresTheServers(t *testing.T) {
 	const saved = `{"mcpServers": {"a": {"command": "a"}, "b": {"url": "u"}}}`
 	site, path := Agent{}.Site(""), serversFile(configDir())
 	write(t, path, saved)
-	if _, err := agent.Install(Agent{}, site); err != nil {
-		t.Fatal(err)
-	}
-	wrapped, _ := os.ReadFile(path)
-	if got := gjson.GetBytes(wrapped, "mcpServers.a"); got.Get("command").Str != site.ShellScript() {
+	adapter.Install(t, site)
+	wrapped := read(t, path)
+	if got := gjson.Get(wrapped, "mcpServers.a"); got.Get("command").Str != site.ShellScript() {
 		t.Errorf("installed %s", wrapped)
 	}
-	if found, err := agent.Uninstall(Agent{}, site); !found || err != nil {
-		t.Fatal(found, err)
-	}
-	restored, _ := os.ReadFile(path)
-	if left, _ := os.ReadDir(site.Dir); string(restored) != saved || len(left) != 1 {
+	adapter.Uninstall(t, site)
+	restored := read(t, path)
+	if left, _ := os.ReadDir(site.Dir); restored != saved || len(left) != 1 {
 		t.Errorf("left %v, and %s", left, restored)
 	}
 }

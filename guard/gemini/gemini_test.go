@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,62 +8,31 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
-
-	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/agent"
-	"github.com/sec/sec/guard/protect"
+	"github.com/sec/sec/guard/internal/agenttest"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/testhome"
 )
 
-const value = "Qm7Zt2Lx9Vb4Nc8Hd3Jf6Kg1Rp5Sw0Ya"
-
 func TestMain(m *testing.M) { testhome.Main(m) }
 
-// newProject returns the folder of one in a new home, where DEMO_TOKEN is a known value.
-func newProject(t *testing.T) string {
-	project := filepath.Join(testhome.New(t), "project")
-	write(t, filepath.Join(project, ".git", "HEAD"), "")
-	t.Setenv("DEMO_TOKEN", value)
-	return project
-}
+const value = agenttest.Value
 
-var write = testhome.Write
-
-func read(path string) string {
-	text, _ := os.ReadFile(path)
-	return string(text)
-}
-
-// answer returns the reply to an event in the folder dir.
-func answer(t *testing.T, dir, event string) gjson.Result {
-	t.Helper()
-	event, _ = sjson.Set(event, "cwd", dir)
-	policy := func(project, dir string) rules.Policy { return agent.Policy([]agent.Agent{Agent{}}, project, dir) }
-	hook := guard.Hook{Client: Agent{}.Client(""), Check: protect.Guard{Policy: policy}.Check}
-	var out bytes.Buffer
-	if err := hook.Run(strings.NewReader(event), &out); err != nil {
-		t.Fatal(err)
-	}
-	return gjson.Parse(out.String())
-}
+var (
+	adapter     = agenttest.Adapter{Agent: Agent{}}
+	read, write = testhome.Read, testhome.Write
+)
 
 // testdata has events as Gemini CLI 0.72.0 sent them.
 func TestRealEvents(t *testing.T) {
 	const placeholder = "made-up-value-0123456789abcdefgh"
-	project := newProject(t)
-	payloads, _ := filepath.Glob("testdata/*.json")
-	if len(payloads) == 0 {
-		t.Fatal("no payloads")
-	}
-	for _, path := range payloads {
-		reply := answer(t, project, strings.ReplaceAll(read(path), placeholder, value))
+	project := agenttest.NewProject(t)
+	for path, payload := range agenttest.Payloads(t) {
+		reply := adapter.Answer(t, project, strings.ReplaceAll(payload, placeholder, value))
 		if !strings.Contains(reply.Raw, `\u00abDEMO_TOKEN\u00bb`) || strings.Contains(reply.Raw, value) {
 			t.Errorf("%s: got %s", path, reply.Raw)
 		}
-		clean := answer(t, project, strings.ReplaceAll(read(path), placeholder, "none"))
+		clean := adapter.Answer(t, project, strings.ReplaceAll(payload, placeholder, "none"))
 		if clean.Get("decision").Exists() || clean.Get("hookSpecificOutput.llm_request").Exists() {
 			t.Errorf("%s without a secret: got %s", path, clean.Raw)
 		}
@@ -72,7 +40,7 @@ func TestRealEvents(t *testing.T) {
 }
 
 func TestCalls(t *testing.T) {
-	project := newProject(t)
+	project := agenttest.NewProject(t)
 	write(t, filepath.Join(project, "app", ".env"), "PORT=1\nAPI_TOKEN="+value+"\n")
 	write(t, filepath.Join(project, "notes.txt"), "use "+value+"\n")
 	for _, c := range []struct{ tool, input, want string }{
@@ -97,7 +65,7 @@ func TestCalls(t *testing.T) {
 		{"mcp_demo_send", `{"token": "«DEMO_TOKEN»"}`, rules.MarkerWrittenBack},
 	} {
 		const call = `{"hook_event_name": "BeforeTool", "tool_name": %q, "tool_input": %s}`
-		reply := answer(t, project, fmt.Sprintf(call, c.tool, c.input))
+		reply := adapter.Answer(t, project, fmt.Sprintf(call, c.tool, c.input))
 		denied := reply.Get("decision").Str == "deny" && strings.Contains(reply.Get("reason").Str, c.want)
 		if c.want == "" && reply.Exists() || c.want != "" && !denied {
 			t.Errorf("%s %s: got %s", c.tool, c.input, reply.Raw)
@@ -128,13 +96,13 @@ func TestWhatGoesAlongWithAPrompt(t *testing.T) {
 		}, "AGENTS.md"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			project := newProject(t)
+			project := agenttest.NewProject(t)
 			for path, text := range c.files {
 				write(t, filepath.Join(project, "..", path), text)
 			}
 			event := fmt.Sprintf(`{"hook_event_name": "BeforeAgent", "prompt": "go", "transcript_path": %q}`,
 				filepath.Join(configDir(), "tmp/p/chats/s.jsonl"))
-			reason := answer(t, filepath.Join(project, "app"), event).Get("reason").Str
+			reason := adapter.Answer(t, filepath.Join(project, "app"), event).Get("reason").Str
 			if !strings.Contains(reason, c.want) || c.want == "" && reason != "" {
 				t.Errorf("got %q", reason)
 			}
@@ -145,7 +113,7 @@ func TestWhatGoesAlongWithAPrompt(t *testing.T) {
 func TestARequestKeepsTheModelsWords(t *testing.T) {
 	const request = `[{"role":"user","content":"a"},{"role":"model","content":"b"},{"role":"user","content":"%s"}]`
 	event := `{"hook_event_name": "BeforeModel", "llm_request": {"messages": ` + fmt.Sprintf(request, value) + "}}"
-	got := answer(t, newProject(t), event).Get("hookSpecificOutput.llm_request.messages").Raw
+	got := adapter.Answer(t, agenttest.NewProject(t), event).Get("hookSpecificOutput.llm_request.messages").Raw
 	if !agent.SameJSON([]byte(got), fmt.Appendf(nil, request, "«DEMO_TOKEN»")) {
 		t.Errorf("got %s", got)
 	}
@@ -163,29 +131,25 @@ func TestShorteningSplitsNoMarker(t *testing.T) {
 }
 
 func TestInstallKeepsComments(t *testing.T) {
-	newProject(t)
+	agenttest.NewProject(t)
 	const saved = "{\n  // mine\n  \"z\": 1, /* too */\n  \"a\": {\"b\": \"http://c\"}\n}\n"
 	site := Agent{}.Site("")
 	write(t, site.Entry, saved)
-	if _, err := agent.Install(Agent{}, site); err != nil {
-		t.Fatal(err)
-	}
-	installed := read(site.Entry)
+	adapter.Install(t, site)
+	installed := read(t, site.Entry)
 	for _, want := range []string{"// mine", "/* too */", "/sec/hook AfterTool"} {
 		if !strings.Contains(installed, want) {
 			t.Errorf("no %q in %s", want, installed)
 		}
 	}
-	if found, err := agent.Uninstall(Agent{}, site); !found || err != nil {
-		t.Fatal(found, err)
-	}
-	if left, _ := os.ReadDir(site.Dir); read(site.Entry) != saved || len(left) != 1 {
-		t.Errorf("left %v, and %s", left, read(site.Entry))
+	adapter.Uninstall(t, site)
+	if left, _ := os.ReadDir(site.Dir); read(t, site.Entry) != saved || len(left) != 1 {
+		t.Errorf("left %v, and %s", left, read(t, site.Entry))
 	}
 }
 
 func TestSettingsThatDefeatTheHooks(t *testing.T) {
-	project := newProject(t)
+	project := agenttest.NewProject(t)
 	t.Setenv("SOPS_AGE_KEY_FILE", "/elsewhere")
 	const redaction = `{"security": {"environmentVariableRedaction": {"enabled": true`
 	for settings, defeats := range map[string]bool{
@@ -210,7 +174,7 @@ func TestSettingsThatDefeatTheHooks(t *testing.T) {
 }
 
 func TestALogTakesNothingMoreAfterTheExit(t *testing.T) {
-	project := newProject(t)
+	project := agenttest.NewProject(t)
 	transcript := filepath.Join(configDir(), "tmp/p/chats/s.jsonl")
 	write(t, transcript, `{"output": "Command moved to background (PID: 12)."}`)
 	logs := map[string]*os.File{}
@@ -224,12 +188,13 @@ func TestALogTakesNothingMoreAfterTheExit(t *testing.T) {
 		defer log.Close()
 		logs[pid] = log
 	}
-	answer(t, project, fmt.Sprintf(`{"hook_event_name": "SessionEnd", "reason": "exit", "transcript_path": %q}`,
+	adapter.Answer(t, project, fmt.Sprintf(`{"hook_event_name": "SessionEnd", "reason": "exit", "transcript_path": %q}`,
 		transcript))
 	for pid, log := range logs {
 		fmt.Fprint(log, "later")
 		anotherSessions := pid == "1"
-		if got := read(log.Name()); strings.Contains(got, value) || strings.Contains(got, "later") != anotherSessions {
+		got := read(t, log.Name())
+		if strings.Contains(got, value) || strings.Contains(got, "later") != anotherSessions {
 			t.Errorf("log %s has %q", pid, got)
 		}
 	}

@@ -1,57 +1,29 @@
 package opencode
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
-
-	"github.com/sec/sec/guard"
 	"github.com/sec/sec/guard/agent"
-	"github.com/sec/sec/guard/protect"
+	"github.com/sec/sec/guard/internal/agenttest"
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/testhome"
 )
 
-const value = "Qm7Zt2Lx9Vb4Nc8Hd3Jf6Kg1Rp5Sw0Ya"
-
 func TestMain(m *testing.M) { testhome.Main(m) }
 
-// newProject returns the folder of one in a new home, where DEMO_TOKEN is a known value.
-func newProject(t *testing.T) string {
-	project := filepath.Join(testhome.New(t), "project")
-	write(t, filepath.Join(project, ".git", "HEAD"), "")
-	t.Setenv("DEMO_TOKEN", value)
-	return project
-}
+const value = agenttest.Value
 
-var write = testhome.Write
-
-func read(path string) string {
-	text, _ := os.ReadFile(path)
-	return string(text)
-}
-
-// answer returns the reply to an event in the folder dir.
-func answer(t *testing.T, dir, event string) gjson.Result {
-	t.Helper()
-	event, _ = sjson.Set(event, "cwd", dir)
-	policy := func(project, dir string) rules.Policy { return agent.Policy([]agent.Agent{Agent{}}, project, dir) }
-	hook := guard.Hook{Client: Agent{}.Client(""), Check: protect.Guard{Policy: policy}.Check}
-	var out bytes.Buffer
-	if err := hook.Run(strings.NewReader(event), &out); err != nil {
-		t.Fatal(err)
-	}
-	return gjson.Parse(out.String())
-}
+var (
+	adapter     = agenttest.Adapter{Agent: Agent{}}
+	read, write = testhome.Read, testhome.Write
+)
 
 func TestCalls(t *testing.T) {
-	project := newProject(t)
+	project := agenttest.NewProject(t)
 	write(t, filepath.Join(project, "app", ".env"), "PORT=1\nAPI_TOKEN="+value+"\n")
 	write(t, filepath.Join(project, "notes.txt"), "top\nuse "+value+"\n")
 	patch := func(body string) string {
@@ -78,7 +50,7 @@ func TestCalls(t *testing.T) {
 		{"demo_send", `{"token": "«DEMO_TOKEN»"}`, "refusal", rules.MarkerWrittenBack},
 	} {
 		const call = `{"hook_event_name": %q, "tool_name": %q, "tool_input": %s}`
-		reply := answer(t, project, fmt.Sprintf(call, beforeTool, c.tool, c.input))
+		reply := adapter.Answer(t, project, fmt.Sprintf(call, beforeTool, c.tool, c.input))
 		if !strings.Contains(reply.Get(c.member).String(), c.want) {
 			t.Errorf("%s %s: got %s", c.tool, c.input, reply.Raw)
 		}
@@ -86,21 +58,22 @@ func TestCalls(t *testing.T) {
 }
 
 func TestOnlyTheClientsOwnFileIsMended(t *testing.T) {
-	project := newProject(t)
+	project := agenttest.NewProject(t)
 	write(t, dataDir()+"/tool-output/tool_0", "") // one path leads through this folder, and the cases come in any order
 	for path, stays := range map[string]bool{
 		dataDir() + "/tool-output/tool_1": false, dataDir() + "/tool-output/../own": true, project + "/notes.txt": true,
 	} {
 		write(t, path, value)
-		answer(t, project, fmt.Sprintf(`{"hook_event_name": %q, "texts": ["a"], "saved_to": %q}`, afterTool, path))
-		if read(path) == value != stays {
-			t.Errorf("%s holds %q", path, read(path))
+		event := fmt.Sprintf(`{"hook_event_name": %q, "texts": ["a"], "saved_to": %q}`, afterTool, path)
+		adapter.Answer(t, project, event)
+		if read(t, path) == value != stays {
+			t.Errorf("%s holds %q", path, read(t, path))
 		}
 	}
 }
 
 func TestInstallTouchesNothingElse(t *testing.T) {
-	newProject(t)
+	agenttest.NewProject(t)
 	site := Agent{}.Site("")
 	write(t, site.Entry, "// someone else's")
 	if _, err := agent.Install(Agent{}, site); err == nil {
@@ -110,16 +83,12 @@ func TestInstallTouchesNothingElse(t *testing.T) {
 		t.Fatal(err)
 	}
 	write(t, filepath.Join(site.Dir, "opencode.jsonc"), "{} // mine")
-	if _, err := agent.Install(Agent{}, site); err != nil {
-		t.Fatal(err)
-	}
+	adapter.Install(t, site)
 	// The client takes every export for a plugin.
-	if code := read(site.Entry); strings.Count(code, "export ") != 1 || !strings.Contains(code, site.HookScript()) {
+	if code := read(t, site.Entry); strings.Count(code, "export ") != 1 || !strings.Contains(code, site.HookScript()) {
 		t.Errorf("the plugin is %s", code)
 	}
-	if found, err := agent.Uninstall(Agent{}, site); !found || err != nil {
-		t.Fatal(found, err)
-	}
+	adapter.Uninstall(t, site)
 	if left, _ := os.ReadDir(site.Dir); len(left) != 1 {
 		t.Errorf("left %v", left)
 	}

@@ -37,3 +37,13 @@ func Write(t testing.TB, path, text string) {
 		t.Fatal(err)
 	}
 }
+
+// Read returns the text of a file that must be there.
+func Read(t testing.TB, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
