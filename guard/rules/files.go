@@ -8,6 +8,7 @@ import (
 
 	"github.com/sec/sec/guard/shell"
 	"github.com/sec/sec/internal/files"
+	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/internal/settings"
 )
@@ -207,6 +208,18 @@ func (j *judge) fileSecret(path, rule string, form form) exposure {
 // maxMatches bounds how many files of one pattern are looked at.
 const maxMatches = 2000
 
+// splitPattern returns the deepest folder on a pattern's way that exists under
+// that very name, which may have brackets or a star in it, and the rest.
+func splitPattern(pattern string) (folder, rest string) {
+	for folder = filepath.Dir(pattern); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if !strings.ContainsAny(folder, "*?[") || files.Exists(folder) {
+			break
+		}
+	}
+	rest, _ = filepath.Rel(folder, pattern)
+	return folder, rest
+}
+
 // candidates returns the files that a name may stand for. A pattern that matches
 // nothing here stands for the names that it was probably written for.
 func candidates(pattern string, onDisk bool) []string {
@@ -215,9 +228,10 @@ func candidates(pattern string, onDisk bool) []string {
 	}
 	dir, name := filepath.Dir(pattern), filepath.Base(pattern)
 	// Each wildcard among the folders multiplies the listing.
-	listable := strings.Count(dir, "*") <= 1 && !strings.HasPrefix(pattern, "/proc/")
+	folder, rest := splitPattern(pattern)
+	listable := strings.Count(filepath.Dir(rest), "*") <= 1 && !strings.HasPrefix(pattern, "/proc/")
 	if onDisk && shell.Known(pattern) && listable {
-		all, _ := filepath.Glob(pattern)
+		all, _ := filepath.Glob(filepath.Join(paths.Literal(folder), rest))
 		var matches []string
 		for _, match := range all[:min(len(all), maxMatches)] {
 			if name[0] == '.' || filepath.Base(match)[0] != '.' {

@@ -39,6 +39,7 @@ func (j *judge) git(c *shell.Command) bool {
 		} else if !shell.Parse(args, "").Has("-d|--deleted|-u|--unmerged") {
 			c.Print(everyFile)
 		}
+		c.Print(j.listedToDelete(sh, args))
 	case "push":
 		j.gitPush(shell.Parse(args, "-o|--push-option|--repo"))
 	case "stash":

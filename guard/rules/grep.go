@@ -21,8 +21,7 @@ const (
 	iniHeadings = `^\[|^\[.*\]|^\[.*\]$|^\[.*]`
 )
 
-// What grep prints of where it found something, which no variable's name makes a secret.
-const somePath, someLine = shell.Unknown + "/" + shell.Unknown, "1:"
+const somePath = shell.Unknown + "/" + shell.Unknown
 
 func (j *judge) grep(c *shell.Command) {
 	valued, quiet := grepFlags, quietFlags+"|-L"
@@ -42,6 +41,8 @@ func (j *judge) grep(c *shell.Command) {
 	case o.Has("-l|--files-with-matches"):
 		isOrdinary := func(file string) bool { return classify(c.Path(file)).certainty == ordinary }
 		c.Print(strings.Join(slices.DeleteFunc(files, isOrdinary), "\n") + "\n" + somePath)
+	case o.Has("-c|--count"):
+		c.Print(shell.Number + "\n")
 	case o.Has(quiet):
 	case o.Has("-o|--only-matching") && namesOnly(pattern) != "":
 		c.Print(secretLines(shell.Before(text, namesOnly(pattern))))
@@ -53,7 +54,7 @@ func (j *judge) grep(c *shell.Command) {
 	case fromStdin && text == "*\n": // ls | grep NAME
 		c.Print(shell.Unknown + "/" + strings.NewReplacer("^", "", "$", "", `\`, "").Replace(s.pattern) + "\n")
 	case !fromStdin && o.Has("-n|--line-number") && !o.Has("-o|--only-matching"):
-		c.Print(someLine + secretLines(text))
+		c.Print(shell.Number + secretLines(text))
 	default:
 		c.Print(secretLines(text))
 	}

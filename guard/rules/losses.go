@@ -240,6 +240,38 @@ func (j *judge) gitCleans(sh *shell.Shell, o shell.Options) {
 	}
 }
 
+// listedToDelete returns the stores and .env files that `git ls-files` lists, on a line that may delete them.
+func (j *judge) listedToDelete(sh *shell.Shell, args []string) (listed string) {
+	deletes := shell.Any(strings.Fields(j.line), "rm|*/rm|'rm|\"rm|unlink|shred")
+	if !deletes || sh.Remote || !shell.Known(sh.Dir+strings.Join(args, "")) {
+		return ""
+	}
+	for name := range strings.SplitSeq(j.askGit(sh.Dir, slices.Concat([]string{"ls-files", "-z"}, args)...), "\x00") {
+		if j.hasStoreName(name) || shell.Among(filepath.Base(name), envFiles) {
+			listed += name + "\n"
+		}
+	}
+	return listed
+}
+
+// mirror refuses an rsync that would delete the stores and credentials in target which its one source lacks.
+func (j *judge) mirror(c *shell.Command, o shell.Options) {
+	source, target := c.Path(o.Operand(0)), c.Path(o.Operand(1))
+	isPlain := len(o.Operands) == 2 && !c.Remote && !o.Has("-n|--dry-run|--exclude*|--filter|-f|-C|--files-from")
+	if !isPlain || !o.Has("--delete*|--del") || !isFolder(j.resolve(source)) {
+		return
+	}
+	if !shell.Among(o.Operand(0), "*/|.|*/.") {
+		target = filepath.Join(target, filepath.Base(source))
+	}
+	isLacking := func(path string) bool { return !files.Exists(source + path[len(target):]) }
+	for _, path := range j.Below(target, true, isLacking) {
+		if !j.isDisposable(path) {
+			j.replace(path, deleting)
+		}
+	}
+}
+
 func (j *judge) isCommit(dir, name string) bool {
 	return j.askGit(dir, "rev-parse", "--quiet", "--verify", "--end-of-options", name+"^{commit}") != ""
 }

@@ -241,6 +241,51 @@ func TestASearchByPathOrStateThatDeletes(t *testing.T) {
 		fd -t f -E apps --changed-before 30d -x rm`)...)
 }
 
+func TestAListOrAMirrorThatDeletes(t *testing.T) {
+	_, project := newRepository(t)
+	removals := lines(`
+		git ls-files -o | xargs rm
+		git ls-files -oz 'my app' | xargs -0 rm -f
+		find . -type f -mmin -5 -print0 | xargs -0 rm
+		find . -type f -mmin -5 | while read -r f; do rm "$f"; done
+		ls docs/a 'my app'/*.yaml | while IFS= read -r f; do rm "$f"; done
+		rsync -a --delete docs/ 'my app'
+		rsync -a --delete-after docs/ ./`)
+	writeFile(t, project+"/my app/main.go", "package main")
+	expect(t, Policy{}, project, "", removals[1:]...)
+	writeFile(t, project+"/my app/sec.sops.yaml", encrypted)
+	expect(t, Policy{}, project, writeSecretFile, removals[1:]...)
+	expect(t, Policy{}, project+"/my app", writeSecretFile, removals[0])
+	writeFile(t, project+"/copy/sec.sops.yaml", encrypted)
+	expect(t, Policy{}, project, "", lines(`
+		git ls-files -z '*.go' | xargs -0 rm
+		git ls-files -o | xargs wc -l; rm docs/a
+		rsync -a docs/ 'my app'
+		rsync -a --delete docs 'my app'
+		rsync -a --delete copy/ 'my app'
+		rsync -a --delete --exclude '*.sops.yaml' docs/ 'my app'`)...)
+}
+
+func TestWildcardsBelowAFolderWithBracketsInItsName(t *testing.T) {
+	home, _ := newHome(t)
+	for _, name := range []string{"shop [v2]", "a*b*c", "what?", `back\slash`, "{a,b}", "[unclosed"} {
+		project := filepath.Join(home, name)
+		writeFile(t, project+"/.git/HEAD", "ref: refs/heads/main\n")
+		writeFile(t, project+"/.env", "PORT=1\n")
+		writeFile(t, project+"/.env.local", credential)
+		writeFile(t, project+"/app/[id]/sec.sops.yaml", encrypted)
+		expect(t, Policy{}, project, readSecretFile, lines("cat .env*\ngrep KEY .env.*\ngrep -r KEY .")...)
+		expect(t, Policy{}, project, writeSecretFile, lines(`
+			rm .env*
+			rm app/*/*.yaml
+			rm -r app/*
+			rm ./**/*.yaml
+			cd 'app/[id]' && rm sec.*`)...)
+		expect(t, Policy{}, project, destroyTree, lines("rm -rf ./*\nrm -rf .git")...)
+		expect(t, Policy{}, project, "", lines("cat .env\ngrep ^PORT= .env.local\nrm -rf build *.log")...)
+	}
+}
+
 func TestAnEmptyFixture(t *testing.T) {
 	_, project := newRepository(t)
 	setUp(t, project, "mkdir testdata; : > testdata/empty.key; git add .; git commit -qm fixture")

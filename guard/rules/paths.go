@@ -47,7 +47,7 @@ func (j *judge) covers(pattern, target string) bool {
 		if i == len(have) || strings.HasPrefix(have[i], ".") && !strings.HasPrefix(part, ".") { // * skips hidden names
 			return false
 		}
-		if matched, _ := filepath.Match(part, have[i]); !matched {
+		if matched, _ := filepath.Match(part, have[i]); !matched && part != have[i] {
 			return false
 		}
 	}

@@ -169,10 +169,11 @@ func (j *judge) Below(folder string, deletes bool, matches func(path string) boo
 
 // deepMatches returns the stores and keys that a pattern takes in through wildcards among its folders, or zsh's **.
 func (j *judge) deepMatches(pattern string) []string {
-	if strings.Count(filepath.Dir(pattern), "*") <= 1 || !shell.Known(pattern) {
+	folder, rest := splitPattern(pattern)
+	if strings.Count(filepath.Dir(rest), "*") <= 1 || !shell.Known(pattern) {
 		return nil
 	}
-	folder, _ := doublestar.SplitPattern(pattern)
+	pattern = filepath.Join(paths.Literal(folder), rest)
 	return j.Below(folder, true, func(path string) bool {
 		return doublestar.MatchUnvalidated(pattern, path) && !isFolder(path)
 	})

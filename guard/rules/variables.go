@@ -91,14 +91,14 @@ func (j *judge) Inherit(sh *shell.Shell, name string) string {
 // counterNames sound secret, but scripts count their passing tests in them.
 const counterNames = "pass"
 
-// Assign takes a value that cannot be seen for a secret, if it gets a secret's name and is no path.
+// Assign takes a value that cannot be seen for a secret, if it gets a secret's name and is no path or number.
 func (j *judge) Assign(name, value string) string {
 	j.setVariable(name)
 	if shell.Among(name, targetVariables) {
 		j.targets[name] = true
 	}
-	isPlace := strings.Contains(value, "/") || strings.HasPrefix(value, someLine+shell.Unknown)
-	unseen := strings.Contains(value, shell.Unknown) && !shell.HasSecret(value) && !isPlace
+	isPlain := strings.Contains(value, "/") || strings.HasPrefix(value, shell.Number)
+	unseen := strings.Contains(value, shell.Unknown) && !shell.HasSecret(value) && !isPlain
 	if unseen && j.secretName(name) && !shell.Among(name, counterNames) {
 		return j.mark(variableSecret(name))
 	}

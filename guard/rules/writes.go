@@ -215,6 +215,8 @@ func (j *judge) copy(c *shell.Command) {
 	}
 	if c.Name == "rsync" && mirrorsNothing(c, o) {
 		j.deleteTree(c.Shell, c.Path(target))
+	} else if c.Name == "rsync" {
+		j.mirror(c, o)
 	}
 	info, err := os.Stat(c.Path(target))
 	isFolder := err == nil && info.IsDir()

@@ -131,6 +131,7 @@ func (c *Command) read() {
 		c.set(names[0], strings.Split(input, "\n")...)
 		return
 	}
+	c.walker.reads++
 	line, others, _ := strings.Cut(input, "\n")
 	rest := Unknown + Secrets(input)
 	if separator, _ := c.Lookup("IFS"); len(names) > 1 && separator != "" {
@@ -172,6 +173,8 @@ func (c *Command) output() string {
 			return strings.Join(names, "\n") + "\n"
 		}
 		return "*\n"
+	case "wc":
+		return Number + "\n"
 	case "mktemp":
 		return "/tmp/" + Unknown + "\n"
 	}

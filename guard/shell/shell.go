@@ -91,6 +91,7 @@ type walker struct {
 	home   string
 	files  map[string]*sink // what the line has written
 	traps  []func()
+	reads  int // how often the builtin read has run
 	depth  int
 	budget int
 	err    error

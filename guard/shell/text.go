@@ -12,6 +12,8 @@ import (
 const (
 	// Unknown stands for any text that cannot be known without running the line.
 	Unknown = string(unknown)
+	// Number stands for a text that starts with a count or a line's number.
+	Number = "0" + Unknown
 	// MaxMarks is how many different secrets a line can have.
 	MaxMarks = 0xfff
 

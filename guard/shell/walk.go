@@ -68,8 +68,7 @@ func (sh *Shell) compound(cmd syntax.Command) {
 			sh.branch(cmd.Then...)
 		}
 	case *syntax.WhileClause:
-		sh.block(cmd.Cond)
-		sh.branch(cmd.Do...)
+		sh.while(cmd)
 	case *syntax.ForClause:
 		sh.loop(cmd)
 	case *syntax.CaseClause:
@@ -200,4 +199,25 @@ func (sh *Shell) trace(to *sink, words ...string) {
 	if line := strings.Join(words, " "); HasSecret(line) {
 		sh.write(to, sh.walker.Trace(line)+"\n")
 	}
+}
+
+// maxRounds is how many lines of its input a loop is followed for.
+const maxRounds = 32
+
+// while follows a loop once, and if it reads, for each further line of its input too.
+func (sh *Shell) while(loop *syntax.WhileClause) {
+	input, reads := sh.in, sh.walker.reads
+	sh.block(loop.Cond)
+	readsLines := sh.walker.reads > reads && !HasSecret(input) // with a secret, one read takes all of it
+	sh.branch(loop.Do...)
+	if !readsLines {
+		return
+	}
+	lines := strings.SplitN(strings.TrimSuffix(input, "\n"), "\n", maxRounds+1)
+	for _, line := range lines[1:min(len(lines), maxRounds)] {
+		sh.in = line + "\n"
+		sh.block(loop.Cond)
+		sh.branch(loop.Do...)
+	}
+	sh.in = input
 }

@@ -21,7 +21,11 @@ func (c *Command) xargs() {
 	child.in = ""
 	c.within(child, func() {
 		if placeholder == "" {
-			child.Run(slices.Concat(words, strings.Fields(input)))
+			items := strings.Fields(input)
+			if o.Has("-0|--null|-d|--delimiter") { // a name may have spaces
+				items = strings.FieldsFunc(input, func(r rune) bool { return r == '\n' })
+			}
+			child.Run(slices.Concat(words, items))
 			return
 		}
 		for line := range strings.Lines(input) {
