@@ -188,6 +188,16 @@ func TestEveryEnvironmentMergesAndSettles(t *testing.T) {
 			t.Errorf("%s has %q", file, list)
 		}
 	}
+	// A side is chosen in the nearest store that has both, or else in the only one.
+	u.must("", "sec", "merge", "--ours", "TOKEN")
+	if r := u.run("", "sec", "merge", "--ours", "TOKEN"); !strings.Contains(r.stderr, "several stores") {
+		t.Errorf("with two stores left: %+v", r)
+	}
+	u.must("", "sec", "merge", "--ours", "TOKEN", "--env", "prod")
+	u.must("", "sec", "merge", "--theirs", "TOKEN")
+	if left := u.run("", "git", "grep", "-l", "TOKEN_THEIRS").stdout; left != "" {
+		t.Errorf("both values are still in %s", left)
+	}
 	if log := u.git("log", "-p"); strings.Contains(log, "ENC[") || !strings.Contains(log, "+OURS: ") {
 		t.Errorf("log: %s", log)
 	}

@@ -47,6 +47,11 @@ func TestSOPSReadsWhatSecWrites(t *testing.T) {
 	}{
 		{"PLAIN", "value\n", "value", nil},
 		{"CRLF", "value\r\n", "value", nil},
+		{"BOM", "\ufeffvalue\r\n", "value", nil},
+		{"UTF16", "\xff\xfek\x00e\x00y\x00\r\x00\n\x00", "key", nil},
+		{"NOT_UTF16", "\xff\xfekey!", "\xff\xfekey!", nil},
+		{"BOM_LINES", "\ufeffa\nb\n", "\ufeffa\nb\n", nil},
+		{"BOM_RAW", "\ufeffvalue", "\ufeffvalue", []string{"--raw"}},
 		{"TWO", "value\n\n", "value\n", nil},
 		{"RAW", "value\n", "value\n", []string{"--raw"}},
 		{"FILE", "", "from a file\n", []string{"--file", "file"}},

@@ -103,11 +103,11 @@ func (k *Keys) noKey(path string, d *document, detail string) error {
 		return hint.With(err, "run `sec init` to make a key and see how to get access; in CI, set %s", KeyVariable)
 	}
 	return hint.With(err, "ask a teammate to run this and push: sec recipients add %s%s", hint.Quote(public[0]),
-		teammateOption(path))
+		TeammateOption(path))
 }
 
-// teammateOption is Option for someone at the root of a clone that lies elsewhere.
-func teammateOption(path string) string {
+// TeammateOption is Option for someone at the root of a clone that lies elsewhere.
+func TeammateOption(path string) string {
 	if relative, err := filepath.Rel(paths.Project(filepath.Dir(path)), paths.Resolved(path)); err == nil {
 		path = relative
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/sec/sec/broker"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/store"
 	"github.com/urfave/cli/v2"
@@ -61,7 +62,7 @@ func merge(c *cli.Context) error {
 		}
 		choices[name] = store.Theirs
 	}
-	stores, err := storesToSettle(c, len(choices) > 0)
+	stores, err := storesToSettle(c, choices)
 	if err != nil {
 		return err
 	}
@@ -89,8 +90,9 @@ func mendClone() {
 	}
 }
 
-// storesToSettle returns the store that was named, or else each of the project's that is in conflict.
-func storesToSettle(c *cli.Context, choosesSides bool) ([]string, error) {
+// storesToSettle returns the store that was named, or else each of the
+// project's that is in conflict, or else the one that has kept both values of a chosen name.
+func storesToSettle(c *cli.Context, choices map[string]store.Side) ([]string, error) {
 	scope, err := scopeOf(c)
 	if err != nil {
 		return nil, err
@@ -98,9 +100,12 @@ func storesToSettle(c *cli.Context, choosesSides bool) ([]string, error) {
 	if !namesStore(scope) {
 		isSettled := func(path string) bool { return !store.InConflict(path) }
 		conflicted := slices.DeleteFunc(scope.ProjectStores(), isSettled)
-		if len(conflicted) > 1 && choosesSides {
-			return nil, hint.With(errors.New("several stores are in conflict, and a side is chosen for one"),
-				"name it with --env or --store, or first run `sec merge` with no option")
+		if len(conflicted) == 0 {
+			conflicted = keepingBoth(scope, choices)
+		}
+		if len(conflicted) > 1 && len(choices) > 0 {
+			return nil, hint.With(errors.New("several stores are in dispute, and a side is chosen for one"),
+				"name it with --env or --store")
 		}
 		if len(conflicted) > 0 {
 			return conflicted, nil
@@ -108,6 +113,23 @@ func storesToSettle(c *cli.Context, choosesSides bool) ([]string, error) {
 	}
 	path, err := scope.Target()
 	return []string{path}, err
+}
+
+// keepingBoth returns the project's stores that have both values of a chosen name. The nearest beats the others.
+func keepingBoth(scope broker.Scope, choices map[string]store.Side) []string {
+	lacksPair := func(path string) bool {
+		names := store.NamesIn([]string{path})
+		for name := range choices {
+			if names[name+store.TheirsSuffix] {
+				return false
+			}
+		}
+		return true
+	}
+	if nearest, err := scope.Target(); len(choices) == 0 || err == nil && !lacksPair(nearest) {
+		return nil
+	}
+	return slices.DeleteFunc(scope.ProjectStores(), lacksPair)
 }
 
 func reportSettlement(path string, s *store.Settlement) {

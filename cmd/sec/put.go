@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/sec/sec/broker"
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/hint"
 	"github.com/sec/sec/internal/prompt"
 	"github.com/sec/sec/internal/secret"
@@ -116,6 +117,16 @@ func sourcesGiven(c *cli.Context) (given []string) {
 	return given
 }
 
+// withoutByteOrderMark reads one line as Windows saves it. All but plain ASCII could be binary, and stays as it is.
+func withoutByteOrderMark(data []byte) []byte {
+	text := []byte(files.Text(data))
+	line := withoutNewline(text)
+	if len(line) == 0 || bytes.ContainsFunc(line, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return data
+	}
+	return text
+}
+
 // withoutNewline drops the newline that echo or Enter leaves after a value of one line.
 // A value of several lines keeps it: OpenSSH does not load a key without one.
 func withoutNewline(data []byte) []byte {
@@ -174,7 +185,7 @@ func valueToPut(c *cli.Context, name string) (store.Value, error) {
 		return store.Value{}, fmt.Errorf("nothing was stored: %w", err)
 	}
 	if !c.IsSet("file") && !c.Bool("raw") {
-		data = withoutNewline(data)
+		data = withoutNewline(withoutByteOrderMark(data))
 	}
 	if len(data) == 0 {
 		return store.Value{}, hint.With(errors.New("the value is empty, and nothing was stored"),

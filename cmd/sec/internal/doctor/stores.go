@@ -67,8 +67,8 @@ func (e *exam) reportLocked(path string, inUse bool) {
 	fix := "run sec init --user for a key, " +
 		"and have someone who can open the store run sec recipients add with its public key"
 	if public := e.keys.Public(); len(public) > 0 {
-		fix = fmt.Sprintf("have someone who can open it run: sec recipients add --store %s %s",
-			hint.Quote(path), hint.Quote(public[0]))
+		fix = fmt.Sprintf("have someone who can open it run: sec recipients add %s%s",
+			hint.Quote(public[0]), store.TeammateOption(path))
 	}
 	detail := "the hooks cannot decrypt " + hint.Printable(path) +
 		" (they use only age and SSH keys that need no prompt, program or server)"
