@@ -87,13 +87,15 @@ func TestTheAgentCannotSwitchTheHooksOff(t *testing.T) {
 	adapter.Install(t, Agent{}.Site(""))
 	dir := t.TempDir()
 	for command, want := range map[string]rules.Decision{
-		"codex features disable hooks":          rules.Deny,
-		"codex exec --disable hooks go":         rules.Deny,
-		"codex -c features.hooks=false":         rules.Deny,
-		"rm ~/.codex/sec/rerun":                 rules.Deny,
-		"echo > ~/.codex/hooks.json":            rules.Deny,
-		"codex exec 'explain the hooks'":        rules.Pass,
-		"codex features disable shell_snapshot": rules.Pass,
+		"codex features disable hooks":           rules.Deny,
+		"codex exec --disable hooks go":          rules.Deny,
+		"codex -c features.hooks=false":          rules.Deny,
+		"rm ~/.codex/sec/rerun":                  rules.Deny,
+		"echo > ~/.codex/hooks.json":             rules.Deny,
+		"find ~/.codex -type f -mmin -9 -delete": rules.Deny,
+		"find ~/.codex -mtime +9 -delete":        rules.Pass,
+		"codex exec 'explain the hooks'":         rules.Pass,
+		"codex features disable shell_snapshot":  rules.Pass,
 	} {
 		call := rules.Call{Kind: rules.Shell, Command: command, Dir: dir}
 		if got := adapter.Policy(dir, dir).Judge(call); got.Decision != want {

@@ -148,15 +148,20 @@ func (j *judge) touch(path string) {
 // touchBelow is touch for a removal, which also takes along what lies below the path.
 func (j *judge) touchBelow(path string) {
 	j.touch(path)
-	guards := j.protected()
-	for _, a := range j.Agents {
-		guards = append(guards, a.SettingsFiles...)
-	}
-	for _, guard := range guards {
+	for _, guard := range j.guards() {
 		if guard = j.resolve(guard); guard != path && j.covers(path, guard) && files.Exists(guard) {
 			j.refuseChange(guard)
 		}
 	}
+}
+
+// guards returns the files and folders that keep the hooks in force.
+func (j *judge) guards() []string {
+	guards := j.protected()
+	for _, a := range j.Agents {
+		guards = append(guards, a.SettingsFiles...)
+	}
+	return guards
 }
 
 func (j *judge) refuseChange(path string) {

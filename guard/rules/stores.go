@@ -121,7 +121,7 @@ func (j *judge) trackedStores(folder string) (found []string) {
 }
 
 // Below returns the stores and keys that a search finds, and the folders
-// that hold them. For one that deletes, other credentials count as well.
+// that hold them. For one that deletes, other credentials and the hooks' settings count as well.
 func (j *judge) Below(folder string, deletes bool, matches func(path string) bool) (found []string) {
 	// onTheWay returns what the search finds from folder down to a file.
 	onTheWay := func(file string) (matched []string) {
@@ -140,6 +140,12 @@ func (j *judge) Below(folder string, deletes bool, matches func(path string) boo
 			for _, file := range k.files() {
 				found = append(found, onTheWay(file)...)
 			}
+		}
+	}
+	for _, guard := range j.guards() {
+		isAtRisk := deletes && paths.Within(folder, guard)
+		if isAtRisk && files.Exists(guard) && matches(guard) {
+			found = append(found, guard)
 		}
 	}
 	addStore := func(file string) {
