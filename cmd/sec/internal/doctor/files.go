@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -133,8 +134,19 @@ func (e *exam) fileFix(path string) string {
 		first = "sec init && "
 	}
 	if strings.HasPrefix(name, ".env") && name != ".envrc" || strings.HasSuffix(name, ".env") {
-		return first + "sec import" + user + " --move " + hint.Quote(path)
+		return first + "sec import" + user + " --move " + hint.Quote(path) + e.commentFix(path)
 	}
 	return first + "sec put" + user + " --file " + hint.Quote(path) +
 		" NAME, delete the file, and hand it to commands with sec run --file"
+}
+
+// commentFix is for an old key that was commented out, which an import leaves where it is.
+func (e *exam) commentFix(path string) string {
+	for i, line := range strings.Split(readSmall(path), "\n") {
+		comment, ok := strings.CutPrefix(strings.TrimSpace(line), "#")
+		if ok && (shape.Holds([]byte(comment)) || len(e.matcher.Find([]byte(comment))) > 0) {
+			return fmt.Sprintf(", after deleting the secret in the comment on line %d", i+1)
+		}
+	}
+	return ""
 }
