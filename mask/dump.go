@@ -62,6 +62,7 @@ type dumpReader struct {
 
 	decodings [len(notations) + 1]decoding
 	row       row
+	skimmer   skimmer
 	// column is where, in its line, the first cell of the last row lies. It is empty after a line with none.
 	column span
 	// cellLayout is that of the last row of characters.

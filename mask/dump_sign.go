@@ -3,6 +3,7 @@ package mask
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 )
 
 // This file spots where a dump may be, which has to cost next to nothing in other text.
@@ -69,6 +70,56 @@ var inList = byteSet{
 	hexDigits[1] | 1<<('x'-64),
 }
 
+// The classes of bytes that tell a list.
+const (
+	listClass   = iota
+	numberClass // what a list has but its separators
+	digitClass
+	signClass // a dash or a colon
+
+	classWidth = 16
+)
+
+// classes has, for each class, a lane with a bit for each of classWidth bytes.
+type classes uint64
+
+func (c classes) of(class int) uint64 { return uint64(uint16(c >> (classWidth * class))) }
+
+// byteClasses holds the classes of a byte at each of four places.
+var byteClasses = lazy[[4][256]classes]{fill: func(table *[4][256]classes) {
+	for i := range 256 {
+		c := byte(i)
+		for class, is := range [...]bool{
+			listClass: inList.has(c), numberClass: inList.has(c) && c >= '-',
+			digitClass: digits.has(c), signClass: c == '-' || c == ':',
+		} {
+			for place := range table {
+				table[place][c] |= classes(bitIf(is, 1)) << (classWidth*class + place)
+			}
+		}
+	}
+}}
+
+func classesOf(text *[classWidth]byte) classes {
+	t := byteClasses.get()
+	four := func(c []byte) classes { return t[0][c[0]] | t[1][c[1]] | t[2][c[2]] | t[3][c[3]] }
+	return four(text[0:]) | four(text[4:])<<4 | four(text[8:])<<8 | four(text[12:])<<12
+}
+
+// digitsEnd returns where the hex digits end that go on at an offset, with any x among them.
+func digitsEnd(text []byte, at int) int {
+	for ; at+classWidth <= len(text); at += classWidth {
+		c := classesOf((*[classWidth]byte)(text[at:]))
+		if n := bits.TrailingZeros64(^c.of(numberClass) | c.of(signClass)); n < classWidth {
+			return at + n
+		}
+	}
+	for at < len(text) && inList.has(text[at]) && text[at] > '-' {
+		at++
+	}
+	return at
+}
+
 // confirmSign looks round a sign for several numbers in a row, or an offset before one.
 // It returns where to read from, or else how far it looked.
 func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
@@ -77,8 +128,7 @@ func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
 		return sign, true
 	}
 	text, start := d.text, sign
-	values := listValues()
-	for start > max(0, sign-before) && values[text[start-1]] <= listSeparator {
+	for start > max(0, sign-before) && inList.has(text[start-1]) {
 		start--
 	}
 	afterColon := start > 0 && text[start-1] == ':' && text[start] == ' '
@@ -90,10 +140,12 @@ func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
 		run.width = maxWordDigits // a number that begins within a word counts for nothing
 	}
 	skims := d.index != nil && len(d.index.blind) == 0
-	for end = start; end < min(len(text), sign+after) && values[text[end]] <= listSeparator; end++ {
+	for end = start; end < min(len(text), sign+after) && inList.has(text[end]); end++ {
 		c := text[end]
 		if c > '-' {
-			run.width++
+			if run.width++; run.width > maxWordDigits {
+				end = digitsEnd(text, end) - 1
+			}
 			continue
 		}
 		if run.width == 0 {

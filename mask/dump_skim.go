@@ -1,138 +1,166 @@
 package mask
 
-import "sync"
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+)
 
 const (
 	// pendingList is how much of a list that runs into the end of the text is read, for a match that may have begun.
 	pendingList = 4 << 10
 	// longestList is how much is read before a known stretch: the longest whole part, in 0x and commas.
 	longestList = len("0xNN, ") * maxWhole
+	// skimWidth is how much text is split into numbers at a step, and skimBatch how many are looked up at once.
+	skimWidth = 64
+	skimBatch = 1 << 10
+	// widestByte is the most that a list has for one byte.
+	widestByte = len("0xNN")
 )
 
 // skimList goes through a list of bytes with no offsets, and reports whether the index knows a stretch of them.
 // Source code and data are full of such lists, and reading them in earnest takes many times as long.
 // It returns where to read from, or else where the list ends.
 func (d *dumpReader) skimList(start int) (end int, likely bool) {
-	var readings listReadings
-	text, values := d.text, listValues()
-	for end = start; end < len(text); {
-		n, from := skimmed{}, end
-		for ; end < len(text) && values[text[end]] < listSeparator; end++ {
-			digit := values[text[end]]
-			n.hex, n.decimal, n.seen = n.hex<<4|int(digit&15), n.decimal*10+int(digit&15), n.seen|digit
+	k, goesOn := &d.skimmer, true
+	k.numbers = k.numbers[:0]
+	for i := range k.readings {
+		k.readings[i] = k.readings[i][:0]
+	}
+	for end = start; goesOn; {
+		if end+skimWidth+widestByte > len(d.text) {
+			// More of the list may follow, and make a match of its end.
+			if k.mayMatch(d.index) {
+				return max(start, end-longestList), true
+			}
+			return max(start, end-pendingList), true
 		}
-		n.width = end - from
-		inCommas := end < len(text) && (text[end] == ',' || text[end] == '\'')
-		if end < len(text) && text[end] == ' ' && n.isOffset() {
-			return from, false
-		}
-		if n.width > 0 && readings.add(d.index, n, inCommas) {
+		end, goesOn = k.read(d.text, end)
+		if (!goesOn || len(k.numbers) >= skimBatch) && k.mayMatch(d.index) {
 			return max(start, end-longestList), true
 		}
-		for end < len(text) && values[text[end]] == listSeparator {
-			end++
-		}
-		if hasBlankEscape(text[end:]) {
-			end += 2
-		} else if end < len(text) && values[text[end]] > listSeparator {
-			break
-		}
-	}
-	// More of the list may follow, and make a match of its end.
-	if end+1 >= len(text) {
-		return max(start, end-pendingList), true
 	}
 	return end, false
 }
 
-// A skimmed is a number of a list, read as hex and as decimal at once.
-type skimmed struct {
-	hex, decimal, width int
-	// seen has the bits of all its bytes in listValues.
-	seen uint8
+// A skimmer reads a list in several notations at once.
+// The widths of numbers are a matter of chance, so it has hardly a branch that depends on one.
+type skimmer struct {
+	// numbers have been read, and not yet looked up.
+	numbers []skimmed
+	// readings are the projections of the latest bytes in each notation.
+	readings [skimmedLanes][]byte
+	runs     runFinder
 }
 
-func (n skimmed) isOffset() bool {
-	return n.width > len("0xNN") || n.width == minOffsetDigits && n.seen&(listMinus|listPrefix) == 0
-}
+// A skimmed is a number, with a lane of 16 bits for its value in each notation. Over 0xff it is no byte in that one.
+type skimmed uint64
 
-// listReadings follow a list in each notation.
-type listReadings struct{ hex, decimal, octal skimmer }
-
-// add takes in a number, and reports whether a match may end with it.
-func (r *listReadings) add(x *index, n skimmed, inCommas bool) bool {
-	if n.hex <= 0xff && r.hex.add(x, byte(n.hex)) {
-		return true
-	}
-	if n.seen&(listLetter|listPrefix) != 0 {
-		return false
-	}
-	if n.seen&listMinus != 0 {
-		n.decimal = -n.decimal
-	}
-	if n.decimal <= 0xff && r.decimal.add(x, byte(n.decimal)) {
-		return true
-	}
-	inOctal := n.hex>>8<<6 | n.hex>>4&7<<3 | n.hex&7
-	return !inCommas && n.width == byteDigits && r.octal.add(x, byte(inOctal))
-}
-
-// What a byte is in a list, beside a digit's value in the low four bits.
 const (
-	listLetter    = 0x10
-	listMinus     = 0x20
-	listPrefix    = 0x40
-	listSeparator = 0x80
+	hexLane = iota
+	decimalLane
+	octalLane
+	skimmedLanes
+
+	// notAByte is a lane's value that stays one when four are added.
+	notAByte = 0x1000
+	// What a number has beside its digits is counted above the lanes.
+	minusSign  skimmed = 1 << 48
+	prefixSign skimmed = 1 << 56
+	tooWide    skimmed = notAByte * (1 | 1<<16 | 1<<32)
 )
 
-var listValues = sync.OnceValue(func() (values *[256]uint8) {
-	values = new([256]uint8)
-	for c := range values {
-		switch digit := hexDigit(byte(c)); {
-		case digit >= 0:
-			values[c] = uint8(digit) | bitIf(digit >= 10, listLetter)
-		case c == 'x':
-			values[c] = listPrefix
-		case c == '-':
-			values[c] = listMinus
-		default:
-			values[c] = listSeparator | bitIf(!inList.has(byte(c)), 1)
+// digitValues holds what a byte adds to a number at each place from its left. Zeros fill up a narrow one.
+var digitValues = lazy[[widestByte][256]skimmed]{fill: func(table *[widestByte][256]skimmed) {
+	for place := range table {
+		for lane, base := range [skimmedLanes]int{16, 10, 8} {
+			weight := [widestByte]int{base * base * base, base * base, base, 1}[place]
+			for _, c := range []byte("0123456789abcdefABCDEF") {
+				value := hexDigit(c) * weight
+				if hexDigit(c) >= base || lane == octalLane && place == 0 {
+					value = notAByte
+				}
+				table[place][c] += skimmed(min(value, notAByte)) << (16 * lane)
+			}
+		}
+		table[place]['-'] = minusSign | notAByte<<(16*octalLane)
+		table[place]['x'] = prefixSign | tooWide&^notAByte
+	}
+	table[widestByte-byteDigits][0] = notAByte << (16 * octalLane) // a byte has all its digits in octal
+}}
+
+// read takes in the whole numbers of skimWidth bytes, and returns where it stopped and whether the list goes on.
+func (k *skimmer) read(text []byte, at int) (end int, goesOn bool) {
+	window := (*[skimWidth + widestByte]byte)(text[at:])
+	inNumbers, length := splitList((*[skimWidth]byte)(window[:]))
+	starts, ends := inNumbers&^(inNumbers<<1), inNumbers<<1&^inNumbers
+	values, numbers := digitValues.get(), k.numbers
+	for ; ends != 0; starts, ends = starts&(starts-1), ends&(ends-1) {
+		from, to := bits.TrailingZeros64(starts)&63, bits.TrailingZeros64(ends)&63
+		width := to - from
+		digits := binary.LittleEndian.Uint32(window[from:]) << (8 * (widestByte - width) & 31)
+		n := values[0][byte(digits)] + values[1][byte(digits>>8)] + values[2][byte(digits>>16)] + values[3][digits>>24]
+		if width > widestByte {
+			n = tooWide
+		}
+		if window[to] == ' ' && width >= minOffsetDigits && n < minusSign {
+			k.numbers = numbers
+			return at + from, false // an offset, or a word of a dump
+		}
+		numbers = append(numbers, n)
+	}
+	switch k.numbers = numbers; {
+	case length < skimWidth && hasBlankEscape(window[length:]):
+		return at + length + 2, true
+	case length < skimWidth:
+		return at + length, false
+	case starts == 1:
+		return at + skimWidth - 2*widestByte, true // what is left of it is too wide still
+	}
+	return at + bits.TrailingZeros64(starts), true
+}
+
+// splitList returns a bit for each byte that is in a number, and the length of the list with which window starts.
+func splitList(window *[skimWidth]byte) (inNumbers uint64, length int) {
+	var others uint64
+	for at := 0; at < skimWidth && others == 0; at += classWidth {
+		classes := classesOf((*[classWidth]byte)(window[at:]))
+		inNumbers |= classes.of(numberClass) << (at & 63)
+		others |= (classes.of(listClass) ^ (1<<classWidth - 1)) << (at & 63)
+	}
+	return inNumbers & (others - 1) &^ others, bits.TrailingZeros64(others)
+}
+
+// mayMatch looks up the numbers that have been read, after the last few of those before.
+func (k *skimmer) mayMatch(x *index) bool {
+	for lane, chars := range k.readings {
+		chars = slices.Delete(chars, 0, max(0, len(chars)-maxShown))
+		chars = appendLane(chars, k.numbers, lane)
+		if k.readings[lane] = chars; len(chars) < stemShown {
+			continue
+		}
+		for _, t := range x.tiers() {
+			k.runs.find(t, chars)
+			if slices.ContainsFunc(k.runs.found, func(run span) bool { return t.hasAnchor(chars, run) }) {
+				return true
+			}
 		}
 	}
-	return values
-})
-
-// A skimmer looks up the grams of a projection that comes a byte at a time.
-type skimmer struct {
-	// last holds the latest eight characters, the newest in the top byte.
-	last uint64
-	// longRun counts the grams in a row that the long tier has.
-	longRun int
+	k.numbers = k.numbers[:0]
+	return false
 }
 
-// add takes in a byte, and reports whether a match may end with it.
-func (k *skimmer) add(x *index, c byte) bool {
-	if dropped.has(c) {
-		return false
+// appendLane appends the bytes that numbers are in one notation, if a projection keeps them.
+func appendLane(chars []byte, numbers []skimmed, lane int) []byte {
+	chars = slices.Grow(chars, len(numbers)+blockSize)
+	room, n, counts, shift := chars[:cap(chars)], len(chars), keptCounts.get(), 16*lane&63
+	for _, number := range numbers {
+		value := uint16(number >> shift)
+		if lane == decimalLane && number&(prefixSign-minusSign) != 0 {
+			value = 0x100 - value
+		}
+		room[n] = byte(value)
+		n += int(counts[byte(value)] & bitIf(value <= 0xff, 1))
 	}
-	k.last = k.last>>8 | uint64(c)<<56
-	if x.short.grams.has(exactHash(uint32(k.last>>32))) && k.endsShortBlock(&x.short) {
-		return true
-	}
-	if x.vast.stride > 0 && x.vast.hasAnchor(x.vast.grams.hashLast(k.last)) {
-		return true
-	}
-	if k.longRun++; !x.long.grams.has(x.long.grams.hashLast(k.last)) {
-		k.longRun = 0
-	}
-	return k.longRun >= x.long.stride
-}
-
-// endsShortBlock reports, given that the tier has the latest gram, whether it is a stem's or the second of a block.
-func (k *skimmer) endsShortBlock(t *tier) bool {
-	latest, previous := exactHash(uint32(k.last>>32)), exactHash(uint32(k.last>>24))
-	if t.hasAnchor(latest) {
-		return t.grams.isStem(latest) || t.grams.has(previous)
-	}
-	return t.hasAnchor(previous)
+	return room[:n]
 }

@@ -127,7 +127,11 @@ func (f form) spelled(data []byte, room func(n int) []byte) form {
 		}
 		f.text = f.shiftedBase64(base64.RawStdEncoding, int(f.phase), data, room)
 	}
-	f.plain = f.encoding == inHex || !containsAny(f.text, ambiguous)
+	if f.encoding == asIs || f.encoding == asWord {
+		f.plain = !containsAny(f.text, ambiguous)
+	} else {
+		f.plain = bytes.IndexByte(f.text, '+') < 0
+	}
 	return f
 }
 

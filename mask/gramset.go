@@ -8,32 +8,46 @@ import (
 // A gramSet is a Bloom filter of short strings of one length. The bits of a gram lie in one word, so
 // a look-up is one load.
 //
-// There are two sorts. An ordinary set compares grams without case. An exact set holds grams of four
-// bytes as they are, and picks the word by the first three, so that it can also hold any gram that starts so.
+// There are two sorts. An ordinary set compares grams of four to eight bytes without case. An exact set holds grams
+// of four bytes as they are, and picks the word by the first three, so that it can also hold any gram that starts so.
 type gramSet struct {
 	words []uint32
-	// keep selects a gram's bytes among eight.
-	keep   uint64
-	length int
-	shift  uint32
-	exact  bool
-	// stems says of a sparse exact set which first three bytes it has. It is for the portable code.
-	stems *[1 << 16]bool
+	// multiplier hashes an ordinary gram: its first four bytes times hashMultiplier, plus its last four.
+	multiplier uint64
+	length     int
+	// shift turns a hash into the number of a word.
+	shift uint32
+	exact bool
+	// halves is a quicker test for an exact set with few grams.
+	halves *halfTable
 }
 
 // The vector code has these too.
 const (
 	foldCase       = 0x2020202020202020
-	lowMultiplier  = 0x9e3779b1
-	highMultiplier = 0x85ebca6b
+	hashMultiplier = 0x9e3779b1
 	exactLength    = 4
 )
 
 // newGramSet makes room for count grams. Small sets get more room, since it costs them no cache, and huge ones less.
 func newGramSet(length, count int) gramSet {
 	const minWords, roomyWords = 1 << 12, 1 << 20
-	s := gramSet{keep: ^uint64(0) >> (64 - 8*length), length: length}
-	s.allocate(max(minWords, min(count/2, roomyWords), count/4))
+	return ordinarySet(length, max(minWords, min(count/2, roomyWords), count/4))
+}
+
+// newRunSet is newGramSet for a set in which only runs of grams count. It can be wrong about one gram in ten,
+// and so is kept small enough for the cache.
+func newRunSet(length, count int) gramSet {
+	const minWords, cachedWords = 1 << 12, 1 << 19
+	return ordinarySet(length, max(minWords, min(count/2, cachedWords), count/16))
+}
+
+func ordinarySet(length, words int) gramSet {
+	s := gramSet{multiplier: hashMultiplier << 32, length: length}
+	if length > 4 {
+		s.multiplier |= 1 << (64 - 8*length)
+	}
+	s.allocate(words)
 	return s
 }
 
@@ -41,9 +55,9 @@ func newGramSet(length, count int) gramSet {
 func newExactSet(count, stems int) gramSet {
 	const minWords, maxWords, wordsPerStem = 1 << 12, 1 << 17, 256
 	s := gramSet{length: exactLength, exact: true}
-	s.allocate(min(maxWords, max(minWords, count, wordsPerStem*stems)))
-	if sparse := count < len(s.stems)/32; sparse && !hasVectors {
-		s.stems = new([1 << 16]bool)
+	s.allocate(min(maxWords, max(minWords, 4*count, wordsPerStem*stems)))
+	if count <= maxHalved && !hasVectors {
+		s.halves = newHalfTable(count)
 	}
 	return s
 }
@@ -58,16 +72,13 @@ func (s *gramSet) hash(chars []byte, at int) uint32 {
 	if s.exact {
 		return exactHash(binary.LittleEndian.Uint32(chars[at : at+4]))
 	}
-	return foldedHash(binary.LittleEndian.Uint64(chars[at:at+8]), s.keep)
+	return foldedHash(binary.LittleEndian.Uint64(chars[at:at+8]), s.multiplier)
 }
 
-func foldedHash(gram, keep uint64) uint32 {
-	gram = (gram | foldCase) & keep
-	return uint32(gram)*lowMultiplier + uint32(gram>>32)*highMultiplier
-}
+func foldedHash(gram, multiplier uint64) uint32 { return uint32((gram | foldCase) * multiplier >> 32) }
 
 // exactHash leaves only its lowest byte to depend on the gram's last.
-func exactHash(gram uint32) uint32 { return bits.RotateLeft32(gram*lowMultiplier, 8) }
+func exactHash(gram uint32) uint32 { return bits.RotateLeft32(gram*hashMultiplier, 8) }
 
 func (s *gramSet) bitsOf(hash uint32) uint32 {
 	if s.exact {
@@ -76,51 +87,52 @@ func (s *gramSet) bitsOf(hash uint32) uint32 {
 	return foldedBits(hash)
 }
 
+// exactBits are two bits that a hash's lowest byte picks. An ordinary gram has these and one more.
 func exactBits(hash uint32) uint32 { return 1<<(hash&31) | 1<<(hash>>3&31) }
 
-func foldedBits(hash uint32) uint32 { return 1<<(hash&31) | 1<<(hash>>5&31) | 1<<(hash>>10&31) }
+func foldedBits(hash uint32) uint32 { return exactBits(hash) | thirdBit(hash) }
 
-// addExact sets bits in the word of an exact set's gram.
-func (s *gramSet) addExact(hash, bits uint32) {
-	if s.words[hash>>(s.shift&31)] |= bits; s.stems != nil {
-		s.stems[hash>>16] = true
+func thirdBit(hash uint32) uint32 { return 1 << (hash >> 8 & 31) }
+
+// firstBits holds exactBits for each byte.
+var firstBits = lazy[[256]uint32]{fill: func(table *[256]uint32) {
+	for low := range table {
+		table[low] = exactBits(uint32(low))
 	}
-}
+}}
 
 // addAll adds each gram of chars.
 func (s *gramSet) addAll(chars []byte) {
-	if s.exact {
-		for at := 0; at+s.length <= len(chars); at++ {
-			hash := s.hash(chars, at)
-			s.addExact(hash, s.bitsOf(hash))
+	if s.halves != nil {
+		s.halves.addAll(chars)
+	}
+	if s.exact || len(chars) < s.length {
+		for at := range len(chars) - s.length + 1 {
+			s.addHash(s.hash(chars, at))
 		}
 		return
 	}
 	// With nothing else in the loop, the processor waits for many words at once.
-	words, keep, shift := s.words, s.keep, s.shift&31
-	for at := range len(chars) - s.length + 1 {
-		hash := foldedHash(binary.LittleEndian.Uint64(chars[at:at+8]), keep)
-		words[hash>>shift] |= foldedBits(hash)
+	words, multiplier, shift, firstBits := s.words, s.multiplier, s.shift&31, firstBits.get()
+	for rest := chars[:len(chars)+gramPadding-s.length]; len(rest) >= gramPadding; rest = rest[1:] {
+		hash := foldedHash(binary.LittleEndian.Uint64(rest), multiplier)
+		words[hash>>shift] |= firstBits[uint8(hash)] | thirdBit(hash)
 	}
 }
 
-// addHash adds a gram to an ordinary set.
-func (s *gramSet) addHash(hash uint32) { s.words[hash>>(s.shift&31)] |= foldedBits(hash) }
+func (s *gramSet) addHash(hash uint32) { s.words[hash>>(s.shift&31)] |= s.bitsOf(hash) }
 
-// addStem adds, to an exact set, every gram that shares its first three bytes with the one hashed.
-func (s *gramSet) addStem(hash uint32) { s.addExact(hash, ^uint32(0)) }
-
-func (s *gramSet) isStem(hash uint32) bool { return s.words[hash>>(s.shift&31)] == ^uint32(0) }
+// addStem adds, to an exact set, every gram that shares its first three bytes with the one at an offset.
+func (s *gramSet) addStem(chars []byte, at int) {
+	if s.words[s.hash(chars, at)>>(s.shift&31)] = ^uint32(0); s.halves != nil {
+		s.halves.addStem(chars[at:])
+	}
+}
 
 func (s *gramSet) has(hash uint32) bool { return s.bitsOf(hash)&^s.words[hash>>(s.shift&31)] == 0 }
 
 // hasAt reports whether the gram at an offset may be in the set.
 func (s *gramSet) hasAt(chars []byte, at int) bool { return s.has(s.hash(chars, at)) }
-
-// hashLast hashes, for an ordinary set, the gram at the top of eight bytes.
-func (s *gramSet) hashLast(eight uint64) uint32 {
-	return foldedHash(eight>>((64-8*s.length)&63), s.keep)
-}
 
 // runAround returns the consecutive offsets, below count, at which grams of the set may start, given one of them.
 func (s *gramSet) runAround(chars []byte, at, count int) span {

@@ -57,6 +57,8 @@ func newIndex(forms []form, forStream bool) *index {
 	return x
 }
 
+func (x *index) tiers() [3]*tier { return [...]*tier{&x.long, &x.vast, &x.short} }
+
 // form returns the complete form with a number.
 func (x *index) form(id int) *form {
 	if whole := x.forms[id].whole; whole != nil {
@@ -90,18 +92,18 @@ func (x *index) makeTiers() {
 			shortGrams += len(f.text) / 64
 		}
 		if f.seed == shortShown && len(f.text) <= 2*stemShown {
-			stems += 4
+			stems += 2
 		}
 	}
 	// The shortest gram that stays rare in the stream leaves the longest stride.
 	gram := 7
 	switch {
-	case longGrams < 50_000:
+	case longGrams < 200_000:
 		gram = 5
-	case longGrams < 4_000_000:
+	case longGrams < 10_000_000:
 		gram = 6
 	}
-	x.long = tier{stride: shown - gram + 1, grams: newGramSet(gram, longGrams)}
+	x.long = tier{stride: shown - gram + 1, grams: newRunSet(gram, longGrams)}
 	x.long.anchors = make([]anchor, 0, longGrams/x.long.stride+len(x.forms))
 	x.short = tier{stride: shortStride, grams: newExactSet(shortGrams, stems)}
 }
@@ -197,9 +199,8 @@ func (b *indexer) addPiece(o placing, chars span) {
 
 // addStems makes sure that the stemShown characters at an offset are found, whatever follows them.
 func (b *indexer) addStems(o placing, at int) {
-	for i := range shortStride {
-		b.short.grams.addStem(b.short.grams.hash(o.chars, at+i))
-	}
+	b.short.addGrams(o, span{at, at + stemShown})
+	b.short.grams.addStem(o.chars, at+1)
 	b.short.addAnchor(o, at)
 }
 
@@ -256,7 +257,7 @@ func (b *indexer) addSamples(id int, f *form) {
 	}
 	for at := 0; at+sampleLength <= len(f.data); at += step {
 		data := f.data[at : at+sampleLength]
-		earlier := &lastAt[foldedHash(binary.LittleEndian.Uint64(data), ^uint64(0))>>24]
+		earlier := &lastAt[foldedHash(binary.LittleEndian.Uint64(data), hashMultiplier<<32|1)>>24]
 		if sameContext(f.data, *earlier, at, 2*step) {
 			continue
 		}

@@ -443,7 +443,7 @@ DATA ampersand<>+0(SB)/8, $0x0000000000000026
 GLOBL ampersand<>(SB), RODATA|NOPTR, $8
 
 // func sampleGrams(chars *byte, batches int, stride int, pick *[16]byte, words *uint32, shift uint32, found *uint32) int
-// Requires: AVX, AVX2, BMI
+// Requires: AVX, AVX2, POPCNT
 TEXT ·sampleGrams(SB), NOSPLIT, $0-64
 	MOVQ           chars+0(FP), AX
 	MOVQ           batches+8(FP), CX
@@ -458,70 +458,63 @@ TEXT ·sampleGrams(SB), NOSPLIT, $0-64
 	MOVL           $0x20202020, DI
 	VMOVD          DI, X2
 	VPBROADCASTD   X2, Y2
-	MOVL           $0x0000001f, DI
+	MOVL           $0x9e3779b1, DI
 	VMOVD          DI, X3
 	VPBROADCASTD   X3, Y3
-	MOVL           $0x9e3779b1, DI
+	MOVL           $0x0000001f, DI
 	VMOVD          DI, X4
 	VPBROADCASTD   X4, Y4
-	MOVL           $0x85ebca6b, DI
-	VMOVD          DI, X5
+	VMOVD          DX, X5
 	VPBROADCASTD   X5, Y5
-	MOVQ           AX, DI
+	VPSLLD         $0x03, Y5, Y7
+	VPXOR          Y7, Y7, Y6
+	LEAQ           packings<>+0(SB), DI
 	IMUL3Q         $0x06, DX, R8
 	XORQ           R9, R9
 
 batch:
-	VMOVDQU     (DI), X6
-	VINSERTI128 $0x01, (DI)(DX*4), Y6, Y6
-	VPOR        Y2, Y6, Y6
-	VPSHUFB     Y0, Y6, Y6
-	VMOVDQU     (DI)(DX*2), X7
-	VINSERTI128 $0x01, (DI)(R8*1), Y7, Y7
-	VPOR        Y2, Y7, Y7
-	VPSHUFB     Y0, Y7, Y7
-	VPUNPCKLQDQ Y7, Y6, Y8
-	VPUNPCKHQDQ Y7, Y6, Y9
-	VPMULLD     Y4, Y8, Y8
-	VPMULLD     Y5, Y9, Y9
-	VPADDD      Y9, Y8, Y8
-	VPSRLVD     Y1, Y8, Y9
-	VPCMPEQD    Y9, Y9, Y10
-	VPXOR       Y9, Y9, Y11
-	VPGATHERDD  Y10, (BX)(Y9*4), Y11
-	VPAND       Y3, Y8, Y9
-	VPSRLVD     Y9, Y11, Y9
-	VPSRLD      $0x05, Y8, Y8
-	VPAND       Y3, Y8, Y10
-	VPSRLVD     Y10, Y11, Y10
-	VPAND       Y10, Y9, Y9
-	VPSRLD      $0x05, Y8, Y8
-	VPAND       Y3, Y8, Y8
-	VPSRLVD     Y8, Y11, Y8
-	VPAND       Y8, Y9, Y9
-	VPSLLD      $0x1f, Y9, Y9
-	VMOVMSKPS   Y9, R10
-	TESTL       R10, R10
-	JNZ         hit
+	VMOVDQU     (AX), X8
+	VINSERTI128 $0x01, (AX)(DX*4), Y8, Y8
+	VPOR        Y2, Y8, Y8
+	VPSHUFB     Y0, Y8, Y8
+	VMOVDQU     (AX)(DX*2), X9
+	VINSERTI128 $0x01, (AX)(R8*1), Y9, Y9
+	VPOR        Y2, Y9, Y9
+	VPSHUFB     Y0, Y9, Y9
+	VPUNPCKLQDQ Y9, Y8, Y10
+	VPUNPCKHQDQ Y9, Y8, Y11
+	VPMULLD     Y3, Y10, Y10
+	VPADDD      Y11, Y10, Y10
+	VPSRLVD     Y1, Y10, Y11
+	VPCMPEQD    Y11, Y11, Y12
+	VPXOR       Y11, Y11, Y13
+	VPGATHERDD  Y12, (BX)(Y11*4), Y13
+	VPANDN      Y4, Y10, Y11
+	VPSLLVD     Y11, Y13, Y11
+	VPSRLD      $0x03, Y10, Y10
+	VPANDN      Y4, Y10, Y12
+	VPSLLVD     Y12, Y13, Y12
+	VPAND       Y12, Y11, Y11
+	VPSRLD      $0x05, Y10, Y10
+	VPANDN      Y4, Y10, Y10
+	VPSLLVD     Y10, Y13, Y10
+	VPAND       Y10, Y11, Y11
+	VMOVMSKPS   Y11, R10
 
-next:
-	LEAQ (DI)(DX*8), DI
-	DECQ CX
-	JNZ  batch
+	// Eight offsets are written, and those of the hits come first.
+	VPMOVZXBD (DI)(R10*8), Y10
+	VPMADDWD  Y5, Y10, Y10
+	VPADDD    Y6, Y10, Y10
+	VMOVDQU   Y10, (SI)(R9*4)
+	POPCNTL   R10, R10
+	ADDQ      R10, R9
+	VPADDD    Y7, Y6, Y6
+	LEAQ      (AX)(DX*8), AX
+	DECQ      CX
+	JNZ       batch
 	VZEROUPPER
-	MOVQ R9, ret+56(FP)
+	MOVQ      R9, ret+56(FP)
 	RET
-
-hit:
-	TZCNTL R10, R11
-	IMULQ  DX, R11
-	ADDQ   DI, R11
-	SUBQ   AX, R11
-	MOVL   R11, (SI)(R9*4)
-	INCQ   R9
-	BLSRL  R10, R10
-	JNZ    hit
-	JMP    next
 
 // func sampleExact(chars *byte, blocks int, words *uint32, shift uint32, found *uint32) int
 // Requires: AVX, AVX2, BMI
@@ -576,25 +569,22 @@ block:
 	VPSRLD    $0x08, Y5, Y5
 	VPOR      Y4, Y5, Y5
 	VPMOVMSKB Y5, R8
-	TESTL     R8, R8
-	JNZ       hit
 
-next:
-	ADDQ $0x20, SI
-	CMPQ SI, CX
-	JCS  block
-	VZEROUPPER
-	MOVQ DI, ret+40(FP)
-	RET
-
+	// One offset is written in any case, so that only a second hit takes a branch.
 hit:
 	TZCNTL R8, R9
 	ADDQ   SI, R9
 	MOVL   R9, (BX)(DI*4)
-	INCQ   DI
+	CMPL   R8, $0x01
+	SBBQ   $-1, DI
 	BLSRL  R8, R8
 	JNZ    hit
-	JMP    next
+	ADDQ   $0x20, SI
+	CMPQ   SI, CX
+	JCS    block
+	VZEROUPPER
+	MOVQ   DI, ret+40(FP)
+	RET
 
 // func findSign(text *byte, at int, limit int) int
 // Requires: AVX, AVX2, BMI

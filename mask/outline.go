@@ -25,7 +25,11 @@ type outliner struct {
 func (m *outliner) outlines(f *form) iter.Seq[*outline] {
 	return func(yield func(*outline) bool) {
 		text := f.text[f.first:f.last]
-		if !yield(m.filtered(text)) {
+		first := m.filtered
+		if f.encoding == inBase64 || f.encoding == inHex {
+			first = m.withoutPluses
+		}
+		if !yield(first(text)) {
 			return
 		}
 		if f.encoding == inBase64 && (!f.plain || bytes.IndexByte(text, '/') >= 0) {
@@ -66,6 +70,19 @@ func (m *outliner) filtered(text []byte) *outline {
 	}
 	m.chars = chars[:n]
 	return &m.outline
+}
+
+// withoutPluses is filtered for base64 and hex, of which nothing else is dropped.
+func (m *outliner) withoutPluses(text []byte) *outline {
+	m.reset(len(text))
+	m.chars = m.chars[:0]
+	for at := 0; ; at++ {
+		stretch, _, found := bytes.Cut(text[at:], []byte("+"))
+		if m.chars, at = append(m.chars, stretch...), at+len(stretch); !found {
+			return &m.outline
+		}
+		m.drops = append(m.drops, uint32(at))
+	}
 }
 
 func (m *outliner) urlSafe(text []byte) *outline {

@@ -3,6 +3,7 @@ package mask
 import (
 	"math/bits"
 	"slices"
+	"unicode/utf8"
 )
 
 const (
@@ -136,26 +137,36 @@ func (p *projection) decode(text []byte, at, depth int) int {
 	return u.end
 }
 
-// copyHexEscapes is decode's short cut through a run of %NN and \xNN, as in a URL or a table of bytes.
+// copyHexEscapes is decode's short cut through a run of %NN, \xNN and \uNNNN, as in a URL or in JSON.
 func (p *projection) copyHexEscapes(text []byte, from, to int) (end int) {
-	const longest = len(`\\xNN`)
+	const longest = len(`\\uNNNN`)
 	chars, marks := p.chars, p.marks
 	for end = from; end < to && end+longest <= len(text); {
 		digits := end + 1
 		if text[end] == '\\' && text[digits] == '\\' {
 			digits++
 		}
-		if text[end] == '\\' && text[digits] == 'x' {
+		isWide := text[end] == '\\' && text[digits] == 'u'
+		if isWide || text[end] == '\\' && text[digits] == 'x' {
 			digits++
 		} else if text[end] != '%' {
 			break
 		}
 		value := hexDigit(text[digits])<<4 | hexDigit(text[digits+1])
-		if value < 0 || introducers.has(byte(value)) {
+		if isWide {
+			digits += 2
+			value = value<<8 | hexDigit(text[digits])<<4 | hexDigit(text[digits+1])
+		}
+		isASCII := value < utf8.RuneSelf
+		if !utf8.ValidRune(rune(value)) || isASCII && introducers.has(byte(value)) {
 			break
 		}
-		if end = digits + 2; !dropped.has(byte(value)) {
-			marks = append(marks, mark{offset: uint32(end - p.base), index: uint32(len(chars))})
+		if end = digits + 2; isASCII && dropped.has(byte(value)) {
+			continue
+		}
+		if marks = append(marks, mark{offset: uint32(end - p.base), index: uint32(len(chars))}); isWide {
+			chars = utf8.AppendRune(chars, rune(value))
+		} else {
 			chars = append(chars, byte(value))
 		}
 	}

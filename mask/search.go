@@ -28,7 +28,7 @@ type search struct {
 	open int
 
 	decoded, raw projection
-	sampled      []uint32
+	runs         runFinder
 	detected     []Match
 	aligner      aligner
 	rows         []alignment
@@ -107,26 +107,11 @@ func (s *search) findUnder(stretches []span, depth, from int) {
 	}
 }
 
+// findIn tries the anchors in a projection.
 func (s *search) findIn(p *projection) {
-	s.findInTier(&s.long, p, len(p.chars)-s.long.grams.length+1)
-	s.findInTier(&s.vast, p, len(p.chars)-vastGram+1)
-	// A stem may end where the characters do.
-	s.findInTier(&s.short, p, len(p.chars)-exactLength+2)
-}
-
-// findInTier tries the anchors among the first count grams of a projection.
-func (s *search) findInTier(t *tier, p *projection, count int) {
-	if len(t.anchors) == 0 {
-		return
-	}
-	s.sampled = t.grams.sample(s.sampled[:0], p.chars, count, t.stride)
-	var run span
-	for _, sampled := range s.sampled {
-		if int(sampled) < run.end {
-			continue
-		}
-		// A false hit, or a near match, is seldom stride grams in a row.
-		if run = t.grams.runAround(p.chars, int(sampled), count); run.end-run.start >= t.stride {
+	for _, t := range s.tiers() {
+		s.runs.find(t, p.chars)
+		for _, run := range s.runs.found {
 			s.tryAnchors(t, p, run)
 		}
 	}

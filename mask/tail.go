@@ -18,6 +18,8 @@ type tailFilter struct {
 	reach int
 	// always is how many characters are pending whatever they are: large forms would fill the filter.
 	always int
+	// base64Chars counts the characters of long forms in base64 that have gone into pairs.
+	base64Chars int
 }
 
 // A pairSet is a set of two bytes, without case.
@@ -53,7 +55,7 @@ func newTailFilter(forms []form) *tailFilter {
 			chars += len(forms[id].text)
 		}
 	}
-	t := &tailFilter{quads: newGramSet(quad, chars/4)}
+	t := &tailFilter{quads: newRunSet(quad, chars/4)}
 	var m outliner
 	for id := range forms {
 		f := &forms[id]
@@ -67,7 +69,7 @@ func newTailFilter(forms []form) *tailFilter {
 			if outlines++; outlines == 1 {
 				t.addDrops(f, o)
 			}
-			t.add(o.chars)
+			t.add(f, o.chars)
 		}
 		if outlines > 1 && f.encoding != inBase64 && f.small {
 			for o := range m.outlines(f) {
@@ -78,12 +80,32 @@ func newTailFilter(forms []form) *tailFilter {
 	return t
 }
 
-func (t *tailFilter) add(chars []byte) {
+func (t *tailFilter) add(f *form, chars []byte) {
+	// So much base64 has nearly every pair of its digits, and those of hex with them.
+	const allPairs = 4 << 10
+	t.quads.addAll(chars)
+	if t.base64Chars >= allPairs && (f.encoding == inBase64 || f.encoding == inHex) {
+		return
+	}
+	t.addSinglesAndPairs(chars)
+	if f.encoding != inBase64 || f.small {
+		return
+	}
+	if t.base64Chars += len(chars); t.base64Chars >= allPairs {
+		const digits = "abcdefghijklmnopqrstuvwxyz0123456789/-_"
+		for _, a := range []byte(digits) {
+			for _, b := range []byte(digits) {
+				t.addSinglesAndPairs([]byte{a, b})
+			}
+		}
+	}
+}
+
+func (t *tailFilter) addSinglesAndPairs(chars []byte) {
 	for _, c := range chars {
 		t.singles[c|caseBit] = true
 	}
 	t.pairs.addNeighbours(chars)
-	t.quads.addAll(chars)
 }
 
 func (t *tailFilter) addDrops(f *form, o *outline) {

@@ -132,22 +132,49 @@ func sameContext(text []byte, earlier, later, n int) bool {
 	return bytes.Equal(text[earlier-n:earlier+n], text[later-n:later+n])
 }
 
-// hasAnchor reports whether there is an anchor for a gram's hash.
-func (t *tier) hasAnchor(hash uint32) bool {
-	if !t.grams.has(hash) {
-		return false
+// A runFinder finds where a tier's anchors are worth trying, in memory that it uses again.
+type runFinder struct {
+	sampled []uint32
+	found   []span
+}
+
+// find sets found to the runs of t's grams in chars that are long enough for a match.
+// A false hit, or a near match, is seldom stride grams in a row.
+func (r *runFinder) find(t *tier, chars []byte) {
+	if r.found = r.found[:0]; len(t.anchors) == 0 {
+		return
 	}
-	n := *t.bucket(hash)
-	for n > 0 && t.anchors[n-1].check != hash {
-		n = t.anchors[n-1].next
+	count := len(chars) - t.grams.length + 1
+	if t.grams.exact {
+		count++ // a stem may end where the characters do
 	}
-	return n > 0
+	r.sampled = t.grams.sample(r.sampled[:0], chars, count, t.stride)
+	var run span
+	for _, at := range t.grams.keepRuns(r.sampled, chars, count, t.stride) {
+		if int(at) < run.end {
+			continue
+		}
+		if run = t.grams.runAround(chars, int(at), count); run.end-run.start >= t.stride {
+			r.found = append(r.found, run)
+		}
+	}
+}
+
+// hasAnchor reports whether one of a run of grams in chars is an anchor.
+func (t *tier) hasAnchor(chars []byte, run span) bool {
+	for at := run.start; at < run.end; at++ {
+		hash := t.grams.hash(chars, at)
+		for n := *t.bucket(hash); n > 0; n = t.anchors[n-1].next {
+			if t.anchors[n-1].check == hash {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (t *tier) bucket(hash uint32) *uint32 {
-	if t.grams.exact {
-		hash *= highMultiplier // its top bits know only three of the four bytes
-	}
+	hash *= hashMultiplier // its own top bits do not know all of the gram
 	return &t.buckets[hash>>(32-bits.TrailingZeros(uint(len(t.buckets))))]
 }
 

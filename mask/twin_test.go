@@ -168,3 +168,18 @@ func TestAgreesWithSlowTwinUnderAnyChunking(t *testing.T) {
 		t.Errorf("only %d matches in %d scenes", matched, tried)
 	}
 }
+
+// The last rows of a text are always read in earnest, and only a long text is projected in blocks.
+func TestAgreesWithSlowTwinAmidALongText(t *testing.T) {
+	const line = "~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~\n"
+	near, far := strings.Repeat(line, 3), strings.Repeat(line, worthPacking/len(line))
+	for seed := range seeds(*rounds/twinShare, nil) {
+		m, text := scene(seed, seed%4 > 0)
+		text = near + text + near
+		want := string(Replace([]byte(text), slowFind(m, []byte(text))))
+		before := far[:len(line)*int(seed%8)]
+		if got := m.Masked(before + text + far); got != before+want+far {
+			t.Errorf("seed %d: %q\nfound %q\ntwin  %q", seed, text, got[len(before):len(got)-len(far)], want)
+		}
+	}
+}

@@ -54,12 +54,12 @@ func (s *gramSet) sample(found []uint32, chars []byte, count, stride int) []uint
 	if fits := stride+s.length <= 16; !hasVectors || batches <= 0 || !fits {
 		return s.samplePortably(found, chars, 0, count, stride)
 	}
-	// pick moves the first halves of two grams to the front of the sixteen, and the second halves behind them.
+	// pick moves the first four bytes of two grams to the front of the sixteen, and the last four behind them.
 	var pick [16]byte
-	for i := range pick {
-		inGram := i%4 + i/8*4
-		if pick[i] = byte(i/4%2*stride + inGram); inGram >= s.length {
-			pick[i] = 0x80
+	for i := range 8 {
+		pick[i] = byte(i/4*stride + i%4)
+		if pick[8+i] = pick[i] + byte(s.length-4); s.length == 4 {
+			pick[8+i] = 0x80 // a zero
 		}
 	}
 	found = slices.Grow(found, 8*batches)
@@ -71,7 +71,7 @@ func (s *gramSet) sample(found []uint32, chars []byte, count, stride int) []uint
 func (s *gramSet) sampleExact(found []uint32, chars []byte, count int) []uint32 {
 	blocks := max(0, count/blockSize)
 	if blocks > 0 {
-		found = slices.Grow(found, count/shortStride)
+		found = slices.Grow(found, count/shortStride+1)
 		n := sampleExact(&chars[0], blocks, &s.words[0], s.shift, &found[:cap(found)][len(found)])
 		found = found[:len(found)+n]
 	}

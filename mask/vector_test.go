@@ -10,8 +10,8 @@ import (
 // awkwardText returns letters and digits, with more or fewer of the bytes that a projection treats apart.
 func awkwardText(rng *rand.Rand) []byte {
 	awkward := []byte("ab1nrtux \t\r\n\"'$\\\\:+%&\x1b[;/\x00\x8a\xff")
-	text := []byte(fillIn(rng, random(rng.IntN(400))))
-	for range rng.IntN(len(text)/(1+rng.IntN(20)) + 1) {
+	text := []byte(fillIn(rng, random(rng.IntN(400<<rng.IntN(3)))))
+	for range rng.IntN(len(text)/(1+rng.IntN(1<<rng.IntN(9))) + 1) {
 		text[rng.IntN(len(text))] = pick(rng, append(awkward, byte(rng.IntN(256))))
 	}
 	return text
@@ -58,13 +58,15 @@ func TestSamplingAgreesWithAPlainLoop(t *testing.T) {
 	for seed := range seeds(*rounds, nil) {
 		rng := seeded(seed)
 		chars := slices.Grow(awkwardText(rng), gramPadding)
-		set, stride := newGramSet(1+rng.IntN(8), 1<<rng.IntN(16)), 1+rng.IntN(12)
+		set, stride := newGramSet(4+rng.IntN(5), 1<<rng.IntN(16)), 1+rng.IntN(12)
 		if rng.IntN(2) == 0 {
 			set, stride = newExactSet(1<<rng.IntN(16), 0), shortStride
 		}
 		count := len(chars) - set.length + 1
+		added := map[uint32]bool{}
 		for at := 0; at < count; at += 1 + rng.IntN(5) {
 			set.addAll(chars[at : at+set.length])
+			added[uint32(at)] = true
 		}
 		var want []uint32
 		for at := 0; at < count; at += stride {
@@ -73,11 +75,9 @@ func TestSamplingAgreesWithAPlainLoop(t *testing.T) {
 			}
 		}
 		fast, portable := set.sample(nil, chars, count, stride), set.samplePortably(nil, chars, 0, count, stride)
-		// The table of stems rules out some of the set's false positives.
-		ruledOut := func(at uint32) bool { return set.stems != nil && !set.stems[stemHash(chars[at:at+4])] }
-		want = slices.DeleteFunc(want, ruledOut)
-		fast, portable = slices.DeleteFunc(fast, ruledOut), slices.DeleteFunc(portable, ruledOut)
-		if !slices.Equal(fast, want) || !slices.Equal(portable, want) {
+		// The table of halves rules out some of the set's false positives.
+		ruledOut := func(at uint32) bool { return set.halves != nil && !added[at] && !slices.Contains(portable, at) }
+		if want = slices.DeleteFunc(want, ruledOut); !slices.Equal(fast, want) || !slices.Equal(portable, want) {
 			t.Fatalf("seed %d: sampled %v, and portably %v; want %v", seed, fast, portable, want)
 		}
 	}

@@ -11,8 +11,9 @@ import (
 
 func main() {
 	ConstraintExpr("!purego")
-	projectBlocks()
-	sampleGrams()
+	packingTable := packings()
+	projectBlocks(packingTable)
+	sampleGrams(packingTable)
 	sampleExact()
 	findSign()
 	Generate()
@@ -72,8 +73,7 @@ func packings() Mem {
 	return data("packings", table)
 }
 
-func projectBlocks() {
-	packingTable := packings()
+func projectBlocks(packingTable Mem) {
 	TEXT("projectBlocks", NOSPLIT,
 		"func(text *byte, at, to int, stop uint32, chars *byte, n int, out *uint32) (end, m, size int)")
 	Pragma("noescape")

@@ -6,6 +6,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+const hashMultiplier = 0x9e3779b1
+
 func broadcast(value uint32) reg.VecVirtual {
 	scalar, vector := GP32(), YMM()
 	MOVL(U32(value), scalar)
@@ -31,7 +33,7 @@ func loadShift() reg.VecVirtual {
 	return shift
 }
 
-func sampleGrams() {
+func sampleGrams(packingTable Mem) {
 	TEXT("sampleGrams", NOSPLIT,
 		"func(chars *byte, batches, stride int, pick *[16]byte, words *uint32, shift uint32, found *uint32) int")
 	Pragma("noescape")
@@ -42,8 +44,13 @@ func sampleGrams() {
 	words, found := Load(Param("words"), GP64()), Load(Param("found"), GP64())
 	pick, shift := YMM(), loadShift()
 	VBROADCASTI128(Mem{Base: Load(Param("pick"), GP64())}, pick)
-	foldCase, fiveBits := broadcast(0x20202020), broadcast(31)
-	lowMultiplier, highMultiplier := broadcast(0x9e3779b1), broadcast(0x85ebca6b)
+	foldCase, multiplier := broadcast(0x20202020), broadcast(hashMultiplier)
+	fiveBits, strides, offsets, step, packing := broadcast(31), YMM(), YMM(), YMM(), GP64()
+	VMOVD(stride.(reg.GPVirtual).As32(), strides.AsX())
+	VPBROADCASTD(strides.AsX(), strides)
+	VPSLLD(Imm(3), strides, step)
+	VPXOR(step, step, offsets)
+	LEAQ(packingTable, packing)
 	at, sixStrides, count := GP64(), GP64(), GP64()
 	MOVQ(chars, at)
 	IMUL3Q(Imm(6), stride, sixStrides)
@@ -60,50 +67,41 @@ func sampleGrams() {
 	}
 	even := load(Mem{Base: at}, Mem{Base: at, Index: stride, Scale: 4})
 	odd := load(Mem{Base: at, Index: stride, Scale: 2}, Mem{Base: at, Index: sixStrides, Scale: 1})
-	hash, high, index := YMM(), YMM(), YMM()
+	hash, last, index := YMM(), YMM(), YMM()
 	VPUNPCKLQDQ(odd, even, hash)
-	VPUNPCKHQDQ(odd, even, high)
-	VPMULLD(lowMultiplier, hash, hash)
-	VPMULLD(highMultiplier, high, high)
-	VPADDD(high, hash, hash)
+	VPUNPCKHQDQ(odd, even, last)
+	VPMULLD(multiplier, hash, hash)
+	VPADDD(last, hash, hash)
 	VPSRLVD(shift, hash, index)
-	word, all, hits := gather(words, index), YMM(), GP32()
-	for i := range 3 {
+	word, all, hits, chosen := gather(words, index), YMM(), GP64(), YMM()
+	for i, toNext := range []uint64{3, 5, 0} {
 		bit := YMM()
-		VPAND(fiveBits, hash, bit)
+		VPANDN(fiveBits, hash, bit)
 		if i == 0 {
-			VPSRLVD(bit, word, all)
+			VPSLLVD(bit, word, all)
 		} else {
-			VPSRLVD(bit, word, bit)
+			VPSLLVD(bit, word, bit)
 			VPAND(bit, all, all)
 		}
-		if i < 2 {
-			VPSRLD(Imm(5), hash, hash)
+		if toNext > 0 {
+			VPSRLD(Imm(toNext), hash, hash)
 		}
 	}
-	VPSLLD(Imm(31), all, all)
-	VMOVMSKPS(all, hits)
-	TESTL(hits, hits)
-	JNZ(LabelRef("hit"))
-	Label("next")
+	VMOVMSKPS(all, hits.As32())
+	Comment("Eight offsets are written, and those of the hits come first.")
+	VPMOVZXBD(Mem{Base: packing, Index: hits, Scale: 8}, chosen)
+	VPMADDWD(strides, chosen, chosen)
+	VPADDD(offsets, chosen, chosen)
+	VMOVDQU(chosen, Mem{Base: found, Index: count, Scale: 4})
+	POPCNTL(hits.As32(), hits.As32())
+	ADDQ(hits, count)
+	VPADDD(step, offsets, offsets)
 	LEAQ(Mem{Base: at, Index: stride, Scale: 8}, at)
 	DECQ(batches)
 	JNZ(LabelRef("batch"))
 	VZEROUPPER()
 	Store(count, ReturnIndex(0))
 	RET()
-
-	Label("hit")
-	offset := GP64()
-	TZCNTL(hits, offset.As32())
-	IMULQ(stride, offset)
-	ADDQ(at, offset)
-	SUBQ(chars, offset)
-	MOVL(offset.As32(), Mem{Base: found, Index: count, Scale: 4})
-	INCQ(count)
-	BLSRL(hits, hits)
-	JNZ(LabelRef("hit"))
-	JMP(LabelRef("next"))
 }
 
 func sampleExact() {
@@ -113,7 +111,7 @@ func sampleExact() {
 		"writes to found the offsets of those in words, and returns how many.")
 	chars, end := Load(Param("chars"), GP64()), Load(Param("blocks"), GP64())
 	words, found := Load(Param("words"), GP64()), Load(Param("found"), GP64())
-	shift, multiplier, fiveBits := loadShift(), broadcast(0x9e3779b1), broadcast(31)
+	shift, multiplier, fiveBits := loadShift(), broadcast(hashMultiplier), broadcast(31)
 	at, count := GP64(), GP64()
 	XORQ(at, at)
 	XORQ(count, count)
@@ -143,23 +141,20 @@ func sampleExact() {
 	VPSRLD(Imm(8), odd, odd)
 	VPOR(even, odd, odd)
 	VPMOVMSKB(odd, hits)
-	TESTL(hits, hits)
+	Comment("One offset is written in any case, so that only a second hit takes a branch.")
+	Label("hit")
+	offset := GP64()
+	TZCNTL(hits, offset.As32())
+	ADDQ(at, offset)
+	MOVL(offset.As32(), Mem{Base: found, Index: count, Scale: 4})
+	CMPL(hits, Imm(1))
+	SBBQ(I8(-1), count)
+	BLSRL(hits, hits)
 	JNZ(LabelRef("hit"))
-	Label("next")
 	ADDQ(Imm(32), at)
 	CMPQ(at, end)
 	JCS(LabelRef("block"))
 	VZEROUPPER()
 	Store(count, ReturnIndex(0))
 	RET()
-
-	Label("hit")
-	offset := GP64()
-	TZCNTL(hits, offset.As32())
-	ADDQ(at, offset)
-	MOVL(offset.As32(), Mem{Base: found, Index: count, Scale: 4})
-	INCQ(count)
-	BLSRL(hits, hits)
-	JNZ(LabelRef("hit"))
-	JMP(LabelRef("next"))
 }
