@@ -116,12 +116,15 @@ func (k *Known) leaveOutPublic() {
 }
 
 // Lasting returns Matcher as it will be once the caught values have been forgotten.
-func (k *Known) Lasting() *mask.Matcher {
+func (k *Known) Lasting() *mask.Matcher { return k.Mask().detecting(k.lastingOnly()) }
+
+// matcherWithoutCaught is KnownOnly without the caught values.
+func (k *Known) matcherWithoutCaught() *mask.Matcher {
 	values := slices.DeleteFunc(slices.Clone(k.Values), func(v mask.Value) bool { return isCaughtName(v.Name) })
 	if len(values) == len(k.Values) {
-		return k.Matcher()
+		return k.KnownOnly()
 	}
-	return k.maskOf(values).Matcher()
+	return Mask{Values: values, server: k.server}.Matcher()
 }
 
 // Flush saves what the mask has caught. Call it before the process ends.

@@ -40,6 +40,8 @@ type Known struct {
 
 	scope     Scope
 	territory territory
+	// lastingOnly is matcherWithoutCaught, built on first use.
+	lastingOnly func() *mask.Matcher
 	// handing are the stores in which a name is looked up, and noneHanding says why there is none.
 	handing     []string
 	noneHanding error
@@ -81,6 +83,7 @@ func Load(scope Scope) (*Known, error) {
 	k := &Known{scope: scope, territory: territoryOf(scope.Dirs), Settings: scope.Settings}
 	k.givenAway = map[string]bool{}
 	k.KnownOnly = sync.OnceValue(func() *mask.Matcher { return Mask{Values: k.Values, server: k.server}.Matcher() })
+	k.lastingOnly = sync.OnceValue(k.matcherWithoutCaught)
 	if scope.Shapes {
 		k.shapes = NewShapes(ShapeOptions(scope.Settings.Shapes))
 		k.shapes.public = scope.Public
@@ -92,9 +95,6 @@ func Load(scope Scope) (*Known, error) {
 	if k.handing, k.noneHanding = scope.Stores(); k.noneHanding != nil && scope.Env != "" && !inBox() {
 		return nil, k.noneHanding
 	}
-	var fault error
-	k.memory, fault = scope.openMemory()
-	k.note(fault)
 	if err := k.readStores(); err != nil {
 		return nil, err
 	}
@@ -120,7 +120,40 @@ func Load(scope Scope) (*Known, error) {
 	return k, nil
 }
 
+// readStores reads the memory too. Stores that hand values over may prompt, and are read in their turn.
+// The rest are found and read meanwhile, on all cores.
 func (k *Known) readStores() error {
+	var others []reading
+	var finding sync.WaitGroup
+	finding.Go(func() { others = k.startOnTheRest() })
+	defer finding.Wait()
+	for _, path := range distinct(k.handing) {
+		s, err := store.Read(path, k.scope.Keys)
+		if err := k.take(path, s, err); err != nil {
+			return err
+		}
+	}
+	finding.Wait()
+	for _, other := range others {
+		s, err := other.read()
+		if err := k.take(other.path, s, err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A reading is a store that is being read.
+type reading struct {
+	path string
+	read func() (*store.Store, error)
+}
+
+// startOnTheRest opens the memory, and starts to read the stores that hand no value over.
+func (k *Known) startOnTheRest() (readings []reading) {
+	var fault error
+	k.memory, fault = k.scope.openMemory()
+	k.note(fault)
 	others, absent, fault := k.territory.stores(k.memory.Places())
 	k.note(fault)
 	k.absent = k.readAbsent(absent)
@@ -128,42 +161,33 @@ func (k *Known) readStores() error {
 		others = others[:maxStores]
 		k.note(fmt.Errorf("this project has more than %d stores, and only the nearest are masked", maxStores))
 	}
-	all := distinct(slices.Concat(k.handing, others, store.UserPaths()))
-	reads := k.startReading(all)
-	for i, path := range all {
-		handing := slices.Contains(k.handing, path)
-		switch s, err := reads[i](); {
-		case err == nil:
-			k.Stores = append(k.Stores, s)
-		case errors.Is(err, store.ErrNoKey):
-			k.Skipped = append(k.Skipped, Skipped{path, err, handing})
-		case errors.Is(err, store.ErrNoStore):
-			if handing && k.scope.Store != "" {
-				return err
-			}
-		case handing || k.isOnTheWay(path):
-			return err
-		default:
-			k.note(hint.With(fmt.Errorf("%w; the values that this machine has seen in it are still masked", err),
-				"%s", hint.Of(err)))
-		}
+	unasked := k.scope.Keys.Unasked()
+	for _, path := range distinct(slices.Concat(k.handing, others, store.UserPaths()))[len(distinct(k.handing)):] {
+		read := sync.OnceValues(func() (*store.Store, error) { return store.Read(path, unasked) })
+		go func() { _, _ = read() }()
+		readings = append(readings, reading{path, read})
 	}
-	return nil
+	return readings
 }
 
-// startReading returns a function for each store that gives its content. Those that hand values over
-// may prompt, and are read in their turn. The rest are read meanwhile, on all cores.
-func (k *Known) startReading(all []string) (reads []func() (*store.Store, error)) {
-	unasked := k.scope.Keys.Unasked()
-	for _, path := range all {
-		read := func() (*store.Store, error) { return store.Read(path, k.scope.Keys) }
-		if !slices.Contains(k.handing, path) {
-			read = sync.OnceValues(func() (*store.Store, error) { return store.Read(path, unasked) })
-			go func() { _, _ = read() }()
+// take notes how the reading of a store went, and returns the error if it must stop the load.
+func (k *Known) take(path string, s *store.Store, err error) error {
+	switch handing := slices.Contains(k.handing, path); {
+	case err == nil:
+		k.Stores = append(k.Stores, s)
+	case errors.Is(err, store.ErrNoKey):
+		k.Skipped = append(k.Skipped, Skipped{path, err, handing})
+	case errors.Is(err, store.ErrNoStore):
+		if handing && k.scope.Store != "" {
+			return err
 		}
-		reads = append(reads, read)
+	case handing || k.isOnTheWay(path):
+		return err
+	default:
+		k.note(hint.With(fmt.Errorf("%w; the values that this machine has seen in it are still masked", err),
+			"%s", hint.Of(err)))
 	}
-	return reads
+	return nil
 }
 
 // isOnTheWay reports whether a store lies between here and the root, or is the user's. One that

@@ -8,6 +8,7 @@ package protect
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/sec/sec/broker"
 	"github.com/sec/sec/guard"
@@ -35,10 +36,13 @@ func (g Guard) Check(ctx context.Context, e *guard.Event) (reply guard.Reply, er
 	if e.Kind == guard.Other {
 		return guard.Reply{Outcome: guard.Unscanned}, nil
 	}
-	policy := g.Policy(e.Project, e.Dir)
+	policy := sync.OnceValue(func() rules.Policy { return g.Policy(e.Project, e.Dir) })
+	if e.Kind == guard.ToolCall {
+		go policy() // while the secrets load
+	}
 	talk := conversationOf(e.Session, e.Project, e.Kind == guard.ToolCall || e.Kind == guard.Reading)
 	known, err := broker.Load(broker.Scope{
-		Dirs: []string{e.Dir, e.Project}, Settings: policy.Settings, TempDirs: g.TempDirs,
+		Dirs: []string{e.Dir, e.Project}, TempDirs: g.TempDirs,
 		Shapes: true, Catch: true, Public: talk.public, Began: talk.began, Overwrites: true,
 	})
 	if err != nil {
@@ -51,7 +55,7 @@ func (g Guard) Check(ctx context.Context, e *guard.Event) (reply guard.Reply, er
 	}()
 	switch e.Kind {
 	case guard.ToolCall:
-		reply = judge(e, policy, known, talk)
+		reply = judge(e, policy(), known, talk)
 	case guard.Reading:
 		reply = maskContent(e, known)
 		if refusal, exposed := exposureRefusal(e, known); exposed {
@@ -70,7 +74,7 @@ func (g Guard) Check(ctx context.Context, e *guard.Event) (reply guard.Reply, er
 	if e.Kind == guard.ToolCall || e.Kind == guard.SessionStart {
 		// The command that follows may run where the key cannot be mended, and has no way to say so.
 		reply.Degrade(broker.PrepareMachineKey())
-		for _, problem := range rules.Problems(policy.Settings) {
+		for _, problem := range rules.Problems(known.Settings) {
 			reply.Notices = append(reply.Notices, "sec: ignored in the settings: "+problem.Error())
 		}
 	}
