@@ -77,7 +77,7 @@ func BenchmarkShortText(b *testing.B) {
 		b.Run(fmt.Sprintf("%s=%d", store.name, store.count), func(b *testing.B) {
 			values := named(store.values(store.count))
 			for b.Loop() {
-				New(values).FindCut(text)
+				New(values).FindCut(text, AtEnd)
 			}
 		})
 	}

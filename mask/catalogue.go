@@ -16,6 +16,8 @@ const (
 	compileCost  = 100
 	// maxShortlisted bounds the text, and so the memory that its grams take.
 	maxShortlisted = 256 << 10
+	// maxBesideCut is the longest text in which the stubs are most of the work.
+	maxBesideCut = 1 << 10
 )
 
 // A catalogue holds values, and what has been worked out about them so far.
@@ -64,11 +66,13 @@ func (c *catalogue) wholeIndex(forStream bool) *index {
 }
 
 // indexFor returns an index that finds all there is in a whole text, or with cut in one that was cut short.
-func (c *catalogue) indexFor(text []byte, cut bool) *index {
-	if !c.worthAShortlist(text) {
-		return c.wholeIndex(false)
+func (c *catalogue) indexFor(text []byte, cut Cut) *index {
+	// Stubs are looked for in every form, so for those a shortlist is quicker even than an index at hand.
+	isStubSearch := cut != uncut && c.costly() && len(text) <= maxBesideCut
+	if isStubSearch || c.worthAShortlist(text) {
+		return c.shortlisted(text, cut)
 	}
-	return c.shortlisted(text, cut)
+	return c.wholeIndex(false)
 }
 
 func (c *catalogue) worthAShortlist(text []byte) bool {
@@ -79,17 +83,15 @@ func (c *catalogue) worthAShortlist(text []byte) bool {
 }
 
 // shortlisted returns an index of the parts that text may hold.
-func (c *catalogue) shortlisted(text []byte, cut bool) *index {
+func (c *catalogue) shortlisted(text []byte, cut Cut) *index {
 	var likely, stubbed []namedPart
 	grams, parts := gramsOf(text), c.parts()
-	if cut {
-		grams.addEdges(text)
-	}
+	grams.addEdges(text, cut)
 	for i, n := range c.needles() {
 		if grams.mayHold(n) {
 			likely = append(likely, parts[i])
 			c.spent.Add(int64(compileCost * len(parts[i].data) / 4))
-		} else if cut && grams.mayHoldStub(n, parts[i].part) {
+		} else if cut != uncut && grams.mayHoldStub(n, parts[i].part, cut) {
 			stubbed = append(stubbed, parts[i])
 		}
 	}

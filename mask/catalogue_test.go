@@ -20,7 +20,7 @@ func TestShortTextsCompileOnlyWhatTheyMayHold(t *testing.T) {
 			t.Errorf("value %d: found %v", i, got)
 		}
 	}
-	if got := m.FindCut([]byte("cut at " + values[6][:4])); len(got) != 1 {
+	if got := m.FindCut([]byte("cut at "+values[6][:4]), AtEnd); len(got) != 1 {
 		t.Errorf("a stub: found %v", got)
 	}
 	if m.compiled() {
@@ -44,10 +44,11 @@ func TestShortlistFindsEveryStub(t *testing.T) {
 		whole := []rune(encoder.print(value))
 		n := rng.IntN(min(len(whole), 1<<(3+rng.IntN(3))))
 		head, tail := escaper.print(string(whole[:n])), escaper.print(string(whole[len(whole)-n:]))
-		text, how := []byte(pick(rng, []string{"cut: " + head, tail + "; cut"})), []string{encoder.name, escaper.name}
-		want := m.find(text, m.wholeIndex(false), true)
+		cut, how := pick(rng, []Cut{AtEnd, AtStart}), []string{encoder.name, escaper.name}
+		text := []byte(map[Cut]string{AtEnd: "cut: " + head, AtStart: tail + "; cut"}[cut])
+		want := m.find(text, m.wholeIndex(false), cut)
 		found += len(want)
-		if got := m.find(text, m.shortlisted(text, true), true); !slices.Equal(got, want) {
+		if got := m.find(text, m.shortlisted(text, cut), cut); !slices.Equal(got, want) {
 			t.Errorf("seed %d, %q of %q: %q has %v, want %v", seed, how, value, text, got, want)
 		}
 	}

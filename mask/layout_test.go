@@ -97,7 +97,8 @@ func TestKeyInBase64TwiceWithTheInnerWrapped(t *testing.T) {
 func TestWithoutPieces(t *testing.T) {
 	m := matcherOf(token).WithoutPieces()
 	text := token[4:19] + " " + token[9:25] + " " + token[:12]
-	if got := string(Replace([]byte(text), m.FindCut([]byte(text)))); got != token[4:19]+" «T» "+token[:12] {
+	stubs := m.FindCut([]byte(text), AtStart|AtEnd)
+	if got := string(Replace([]byte(text), stubs)); got != token[4:19]+" «T» "+token[:12] {
 		t.Errorf("%q became %q", text, got)
 	}
 }

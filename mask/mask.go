@@ -67,24 +67,35 @@ func (m *Matcher) Empty() bool {
 
 // Find returns the matches in a whole text, in order and without overlap.
 // A value that is wrapped under a margin, or shown in a dump, is a match in each row.
-func (m *Matcher) Find(text []byte) []Match { return m.find(text, m.indexFor(text, false), false) }
+func (m *Matcher) Find(text []byte) []Match { return m.FindCut(text, uncut) }
 
-// FindCut is Find for a text that was cut out of a longer one at either end: it
-// also finds the stub of a value that the cut left behind. It takes time in
-// proportion to the values, so use it only where there may have been a cut.
-func (m *Matcher) FindCut(text []byte) []Match {
+// A Cut says at which ends a text was cut out of a longer one.
+type Cut uint8
+
+// The ends, which can be combined.
+const (
+	AtStart Cut = 1 << iota
+	AtEnd
+	uncut Cut = 0
+)
+
+// FindCut is Find for a text that was cut: it also finds the stub of a value that the cut left
+// behind. It takes time in proportion to the values, so use it only where there may have been a cut.
+func (m *Matcher) FindCut(text []byte, cut Cut) []Match {
 	if m.withoutPieces {
-		return m.Find(text)
+		cut = uncut
 	}
-	return m.find(text, m.indexFor(text, true), true)
+	return m.find(text, m.indexFor(text, cut), cut)
 }
 
-func (m *Matcher) find(text []byte, x *index, cut bool) []Match {
+func (m *Matcher) find(text []byte, x *index, cut Cut) []Match {
 	s := newSearch(m, x)
 	defer s.release()
 	s.run(text, 0)
-	if cut {
+	if cut&AtStart != 0 {
 		s.hits = append(s.hits, s.stubsAtStart()...)
+	}
+	if cut&AtEnd != 0 {
 		s.hits = append(s.hits, s.stubsAtEnd(0)...)
 	}
 	if m.detector != nil {

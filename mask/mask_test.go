@@ -218,7 +218,7 @@ func TestFindCut(t *testing.T) {
 		"use " + token[:9] + " here": "use " + token[:9] + " here",
 		"use " + b64(token)[:9]:      "use «T»",
 	} {
-		if got := string(Replace([]byte(text), m.FindCut([]byte(text)))); got != want {
+		if got := string(Replace([]byte(text), m.FindCut([]byte(text), AtStart|AtEnd))); got != want {
 			t.Errorf("%q became %q, want %q", text, got, want)
 		}
 	}

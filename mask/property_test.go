@@ -168,7 +168,7 @@ func FuzzMask(f *testing.F) {
 		if sought && !bytes.Contains(before, []byte(markerOpen)) && len(matches) == 0 {
 			t.Errorf("%q is not found in %q", value, text)
 		}
-		m.find(text, m.shortlisted(text, true), true)
+		m.find(text, m.shortlisted(text, AtStart|AtEnd), AtStart|AtEnd)
 		var seen bytes.Buffer
 		s := stream{matcher: m}
 		visit := func(piece []byte, _ string, _ bool) error { _, err := seen.Write(piece); return err }

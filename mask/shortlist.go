@@ -68,12 +68,15 @@ func appendKept(chars, text []byte) []byte {
 	return room[:n]
 }
 
+// respellable are the introducers, and the bytes beyond ASCII.
+var respellable = byteSet{introducerBits, backslashBit, ^uint64(0), ^uint64(0)}
+
 // sureRun returns a needle's run for a part of which a projection keeps so many bytes.
 func sureRun(p part, kept int) int {
 	if p.large() {
 		return fragmentRun
 	}
-	hasOtherOutlines := utf8.Valid(p.data) && (!isASCII(p.data) || containsAny(p.data, introducers))
+	hasOtherOutlines := containsAny(p.data, respellable) && utf8.Valid(p.data)
 	matchesWhole, isDense := !p.random && kept > 2*fragmentRun, 8*kept > 7*len(p.data)
 	switch {
 	case kept <= shortShown, hasOtherOutlines:
@@ -103,12 +106,14 @@ func (g *textGrams) mayHold(n needle) bool {
 }
 
 // mayHoldStub reports whether an end of the text may have what a cut left of a part, given that it holds no match.
-func (g *textGrams) mayHoldStub(n needle, p part) bool {
+func (g *textGrams) mayHoldStub(n needle, p part, cut Cut) bool {
 	if !p.secret {
 		return false
 	}
 	head, tail := p.data[:minStubAtEdge], p.data[len(p.data)-minStubAtEdge:]
-	if g.edges.has(head[1], head[2]) || g.edges.has(tail[1], tail[2]) {
+	showsHead := cut&AtEnd != 0 && g.edges.has(head[1], head[2])
+	showsTail := cut&AtStart != 0 && g.edges.has(tail[1], tail[2])
+	if showsHead || showsTail {
 		return true
 	}
 	if !p.large() && p.wantedIn(asIs) && g.mayHoldSparseStub(n, keptCount(head), keptCount(tail)) {
@@ -175,21 +180,28 @@ func gramsOf(text []byte) *textGrams {
 	return g
 }
 
-func (g *textGrams) addEdges(text []byte) {
+func (g *textGrams) addEdges(text []byte, cut Cut) {
 	const enough = 24
-	start, end := unescape(text[:min(len(text), maxGap)], maxDepth), unescape(text[max(0, len(text)-maxGap):], maxDepth)
+	if cut&AtStart != 0 {
+		g.addEdge(text[:min(len(text), maxGap)], func(chars []byte) []byte { return chars[:min(len(chars), enough)] })
+	}
+	if cut&AtEnd != 0 {
+		end := text[max(0, len(text)-4*maxGap):]
+		g.addEdge(end, func(chars []byte) []byte { return chars[max(0, len(chars)-enough):] })
+	}
+}
+
+// addEdge adds the neighbours in the outermost characters of each decoding of one end of a text.
+func (g *textGrams) addEdge(end []byte, outermost func([]byte) []byte) {
+	var plain []byte
 	// A stub whose kept bytes make no gram is shorter than one. Its escapes may be its own, or the text's.
 	for depth := range maxDepth + 1 {
-		first := appendKept(nil, unescape(text[:min(len(text), maxGap)], depth))
-		last := appendKept(nil, unescape(text[max(0, len(text)-4*maxGap):], depth))
-		g.edges.addNeighbours(first[:min(len(first), enough)])
-		g.edges.addNeighbours(last[max(0, len(last)-enough):])
+		plain = unescape(end, depth)
+		g.edges.addNeighbours(outermost(appendKept(nil, plain)))
 	}
 	for _, kind := range []runKind{hexRuns, base64Runs} {
-		first, last := kind.digitsIn(start), kind.digitsIn(end)
-		for _, run := range [][]byte{first[:min(len(first), enough)], last[max(0, len(last)-enough):]} {
-			// With digits put before it, no alignment loses any of its own.
-			g.edges.addNeighbours(kind.appendDecoded(nil, append(make([]byte, kind.alignments), run...)))
-		}
+		// With digits put before it, no alignment loses any of its own.
+		run := append(make([]byte, kind.alignments), outermost(kind.digitsIn(plain))...)
+		g.edges.addNeighbours(kind.appendDecoded(nil, run))
 	}
 }

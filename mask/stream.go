@@ -114,7 +114,7 @@ func (s *stream) settle(flow Flow) (settled int) {
 // index returns one that finds all there is in the window, and in what may follow it.
 func (s *stream) index(flow Flow) *index {
 	if flow == Ended {
-		return s.matcher.indexFor(s.window, false)
+		return s.matcher.indexFor(s.window, uncut)
 	}
 	return s.matcher.wholeIndex(true)
 }

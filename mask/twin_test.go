@@ -155,7 +155,7 @@ func TestAgreesWithSlowTwinUnderAnyChunking(t *testing.T) {
 				t.Errorf("seed %d: %q\nfound %v\ntwin  %v", seed, text, got, want)
 				continue
 			}
-			if got := m.find([]byte(text), m.shortlisted([]byte(text), false), false); !slices.Equal(got, want) {
+			if got := m.find([]byte(text), m.shortlisted([]byte(text), uncut), uncut); !slices.Equal(got, want) {
 				t.Errorf("seed %d: %q\nshortlisted %v\ntwin        %v", seed, text, got, want)
 			}
 			whole := string(Replace([]byte(text), want))

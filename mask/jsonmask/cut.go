@@ -61,7 +61,7 @@ func (w *masker) find(text []byte, shortestAtEnd int) []mask.Match {
 func (w *masker) pieceBefore(text []byte, cut, shortest int) []mask.Match {
 	w.cutSearches++
 	from := max(cut-besideCut, 0)
-	for _, piece := range w.matcher.FindCut(text[from:cut]) {
+	for _, piece := range w.matcher.FindCut(text[from:cut], mask.AtEnd) {
 		if from+piece.End == cut && piece.End-piece.Start >= shortest {
 			return []mask.Match{{Start: from + piece.Start, End: cut, Name: piece.Name}}
 		}
@@ -72,7 +72,7 @@ func (w *masker) pieceBefore(text []byte, cut, shortest int) []mask.Match {
 // pieceAfter returns the end of a value that text has just after cut, if there is one.
 func (w *masker) pieceAfter(text []byte, cut int) []mask.Match {
 	w.cutSearches++
-	pieces := w.matcher.FindCut(text[cut:min(cut+besideCut, len(text))])
+	pieces := w.matcher.FindCut(text[cut:min(cut+besideCut, len(text))], mask.AtStart)
 	if len(pieces) == 0 || pieces[0].Start > 0 {
 		return nil
 	}
