@@ -82,7 +82,9 @@ func Load(scope Scope) (*Known, error) {
 	}
 	k := &Known{scope: scope, territory: territoryOf(scope.Dirs), Settings: scope.Settings}
 	k.givenAway = map[string]bool{}
-	k.KnownOnly = sync.OnceValue(func() *mask.Matcher { return Mask{Values: k.Values, server: k.server}.Matcher() })
+	k.KnownOnly = sync.OnceValue(func() *mask.Matcher {
+		return Mask{server: k.server}.detecting(scope.Recent.matcherOf(k.Values))
+	})
 	k.lastingOnly = sync.OnceValue(k.matcherWithoutCaught)
 	if scope.Shapes {
 		k.shapes = NewShapes(ShapeOptions(scope.Settings.Shapes))
@@ -128,7 +130,7 @@ func (k *Known) readStores() error {
 	finding.Go(func() { others = k.startOnTheRest() })
 	defer finding.Wait()
 	for _, path := range distinct(k.handing) {
-		s, err := store.Read(path, k.scope.Keys)
+		s, err := k.scope.Recent.read(path, k.scope.Keys)
 		if err := k.take(path, s, err); err != nil {
 			return err
 		}
@@ -163,7 +165,7 @@ func (k *Known) startOnTheRest() (readings []reading) {
 	}
 	unasked := k.scope.Keys.Unasked()
 	for _, path := range distinct(slices.Concat(k.handing, others, store.UserPaths()))[len(distinct(k.handing)):] {
-		read := sync.OnceValues(func() (*store.Store, error) { return store.Read(path, unasked) })
+		read := sync.OnceValues(func() (*store.Store, error) { return k.scope.Recent.read(path, unasked) })
 		go func() { _, _ = read() }()
 		readings = append(readings, reading{path, read})
 	}

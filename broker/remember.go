@@ -42,6 +42,7 @@ func (s Scope) openMemory() (*memory.Memory, error) {
 		},
 		TempDirs:  s.TempDirs,
 		Committed: committedUnder(keys.Unasked()),
+		Earlier:   s.Recent.memory(),
 	})
 }
 

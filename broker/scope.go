@@ -51,6 +51,8 @@ type Scope struct {
 	Steering []string
 	// TempDirs are the temporary folders of an agent's sandbox, where sec may have left records for the memory.
 	TempDirs []string
+	// Recent, unless nil, spares the work that an earlier Load has done.
+	Recent *Recent
 }
 
 func (s Scope) dirs() (dirs []string) {

@@ -147,7 +147,7 @@ func TestAServersMaskIsNoOracle(t *testing.T) {
 	for length := 1; length <= len(value); length++ {
 		for _, guess := range []string{value[:length], value[len(value)-length:]} {
 			text := []byte("a " + guess)
-			if found := len(m.Find(text))+len(m.FindCut(text)) > 0; found != (length >= 16) {
+			if found := len(m.Find(text))+len(m.FindCut(text, mask.AtStart|mask.AtEnd)) > 0; found != (length >= 16) {
 				t.Errorf("%d bytes of the value: found is %v", length, found)
 			}
 		}

@@ -68,8 +68,6 @@ type Event struct {
 	Resumed bool
 	// Brief asks for the Context of a SessionStart, in a client that takes it better with another event.
 	Brief bool
-	// Receipt, unless empty, is what a later layer asks to be told if a Reading is clean, so that it need not look.
-	Receipt string
 	// Files are where the client has already written what the event is about.
 	Files []File
 }

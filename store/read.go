@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/hint"
 )
 
@@ -38,12 +39,15 @@ type Store struct {
 
 // Read decrypts the store at path. It writes nothing and takes no lock.
 // Its errors are ErrNoStore, ErrNoKey and ErrDamaged.
-func Read(path string, keys *Keys) (*Store, error) {
+func Read(path string, keys *Keys) (*Store, error) { return Reread(nil, path, keys) }
+
+// Reread is Read, but returns the very Store that it did before if the file is as it was then.
+func Reread(earlier *files.Memo[*Store], path string, keys *Keys) (*Store, error) {
 	text, err := readStore(path)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, text, keys)
+	return files.Recall(earlier, path, text, func() (*Store, error) { return Parse(path, text, keys) })
 }
 
 // Parse is Read for a text that is, or was, at path.

@@ -21,6 +21,10 @@ type Contents struct {
 	Decisions []Decision
 }
 
+func (c Contents) clone() Contents {
+	return Contents{slices.Clone(c.Records), slices.Clone(c.Places), slices.Clone(c.Decisions)}
+}
+
 // A Time is in nanoseconds since 1970, which decodes far faster than a time.Time.
 type Time int64
 

@@ -45,21 +45,29 @@ func filesIn(dir string) (found []string) {
 	return found
 }
 
-func readFile(path string, key Key) (c Contents, err error) {
+// readFile takes the contents from earlier, which may be nil, if the file has not changed.
+func readFile(earlier *files.Memo[Contents], path string, key Key) (c Contents, err error) {
 	sealed, err := files.Read(path, maxFileSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return c, nil
 	}
 	if err == nil {
-		// The libraries' errors are dropped, as they may quote plaintext.
-		if plain, undecrypted := key.Open(sealed); undecrypted == nil && gob.NewDecoder(plain).Decode(&c) == nil {
-			return c, nil
-		}
-		err = errDamaged
+		c, err = files.Recall(earlier, path, sealed, func() (Contents, error) { return unseal(sealed, key) })
+	}
+	if err == nil {
+		return c.clone(), nil
 	}
 	err = fmt.Errorf("the memory in %s cannot be read, so only the stores' present values are masked: %w",
 		hint.Printable(path), hint.Cause(err))
 	return Contents{}, hint.With(err, "to begin a new one: rm -r %s", hint.Quote(path))
+}
+
+// unseal drops the libraries' errors, as they may quote plaintext.
+func unseal(sealed []byte, key Key) (c Contents, err error) {
+	if plain, err := key.Open(sealed); err != nil || gob.NewDecoder(plain).Decode(&c) != nil {
+		return Contents{}, errDamaged
+	}
+	return c, nil
 }
 
 func writeFile(path string, key Key, c Contents) error {
@@ -76,7 +84,7 @@ func writeFile(path string, key Key, c Contents) error {
 
 // setAsideIfDamaged makes way for a new file. One that merely cannot be read just now is never replaced.
 func setAsideIfDamaged(path string, key Key) error {
-	_, err := readFile(path, key)
+	_, err := readFile(nil, path, key)
 	if errors.Is(err, errDamaged) {
 		return os.Rename(path, path+damagedSuffix)
 	}

@@ -18,6 +18,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/paths"
 )
 
@@ -37,6 +38,8 @@ type Options struct {
 	TempDirs []string
 	// Committed reports whether git has a record's value. It is asked only when something has to be dropped.
 	Committed func(Record) bool
+	// Earlier, unless nil, spares the decrypting of a file that has been read before.
+	Earlier *files.Memo[Contents]
 }
 
 // A Memory is what the machine remembered when it was last read. It is not safe for concurrent use.
@@ -84,7 +87,7 @@ func (m *Memory) read() (err error) {
 			if !belongsTo(key, path) {
 				return false
 			}
-			contents, fault := readFile(path, key)
+			contents, fault := readFile(m.options.Earlier, path, key)
 			switch {
 			case slices.Contains(left, path):
 				m.pending.Add(contents.Records...)
@@ -141,7 +144,7 @@ func (m *Memory) Change(patience time.Duration, edit func(*Contents)) error {
 			return err
 		}
 	}
-	edited := Contents{slices.Clone(m.own.Records), slices.Clone(m.own.Places), slices.Clone(m.own.Decisions)}
+	edited := m.own.clone()
 	edited.Add(m.pending.Records...)
 	edit(&edited)
 	edited.bound(m.options.Committed)
@@ -167,7 +170,7 @@ func (m *Memory) Forget(patience time.Duration, match func(Record) bool) (err er
 		for _, dir := range dirs() {
 			alone := Options{Keys: slices.Values([]Key{key}), Committed: m.options.Committed}
 			other := Memory{options: alone, key: key, dir: dir}
-			if held, _ := readFile(other.file(), key); slices.ContainsFunc(held.Records, match) {
+			if held, _ := readFile(nil, other.file(), key); slices.ContainsFunc(held.Records, match) {
 				err = errors.Join(err, other.Change(patience, drop))
 			}
 		}

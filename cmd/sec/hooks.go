@@ -71,7 +71,7 @@ Example:
 	}
 }
 
-// answerEvent does not return, unless it cannot tell whom it is answering.
+// answerEvent exits once it has answered. A standby returns when its input ends.
 func answerEvent(c *cli.Context, event string) error {
 	chosen, err := chosenAgents(c, agents())
 	if err != nil {
@@ -79,13 +79,20 @@ func answerEvent(c *cli.Context, event string) error {
 		return exitError{2, err}
 	}
 	profile := chosen[0].Profile("")
-	check := protect.Guard{Policy: agentPolicy, TempDirs: profile.TempDirs}.Check
-	check = protect.TellingWrap(profile.Name, agent.CanarySession, check)
-	client := chosen[0].Client(event)
-	if event == "" {
-		client = agent.Hosting(client, agents())
+	own := protect.Guard{Policy: agentPolicy, TempDirs: profile.TempDirs}
+	if event == agent.StandbyEvent {
+		own.Recent = new(broker.Recent)
 	}
-	guard.Hook{Client: client, Check: agent.Noting(check)}.Main()
+	check := agent.Noting(protect.TellingWrap(profile.Name, agent.CanarySession, own.Check))
+	hookFor := func(event string) guard.Hook { return guard.Hook{Client: chosen[0].Client(event), Check: check} }
+	if event == agent.StandbyEvent {
+		return agent.Standby(hookFor, os.Stdin, os.Stdout)
+	}
+	hook := hookFor(event)
+	if event == "" {
+		hook.Client = agent.Hosting(hook.Client, agents())
+	}
+	hook.Main()
 	return nil
 }
 

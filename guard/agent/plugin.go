@@ -69,10 +69,16 @@ func (Plugin) Encode(_ *guard.Event, r guard.Reply) []byte {
 	return reply.Bytes()
 }
 
-// installedValues returns this machine's script, failure and timeoutMs, each declared with these words.
+// installedValues returns this machine's script and failure, and the limits, each declared with these words.
 func installedValues(site Site, declare string) []byte {
-	return fmt.Appendf(nil, "%[1]s script = %[2]s;\n%[1]s failure = %[3]s;\n%[1]s timeoutMs = %[4]d;\n",
-		declare, Quote(site.HookScript()), Quote(failure()), watchdog.Milliseconds())
+	const values = `%[1]s script = %[2]s;
+%[1]s failure = %[3]s;
+%[1]s timeoutMs = %[4]d;
+%[1]s maxScreened = %[5]d;
+%[1]s patienceMs = %[6]d;
+`
+	return fmt.Appendf(nil, values, declare, Quote(site.HookScript()), Quote(failure()),
+		watchdog.Milliseconds(), maxScreened, standbyPatience.Milliseconds())
 }
 
 // PluginFiles returns the files below root in source, as they are to lie below dir.

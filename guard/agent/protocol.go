@@ -21,7 +21,7 @@ func (Usual) Refuse(string) (output []byte, status int) { return nil, 2 }
 // event of its name, and a call gets its Input. project is as for Locate. The event is nil if there is none.
 func ReadEvent(input []byte, project string, hooked []guard.Event) (*guard.Event, Fields, error) {
 	fields, err := ReadFields(input)
-	e := NewEvent(fields, project)
+	e := NewEvent(fields, cmp.Or(project, fields.Text("project"))) // which a plugin adds
 	if e == nil {
 		return nil, fields, cmp.Or(err, ErrNoEvent)
 	}

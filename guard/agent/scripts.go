@@ -29,6 +29,8 @@ type Scripts struct {
 	// Events are those that the client runs the hook script for, each with its Kind and Name. Without sec
 	// the script cannot read an event, and answers by its arguments: that Name and, if given here, a Tool.
 	Events []guard.Event
+	// Screened names those of them that a plugin puts to its standby first. See StandbyVariable.
+	Screened []string
 	// Choose, if not empty, asks for a shell script, and is a template for the lines that open it.
 	// They set sec_kind to shell, server or hook, which is run unmasked, and "$@" to the command.
 	// They can use quote, .PlainShell, which reads no start-up file, and .Data.
@@ -46,16 +48,18 @@ const ChooseByFlag = `sec_kind=server
 // scriptValues are what the templates see.
 type scriptValues struct {
 	Profile
-	Data                     any
-	Binary, OffFile, Failure string
-	Interpreter, PlainShell  string
-	ShellScript              string
-	PluginEvent, StartEvent  string
-	Seconds                  float64
-	Fallbacks                []fallback
-	ForVisitors              string
-	Refusal                  string
-	RefusalStatus            int
+	Data                          any
+	Binary, OffFile, Failure      string
+	Interpreter, PlainShell       string
+	ShellScript                   string
+	PluginEvent, StartEvent       string
+	StandbyEvent, StandbyVariable string
+	Screened                      []string
+	Seconds                       float64
+	Fallbacks                     []fallback
+	ForVisitors                   string
+	Refusal                       string
+	RefusalStatus                 int
 }
 
 // A fallback is what the hook script prints in sec's place, when EVENT/TOOL matches the pattern.
@@ -63,7 +67,8 @@ type fallback struct{ Pattern, Reply string }
 
 // Files returns the scripts for a site.
 func (s Scripts) Files(a Agent, site Site, record Record) ([]File, error) {
-	templates, err := template.New("").Funcs(template.FuncMap{"quote": quoteForSh}).ParseFS(scripts, "scripts/*")
+	functions := template.FuncMap{"quote": quoteForSh, "join": strings.Join}
+	templates, err := template.New("").Funcs(functions).ParseFS(scripts, "scripts/*")
 	if err != nil {
 		return nil, err
 	}
@@ -97,6 +102,7 @@ func (s Scripts) values(a Agent, site Site, record Record) scriptValues {
 		Binary: record[binaryKey], OffFile: guard.OffFile(), Failure: failure(),
 		Interpreter: "/bin/sh", PlainShell: "/bin/sh", ShellScript: site.ShellScript(),
 		PluginEvent: PluginEvent, Seconds: watchdog.Seconds(),
+		StandbyEvent: StandbyEvent, StandbyVariable: StandbyVariable, Screened: s.Screened,
 	}
 	if files.Exists("/bin/bash") {
 		// With these flags bash reads no start-up file.

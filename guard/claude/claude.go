@@ -8,7 +8,8 @@
 // results, but cannot replace an error or a prompt.
 //
 // The function hooks in plugin/ can, and they see the files that the client
-// attaches unasked. They hand each text to sec as an [agent.Plugin].
+// attaches unasked. They hand each text to sec as an [agent.Plugin], and put
+// each event to an [agent.Standby] first, the command hooks' events too.
 package claude
 
 import (
@@ -62,7 +63,7 @@ func (Agent) Profile(project string) agent.Profile {
 			Folders:           map[string]string{"CLAUDE_CONFIG_DIR": dir},
 			HookWords:         []string{".sec@", `"sec@`},
 			OffSwitches:       []string{"disableAllHooks", "allowManagedHooksOnly"},
-			SteeringVariables: append(hooksOffVariables(), prefixVariable),
+			SteeringVariables: append(hooksOffVariables(), prefixVariable, agent.StandbyVariable),
 			RefusedCommands: []string{
 				"claude plugin|plugins disable|uninstall|remove|rm ~sec|sec@*", "claude --bare|--safe-mode",
 			},

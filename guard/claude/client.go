@@ -57,7 +57,6 @@ func (Client) Decode(input []byte) (*guard.Event, error) {
 	case postToolUse:
 		e.Content = fields.Raw("tool_response", "tool_output")
 		e.Files = savedResults(e, fields.Text("transcript_path"))
-		e.Receipt = fields.Text("sec_receipt")
 		switch e.Tool {
 		case "Bash":
 			e.Cut = len(e.Files) > 0 || len(e.Content) >= inlineOutput
@@ -125,10 +124,6 @@ func (Client) Encode(e *guard.Event, r guard.Reply) []byte {
 		}
 	case guard.Reading:
 		specific.Raw("updatedToolOutput", r.Content)
-		if r.Outcome == guard.Clean && r.Content == nil {
-			// The plugin takes it out again, so the model never reads it.
-			r.Context = cmp.Or(r.Context, e.Receipt)
-		}
 	}
 	if e.Kind != guard.SessionEnd && e.Kind != guard.Other {
 		specific.Text("additionalContext", r.Context)

@@ -103,7 +103,10 @@ func prefixWords(prefix string) []string {
 
 // Plan implements agent.Agent.
 func (a Agent) Plan(site agent.Site, record agent.Record) (plan agent.Plan, err error) {
-	scripts := agent.Scripts{Events: hookedEvents(), Choose: prefixScript, Data: prefixWords(record[earlierPrefix])}
+	scripts := agent.Scripts{
+		Events: hookedEvents(), Screened: []string{preToolUse, postToolUse},
+		Choose: prefixScript, Data: prefixWords(record[earlierPrefix]),
+	}
 	if plan.Files, err = scripts.Files(a, site, record); err != nil {
 		return plan, err
 	}

@@ -149,3 +149,36 @@ func TestScriptsWithoutTheBinary(t *testing.T) {
 		}
 	}
 }
+
+func TestHookScriptStandsDownOnlyForItsOwnSessionsStandby(t *testing.T) {
+	site := withStub(t, `cat >/dev/null; printf '{"ran":true}\t\n'`)
+	ended := exec.Command("true")
+	if err := ended.Run(); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("CLAUDE_CODE_SESSION_ID", "mine")
+	self, gone := strconv.Itoa(os.Getpid()), strconv.Itoa(ended.Process.Pid)
+	own := "mine:" + self + ":" + self
+	for _, c := range []struct {
+		standby, event string
+		runs           bool
+	}{
+		{own, preToolUse, false},
+		{own, postToolUse, false},
+		{own, userPromptSubmit, true},
+		{own, sessionEnd, true},
+		{"", postToolUse, true},
+		{"other:" + self + ":" + self, postToolUse, true},
+		{"mine:1:" + self, postToolUse, true},
+		{"mine:" + self + ":" + gone, postToolUse, true},
+		{"mine:undefined", postToolUse, true},
+	} {
+		t.Setenv(agent.StandbyVariable, c.standby)
+		for _, shell := range shells() {
+			got, status := runScript("{}", append(shell, site.HookScript(), c.event)...)
+			if strings.Contains(got, "ran") != c.runs || status != 0 {
+				t.Errorf("%v, %s with %q: got %q, exit %d", shell, c.event, c.standby, got, status)
+			}
+		}
+	}
+}

@@ -28,6 +28,8 @@ type Guard struct {
 	Policy func(project, dir string) rules.Policy
 	// TempDirs are those of the agent's sandbox, where its commands may have left records for the memory.
 	TempDirs []string
+	// Recent is as in a broker.Scope.
+	Recent *broker.Recent
 }
 
 // Check is a guard.Check. It loads the secrets even for a call that the rules
@@ -42,7 +44,7 @@ func (g Guard) Check(ctx context.Context, e *guard.Event) (reply guard.Reply, er
 	}
 	talk := conversationOf(e.Session, e.Project, e.Kind == guard.ToolCall || e.Kind == guard.Reading)
 	known, err := broker.Load(broker.Scope{
-		Dirs: []string{e.Dir, e.Project}, TempDirs: g.TempDirs,
+		Dirs: []string{e.Dir, e.Project}, TempDirs: g.TempDirs, Recent: g.Recent,
 		Shapes: true, Catch: true, Public: talk.public, Began: talk.began, Overwrites: true,
 	})
 	if err != nil {

@@ -70,8 +70,9 @@ type Wire struct {
 	SettingsFiles, HookScripts []string
 
 	// talk is the conversation as the filter sees it, which no hook may.
-	talk *conversation
-	seed maphash.Seed
+	talk   *conversation
+	seed   maphash.Seed
+	recent *broker.Recent
 }
 
 // Inherit adds the stores of a wrap round this one, which a script may have left by changing its folder.
@@ -122,7 +123,7 @@ func removeAbandoned(wraps string) {
 // Begin starts the conversation, in the filter's process. Its end removes Dir.
 func (w *Wire) Begin() (end func()) {
 	unlock, err := files.TryLock(w.Dir)
-	w.talk, w.seed = conversationOf("", w.Dirs[0], true), maphash.MakeSeed()
+	w.talk, w.seed, w.recent = conversationOf("", w.Dirs[0], true), maphash.MakeSeed(), new(broker.Recent)
 	w.talk.path = filepath.Join(w.Dir, "conversation")
 	w.talk.begin(w.Resumed)
 	return func() {
@@ -135,7 +136,7 @@ func (w *Wire) Begin() (end func()) {
 func (w *Wire) scope() broker.Scope {
 	return broker.Scope{
 		Dirs: w.Dirs, TempDirs: w.TempDirs, Store: w.Store, Env: w.Env, User: w.User,
-		Shapes: true, Catch: true, Overwrites: true,
+		Shapes: true, Catch: true, Overwrites: true, Recent: w.recent,
 	}
 }
 

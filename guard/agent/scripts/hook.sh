@@ -12,6 +12,10 @@ sec_off=
 [ -e {{quote .OffFile}} ] && sec_off=1
 
 # A plugin has its own timeout and its own answer to a failure.
+if [ "$1" = {{.StandbyEvent}} ]; then
+	[ "$sec_off" ] || exec "$sec_binary" hooks run --agent {{.Name}} "$1" 2>/dev/null
+	exit
+fi
 if [ "$1" = {{.PluginEvent}} ]; then
 	[ "$sec_off" ] || exec "$sec_binary" hooks run --agent {{.Name}} "$1"
 	cat >/dev/null
@@ -19,6 +23,16 @@ if [ "$1" = {{.PluginEvent}} ]; then
 	exit
 fi
 
+{{if .Screened -}}
+# The plugin of this very session has found the event clear, if its standby is still running.
+case $1 in {{join .Screened " | "}})
+	sec_standby=${ {{- .StandbyVariable}}-}
+	[ "${sec_standby%:*}" = "${ {{- .SessionVariable}}-}:$PPID" ] && kill -0 "${sec_standby##*:}" 2>/dev/null &&
+		exec cat >/dev/null
+	;;
+esac
+
+{{end -}}
 # Switched off, sec runs only to record that it was passed by.
 sec_seconds={{.Seconds}}
 [ "$sec_off" ] && sec_seconds=1

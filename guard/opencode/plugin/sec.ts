@@ -1,10 +1,11 @@
 // Written by `sec hooks install`. It hands each call and each text to sec, and puts the answer in its place.
 
-import { execFile, spawnSync } from "node:child_process";
+import { execFile, spawn, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
+import { createInterface } from "node:readline";
 import type { Args, Client, Config, Hooks } from "./api.ts";
-import { failure, script, timeoutMs } from "./installed.ts";
+import { failure, maxScreened, patienceMs, script, timeoutMs } from "./installed.ts";
 
 interface Question {
   hook_event_name: string;
@@ -49,6 +50,38 @@ function run(stdin: string): Promise<Answer> {
   })
     .then((stdout) => JSON.parse(stdout) as Answer)
     .catch(() => ({ failure }));
+}
+
+interface Standby {
+  /** Resolves to the answer if there is nothing to do. All else goes to a sec of its own. */
+  screen(event: string): Promise<Answer & { clear?: boolean }>;
+  stop(): void;
+}
+
+/** Starts a sec that stays, and so spares most events the start of a process. */
+function startStandby(): Standby {
+  const child = spawn(script, ["standby"], { cwd: "/", stdio: ["pipe", "pipe", "ignore"] });
+  const waiting: ((line: string) => void)[] = [];
+  let state: "starting" | "ready" | "ended" = "starting";
+  function stop(): void {
+    state = "ended";
+    child.kill("SIGKILL");
+    for (const answer of waiting.splice(0)) answer("{}");
+  }
+  child.on("error", stop).on("exit", stop).stdin.on("error", stop);
+  createInterface(child.stdout).on("line", (line) => {
+    if (state === "starting") state = "ready";
+    else waiting.shift()?.(line);
+  });
+  async function screen(event: string): Promise<Answer> {
+    if (state !== "ready" || event.length > maxScreened) return {};
+    const timer = setTimeout(stop, patienceMs);
+    child.stdin.write(`module ${event}\n`);
+    const line = await new Promise<string>((resolve) => waiting.push(resolve));
+    clearTimeout(timer);
+    return JSON.parse(line) as Answer;
+  }
+  return { screen: (event) => screen(event).catch(() => ({})), stop };
 }
 
 /**
@@ -101,13 +134,17 @@ export const Sec = async ({ directory, client }: Client): Promise<Hooks> => {
   let diffs: Place[] = [];
   let wasDirty = false;
   let scrubbed = Promise.resolve();
+  /** It runs while any session works. */
+  let standby: Standby | undefined;
 
   const encode = (question: Question) => JSON.stringify({ ...question, cwd: directory, project: directory });
 
   async function ask(question: Question): Promise<Answer> {
     lastSession = question.session_id ?? lastSession;
-    const answer = await run(encode(question));
-    const message = answer.notice ?? answer.failure;
+    const event = encode(question);
+    const screened = await standby?.screen(event);
+    const answer: Answer = screened?.clear ? {} : await run(event);
+    const message = screened?.notice ?? answer.notice ?? answer.failure;
     if (message) client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
     return answer;
   }
@@ -126,6 +163,8 @@ export const Sec = async ({ directory, client }: Client): Promise<Hooks> => {
   }
 
   function scrub(hook_event_name: string): Promise<void> {
+    standby?.stop();
+    standby = undefined;
     scrubbed = scrubbed.then(async () => {
       await mask({ hook_event_name: "session.diff", session_id: lastSession }, diffs.splice(0));
       const database = dirty;
@@ -162,6 +201,7 @@ export const Sec = async ({ directory, client }: Client): Promise<Hooks> => {
     "chat.message": ({ sessionID }, { parts }) => {
       checked.clear(); // more may be known by now
       working.add(sessionID);
+      standby ??= startStandby();
       return mask({ hook_event_name: "chat.message", session_id: sessionID }, places(parts));
     },
     // The last net: a tool's error and a ! line pass no other hook. The model's own prose is left alone.

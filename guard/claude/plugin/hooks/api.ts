@@ -1,4 +1,4 @@
-// The small part of Claude Code's function-hook API that mask.ts uses.
+// The small part of Claude Code's function-hook API that this plugin uses.
 
 export interface Engine {
   process: {
@@ -6,10 +6,21 @@ export interface Engine {
       argv: string[],
       init: { cwd: string; stdin: string; timeoutMs: number },
     ): Promise<{ exitCode: number; stdout: string }>;
+    open(request: { argv: string[]; cwd: string }): Promise<{ token: unknown }>;
+    send(input: { token: unknown; text: string }): Promise<void>;
+    read(child: { token: unknown }): Promise<{ stream?: string; text?: string }>;
+    close(child: { token: unknown }): Promise<void>;
   };
+  clock: { every(ms: number, run: () => unknown): Timer };
+  env: { set(name: string, value: string | undefined): Promise<{ deny?: string }> };
+  settings: { read(from: { source: string }): Promise<{ hooks?: object }> };
   session: { id(): Promise<string>; cwd(): Promise<string>; root(): Promise<string> };
   tool: { check(call: { tool: string; input: object }): Promise<{ decision: string }> };
   ui: { log(text: string): void };
+}
+
+export interface Timer {
+  cancel(): void;
 }
 
 /** A block of a message, as the Messages API has it. */
@@ -32,29 +43,31 @@ export interface Call {
   tool_use_id?: string;
 }
 
-/** What the command hooks get after a call. sec_receipt is for sec's own. */
+/** What the command hooks get after a call. */
 export interface Finished {
+  session_id: string;
+  tool_name: string;
   tool_use_id: string;
   tool_response?: { stdout?: string };
-  sec_receipt?: string;
-}
-
-/** The command hooks' replies, taken together. */
-export interface Replies {
-  additionalContext?: string[];
 }
 
 interface Events {
   "session.start": { isInteractive: boolean };
   "session.append": Row;
+  "classic.PreToolUse": Call;
+  "classic.PostToolUse": Finished;
   "prompt.submit": { text: string; command?: unknown };
   "command.run": { args: string };
 }
 
-type Hook<E, Result = unknown> = ($: Engine, e: E, next: ((e: E) => Promise<Result>) & { called?: boolean }) => unknown;
+type Hook<E> = ($: Engine, e: E, next: ((e: E) => Promise<unknown>) & { called?: boolean }) => unknown;
+
+interface Registered<E> {
+  catch(handler: Hook<E>): void;
+}
 
 export interface On {
-  <Name extends keyof Events>(name: Name, hook: Hook<Events[Name]>): { catch(handler: Hook<Events[Name]>): void };
+  <Name extends keyof Events>(name: Name, hook: Hook<Events[Name]>): Registered<Events[Name]>;
+  (name: "session.append", only: { door: RegExp }, hook: Hook<Row>): Registered<Row>;
   (name: "tool.call", only: Call, hook: Hook<Call>): void;
-  (name: "classic.PostToolUse", only: { tool_name: string }, hook: Hook<Finished, Replies | undefined>): void;
 }

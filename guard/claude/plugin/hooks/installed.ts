@@ -2,3 +2,5 @@
 export const script: string = "";
 export const failure: string = "";
 export const timeoutMs: number = 0;
+export const maxScreened: number = 0;
+export const patienceMs: number = 0;

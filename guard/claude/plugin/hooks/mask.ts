@@ -2,6 +2,7 @@
 
 import type { Block, Call, Engine, On, Row } from "./api.ts";
 import { failure, script, timeoutMs } from "./installed.ts";
+import { giveUp, type Host, isClear, restartStandby, runHooks } from "./standby.ts";
 
 interface Answer {
   texts?: string[];
@@ -27,20 +28,44 @@ let hungAt = 0;
 /** What sec last made of a prompt, which comes by twice more as a row. */
 let maskedPrompt = "";
 
-/** The output that the command hook has found clean, by call. It comes by once more as a row. */
+/** Tools whose input a function hook is given whole. Another's may have a member that is called tool. */
+const screenedTools = new Set(["Bash", "Edit", "Glob", "Grep", "Read", "Write"]);
+
+/** The output that the standby has found clean, by call. It comes by once more as a row. */
 const cleanOutputs = new Map<string, string>();
 const noOutput = "(Bash completed with no output)";
 
 let interactive = false;
+/** The root, as of the latest call or row. */
+let project = "";
+
+function host($: Engine): Host {
+  return {
+    open: (request) => $.process.open(request),
+    send: (input) => $.process.send(input),
+    read: (child) => $.process.read(child),
+    close: (child) => $.process.close(child),
+    every: (ms, run) => $.clock.every(ms, run),
+    log: (text) => $.ui.log(text),
+    policy: () => $.settings.read({ source: "policy" }),
+    setVariable: (value) => $.env.set("SEC_STANDBY", value),
+  };
+}
 
 async function ask($: Engine, event: string, texts: string[], tool?: string): Promise<Answer> {
   return texts.every((text) => text === "") ? {} : await send($, { hook_event_name: event, tool_name: tool, texts });
 }
 
+async function whereabouts($: Engine): Promise<{ session_id: string; cwd: string; project: string }> {
+  const [session_id, cwd, root] = await Promise.all([$.session.id(), $.session.cwd(), $.session.root()]);
+  project = root;
+  return { session_id, cwd, project };
+}
+
 async function send($: Engine, event: object): Promise<Answer> {
   if (Date.now() - hungAt < pauseMs) return { failure };
-  const [session_id, cwd, project] = await Promise.all([$.session.id(), $.session.cwd(), $.session.root()]);
-  const stdin = JSON.stringify({ ...event, session_id, cwd, project });
+  const stdin = JSON.stringify({ ...event, ...(await whereabouts($)) });
+  if (await isClear(host($), "module", stdin)) return {};
   // The session's own directory may have been removed.
   const ran = await $.process.run([script, "module"], { cwd: "/", stdin, timeoutMs }).catch(() => undefined);
   if (!ran) hungAt = Date.now();
@@ -95,17 +120,21 @@ export function register(on: On): void {
   on("tool.call", { tool: "Edit" }, restore);
   on("tool.call", { tool: "NotebookEdit" }, restore);
 
-  // Silence would prove nothing: the command hook may be gone, or have been cut short.
-  on("classic.PostToolUse", { tool_name: "Bash" }, async (_$, e, next) => {
-    const receipt = `sec found the output of ${e.tool_use_id} clean`;
-    const replies = await next({ ...e, sec_receipt: receipt });
-    if (!replies?.additionalContext?.includes(receipt)) return replies;
-    cleanOutputs.set(e.tool_use_id, e.tool_response?.stdout ?? "");
-    return { ...replies, additionalContext: replies.additionalContext.filter((context) => context !== receipt) };
-  });
+  on("classic.PreToolUse", async ($, e, next) => {
+    const { tool: tool_name, tool_use_id: _, ...tool_input } = e;
+    const call = { hook_event_name: "PreToolUse", tool_name, tool_input, ...(await whereabouts($)) };
+    const clear = screenedTools.has(tool_name) && (await isClear(host($), "PreToolUse", JSON.stringify(call)));
+    return runHooks(host($), call.session_id, clear, () => next(e));
+  }).catch(($, e, next) => giveUp(host($)).then(() => next(e)));
 
-  on("session.append", async ($, e, next) => {
-    if (e.door === "response" || fixedWording.has(e.message.name ?? "")) return next(e);
+  on("classic.PostToolUse", async ($, e, next) => {
+    const clear = await isClear(host($), "PostToolUse", JSON.stringify({ ...e, project }));
+    if (clear && e.tool_name === "Bash") cleanOutputs.set(e.tool_use_id, e.tool_response?.stdout ?? "");
+    return runHooks(host($), e.session_id, clear, () => next(e));
+  }).catch(($, e, next) => giveUp(host($)).then(() => next(e)));
+
+  on("session.append", { door: /^(?!response$)/ }, async ($, e, next) => {
+    if (fixedWording.has(e.message.name ?? "")) return next(e);
     if (e.door === "tool-result" && e.message.content.every(isCleanOutput)) return next(e);
     const texts: string[] = [];
     rewritten(e, (text) => {
@@ -120,6 +149,7 @@ export function register(on: On): void {
 
   // Only a rewrite here keeps a value out of the prompt history and the paste cache.
   on("prompt.submit", async ($, e, next) => {
+    restartStandby(host($)).catch(() => {});
     if (e.command) return next(e);
     const answer = await ask($, "prompt.submit", [e.text]);
     if (answer.failure) return { drop: answer.failure };
