@@ -53,6 +53,11 @@ func (c *catalogue) costly() bool { return c.size >= costlySize }
 
 func (c *catalogue) compiled() bool { return c.whole.Load() != nil }
 
+// sparesCompiling reports whether a stream that ended at this length could do with a shortlist.
+func (c *catalogue) sparesCompiling(length int) bool {
+	return c.costly() && !c.compiled() && length < max(minBlock, min(c.size/2, maxShortlisted))
+}
+
 // wholeIndex returns the index of all values.
 func (c *catalogue) wholeIndex(forStream bool) *index {
 	c.compile.Do(func() {

@@ -3,6 +3,7 @@ package mask
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -75,4 +76,27 @@ func TestAShortStreamCompilesLittle(t *testing.T) {
 			t.Errorf("a prompt shows as %q", out.shows())
 		}
 	})
+}
+
+func TestTheEndOfAShortStreamDoesNotWaitForTheCompiler(t *testing.T) {
+	values := corpus.Mixed(1000)
+	filler := strings.Repeat("a line of filler\n", 4000)
+	m := New(named(values))
+	compiling, finish := make(chan struct{}), make(chan struct{})
+	defer close(finish)
+	go m.compile.Do(func() {
+		close(compiling)
+		<-finish
+	})
+	<-compiling
+
+	var out screen
+	w := NewWriter(&out, m)
+	if _, err := w.ReadFrom(strings.NewReader(filler + values[7])); err != nil {
+		t.Fatal(err)
+	}
+	time.Sleep(3 * silence) // whether or not that is long enough, nothing may block
+	if err := w.Close(); err != nil || out.shows() != filler+"«SECRET_7»" {
+		t.Errorf("got %d bytes, error %v", len(out.shows()), err)
+	}
 }

@@ -60,13 +60,13 @@ func (f *feed) run(helper bool) {
 	defer func() { windows.Put(&block.window) }()
 	for busy := true; busy || !helper; {
 		block = stream{matcher: f.w.matcher, window: block.window[:0], matches: block.matches[:0]}
-		previous, written := f.read(&block)
+		previous, written, total := f.read(&block)
 		if written == nil {
 			return
 		}
 		settled := 0
 		busy = len(block.window) == readSize
-		if len(block.window) >= minBlock {
+		if len(block.window) >= minBlock && !block.matcher.sparesCompiling(int(total)) {
 			settled = block.settle(Flowing)
 		}
 		<-previous
@@ -77,12 +77,12 @@ func (f *feed) run(helper bool) {
 	}
 }
 
-// read fills block, and returns its place in the order, or nil at the end.
-func (f *feed) read(block *stream) (previous, written chan struct{}) {
+// read fills block, and returns its place in the order, or nil at the end, and how much has been read in all.
+func (f *feed) read(block *stream) (previous, written chan struct{}, total int64) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.err != nil || f.failed.Load() {
-		return nil, nil
+		return nil, nil, f.total
 	}
 	var n int
 	n, f.err = f.source.Read(block.room(f.size))
@@ -93,7 +93,7 @@ func (f *feed) read(block *stream) (previous, written chan struct{}) {
 		f.addHelper()
 	}
 	previous, f.written = f.written, make(chan struct{})
-	return previous, f.written
+	return previous, f.written, f.total
 }
 
 func (f *feed) addHelper() {

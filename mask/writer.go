@@ -28,8 +28,8 @@ type Writer struct {
 	timer   *time.Timer
 	// quietAt is when the silence will be long enough, or zero if none is awaited.
 	quietAt time.Time
-	// putOff says that the first output waits for a silence's length: if
-	// the stream has ended by then, few values will need to be compiled.
+	// putOff says that the first output waits for a silence's length, and then for the values
+	// to be compiled. If the stream has ended by then, only those that it may hold need to be.
 	putOff bool
 	// unwritten counts the blocks that ReadFrom has read and is still searching.
 	unwritten atomic.Int32
@@ -119,7 +119,7 @@ func (w *Writer) advance(flow Flow) error {
 		w.quietAt = time.Time{}
 		return w.err
 	}
-	if flow != Flowing || len(w.stream.window) >= minBlock || w.matcher.compiled() {
+	if flow != Flowing || !w.matcher.sparesCompiling(len(w.stream.window)) {
 		w.putOff = false
 	}
 	if w.putOff {
@@ -176,8 +176,12 @@ func (w *Writer) onSilence() {
 	switch {
 	case w.quietAt.IsZero():
 	case w.putOff:
-		w.putOff = false
-		_ = w.advance(Flowing)
+		w.mu.Unlock()
+		w.matcher.wholeIndex(true)
+		w.mu.Lock()
+		if w.putOff {
+			_ = w.advance(Flowing)
+		}
 	case w.unwritten.Load() > 0, time.Now().Before(w.quietAt):
 		// Input came while this waited for the lock.
 	default:
