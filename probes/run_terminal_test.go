@@ -256,3 +256,16 @@ func TestRunMasksADaemonOnATerminal(t *testing.T) {
 	c.expect("late «TOKEN»\r\ntty «TOKEN»\r\n")
 	u.awaitEnd("leader")
 }
+
+// macOS would take the terminal from the daemon if the leader went first.
+func TestRunKeepsTheSessionForADaemonThatLeavesTheGroup(t *testing.T) {
+	t.Parallel()
+	u, _ := userWithToken(t)
+	c := startInteractiveShell(u)
+	u.write("start", `echo $PPID >leader; set -m
+(until [ -e go ]; do sleep 0.02; done; echo "tty $TOKEN" >/dev/tty) &`)
+	c.ask(`sec run -s TOKEN -- bash start`)
+	u.write("go", "")
+	c.expect("tty «TOKEN»\r\n")
+	u.awaitEnd("leader")
+}

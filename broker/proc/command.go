@@ -99,11 +99,16 @@ func (c Command) Run() (Result, error) {
 		return c.notStarted(err)
 	}
 	wiring.closeChildEnds()
+	out := wiring.streams[0]
+	out.leader = job.leader
 	drained := wiring.copy(c.Mask)
 
 	result := Result{Status: job.wait()}
 	wiring.commandEnded()
 	passedOn := job.await(drained)
+	if job.leader != nil {
+		job.leader.dismiss(!passedOn || out.source.outlived)
+	}
 	result.interruptTarget = job.interruptTarget
 	if !passedOn {
 		result.Status = cmp.Or(result.Status, signalStatus(job.endedBy)) // output was lost, so it is no success

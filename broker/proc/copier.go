@@ -57,6 +57,9 @@ func (s *stream) detach(m Mask, writerState []byte) error {
 	}
 	// In a session of its own, it outlasts a signal to the group just as the daemon may.
 	files := []int{stdin: s.source.fd, stdout: s.sink.fd, stderr: null, handoverFD: r}
+	if s.leader != nil {
+		files = append(files, int(s.leader.reports.Fd()))
+	}
 	_, err = spawn(program, []string{copierName}, env, files, &syscall.SysProcAttr{Setsid: true})
 	closeAll(r)
 	if err != nil {

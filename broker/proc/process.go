@@ -20,6 +20,8 @@ type process struct {
 	pid int
 	// states has each stop, and then the end.
 	states <-chan syscall.WaitStatus
+	// leader is nil unless the command has a session of its own.
+	leader *leader
 }
 
 // lookPath finds a program as execvp does. Unlike exec.LookPath it honours
@@ -77,7 +79,7 @@ func startProcess(path string, argv, env []string, stdio [3]int, sys *syscall.Sy
 			}
 		}
 	}()
-	return process{pid, states}, nil
+	return process{pid: pid, states: states}, nil
 }
 
 // ended is not !state.Stopped(), which on macOS leaves SIGSTOP out.

@@ -8,7 +8,6 @@ import (
 	"os/signal"
 	"strconv"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -17,12 +16,23 @@ import (
 // to play the part of the shell. Were the command the leader itself, the system
 // would drop Ctrl-Z, and would hang up on its background processes when it ended.
 //
-// The leader reports over a socket, in 32-bit numbers: the command's pid, or minus
-// the errno of its failure to start, and then each wait status. After the last
-// it exits, or else sends one more number to say that it stays for a daemon.
+// The leader reports over a socket, in 32-bit numbers: the command's pid, or minus the errno of its
+// failure to start, and then each wait status. It stays until that socket is closed, by sec or by
+// the copier of a daemon's output, since macOS takes a terminal away from everyone when its leader exits.
 
-// daemonTick is how often a leader that has stayed looks whether the daemon has ended.
-const daemonTick = time.Second
+// A leader is the process that leads a command's session.
+type leader struct {
+	pid     int // 0 once it has been waited for
+	reports *os.File
+}
+
+// dismiss lets the leader go, and waits for it unless a copier may keep it.
+func (l *leader) dismiss(mayBeKept bool) {
+	l.reports.Close()
+	if !mayBeKept && l.pid != 0 {
+		waitFor(l.pid, 0)
+	}
+}
 
 // startSession starts a command whose controlling terminal is its stdout.
 func startSession(path string, argv, env []string, stdio [3]int) (process, error) {
@@ -38,42 +48,33 @@ func startSession(path string, argv, env []string, stdio [3]int) (process, error
 	unix.CloseOnExec(ends[0])
 	reports := os.NewFile(uintptr(ends[0]), "session")
 	argv = append([]string{leaderName, strconv.Itoa(ends[1]), path}, argv...)
-	leader, err := spawn(program, argv, env, stdio[:], &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: stdout})
+	l := &leader{reports: reports}
+	l.pid, err = spawn(program, argv, env, stdio[:], &syscall.SysProcAttr{Setsid: true, Setctty: true, Ctty: stdout})
 	closeAll(ends[1])
 	if err != nil {
 		reports.Close()
 		return process{}, err
 	}
-	finish := func() syscall.WaitStatus {
-		defer reports.Close()
-		return waitFor(leader, 0)
-	}
 	var pid int32
 	if err := binary.Read(reports, binary.NativeEndian, &pid); err != nil {
-		finish()
+		l.dismiss(false)
 		return process{}, errors.New("its terminal session did not start")
 	} else if pid < 0 {
-		finish()
+		l.dismiss(false)
 		return process{}, syscall.Errno(-pid)
 	}
 	states := make(chan syscall.WaitStatus)
 	go func() {
 		var state syscall.WaitStatus
 		for binary.Read(reports, binary.NativeEndian, &state) == nil {
-			if ended(state) {
-				if stays := binary.Read(reports, binary.NativeEndian, new(int32)) == nil; stays {
-					go finish()
-				} else {
-					finish()
-				}
-				states <- state
+			if states <- state; ended(state) {
 				return
 			}
-			states <- state
 		}
-		states <- finish() // someone killed the leader
+		state, l.pid = waitFor(l.pid, 0), 0 // someone killed the leader
+		states <- state
 	}()
-	return process{int(pid), states}, nil
+	return process{int(pid), states, l}, nil
 }
 
 // runLeader runs the command in args, after the socket's number and the program's path.
@@ -101,14 +102,15 @@ func runLeader(args []string) (status int) {
 		return StatusFailed
 	}
 	report(int32(command.pid))
-	secGone := make(chan struct{}, 1)
+	closed := make(chan struct{})
 	go func() {
 		_, _ = io.Copy(io.Discard, reports)
-		secGone <- struct{}{}
+		close(closed)
 	}()
-	for {
+	for secGone := closed; ; {
 		select {
 		case <-secGone:
+			secGone = nil
 			_ = unix.Kill(-command.pid, unix.SIGKILL)
 		case state := <-command.states:
 			if !ended(state) {
@@ -118,20 +120,16 @@ func runLeader(args []string) (status int) {
 			// The foreground group is hung up on when the leader exits: let that be the leader's own.
 			signal.Ignore(unix.SIGTTOU)
 			_ = unix.IoctlSetPointerInt(stdout, unix.TIOCSPGRP, os.Getpid())
+			letGo()
 			report(state)
-			if groupExists(command.pid) {
-				stayFor(command.pid, func() { report(int32(0)) })
-			}
+			<-closed
 			return 0
 		}
 	}
 }
 
-// stayFor keeps the session until a process group ends or the terminal is hung up, since macOS takes a
-// terminal away from everyone when its leader exits. It first lets go of all that it holds, and then calls ready.
-func stayFor(group int, ready func()) {
-	hangUp := make(chan os.Signal, 1)
-	signal.Notify(hangUp, unix.SIGHUP)
+// letGo closes all that the leader has inherited, so that the terminal ends with its last other user.
+func letGo() {
 	// On macOS, a terminal's last close waits only briefly for its output to be read.
 	if modes, err := modesOf(stdout); err == nil {
 		_ = unix.IoctlSetTermios(stdout, setTermiosWhenDrained, modes)
@@ -141,14 +139,4 @@ func stayFor(group int, ready func()) {
 		release(fd)
 	}
 	_ = os.Chdir("/") // so as not to keep a volume busy
-	ready()
-	for groupExists(group) {
-		select {
-		case <-hangUp:
-			return
-		case <-time.After(daemonTick):
-		}
-	}
 }
-
-func groupExists(group int) bool { return !errors.Is(unix.Kill(-group, 0), unix.ESRCH) }

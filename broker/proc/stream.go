@@ -31,6 +31,8 @@ type stream struct {
 	toTerminal bool
 	// releases says that the reader is to see the stream end when it does, though the command goes on.
 	releases bool
+	// leader, unless nil, must stay for as long as the stream is read.
+	leader *leader
 
 	masked []string
 	err    error
