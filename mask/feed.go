@@ -16,6 +16,8 @@ import (
 // from earlier blocks, the real stream would now find just what the reader found.
 const (
 	joint = 2 << 10
+	// jointGrowth makes the joint longer for another try, as when it ends in a table of numbers.
+	jointGrowth = 8
 	// minBlock is the shortest read that is worth searching ahead.
 	minBlock = 16 << 10
 	// maxReaders is where the pipe that feeds them becomes the limit.
@@ -111,23 +113,22 @@ func (w *Writer) take(block *stream, settled int) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	defer w.unwritten.Add(-1)
-	rest := block.window
-	if settled > joint {
-		if _, err := w.write(rest[:joint]); err != nil {
+	taken := 0
+	for length := joint; length < settled/2; length *= jointGrowth {
+		if _, err := w.write(block.window[taken:length]); err != nil {
 			return err
 		}
-		if w.stream.adopt(block) {
+		if taken = length; w.stream.adopt(block, length) {
 			return w.emit(Flowing, settled)
 		}
-		rest = rest[joint:]
 	}
-	_, err := w.write(rest)
+	_, err := w.write(block.window[taken:])
 	return err
 }
 
-// adopt takes over a block and its findings, if they hold for the stream, which has just taken in the block's joint.
-func (s *stream) adopt(block *stream) bool {
-	start := len(s.window) - joint
+// adopt takes over a block and its findings, if they hold for the stream, which has just taken in the block's start.
+func (s *stream) adopt(block *stream, taken int) bool {
+	start := len(s.window) - taken
 	passed := s.passed - start
 	crosses := func(match Match) bool { return match.Start < passed && passed < match.End }
 	if s.live != s.passed || slices.ContainsFunc(block.matches, crosses) {
