@@ -99,15 +99,25 @@ func prefixAnchors() []anchor {
 type grouping [7][]string
 
 // These came from a search for the fewest passes in source code, logs, transcripts and base64.
+// TestSievePassesFewPlaces says when new anchors have spoilt that.
 var (
 	literalGroups = grouping{
-		{"@tcp", "PEPP", "SALT", "Secr", "oks/", "oks\\", "ook/", "ook\\", "pass", "secr", "sess", "sig=", "sqlp"},
-		{"_sk", "p/w", "pat", "psk", "psw", "toke", "totp"},
-		{" -P ", " -U", " -p", " -u", "7Q~", "8Q~", "9Q~", "JQQJ", "auth", "jwt"},
-		{"\"d\"", "\"d\\", "\"k\"", "\"k\\", "\"p\"", "\"p\\", "BUND", "api", "bear", "bund", "key", "kty"},
-		{"001b", "MNEM", "NRAL", "cook", "cred", "hin:", "비", "패", "암"},
-		{" -K ", " -N ", " -a ", " -k ", " -w ", " BY ", " by ", ".atl", "_mmk", "phra", "webh"},
-		{"\x1b[", "Sk", "pw"},
+		{".atl", "7Q~", "8Q~", "9Q~", ":AA", "JQQJ", "NRAL", "pat"},
+		{
+			" -A ", " -K ", " -N ", " -P ", " -a ", " -k ", " BY ",
+			" by ", "-BEG", "-Sec", "BUND", "PEPP", "bund", "cred", "net ",
+		},
+		{" -U", " -X ", " -hp", " -p", " -u", " -w ", " /p", "echo", "p/w", "phra"},
+		{
+			"-Lin", "-us", "/use", "\"d\"", "\"d\\", "\"k\"", "\"k\\", "\"p\"",
+			"\"p\\", "key", "kty", "ogin", "oks/", "oks\\", "ook/", "ook\\", "패",
+		},
+		{
+			"001b", ":543", ":643", "SALT", "Secr", "bear", "nect",
+			"pass", "rabb", "secr", "sess", "sqlp", "webh", "wpa_",
+		},
+		{"@tcp", "MNEM", "cook", "hin:", "sig=", "toke", "totp", "비"},
+		{"Sk", "\x1b[", "_mmk", "_sk", "psk", "psw", "pw"},
 	}
 	prefixGroups = grouping{
 		{"g", "i", "l", "o", "w", "y"},

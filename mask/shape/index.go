@@ -9,8 +9,10 @@ type index struct {
 	first   [1 << 10]uint16 // a place in entries, or 0
 	entries []indexEntry
 	// starts has a bit for the first three bytes of each anchor, with five bits of each.
-	starts [1 << 15 / 64]uint64
+	starts [1 << startsBits / 64]uint64
 }
+
+const startsBits = 16
 
 type indexEntry struct {
 	gram, mask uint32
@@ -19,15 +21,18 @@ type indexEntry struct {
 }
 
 func indexSlot(gram uint32) uint32 { return gram&0x1f | gram>>3&0x3e0 }
-func startsBit(gram uint32) uint32 { return indexSlot(gram) | gram>>6&0x7c00 }
 
-// keep drops most of the places in text where none of x's anchors is, without a branch.
+// startsBit hashes five bits of each of three bytes.
+func startsBit(gram uint32) uint32 { return gram & 0x1f1f1f * 0x9e3779b1 >> (32 - startsBits) }
+
+// keep drops most of the places in text where none of x's anchors is.
 func (x *index) keep(text []byte, places []uint16) []uint16 {
 	n := 0
 	for _, i := range places {
-		bit := startsBit(binary.LittleEndian.Uint32(text[i:]))
-		places[n] = i
-		n += int(x.starts[bit/64] >> (bit % 64) & 1)
+		bit := startsBit(binary.LittleEndian.Uint32(text[i : int(i)+gramSize]))
+		if places[n] = i; x.starts[bit/64]&(1<<(bit%64)) != 0 {
+			n++
+		}
 	}
 	return places[:n]
 }

@@ -67,7 +67,7 @@ func (t *byteTables) fillPlanes(p *planes, text []byte) {
 	// Four strides make the 64 bits that a block is judged by: the margin, itself, and enough of what follows it.
 	var lanes [batchSize/stride + 2]uint64
 	var refused [batchSize/8 + 8]byte
-	t.classify(lanes[:len(text)/stride], &refused, text)
+	t.classify(&lanes, &refused, text)
 
 	const even, odd = 0x0000ffff_0000ffff, 0xffff0000_ffff0000
 	halves := func(first, second uint64) (wordAndDigit, tokenAndEscape uint64) {
@@ -94,12 +94,11 @@ func (t *byteTables) fillPlanes(p *planes, text []byte) {
 		letter := word ^ one
 		iban := letter & (letter >> 1) & (two >> 2) & (word >> 5)
 		dot := digitOrDot ^ one
-		discord := dot & (dot >> 7) & (long >> 8)
-		eight := word & (word >> 1) // becomes: 8 letters or digits start here
-		eight &= eight >> 2
-		eight &= eight >> 4
-		mailgun := (long &^ word) & (eight << 8) & (eight >> 1) &^ (word >> 9) & (eight >> 10)
-		figure := starts&(grouped|iban) | discord | mailgun
+		figure := starts & (grouped | iban)
+		// Two kinds of token have a sign within, and another soon after it. Few blocks get past that.
+		if discord := dot & (dot >> 7) & (long >> 8); discord|long&(long<<8)&^(word|word>>9) != 0 {
+			figure |= discord | mailgunDashes(word, long)
+		}
 
 		at := block * blockSize / 8
 		ends := ^binary.LittleEndian.Uint64(refused[at : at+8])
@@ -109,8 +108,16 @@ func (t *byteTables) fillPlanes(p *planes, text []byte) {
 	}
 }
 
+// mailgunDashes returns where a sign follows eight letters or digits, with another between two more such eights.
+func mailgunDashes(word, long uint64) uint64 {
+	eight := word & (word >> 1)
+	eight &= eight >> 2
+	eight &= eight >> 4
+	return (long &^ word) & (eight << 8) & (eight >> 1) &^ (word >> 9) & (eight >> 10)
+}
+
 // classify gives the lanes of each stride of text, and a bit for each byte at which no literal anchor ends.
-func (t *byteTables) classify(lanes []uint64, refused *[batchSize/8 + 8]byte, text []byte) {
+func (t *byteTables) classify(lanes *[batchSize/stride + 2]uint64, refused *[batchSize/8 + 8]byte, text []byte) {
 	const (
 		lowBits = 0x01010101_01010101
 		topBits = 0x80808080_80808080
@@ -122,9 +129,8 @@ func (t *byteTables) classify(lanes []uint64, refused *[batchSize/8 + 8]byte, te
 	}
 	r, c := &t.refusals, &t.classes
 	var last uint64
-	for i := 0; i < len(lanes) && i < len(refused)/2 && len(text) >= stride; i++ {
-		b := (*[stride]byte)(text)
-		text = text[stride:]
+	for i := range min(uint(len(text))/stride, uint(len(lanes))) {
+		b := (*[stride]byte)(text[i*stride : i*stride+stride])
 
 		g0 := last>>32 | r[0][b[0]] | r[1][b[1]] | r[2][b[2]] | r[3][b[3]]
 		class := c[0][b[0]] | c[1][b[1]] | c[2][b[2]] | c[3][b[3]]

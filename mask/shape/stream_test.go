@@ -10,6 +10,7 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/sec/sec/internal/corpus"
 	"github.com/sec/sec/mask"
 )
 
@@ -193,6 +194,27 @@ func TestVectorSieveEqualsPortable(t *testing.T) {
 		tables.portable().fillPlanes(&portable, text)
 		if a, b := places(&fast, text, size), places(&portable, text, size); !reflect.DeepEqual(a, b) {
 			t.Fatalf("%q\nvector:   %v\nportable: %v", text, a, b)
+		}
+	}
+}
+
+// A new anchor in the wrong bucket can let a quarter of all places through, which only makes the detector slow.
+func TestSievePassesFewPlaces(t *testing.T) {
+	const size, maxShare = 1 << 20, 0.06
+	tables := loadTables()
+	for _, kind := range []string{"base64", "json"} {
+		text, err := corpus.Text(kind, size, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		passed, buffer := 0, make([]uint16, batchSize+blockSize)
+		for ; len(text) >= marginBefore+batchSize+marginAfter; text = text[batchSize:] {
+			var p planes
+			tables.fillPlanes(&p, text[:marginBefore+batchSize+marginAfter])
+			passed += len(list(buffer, p[planeLiteral][marginBefore/8:], batchSize))
+		}
+		if share := float64(passed) / size; share == 0 || share > maxShare {
+			t.Errorf("%s: the literals pass %.1f%% of all places; regroup literalGroups", kind, 100*share)
 		}
 	}
 }
