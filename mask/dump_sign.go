@@ -11,8 +11,8 @@ import (
 const (
 	// signLength is how many digits and separators the shortest list has that can hold a match.
 	signLength = 16
-	// signStride is how far apart the portable code samples: such a list has eight bytes at some multiple of it.
-	signStride = 10
+	// signStride is how much the portable code judges at a step: such a list has all of one step.
+	signStride = 8
 )
 
 // firstSign returns the offset of the next sign of a dump before to, or else to.

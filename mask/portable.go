@@ -13,16 +13,16 @@ type packing struct {
 	// standIns says what to xor the second byte with so that it can be judged alone: it
 	// becomes a space if the first makes it vanish, and an escape if the two are suspect.
 	standIns [1 << 16]uint8
-	// doubles has what the pair projects to in the low half, and a count in the high half.
+	// doubles has a count in the low half, and what the pair projects to in the high half.
 	doubles [1 << 16]uint32
 }
 
 // A block's counts are added up. A character counts one, and each of these more than a block can have of the last.
 const (
-	// suspect is counted for a byte that may need more than keeping or dropping.
-	suspect = 1 << 8
+	// suspect is counted for a pair with a byte that may need more than keeping or dropping.
+	suspect = 2 * blockSize
 	// leads is counted for a pair whose second byte bears on the next.
-	leads = suspect * 2 * blockSize
+	leads = suspect * blockSize
 )
 
 var (
@@ -38,10 +38,8 @@ var (
 )
 
 func (t *packing) fill(wary bool) {
-	var singles, leading [256]uint32
-	for c, count := range keptCounts.get() {
-		singles[c] = uint32(count) * (1<<16 | uint32(c))
-		leading[c] = uint32(bitIf(c == '\\' || wary && introducers.has(byte(c)), 1)) * leads << 16
+	counts := keptCounts.get()
+	for c := range 256 {
 		for _, before := range []byte{'\\', '%', '&', escape} {
 			switch pair := []byte{before, byte(c)}; {
 			case hasBlankEscape(pair):
@@ -52,18 +50,22 @@ func (t *packing) fill(wary bool) {
 			}
 		}
 	}
-	if wary {
-		singles[escape] = suspect << 16
+	var led [256]uint32
+	for c := range led {
+		led[c] = leads * uint32(bitIf(c == '\\' || wary && introducers.has(byte(c)), 1))
 	}
 	for pair := range t.doubles {
-		first, second := singles[pair&0xff], singles[byte(pair>>8)^t.standIns[pair]]
-		t.doubles[pair] = first + second&^0xff + second&0xff<<(first>>16&1*8) + leading[pair>>8]
+		first, second := byte(pair), byte(pair>>8)^t.standIns[pair]
+		chars := uint32(first*counts[first]) | uint32(second)<<(8*counts[first]&8)
+		if t.doubles[pair] = chars<<16 + uint32(counts[first]+counts[second]) + led[pair>>8]; wary {
+			t.doubles[pair] += uint32(bitIf(first == escape || second == escape, suspect))
+		}
 	}
 }
 
 // after returns the entry of doubles for the last two of three bytes.
 func (t *packing) after(three []byte) uint32 {
-	return t.doubles[binary.LittleEndian.Uint16(three[1:])^uint16(t.standIns[binary.LittleEndian.Uint16(three)])]
+	return t.doubles[uint(binary.LittleEndian.Uint16(three[1:]))^uint(t.standIns[binary.LittleEndian.Uint16(three)])]
 }
 
 // worthPacking is the length of text from which building the tables pays.
@@ -73,9 +75,11 @@ const worthPacking = 16 << 10
 const packingRoom = 256 + 1
 
 // put writes an entry of doubles after the characters that count has, and adds it to count.
+// Only the low half of the sum means anything.
 func put(room *[packingRoom]byte, count, packed uint32) uint32 {
-	binary.LittleEndian.PutUint16(room[uint8(count):], uint16(packed))
-	return count + packed>>16
+	at, sum := uint8(count), count+packed
+	binary.LittleEndian.PutUint16(room[at:], uint16(packed>>16))
+	return sum
 }
 
 // copyPortably projects text[at:to] up to the first byte that may be escaped, and returns its offset.
@@ -134,7 +138,7 @@ func (p *projection) copyLedBlocks(t *packing, text []byte, at, last int) (end i
 			break
 		}
 		p.keepBlock(at, count)
-		if calmBlocks++; count >= leads {
+		if calmBlocks++; uint16(count) >= leads {
 			calmBlocks = 0
 		}
 		if calmBlocks == calmAfter {
@@ -146,7 +150,7 @@ func (p *projection) copyLedBlocks(t *packing, text []byte, at, last int) (end i
 
 // introduces reports whether two bytes are a suspect percent sign or ampersand, and what follows it.
 func (t *packing) introduces(two []byte) bool {
-	return two[0]-'%' <= '&'-'%' && t.doubles[binary.LittleEndian.Uint16(two)]>>16%leads >= suspect
+	return two[0]-'%' <= '&'-'%' && t.doubles[binary.LittleEndian.Uint16(two)]%leads >= suspect
 }
 
 // copyCalmBlocks is copyBlocks for as long as no pair leads into the next, which saves a look-up in two.
@@ -164,7 +168,7 @@ func (p *projection) copyCalmBlocks(t *packing, text []byte, at, last int) int {
 		putEight(b[8:])
 		putEight(b[16:])
 		putEight(b[24:])
-		if count >= suspect {
+		if uint16(count) >= suspect {
 			break
 		}
 		p.keepBlock(at, count)
@@ -178,13 +182,13 @@ func (p *projection) copyPairs(t *packing, text []byte, at int) int {
 	done, count := 0, uint32(0)
 	for ; done < blockSize; done += 2 {
 		packed := t.after(b[done : done+3])
-		if packed>>16%leads >= suspect || t.introduces(b[done+2:]) {
+		if packed%leads >= suspect || t.introduces(b[done+2:]) {
 			// An introducer before the block has been dealt with, and so may have raised a false alarm.
 			if mayBeEscaped(text, at+done) {
 				break
 			}
 			if mayBeEscaped(text, at+done+1) {
-				count = put(room, count, uint32(bitIf(isKept(text, at+done), 1))<<16|uint32(b[done+1]))
+				count = put(room, count, uint32(bitIf(isKept(text, at+done), 1))|uint32(b[done+1])<<16)
 				done++
 				break
 			}

@@ -6,7 +6,7 @@ import (
 )
 
 // nextSignPortably returns the first offset from at where a dump may be, or one at or past to.
-// It samples eight bytes in signStride, and looks closely only round those that could lie in a dump.
+// It takes eight bytes at a step, and looks closely only round those that could lie in a dump.
 func nextSignPortably(text []byte, at, to int) int {
 	kinds := pairKinds.get()
 	for from := at; at < to; at += signStride {
@@ -15,6 +15,9 @@ func nextSignPortably(text []byte, at, to int) int {
 		}
 		if looksSpacedOut(binary.LittleEndian.Uint64(text[at:])) {
 			break
+		}
+		if kindOfEight(kinds, text[at:])&noDigit != 0 {
+			continue
 		}
 		start := at - signStride
 		if start < 0 || start+2*classWidth > len(text) {
@@ -29,18 +32,15 @@ func nextSignPortably(text []byte, at, to int) int {
 
 // skipUnlikeDumps is the quick half of nextSignPortably.
 func skipUnlikeDumps(kinds *[1 << 16]uint8, text []byte, at, to int) int {
-	// These have a bit for each outcome of all that fits eight bytes of numbers, or of spaced characters.
+	// These have a bit for each kind of eight bytes that fits numbers, or spaced characters.
 	const (
-		numbers = 1<<bothInRow | 1<<(bothInRow|hasSpace)
-		spaced  = 1<<hasSpace | 1<<(hasSpace|noDigit) | 1<<(hasSpace|noDigit|bothInRow)
+		numbers = 1<<bothInList | 1<<bothAtOffset | 1<<(bothInList|bothAtOffset)
+		spaced  = 1<<hasSpace | numbers<<hasSpace
+		likely  = numbers | spaced | spaced<<noDigit
 	)
-	pair := func(two []byte) uint8 { return kinds[binary.LittleEndian.Uint16(two)] }
-	mayBeDump := func(eight []byte) bool {
-		all := pair(eight[0:]) & pair(eight[2:]) & pair(eight[4:]) & pair(eight[6:])
-		return (numbers|spaced)&(uint32(1)<<(all&31)) != 0
-	}
+	mayBeDump := func(eight []byte) bool { return likely&(uint32(1)<<(kindOfEight(kinds, eight)&31)) != 0 }
 	for ; at+3*signStride < to; at += 4 * signStride {
-		four := (*[3*signStride + 8]byte)(text[at : at+3*signStride+8])
+		four := (*[4 * signStride]byte)(text[at : at+4*signStride])
 		switch {
 		case mayBeDump(four[0:]):
 			return at
@@ -56,6 +56,12 @@ func skipUnlikeDumps(kinds *[1 << 16]uint8, text []byte, at, to int) int {
 		at += signStride
 	}
 	return at
+}
+
+// kindOfEight returns what all the pairs of eight bytes have in common with a dump.
+func kindOfEight(kinds *[1 << 16]uint8, eight []byte) uint8 {
+	return kinds[binary.LittleEndian.Uint16(eight[0:])] & kinds[binary.LittleEndian.Uint16(eight[2:])] &
+		kinds[binary.LittleEndian.Uint16(eight[4:])] & kinds[binary.LittleEndian.Uint16(eight[6:])]
 }
 
 // listSigns returns a bit for each digit that starts signLength bytes of a list, or an offset of eight and a colon.
@@ -74,7 +80,8 @@ func listSigns(text *[2 * classWidth]byte) uint64 {
 
 // What two neighbouring bytes may have in common with a dump.
 const (
-	bothInRow = 1 << iota
+	bothInList = 1 << iota
+	bothAtOffset
 	noDigit
 	hasSpace
 	bothSpaces
@@ -83,10 +90,10 @@ const (
 // pairKinds holds that for any two bytes, at their value as a little-endian number.
 var pairKinds = lazy[[1 << 16]uint8]{fill: func(table *[1 << 16]uint8) {
 	// The second byte matters only by its sort, so most rows are copies.
-	var rows [8][]uint8
+	var rows [2 * bothSpaces][]uint8
 	for second := range 256 {
 		b := byte(second)
-		row, sort := table[second<<8:][:256], bitIf(isInRow(b), 1)|bitIf(digits.has(b), 2)|bitIf(b == ' ', 4)
+		row, sort := table[second<<8:][:256], kindOfPair(b, b)
 		if copy(row, rows[sort]) == 0 {
 			for first := range row {
 				row[first] = kindOfPair(byte(first), b)
@@ -96,11 +103,12 @@ var pairKinds = lazy[[1 << 16]uint8]{fill: func(table *[1 << 16]uint8) {
 	}
 }}
 
-// isInRow reports whether c can be in a list, or in the offset before one.
-func isInRow(c byte) bool { return inList.has(c) || c == ':' }
+// atOffset is what an offset, its colon and a short row after it are made of.
+var atOffset = byteSet{hexDigits[0] | breakBits | 1<<' ' | 1<<':', hexDigits[1]}
 
 func kindOfPair(a, b byte) uint8 {
-	return bitIf(isInRow(a) && isInRow(b), bothInRow) |
+	return bitIf(inList.has(a) && inList.has(b), bothInList) |
+		bitIf(atOffset.has(a) && atOffset.has(b), bothAtOffset) |
 		bitIf(!digits.has(a) && !digits.has(b), noDigit) |
 		bitIf(a == ' ' || b == ' ', hasSpace) |
 		bitIf(a == ' ' && b == ' ', bothSpaces)
