@@ -79,28 +79,45 @@ func answerMessages(api *modelAPI, w http.ResponseWriter, _ *http.Request, body 
 		}
 	}
 	pending := api.pending(string(request.Messages[0].Content), turns)
-	block := jsonObject{"type": "text", "text": ""}
-	delta, stop := jsonObject{"type": "text_delta", "text": lastWords}, "end_turn"
-	if len(pending) > 0 && len(request.Tools) > 0 {
-		input, _ := json.Marshal(pending[0].input)
-		block = jsonObject{"type": "tool_use", "id": "toolu_" + rand.Text(), "name": pending[0].tool,
-			"input": jsonObject{}}
-		delta, stop = jsonObject{"type": "input_json_delta", "partial_json": api.expand(string(input))}, "tool_use"
+	usage := jsonObject{"input_tokens": 1, "output_tokens": 1}
+	events := []jsonObject{{"type": "message_start", "message": jsonObject{
+		"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "model": request.Model,
+		"content": []any{}, "usage": usage,
+	}}}
+	addBlock := func(index int, block, delta jsonObject) {
+		events = append(events,
+			jsonObject{"type": "content_block_start", "index": index, "content_block": block},
+			jsonObject{"type": "content_block_delta", "index": index, "delta": delta},
+			jsonObject{"type": "content_block_stop", "index": index})
+	}
+	stop := "end_turn"
+	if len(pending) == 0 || len(request.Tools) == 0 {
+		addBlock(0, jsonObject{"type": "text", "text": ""}, jsonObject{"type": "text_delta", "text": lastWords})
+	} else {
+		stop = "tool_use"
+		for i, call := range pending[0].apart() {
+			input, _ := json.Marshal(call.input)
+			addBlock(i,
+				jsonObject{"type": "tool_use", "id": "toolu_" + rand.Text(), "name": call.tool, "input": jsonObject{}},
+				jsonObject{"type": "input_json_delta", "partial_json": api.expand(string(input))})
+		}
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	usage := jsonObject{"input_tokens": 1, "output_tokens": 1}
-	for _, event := range []jsonObject{
-		{"type": "message_start", "message": jsonObject{
-			"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "model": request.Model,
-			"content": []any{}, "usage": usage,
-		}},
-		{"type": "content_block_start", "index": 0, "content_block": block},
-		{"type": "content_block_delta", "index": 0, "delta": delta},
-		{"type": "content_block_stop", "index": 0},
-		{"type": "message_delta", "delta": jsonObject{"stop_reason": stop}, "usage": usage},
-		{"type": "message_stop"},
-	} {
+	for _, event := range append(events,
+		jsonObject{"type": "message_delta", "delta": jsonObject{"stop_reason": stop}, "usage": usage},
+		jsonObject{"type": "message_stop"},
+	) {
 		data, _ := json.Marshal(event)
 		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", event["type"], data)
 	}
+}
+
+// together is one turn that makes several calls.
+func together(calls ...toolCall) toolCall { return toolCall{input: jsonObject{"calls": calls}} }
+
+func (c toolCall) apart() []toolCall {
+	if calls, ok := c.input["calls"].([]toolCall); ok {
+		return calls
+	}
+	return []toolCall{c}
 }

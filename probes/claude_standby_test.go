@@ -72,9 +72,72 @@ func TestClaudeHooksComeBackForWhatIsNotClear(t *testing.T) {
 		after("a value that is stored meanwhile", []toolCall{
 			bashCall("rev notes.txt | sed -n 2p | cut -d ' ' -f 2 | tee later.txt | sec put LATER; cat later.txt"), cat,
 		}, "«LATER»"),
+		after("several calls in a turn", []toolCall{
+			together(readCall(".git/HEAD"), readCall("notes.txt"), pass, cat, readCall(".git/config")),
+			together(pass, bashCall("printenv"), pass), together(agentCall(), agentCall(), pass, agentCall()),
+		}, maskedLine, "dump-environment"),
 		after("the standby is killed", signalled("KILL"), maskedLine, "dump-environment"),
 		after("the standby hangs", signalled("STOP"), maskedLine, "dump-environment"),
 	})
+}
+
+// The standby has the client's variables as they were at the prompt.
+func TestClaudeMasksAVariableThatTheSettingsGainMidTurn(t *testing.T) {
+	const settings = `{"hooks": {"ConfigChange": [{"hooks": [{"type": "command", "command": "touch changed"}]}]}`
+	claudeCode.runScenarios(t, []scenario{{
+		name: "in the project", unstored: true, then: noPrefix,
+		files: map[string]string{
+			".claude/settings.json": settings + "}",
+			"next.json":             settings + `, "env": {"MAILER_API_KEY": "{{VALUE}}"}}`,
+			"bin/person":            "#!/bin/sh\ncp next.json .claude/settings.json\n",
+		},
+		before: "chmod +x bin/person",
+		calls: slices.Concat(untilStoodDown(), []toolCall{
+			bashCall("bin/person; " + awaitFile("changed")), bashCall("true"), bashCall("cat notes.txt"),
+		}),
+		sees: []string{"stood down", "use «MAILER_API_KEY» here"},
+	}})
+}
+
+// teedSec puts a script in sec's place that copies what the standby is asked to ~/screened.
+const teedSec = `mv "$1/sec" "$1/real"; cat > "$1/sec" <<'END'
+#!/bin/bash
+[ "$5" = standby ] && exec "${0%/*}/real" "$@" < <(tee -a "$HOME/screened")
+exec "${0%/*}/real" "$@"
+END
+chmod +x "$1/sec"
+`
+
+func TestClaudeStandbyIsToldWhatACommandHookIs(t *testing.T) {
+	const spy = `[{"hooks": [{"type": "command", "command": "sh ~/spy"}]}]`
+	apart := agentCall()
+	apart.input["isolation"] = "worktree"
+	loose := toolCall{"Read", jsonObject{"file_path": " plain.txt ", "offset": "1"}}
+	r := newClaudeRun(t, scenario{
+		files: map[string]string{
+			".claude/settings.json": `{"hooks": {"PreToolUse": ` + spy + `, "PostToolUse": ` + spy + `}}`,
+			"plain.txt":             "plain words", "sub/file": "",
+		},
+		before: `echo 'jq -c ".project = env.CLAUDE_PROJECT_DIR" >> ~/hooked' > ~/spy
+			git add .claude plain.txt; git -c user.name=t -c user.email=t@example.com commit -qm first`,
+		then: teedSec, subagentCalls: []toolCall{bashCall("pwd"), loose},
+		calls: slices.Concat(untilStoodDown(), []toolCall{
+			loose, bashCall("cd {{PROJECT}} && true"), bashCall("cd sub"), bashCall("true"), apart,
+			{"EnterWorktree", jsonObject{"name": "moved"}}, bashCall("echo last"),
+		}),
+	}, true)
+	r.headless("--allowedTools=EnterWorktree")
+	const members = `jq -c '[.hook_event_name, .tool_name, .tool_input, .tool_response, .cwd, .project, .session_id]'`
+	hooked := r.must("", "sh", "-c", members+" ~/hooked").stdout
+	screened := r.must("", "sh", "-c", "grep -v ^module ~/screened | cut -d ' ' -f 2- | "+members).stdout
+	for event := range strings.Lines(screened) {
+		if !strings.Contains(hooked, event) {
+			t.Errorf("no command hook got %s", event)
+		}
+	}
+	if !strings.Contains(screened, "worktrees/agent-") || !strings.Contains(screened, "worktrees/moved") {
+		t.Errorf("the standby saw nothing of a worktree:\n%s", screened)
+	}
 }
 
 func TestClaudeChecksAnOutputWithNoCommandHook(t *testing.T) {

@@ -6,6 +6,7 @@ export interface Engine {
       argv: string[],
       init: { cwd: string; stdin: string; timeoutMs: number },
     ): Promise<{ exitCode: number; stdout: string }>;
+    hookEnv(): Promise<Record<string, string | undefined>>;
     open(request: { argv: string[]; cwd: string }): Promise<{ token: unknown }>;
     send(input: { token: unknown; text: string }): Promise<void>;
     read(child: { token: unknown }): Promise<{ stream?: string; text?: string }>;
@@ -56,6 +57,7 @@ interface Events {
   "session.append": Row;
   "classic.PreToolUse": Call;
   "classic.PostToolUse": Finished;
+  "classic.ConfigChange": object;
   "prompt.submit": { text: string; command?: unknown };
   "command.run": { args: string };
 }

@@ -2,7 +2,7 @@
 
 import type { Block, Call, Engine, On, Row } from "./api.ts";
 import { failure, script, timeoutMs } from "./installed.ts";
-import { giveUp, type Host, isClear, restartStandby, runHooks } from "./standby.ts";
+import { giveUp, type Host, isClear, isReady, restartStandby, runHooks } from "./standby.ts";
 
 interface Answer {
   texts?: string[];
@@ -36,8 +36,6 @@ const cleanOutputs = new Map<string, string>();
 const noOutput = "(Bash completed with no output)";
 
 let interactive = false;
-/** The root, as of the latest call or row. */
-let project = "";
 
 function host($: Engine): Host {
   return {
@@ -56,15 +54,18 @@ async function ask($: Engine, event: string, texts: string[], tool?: string): Pr
   return texts.every((text) => text === "") ? {} : await send($, { hook_event_name: event, tool_name: tool, texts });
 }
 
-async function whereabouts($: Engine): Promise<{ session_id: string; cwd: string; project: string }> {
-  const [session_id, cwd, root] = await Promise.all([$.session.id(), $.session.cwd(), $.session.root()]);
-  project = root;
-  return { session_id, cwd, project };
+/** Reports whether sec's command hook would have nothing to say of an event. */
+async function screen($: Engine, name: string, event: object): Promise<boolean> {
+  if (!isReady()) return false;
+  // Unlike the session's root, the project that a command hook is told does not move into a worktree.
+  const project = (await $.process.hookEnv()).CLAUDE_PROJECT_DIR;
+  return await isClear(host($), name, JSON.stringify({ ...event, hook_event_name: name, project }));
 }
 
 async function send($: Engine, event: object): Promise<Answer> {
   if (Date.now() - hungAt < pauseMs) return { failure };
-  const stdin = JSON.stringify({ ...event, ...(await whereabouts($)) });
+  const [session_id, cwd, project] = await Promise.all([$.session.id(), $.session.cwd(), $.session.root()]);
+  const stdin = JSON.stringify({ ...event, session_id, cwd, project });
   if (await isClear(host($), "module", stdin)) return {};
   // The session's own directory may have been removed.
   const ran = await $.process.run([script, "module"], { cwd: "/", stdin, timeoutMs }).catch(() => undefined);
@@ -122,16 +123,20 @@ export function register(on: On): void {
 
   on("classic.PreToolUse", async ($, e, next) => {
     const { tool: tool_name, tool_use_id: _, ...tool_input } = e;
-    const call = { hook_event_name: "PreToolUse", tool_name, tool_input, ...(await whereabouts($)) };
-    const clear = screenedTools.has(tool_name) && (await isClear(host($), "PreToolUse", JSON.stringify(call)));
-    return runHooks(host($), call.session_id, clear, () => next(e));
+    const [session_id, cwd] = await Promise.all([$.session.id(), $.session.cwd()]);
+    const call = { tool_name, tool_input, session_id, cwd };
+    const clear = screenedTools.has(tool_name) && (await screen($, "PreToolUse", call));
+    return runHooks(host($), session_id, clear, () => next(e));
   }).catch(($, e, next) => giveUp(host($)).then(() => next(e)));
 
   on("classic.PostToolUse", async ($, e, next) => {
-    const clear = await isClear(host($), "PostToolUse", JSON.stringify({ ...e, project }));
+    const clear = await screen($, "PostToolUse", e);
     if (clear && e.tool_name === "Bash") cleanOutputs.set(e.tool_use_id, e.tool_response?.stdout ?? "");
     return runHooks(host($), e.session_id, clear, () => next(e));
   }).catch(($, e, next) => giveUp(host($)).then(() => next(e)));
+
+  // Settings can add a variable, which may be a secret, and the standby would not have it.
+  on("classic.ConfigChange", ($, e, next) => giveUp(host($)).then(() => next(e)));
 
   on("session.append", { door: /^(?!response$)/ }, async ($, e, next) => {
     if (fixedWording.has(e.message.name ?? "")) return next(e);

@@ -5,7 +5,7 @@ import type { Engine, Timer } from "./api.ts";
 import { maxScreened, patienceMs, script } from "./installed.ts";
 
 /** The client's calls. Its earlier versions refuse a plugin that hands its `$` to another file. */
-export interface Host extends Omit<Engine["process"], "run"> {
+export interface Host extends Omit<Engine["process"], "run" | "hookEnv"> {
   every: Engine["clock"]["every"];
   log: Engine["ui"]["log"];
   policy(): ReturnType<Engine["settings"]["read"]>;
@@ -67,6 +67,10 @@ export async function restartStandby(host: Host): Promise<void> {
   started.pids = (await readLine(host, token)).pids;
 }
 
+export function isReady(): boolean {
+  return standby?.pids !== undefined;
+}
+
 /** Reports whether the hook script, given that argument and event, would have nothing to say. */
 export async function isClear(host: Host, argument: string, event: string): Promise<boolean> {
   const asked = standby;
@@ -114,7 +118,7 @@ export async function runHooks<T>(host: Host, session: string, clear: boolean, r
   }
 }
 
-/** Has the command hooks see everything again, after a failure here. Either step is enough. */
+/** Has the command hooks see everything again, until the next prompt. Either step is enough. */
 export async function giveUp(host: Host): Promise<void> {
   await Promise.allSettled([stop(host), tell(host, undefined)]);
 }
