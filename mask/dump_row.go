@@ -173,13 +173,13 @@ func (d *dumpReader) readRow(at int) bool {
 	return true
 }
 
-// isCutShort reports whether the text from an offset on is the start of a number or of a colour code.
+// isCutShort reports whether the text from an offset on is the start of a number, a colour code or an escaped blank.
 func (d *dumpReader) isCutShort(at int) bool {
 	rest := d.text[at:]
 	if len(rest) > 0 && rest[0] == escape {
 		return readUnit(rest, 0, 1).open
 	}
-	return len(rest) <= len("-0x") && consistsOf(rest, inList)
+	return len(rest) <= len("-0x") && consistsOf(rest, inList) || string(rest) == `\`
 }
 
 // dropOffset takes the offset off d.row, if its width tells one from the numbers after it.

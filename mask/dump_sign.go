@@ -73,7 +73,7 @@ var inList = byteSet{
 // The classes of bytes that tell a list.
 const (
 	listClass   = iota
-	numberClass // what a list has but its separators
+	numberClass // what a list has but its separators; outside listClass, what \n and \t are made of
 	digitClass
 	signClass // a dash or a colon
 
@@ -90,7 +90,7 @@ var byteClasses = lazy[[4][256]classes]{fill: func(table *[4][256]classes) {
 	for i := range 256 {
 		c := byte(i)
 		for class, is := range [...]bool{
-			listClass: inList.has(c), numberClass: inList.has(c) && c >= '-',
+			listClass: inList.has(c), numberClass: inList.has(c) && c >= '-' || c == '\\' || isBlankEscape(c),
 			digitClass: digits.has(c), signClass: c == '-' || c == ':',
 		} {
 			for place := range table {
@@ -110,7 +110,7 @@ func classesOf(text *[classWidth]byte) classes {
 func digitsEnd(text []byte, at int) int {
 	for ; at+classWidth <= len(text); at += classWidth {
 		c := classesOf((*[classWidth]byte)(text[at:]))
-		if n := bits.TrailingZeros64(^c.of(numberClass) | c.of(signClass)); n < classWidth {
+		if n := bits.TrailingZeros64(^(c.of(numberClass) & c.of(listClass)) | c.of(signClass)); n < classWidth {
 			return at + n
 		}
 	}
@@ -127,10 +127,7 @@ func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
 	if d.spacedOutAt(sign) && (d.spacedOutAt(sign+cellWidth) || d.spacedOutAt(sign-cellWidth)) {
 		return sign, true
 	}
-	text, start := d.text, sign
-	for start > max(0, sign-before) && inList.has(text[start-1]) {
-		start--
-	}
+	text, start := d.text, d.listStart(sign, max(0, sign-before))
 	afterColon := start > 0 && text[start-1] == ':' && text[start] == ' '
 	if afterColon && d.followsOffset(start+1) {
 		return sign, true
@@ -140,8 +137,14 @@ func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
 		run.width = maxWordDigits // a number that begins within a word counts for nothing
 	}
 	skims := d.index != nil && len(d.index.blind) == 0
-	for end = start; end < min(len(text), sign+after) && inList.has(text[end]); end++ {
+	for end = start; end < min(len(text), sign+after); end++ {
 		c := text[end]
+		if !inList.has(c) {
+			if !hasBlankEscape(text[end:]) {
+				break
+			}
+			c, end = '\n', end+1
+		}
 		if c > '-' {
 			if run.width++; run.width > maxWordDigits {
 				end = digitsEnd(text, end) - 1
@@ -150,6 +153,9 @@ func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
 		}
 		if run.width == 0 {
 			continue
+		}
+		if c == ' ' && isOffsetOfOd(text[max(start, end-run.width):end]) {
+			return sign, true
 		}
 		run.endNumber(c)
 		// Only a plain list can be skimmed: not one after an offset, nor hex with dashes.
@@ -162,6 +168,24 @@ func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
 		}
 	}
 	return end, bytes.HasPrefix(text[end:], []byte(": ")) && d.followsOffset(end+2)
+}
+
+// isOffsetOfOd reports whether a number looks like one of the first offsets of od, whose rows may be very short.
+func isOffsetOfOd(number []byte) bool {
+	isWideEnough := len(number) == usualOffsetDigits || len(number) == usualOffsetDigits+1
+	return isWideEnough && number[0] == '0' && number[1] == '0'
+}
+
+// listStart returns where the bytes of a list begin that go on to an offset, or about limit.
+func (d *dumpReader) listStart(at, limit int) int {
+	for ; at > limit; at-- {
+		if at > 1 && hasBlankEscape(d.text[at-2:]) {
+			at--
+		} else if !inList.has(d.text[at-1]) {
+			break
+		}
+	}
+	return at
 }
 
 // A numberRun counts the numbers in a row that could be one dump's: narrow ones, or wide ones of one width in one line.

@@ -133,6 +133,9 @@ func splitList(window *[skimWidth]byte) (inNumbers uint64, length int) {
 
 // mayMatch looks up the numbers that have been read, after the last few of those before.
 func (k *skimmer) mayMatch(x *index) bool {
+	if len(k.numbers)+len(k.readings[hexLane])+len(k.readings[decimalLane])+len(k.readings[octalLane]) < stemShown {
+		return false
+	}
 	for lane, chars := range k.readings {
 		chars = slices.Delete(chars, 0, max(0, len(chars)-maxShown))
 		chars = appendLane(chars, k.numbers, lane)

@@ -598,39 +598,47 @@ TEXT ·findSign(SB), NOSPLIT, $0-32
 	VPBROADCASTB   space<>+0(SB), Y3
 	VPBROADCASTB   colon<>+0(SB), Y4
 	VPBROADCASTB   dash<>+0(SB), Y6
+	VPBROADCASTB   beforeX<>+0(SB), Y7
+	VPBROADCASTB   letterX<>+0(SB), Y8
 	VPXOR          Y3, Y3, Y5
 	XORQ           BX, BX
 	XORQ           SI, SI
 
 block:
-	VMOVDQU  (AX)(CX*1), Y7
-	VPSRLW   $0x04, Y7, Y8
-	VPAND    Y2, Y8, Y8
-	VPSHUFB  Y8, Y1, Y8
-	VPSHUFB  Y7, Y0, Y9
-	VPAND    Y9, Y8, Y9
-	VPCMPGTB Y5, Y9, Y10
+	VMOVDQU  (AX)(CX*1), Y9
+	VPSRLW   $0x04, Y9, Y10
+	VPAND    Y2, Y10, Y10
+	VPSHUFB  Y10, Y1, Y10
+	VPSHUFB  Y9, Y0, Y11
+	VPAND    Y11, Y10, Y11
+	VPCMPGTB Y5, Y11, Y12
 
 	// The dash after a year is no part of a list: logs are full of dates.
-	VMOVDQU   -1(AX)(CX*1), Y11
-	VPMINUB   -3(AX)(CX*1), Y11, Y11
-	VPCMPGTB  Y6, Y11, Y11
-	VPCMPEQB  Y6, Y7, Y8
-	VPAND     Y8, Y11, Y11
-	VPANDN    Y10, Y11, Y10
-	VPMOVMSKB Y10, DI
+	VMOVDQU  -1(AX)(CX*1), Y13
+	VPMINUB  -3(AX)(CX*1), Y13, Y13
+	VPCMPGTB Y6, Y13, Y13
+	VPCMPEQB Y6, Y9, Y10
+	VPAND    Y10, Y13, Y13
+	VPANDN   Y12, Y13, Y12
+
+	// Nor is the x of an escape.
+	VPCMPEQB  -1(AX)(CX*1), Y7, Y13
+	VPCMPEQB  Y8, Y9, Y10
+	VPAND     Y10, Y13, Y13
+	VPANDN    Y12, Y13, Y12
+	VPMOVMSKB Y12, DI
 	SHLQ      $0x20, DI
 	SHRQ      $0x20, BX
 	ORQ       DI, BX
-	VPSLLW    $0x04, Y9, Y10
-	VPMOVMSKB Y10, DI
+	VPSLLW    $0x04, Y11, Y12
+	VPMOVMSKB Y12, DI
 	SHLQ      $0x20, DI
 	SHRQ      $0x20, SI
 	ORQ       DI, SI
-	VPCMPEQB  Y3, Y7, Y10
-	VPMOVMSKB Y10, R8
-	VPCMPEQB  Y4, Y7, Y10
-	VPMOVMSKB Y10, DI
+	VPCMPEQB  Y3, Y9, Y12
+	VPMOVMSKB Y12, R8
+	VPCMPEQB  Y4, Y9, Y12
+	VPMOVMSKB Y12, DI
 
 	// A digit that starts sixteen bytes of a list, or an offset of eight digits and a colon.
 	MOVQ BX, R9
@@ -683,11 +691,11 @@ done:
 	MOVQ CX, ret+24(FP)
 	RET
 
-DATA inListLow<>+0(SB)/8, $0x0c5858585858580c
-DATA inListLow<>+8(SB)/8, $0x000005040001090a
+DATA inListLow<>+0(SB)/8, $0x0c58585a585a580c
+DATA inListLow<>+8(SB)/8, $0x004005240001090a
 GLOBL inListLow<>(SB), RODATA|NOPTR, $16
 
-DATA inListHigh<>+0(SB)/8, $0x0240001008040001
+DATA inListHigh<>+0(SB)/8, $0x0240201008040001
 DATA inListHigh<>+8(SB)/8, $0x0000000000000000
 GLOBL inListHigh<>(SB), RODATA|NOPTR, $16
 
@@ -702,3 +710,9 @@ GLOBL colon<>(SB), RODATA|NOPTR, $8
 
 DATA dash<>+0(SB)/8, $0x000000000000002d
 GLOBL dash<>(SB), RODATA|NOPTR, $8
+
+DATA beforeX<>+0(SB)/8, $0x000000000000005c
+GLOBL beforeX<>(SB), RODATA|NOPTR, $8
+
+DATA letterX<>+0(SB)/8, $0x0000000000000078
+GLOBL letterX<>(SB), RODATA|NOPTR, $8

@@ -132,3 +132,23 @@ func TestRealDumps(t *testing.T) {
 		})
 	}
 }
+
+// Away from the end of a text, a dump is read only if it shows a sign, wherever it lies among the blocks.
+func TestRarerDumpsAreMaskedAmidText(t *testing.T) {
+	const digitsInTwos = "Q7ZK2VB9JW4XT5HM8RDN" // in decimal, each number is as wide as the next
+	after := "\n" + strings.Repeat("more words\n", 12)
+	for _, p := range rarerDumpers {
+		for seed := range uint64(64) {
+			rng := seeded(seed)
+			value := pick(rng, []string{digitsInTwos, fillIn(rng, random(10+rng.IntN(30)))})
+			m, text := matcherOf(value), strings.Repeat("~", 100+int(seed))+"\n"+p.print("#="+value+";#")+after
+			want := string(Replace([]byte(text), slowFind(m, []byte(text))))
+			if got := masked(m, text); got != want || !strings.Contains(got, "«T»") {
+				t.Fatalf("%s, seed %d: %q\nbecame %q\nwant   %q", p.name, seed, text, got, want)
+			}
+			if got := streamed(m, text, randomSizes(rng)); got != want {
+				t.Fatalf("%s, seed %d: %q\nstreamed %q\nwant     %q", p.name, seed, text, got, want)
+			}
+		}
+	}
+}

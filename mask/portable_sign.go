@@ -9,14 +9,14 @@ import (
 // It takes eight bytes at a step, and looks closely only round those that could lie in a dump.
 func nextSignPortably(text []byte, at, to int) int {
 	kinds := pairKinds.get()
-	for from := at; at < to; at += signStride {
+	for from, looked := at, -1; at < to; at += signStride {
 		if at = skipUnlikeDumps(kinds, text, at, to); at >= to {
 			break
 		}
 		if looksSpacedOut(binary.LittleEndian.Uint64(text[at:])) {
 			break
 		}
-		if kindOfEight(kinds, text[at:])&noDigit != 0 {
+		if at <= looked || kindOfEight(kinds, text[at:])&noDigit != 0 {
 			continue
 		}
 		start := at - signStride
@@ -26,6 +26,7 @@ func nextSignPortably(text []byte, at, to int) int {
 		if signs := listSigns((*[2 * classWidth]byte)(text[start:])); signs != 0 {
 			return max(from, start+bits.TrailingZeros64(signs))
 		}
+		looked = at + signStride // that look took in the next step too
 	}
 	return at
 }
@@ -68,7 +69,7 @@ func kindOfEight(kinds *[1 << 16]uint8, eight []byte) uint8 {
 func listSigns(text *[2 * classWidth]byte) uint64 {
 	first, second := classesOf((*[classWidth]byte)(text[:])), classesOf((*[classWidth]byte)(text[classWidth:]))
 	of := func(class int) uint64 { return first.of(class) | second.of(class)<<classWidth }
-	run, digits, colons := of(listClass), of(digitClass), of(signClass)&^of(listClass)
+	run, digits, colons := of(listClass)|of(numberClass), of(digitClass), of(signClass)&^of(listClass)
 	// The dash after a year is no part of a list: logs are full of dates.
 	inNumbers := of(numberClass) &^ of(signClass)
 	run &^= of(signClass) & (inNumbers << 1) & (inNumbers << 3)
@@ -90,10 +91,10 @@ const (
 // pairKinds holds that for any two bytes, at their value as a little-endian number.
 var pairKinds = lazy[[1 << 16]uint8]{fill: func(table *[1 << 16]uint8) {
 	// The second byte matters only by its sort, so most rows are copies.
-	var rows [2 * bothSpaces][]uint8
+	rows := map[[3]uint8][]uint8{}
 	for second := range 256 {
 		b := byte(second)
-		row, sort := table[second<<8:][:256], kindOfPair(b, b)
+		row, sort := table[second<<8:][:256], [...]uint8{kindOfPair('0', b), kindOfPair(' ', b), kindOfPair('\\', b)}
 		if copy(row, rows[sort]) == 0 {
 			for first := range row {
 				row[first] = kindOfPair(byte(first), b)
@@ -107,8 +108,17 @@ var pairKinds = lazy[[1 << 16]uint8]{fill: func(table *[1 << 16]uint8) {
 var atOffset = byteSet{hexDigits[0] | breakBits | 1<<' ' | 1<<':', hexDigits[1]}
 
 func kindOfPair(a, b byte) uint8 {
-	return bitIf(inList.has(a) && inList.has(b), bothInList) |
-		bitIf(atOffset.has(a) && atOffset.has(b), bothAtOffset) |
+	bothIn := func(set *byteSet) bool {
+		if a == '\\' {
+			return isBlankEscape(b)
+		}
+		return (set.has(a) || isBlankEscape(a)) && (set.has(b) || b == '\\' || isBlankEscape(b))
+	}
+	// A digit before an escape would let every run of \xNN pass.
+	// A list with no commas has no x either, and is at least bothAtOffset.
+	digitBeforeEscape := hexDigits.has(a) && b == '\\'
+	return bitIf(bothIn(&inList) && !digitBeforeEscape, bothInList) |
+		bitIf(bothIn(&atOffset), bothAtOffset) |
 		bitIf(!digits.has(a) && !digits.has(b), noDigit) |
 		bitIf(a == ' ' || b == ' ', hasSpace) |
 		bitIf(a == ' ' && b == ' ', bothSpaces)

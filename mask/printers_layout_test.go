@@ -92,6 +92,16 @@ var dumpers = []printer{
 	{"jq", listed("[\n  ", ",\n  ", "\n]", decimal)},
 }
 
+// rarerDumpers are apart, so that the seeds which have failed keep their scenes.
+var rarerDumpers = []printer{
+	{"jq, in a JSON string", listed(`"[\n      `, `,\n      `, `\n]"`, decimal)},
+	{"jq, deep down", listed("[\n", ",\n"+strings.Repeat(" ", 16), "\n]", decimal)},
+	{"od -tx1 -w4", inRows(4, func(offset int, row []byte) string { return fmt.Sprintf("%07o % x", offset, row) })},
+	{"xxd -c2 -g1", inRows(2, func(offset int, row []byte) string {
+		return fmt.Sprintf("%08x: %-5s  %s", offset, fmt.Sprintf("% x", row), dotted(row))
+	})},
+}
+
 // A margin puts a row in its line.
 type margin func(number int, row string) string
 

@@ -7,7 +7,7 @@ import (
 )
 
 // rowBits has a bit for each high half that a member has. The top bit stays free, since bytes compare with a sign.
-var rowBits = [8]byte{0: 1 << 0, 2: 1 << 2, 3: 1 << 3, 4: 1 << 4, 6: 1 << 6, 7: 1 << 1}
+var rowBits = [8]byte{0: 1 << 0, 2: 1 << 2, 3: 1 << 3, 4: 1 << 4, 5: 1 << 5, 6: 1 << 6, 7: 1 << 1}
 
 // nibbleTables returns two tables, for a byte's low and high half, whose entries share a bit only for members.
 func nibbleTables(name, members string) (low, high reg.VecVirtual) {
@@ -55,9 +55,9 @@ func findSign() {
 	Doc("findSign returns the first offset from at where a dump may be, or one at or past limit.",
 		"It reads from three bytes before at to a block past limit.")
 	text, at, limit := Load(Param("text"), GP64()), Load(Param("at"), GP64()), Load(Param("limit"), GP64())
-	low, high := nibbleTables("inList", "0123456789abcdefABCDEFx \t\r\n,-'")
+	low, high := nibbleTables("inList", "0123456789abcdefABCDEFx \t\r\n,-'"+`\nrt`)
 	lowNibble, space, colon, zero := repeated("lowNibble", 15), repeated("space", ' '), repeated("colon", ':'), YMM()
-	dash := repeated("dash", '-')
+	dash, backslash, letterX := repeated("dash", '-'), repeated("beforeX", '\\'), repeated("letterX", 'x')
 	VPXOR(space, space, zero)
 	inList, digits, colons, spaces := newHistory(), newHistory(), GP64(), GP64()
 
@@ -71,13 +71,18 @@ func findSign() {
 	VPAND(member, highs, member)
 	VPCMPGTB(zero, member, found)
 	Comment("The dash after a year is no part of a list: logs are full of dates.")
-	afterYear := YMM()
-	VMOVDQU(Mem{Base: text, Index: at, Scale: 1, Disp: -1}, afterYear)
-	VPMINUB(Mem{Base: text, Index: at, Scale: 1, Disp: -3}, afterYear, afterYear)
-	VPCMPGTB(dash, afterYear, afterYear)
+	excluded := YMM()
+	VMOVDQU(Mem{Base: text, Index: at, Scale: 1, Disp: -1}, excluded)
+	VPMINUB(Mem{Base: text, Index: at, Scale: 1, Disp: -3}, excluded, excluded)
+	VPCMPGTB(dash, excluded, excluded)
 	VPCMPEQB(dash, block, highs)
-	VPAND(highs, afterYear, afterYear)
-	VPANDN(found, afterYear, found)
+	VPAND(highs, excluded, excluded)
+	VPANDN(found, excluded, found)
+	Comment("Nor is the x of an escape.")
+	VPCMPEQB(Mem{Base: text, Index: at, Scale: 1, Disp: -1}, backslash, excluded)
+	VPCMPEQB(letterX, block, highs)
+	VPAND(highs, excluded, excluded)
+	VPANDN(found, excluded, found)
 	inList.push(found)
 	VPSLLW(Imm(7-'0'>>4), member, found)
 	digits.push(found)
