@@ -62,7 +62,10 @@ interface Events {
   "command.run": { args: string };
 }
 
-type Hook<E> = ($: Engine, e: E, next: ((e: E) => Promise<unknown>) & { called?: boolean }) => unknown;
+/** Runs the hooks beneath. Its trace then has what each of them was given, the command hooks last. */
+export type Next<E> = ((e: E) => Promise<unknown>) & { called?: boolean; trace: { received: E }[] };
+
+type Hook<E> = ($: Engine, e: E, next: Next<E>) => unknown;
 
 interface Registered<E> {
   catch(handler: Hook<E>): void;

@@ -2,7 +2,7 @@
 
 import type { Block, Call, Engine, On, Row } from "./api.ts";
 import { failure, script, timeoutMs } from "./installed.ts";
-import { giveUp, type Host, isClear, isReady, restartStandby, runHooks } from "./standby.ts";
+import { giveUp, type Host, isClear, mayStandDown, restartStandby, runHooks } from "./standby.ts";
 
 interface Answer {
   texts?: string[];
@@ -56,7 +56,7 @@ async function ask($: Engine, event: string, texts: string[], tool?: string): Pr
 
 /** Reports whether sec's command hook would have nothing to say of an event. */
 async function screen($: Engine, name: string, event: object): Promise<boolean> {
-  if (!isReady()) return false;
+  if (!mayStandDown()) return false;
   // Unlike the session's root, the project that a command hook is told does not move into a worktree.
   const project = (await $.process.hookEnv()).CLAUDE_PROJECT_DIR;
   return await isClear(host($), name, JSON.stringify({ ...event, hook_event_name: name, project }));
@@ -126,13 +126,13 @@ export function register(on: On): void {
     const [session_id, cwd] = await Promise.all([$.session.id(), $.session.cwd()]);
     const call = { tool_name, tool_input, session_id, cwd };
     const clear = screenedTools.has(tool_name) && (await screen($, "PreToolUse", call));
-    return runHooks(host($), session_id, clear, () => next(e));
+    return runHooks(host($), session_id, clear, e, next);
   }).catch(($, e, next) => giveUp(host($)).then(() => next(e)));
 
   on("classic.PostToolUse", async ($, e, next) => {
     const clear = await screen($, "PostToolUse", e);
     if (clear && e.tool_name === "Bash") cleanOutputs.set(e.tool_use_id, e.tool_response?.stdout ?? "");
-    return runHooks(host($), e.session_id, clear, () => next(e));
+    return runHooks(host($), e.session_id, clear, e, next);
   }).catch(($, e, next) => giveUp(host($)).then(() => next(e)));
 
   // Settings can add a variable, which may be a secret, and the standby would not have it.

@@ -1,7 +1,7 @@
 // Keeps one sec running, which can say at once that an event is clear. Whatever
 // it does not say that of, for any reason, goes the usual way to a sec of its own.
 
-import type { Engine, Timer } from "./api.ts";
+import type { Engine, Next, Timer } from "./api.ts";
 import { maxScreened, patienceMs, script } from "./installed.ts";
 
 /** The client's calls. Its earlier versions refuse a plugin that hands its `$` to another file. */
@@ -31,6 +31,8 @@ let questions: Promise<unknown> = Promise.resolve();
 
 /** The calls that the command hooks must see, and are seeing now. */
 let unclearCalls = 0;
+/** Whether another plugin has changed an event on its way from here to the command hooks, which then ran again. */
+let rewrittenBeneath = false;
 /** SEC_STANDBY, as it will be once the changes have been made. */
 let told: string | undefined;
 let changes: Promise<unknown> = Promise.resolve();
@@ -67,8 +69,8 @@ export async function restartStandby(host: Host): Promise<void> {
   started.pids = (await readLine(host, token)).pids;
 }
 
-export function isReady(): boolean {
-  return standby?.pids !== undefined;
+export function mayStandDown(): boolean {
+  return standby?.pids !== undefined && !rewrittenBeneath;
 }
 
 /** Reports whether the hook script, given that argument and event, would have nothing to say. */
@@ -103,16 +105,18 @@ function tell(host: Host, value: string | undefined): Promise<{ deny?: string }>
  * Runs the command hooks. sec's own stand down while every call before them is clear.
  * They ignore the variable once the standby has ended, as it does with this plugin.
  */
-export async function runHooks<T>(host: Host, session: string, clear: boolean, run: () => Promise<T>): Promise<T> {
+export async function runHooks<E>(host: Host, session: string, clear: boolean, e: E, next: Next<E>): Promise<unknown> {
   if (clear) {
     const value = `${session}:${standby?.pids}`;
     if (unclearCalls === 0 && told !== value) await tell(host, value);
-    return await run();
+    const replies = await next(e);
+    if (next.trace.slice(1).every((link) => JSON.stringify(link.received) === JSON.stringify(e))) return replies;
+    rewrittenBeneath = true;
   }
   unclearCalls++;
   try {
     if ((await tell(host, undefined)).deny) await stop(host);
-    return await run();
+    return await next(e);
   } finally {
     unclearCalls--;
   }
