@@ -99,6 +99,21 @@ func TestClaudeMasksAVariableThatTheSettingsGainMidTurn(t *testing.T) {
 	}})
 }
 
+func TestClaudeMasksAVariableOfTheFolderThatItMovesTo(t *testing.T) {
+	term := newClaudeTerminal(t, scenario{
+		unstored: true, then: noPrefix, calls: untilStoodDown(), sees: []string{"stood down", "key «MAILER_API_KEY»"},
+		files: map[string]string{"other/.claude/settings.json": `{"env": {"MAILER_API_KEY": "{{VALUE}}"}}`},
+	}, true)
+	term.enter("go")
+	term.await(lastWords)
+	term.enter("/cd other")
+	term.await("Moved to")
+	term.enter("!echo key $MAILER_API_KEY")
+	term.await("Moved to", lastWords)
+	term.exit()
+	term.verify()
+}
+
 // Plugins run in an order of the client's, so one of the two comes after sec's.
 func TestClaudeJudgesACallAsAnotherPluginLeavesIt(t *testing.T) {
 	const swap = `export function register(on) { on("classic.PreToolUse",
@@ -143,8 +158,8 @@ func TestClaudeStandbyIsToldWhatACommandHookIs(t *testing.T) {
 		then: teedSec, subagentCalls: []toolCall{bashCall("pwd"), loose},
 		calls: slices.Concat(untilStoodDown(), []toolCall{
 			loose, bashCall("cd {{PROJECT}} && true"), bashCall("cd sub"), bashCall("true"), apart,
-			{"EnterWorktree", jsonObject{"name": "moved"}}, bashCall("echo last"),
-		}),
+			{"EnterWorktree", jsonObject{"name": "moved"}},
+		}, untilStoodDown()),
 	}, true)
 	r.headless("--allowedTools=EnterWorktree")
 	const members = `jq -c '[.hook_event_name, .tool_name, .tool_input, .tool_response, .cwd, .project, .session_id]'`

@@ -36,6 +36,7 @@ const cleanOutputs = new Map<string, string>();
 const noOutput = "(Bash completed with no output)";
 
 let interactive = false;
+let lastRoot: string | undefined;
 
 function host($: Engine): Host {
   return {
@@ -65,6 +66,9 @@ async function screen($: Engine, name: string, event: object): Promise<boolean> 
 async function send($: Engine, event: object): Promise<Answer> {
   if (Date.now() - hungAt < pauseMs) return { failure };
   const [session_id, cwd, project] = await Promise.all([$.session.id(), $.session.cwd(), $.session.root()]);
+  // The settings of another folder can bring other variables.
+  if (project !== (lastRoot ?? project)) restartStandby(host($)).catch(() => {});
+  lastRoot = project;
   const stdin = JSON.stringify({ ...event, session_id, cwd, project });
   if (await isClear(host($), "module", stdin)) return {};
   // The session's own directory may have been removed.
