@@ -7,6 +7,8 @@ builds:
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     flags: [-trimpath]
+    # Leaves out a Markdown renderer that sec never calls, and every start would set up.
+    tags: [urfave_cli_no_docs]
     ldflags: ["-s -w -X main.version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
