@@ -206,6 +206,7 @@ func TestASearchByPathOrStateThatDeletes(t *testing.T) {
 		find conf -mtime +30 -delete
 		find ~/.config -type f -mtime +30 -delete
 		fd --changed-before 30d -t f -x rm
+		fd -t f -t l --changed-before 30d -x rm
 		fd '^sec' apps -x rm`)
 	expect(t, Policy{}, project, "", searches...)
 	writeFile(t, project+"/apps/api/sec.sops.yaml", encrypted)
@@ -249,6 +250,7 @@ func TestAListOrAMirrorThatDeletes(t *testing.T) {
 		find . -type f -mmin -5 -print0 | xargs -0 rm
 		find . -type f -mmin -5 | while read -r f; do rm "$f"; done
 		ls docs/a 'my app'/*.yaml | while IFS= read -r f; do rm "$f"; done
+		echo 'docs/a:my app/*.yaml:docs/b' | xargs -d : rm
 		rsync -a --delete docs/ 'my app'
 		rsync -a --delete-after docs/ ./`)
 	writeFile(t, project+"/my app/main.go", "package main")

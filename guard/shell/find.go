@@ -125,12 +125,19 @@ func fdExpression(o Options) []string {
 	if extensions := o.Values("-e|--extension"); len(extensions) > 0 {
 		words = append(words, "-iregex", `.*\.(?:`+strings.Join(extensions, "|")+")")
 	}
+	var kinds []string
 	for _, kind := range o.Values("-t|--type") {
-		tests := map[byte][]string{'e': {"-empty"}, 'x': {"-executable"}}[kind[0]]
-		if tests == nil {
-			tests = []string{"-type", kind[:1]}
+		switch {
+		case Among(kind, "e|empty"):
+			words = append(words, "-empty")
+		case Among(kind, "x|executable"):
+			words = append(words, "-executable")
+		case kind != "":
+			kinds = append(kinds, kind[:1])
 		}
-		words = append(words, tests...)
+	}
+	if kinds != nil { // any of them
+		words = append(words, "-type", strings.Join(kinds, ","))
 	}
 	if size := o.Value("-S|--size"); size != "" {
 		words = append(words, "-size", strings.NewReplacer("m", "M", "g", "G", "b", "c").Replace(size))

@@ -23,7 +23,11 @@ func (c *Command) xargs() {
 		if placeholder == "" {
 			items := strings.Fields(input)
 			if o.Has("-0|--null|-d|--delimiter") { // a name may have spaces
-				items = strings.FieldsFunc(input, func(r rune) bool { return r == '\n' })
+				ends := "\n"
+				if delimiter := o.Value("-d|--delimiter"); len(delimiter) == 1 {
+					ends += delimiter
+				}
+				items = strings.FieldsFunc(input, func(r rune) bool { return strings.ContainsRune(ends, r) })
 			}
 			child.Run(slices.Concat(words, items))
 			return
