@@ -209,6 +209,10 @@ func TestKilledRemovalIsFinishedOrNeverBegun(t *testing.T) {
 	finished := 0
 	for at := range 3 {
 		u, leaver, stores := newMonorepo(t)
+		seen := func() int {
+			return strings.Count(u.must("", "sh", "-c", "cat ~/.local/state/sec/recipients/*").stdout, "\n")
+		}
+		seenBefore := seen()
 		u.killAt("/^rename", filepath.Join(u.dir, stores[at]), "recipients", "rm", "--yes", "contractor")
 		begun := len(leaver.opens(u, stores)) < len(stores)
 		r, open := u.must("", "sec", "ls"), leaver.opens(u, stores)
@@ -219,6 +223,9 @@ func TestKilledRemovalIsFinishedOrNeverBegun(t *testing.T) {
 		isUntouched := len(open) == len(stores) && r.stderr == ""
 		if isDone != begun || isUntouched == begun {
 			t.Errorf("killed at %s, they open %v: %s", stores[at], open, r.stderr)
+		}
+		if begun && seen() != seenBefore-len(stores) {
+			t.Errorf("killed at %s, the leaver could come back with no question", stores[at])
 		}
 		if again := u.must("", "sec", "ls"); again != (result{stdout: "TOKEN\n"}) || len(u.opens(u, stores)) != 3 {
 			t.Errorf("killed at %s: %+v", stores[at], again)

@@ -21,6 +21,8 @@ import (
 type pendingWrite struct {
 	Removal
 	Old, New string
+	// Seen is whom this machine has seen in the store, once it is written.
+	Seen seenSet
 }
 
 func journalsDir() string { return filepath.Join(paths.State(), "removals") }
@@ -32,7 +34,7 @@ func startJournal(removals []*Removal) (end func()) {
 	}
 	var writes []pendingWrite
 	for _, r := range removals {
-		w := pendingWrite{*r, digest(r.old), r.text}
+		w := pendingWrite{*r, digest(r.old), r.text, r.seenAfter()}
 		w.Path = paths.Resolved(r.Path)
 		writes = append(writes, w)
 	}
@@ -87,6 +89,7 @@ func finishRemoval(journal string) (finished []*Removal, err error) {
 			changed = append(changed, hint.Printable(w.Path))
 			continue
 		}
+		w.Seen.save(w.Path)
 		finished = append(finished, &w.Removal)
 	}
 	os.Remove(journal)

@@ -131,10 +131,14 @@ func RemoveRecipients(stores []string, leavers Leavers, keys *Keys, approve Appr
 		}
 	}
 	for _, r := range removals {
-		// Whoever was added on another branch stays seen.
-		seenIn(r.Path).without(r.left...).with(r.opened.recipients()...).save(r.Path)
+		r.seenAfter().save(r.Path)
 	}
 	return removals, nil
+}
+
+// seenAfter leaves the leavers out, so that sec asks if one comes back. Whoever was added on another branch stays seen.
+func (r *Removal) seenAfter() seenSet {
+	return seenIn(r.Path).without(r.left...).with(r.opened.recipients()...)
 }
 
 // lockAll locks each folder once, and in an order that every sec keeps.
