@@ -134,10 +134,16 @@ func TestClaudeJudgesACallAsAnotherPluginLeavesIt(t *testing.T) {
 	claudeCode.runScenarios(t, []scenario{plugin("aaa"), plugin("zzz")})
 }
 
-// teedSec puts a script in sec's place that copies what the standby is asked to ~/screened.
+// teedSec puts a script in sec's place that copies what the standby is asked to ~/screened, with its project.
 const teedSec = `mv "$1/sec" "$1/real"; cat > "$1/sec" <<'END'
 #!/bin/bash
-[ "$5" = standby ] && exec "${0%/*}/real" "$@" < <(tee -a "$HOME/screened")
+copy() {
+	while IFS= read -r line; do
+		printf '%s,"project":"%s"}\n' "${line%\}}" "$CLAUDE_PROJECT_DIR" >> "$HOME/screened"
+		printf '%s\n' "$line"
+	done
+}
+[ "$5" = standby ] && exec "${0%/*}/real" "$@" < <(copy)
 exec "${0%/*}/real" "$@"
 END
 chmod +x "$1/sec"
@@ -155,7 +161,8 @@ func TestClaudeStandbyIsToldWhatACommandHookIs(t *testing.T) {
 		},
 		before: `echo 'jq -c ".project = env.CLAUDE_PROJECT_DIR" >> ~/hooked' > ~/spy
 			git add .claude plain.txt; git -c user.name=t -c user.email=t@example.com commit -qm first`,
-		then: teedSec, subagentCalls: []toolCall{bashCall("pwd"), loose},
+		variables: []string{"CLAUDE_PROJECT_DIR=/an/outer/session"},
+		then:      teedSec, subagentCalls: []toolCall{bashCall("pwd"), loose},
 		calls: slices.Concat(untilStoodDown(), []toolCall{
 			loose, bashCall("cd {{PROJECT}} && true"), bashCall("cd sub"), bashCall("true"), apart,
 			{"EnterWorktree", jsonObject{"name": "moved"}},

@@ -21,8 +21,7 @@ func (Usual) Refuse(string) (output []byte, status int) { return nil, 2 }
 // event of its name, and a call gets its Input. project is as for Locate. The event is nil if there is none.
 func ReadEvent(input []byte, project string, hooked []guard.Event) (*guard.Event, Fields, error) {
 	fields, err := ReadFields(input)
-	// A plugin adds the member for its standby, whose variables may be those of an outer session.
-	e := NewEvent(fields, cmp.Or(fields.Text("project"), project))
+	e := NewEvent(fields, project)
 	if e == nil {
 		return nil, fields, cmp.Or(err, ErrNoEvent)
 	}

@@ -72,10 +72,3 @@ func TestAnEventInAnotherFormIsAnError(t *testing.T) {
 		t.Errorf("a call passed without its tool: %v", err)
 	}
 }
-
-func TestAPluginsProjectBeatsAnInheritedOne(t *testing.T) {
-	e, _, err := ReadEvent([]byte(`{"hook_event_name": "Any", "cwd": "/inner", "project": "/inner"}`), "/outer", nil)
-	if err != nil || e.Project != "/inner" {
-		t.Errorf("got %+v, %v", e, err)
-	}
-}

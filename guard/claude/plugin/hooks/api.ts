@@ -6,8 +6,8 @@ export interface Engine {
       argv: string[],
       init: { cwd: string; stdin: string; timeoutMs: number },
     ): Promise<{ exitCode: number; stdout: string }>;
-    hookEnv(): Promise<Record<string, string | undefined>>;
-    open(request: { argv: string[]; cwd: string }): Promise<{ token: unknown }>;
+    hookEnv(): Promise<Record<string, string>>;
+    open(request: { argv: string[]; cwd: string; env: Record<string, string> }): Promise<{ token: unknown }>;
     send(input: { token: unknown; text: string }): Promise<void>;
     read(child: { token: unknown }): Promise<{ stream?: string; text?: string }>;
     close(child: { token: unknown }): Promise<void>;

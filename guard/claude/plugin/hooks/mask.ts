@@ -40,6 +40,7 @@ let lastRoot: string | undefined;
 
 function host($: Engine): Host {
   return {
+    hookEnv: () => $.process.hookEnv(),
     open: (request) => $.process.open(request),
     send: (input) => $.process.send(input),
     read: (child) => $.process.read(child),
@@ -57,10 +58,7 @@ async function ask($: Engine, event: string, texts: string[], tool?: string): Pr
 
 /** Reports whether sec's command hook would have nothing to say of an event. */
 async function screen($: Engine, name: string, event: object): Promise<boolean> {
-  if (!mayStandDown()) return false;
-  // Unlike the session's root, the project that a command hook is told does not move into a worktree.
-  const project = (await $.process.hookEnv()).CLAUDE_PROJECT_DIR;
-  return await isClear(host($), name, JSON.stringify({ ...event, hook_event_name: name, project }));
+  return mayStandDown() && (await isClear(host($), name, JSON.stringify({ ...event, hook_event_name: name })));
 }
 
 async function send($: Engine, event: object): Promise<Answer> {

@@ -5,7 +5,7 @@ import type { Engine, Next, Timer } from "./api.ts";
 import { maxScreened, patienceMs, script } from "./installed.ts";
 
 /** The client's calls. Its earlier versions refuse a plugin that hands its `$` to another file. */
-export interface Host extends Omit<Engine["process"], "run" | "hookEnv"> {
+export interface Host extends Omit<Engine["process"], "run"> {
   every: Engine["clock"]["every"];
   log: Engine["ui"]["log"];
   policy(): ReturnType<Engine["settings"]["read"]>;
@@ -53,12 +53,12 @@ async function stop(host: Host, stopped = standby): Promise<void> {
   if (stopped) await host.close({ token: stopped.token }).catch(() => {});
 }
 
-/** Starts a new one, which has the client's environment as it is now. */
+/** Starts a new one, which has the variables that a command hook would have now. */
 export async function restartStandby(host: Host): Promise<void> {
   await stop(host);
   // An administrator's hooks run before any plugin, and sec's may be among them.
   if ((await host.policy()).hooks) return;
-  const { token } = await host.open({ argv: [script, "standby"], cwd: "/" });
+  const { token } = await host.open({ argv: [script, "standby"], cwd: "/", env: await host.hookEnv() });
   // A timer for each question would cost as much as the answer.
   const watchdog = host.every(patienceMs, () => {
     if (Date.now() - (started.busySince ?? Date.now()) > patienceMs) void stop(host, started);
