@@ -52,6 +52,8 @@ func isBreak(c byte) bool { return c == '\n' || c == '\r' }
 // isBlankEscape reports whether a backslash and c stand for white space.
 func isBlankEscape(c byte) bool { return c == 'n' || c == 'r' || c == 't' }
 
+func isInBlankEscape(c byte) bool { return c == '\\' || isBlankEscape(c) }
+
 // hasBlankEscape reports whether text starts with \n, \r or \t.
 func hasBlankEscape(text []byte) bool {
 	return len(text) > 1 && text[0] == '\\' && isBlankEscape(text[1])

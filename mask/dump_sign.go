@@ -89,8 +89,9 @@ func (c classes) of(class int) uint64 { return uint64(uint16(c >> (classWidth * 
 var byteClasses = lazy[[4][256]classes]{fill: func(table *[4][256]classes) {
 	for i := range 256 {
 		c := byte(i)
+		inNumber := inList.has(c) && c >= '-'
 		for class, is := range [...]bool{
-			listClass: inList.has(c), numberClass: inList.has(c) && c >= '-' || c == '\\' || isBlankEscape(c),
+			listClass: inList.has(c), numberClass: inNumber || isInBlankEscape(c),
 			digitClass: digits.has(c), signClass: c == '-' || c == ':',
 		} {
 			for place := range table {

@@ -22,6 +22,8 @@ const (
 	minBlock = 16 << 10
 	// maxReaders is where the pipe that feeds them becomes the limit.
 	maxReaders = 4
+	// maxAhead is how many blocks may have been read and not yet written.
+	maxAhead = 2 * maxReaders
 )
 
 // A feed shares one io.Reader among readers, and keeps their blocks in order.
@@ -30,22 +32,34 @@ type feed struct {
 	helpers sync.WaitGroup
 	helping atomic.Int32
 	failed  atomic.Bool
+	// ahead has a token for each block that is being read, searched or written.
+	ahead chan struct{}
 
-	mu     sync.Mutex // held during a read
-	source io.Reader
-	total  int64
-	err    error
+	reading sync.Mutex
+	source  io.Reader
+	total   int64
+	err     error
 	// size starts small: most commands print little, and never pay for large buffers or helpers.
 	size int
-	// written is closed when the latest block has been.
-	written chan struct{}
+
+	ordering sync.Mutex
+	// unwritten are the blocks that have been read, in order. writing says that a reader is at work on those before.
+	unwritten []*block
+	writing   bool
+}
+
+// A block is what one read gave.
+type block struct {
+	stream
+	// settled is how far it has been searched ahead, once it is ready to be written.
+	settled int
+	ready   bool
 }
 
 // ReadFrom masks all of r, on several cores if r is fast. It must not run beside
 // a Write. io.Copy prefers the source's WriteTo, so call it directly.
 func (w *Writer) ReadFrom(r io.Reader) (total int64, err error) {
-	f := &feed{w: w, source: r, size: 2 * minBlock, written: make(chan struct{})}
-	close(f.written)
+	f := &feed{w: w, source: r, size: 2 * minBlock, ahead: make(chan struct{}, maxAhead)}
 	f.run(false)
 	f.helpers.Wait()
 	if errors.Is(f.err, io.EOF) {
@@ -58,44 +72,65 @@ func (w *Writer) ReadFrom(r io.Reader) (total int64, err error) {
 
 // run reads and searches blocks. A helper leaves as soon as the source cannot keep it busy.
 func (f *feed) run(helper bool) {
-	block := stream{window: spareWindow()}
-	defer func() { windows.Put(&block.window) }()
 	for busy := true; busy || !helper; {
-		block = stream{matcher: f.w.matcher, window: block.window[:0], matches: block.matches[:0]}
-		previous, written, total := f.read(&block)
-		if written == nil {
+		f.ahead <- struct{}{}
+		b := &block{stream: stream{matcher: f.w.matcher, window: spareWindow()}}
+		total, ok := f.read(b)
+		if !ok {
+			f.release(b)
 			return
 		}
-		settled := 0
-		busy = len(block.window) == readSize
-		if len(block.window) >= minBlock && !block.matcher.sparesCompiling(int(total)) {
-			settled = block.settle(Flowing)
+		busy = len(b.window) == readSize
+		if len(b.window) >= minBlock && !b.matcher.sparesCompiling(int(total)) {
+			b.settled = b.settle(Flowing)
 		}
-		<-previous
-		if f.w.take(&block, settled) != nil {
-			f.failed.Store(true)
-		}
-		close(written)
+		f.write(b)
 	}
 }
 
-// read fills block, and returns its place in the order, or nil at the end, and how much has been read in all.
-func (f *feed) read(block *stream) (previous, written chan struct{}, total int64) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
+func (f *feed) release(b *block) {
+	windows.Put(&b.window)
+	<-f.ahead
+}
+
+// read fills b and gives it its place in the order, unless the source has ended. total is all that has been read.
+func (f *feed) read(b *block) (total int64, ok bool) {
+	f.reading.Lock()
+	defer f.reading.Unlock()
 	if f.err != nil || f.failed.Load() {
-		return nil, nil, f.total
+		return f.total, false
 	}
 	var n int
-	n, f.err = f.source.Read(block.room(f.size))
-	block.grow(n)
+	n, f.err = f.source.Read(b.room(f.size))
+	b.grow(n)
 	f.w.unwritten.Add(1)
 	if f.total += int64(n); n == f.size {
 		f.size = readSize
 		f.addHelper()
 	}
-	previous, f.written = f.written, make(chan struct{})
-	return previous, f.written, f.total
+	f.ordering.Lock()
+	defer f.ordering.Unlock()
+	f.unwritten = append(f.unwritten, b)
+	return f.total, true
+}
+
+// write writes b and the ready blocks after it. If it is not b's turn the reader does
+// not wait, which would leave a core idle, but leaves b to whoever writes the block before.
+func (f *feed) write(b *block) {
+	f.ordering.Lock()
+	defer f.ordering.Unlock()
+	b.ready = true
+	for !f.writing && len(f.unwritten) > 0 && f.unwritten[0].ready {
+		first := f.unwritten[0]
+		f.unwritten, f.writing = slices.Delete(f.unwritten, 0, 1), true
+		f.ordering.Unlock()
+		if f.w.take(&first.stream, first.settled) != nil {
+			f.failed.Store(true)
+		}
+		f.release(first)
+		f.ordering.Lock()
+		f.writing = false
+	}
 }
 
 func (f *feed) addHelper() {

@@ -112,7 +112,8 @@ func kindOfPair(a, b byte) uint8 {
 		if a == '\\' {
 			return isBlankEscape(b)
 		}
-		return (set.has(a) || isBlankEscape(a)) && (set.has(b) || b == '\\' || isBlankEscape(b))
+		isSecond := set.has(b) || isInBlankEscape(b)
+		return (set.has(a) || isBlankEscape(a)) && isSecond
 	}
 	// A digit before an escape would let every run of \xNN pass.
 	// A list with no commas has no x either, and is at least bothAtOffset.
