@@ -27,7 +27,7 @@ var stores = []struct {
 
 // BenchmarkFind times the matcher alone, on one core. probes/ times the binary.
 func BenchmarkFind(b *testing.B) {
-	for _, kind := range []string{"base64", "go", "json", "escapes", "matches", "near-matches"} {
+	for _, kind := range []string{"base64", "go", "json", "log", "csv", "escapes", "matches", "near-matches"} {
 		for _, store := range stores {
 			b.Run(fmt.Sprintf("%s/%s=%d", kind, store.name, store.count), func(b *testing.B) {
 				values := store.values(store.count)

@@ -111,6 +111,11 @@ func Text(kind string, size int, values []string) ([]byte, error) {
 				"timestamp": "2027-01-02T09:00:00.000Z",
 				"message":   map[string]any{"role": "user", "content": string(excerpt(4000))},
 			})
+		case "log":
+			fmt.Fprintf(&text, "2027-01-02 09:%02d:%02d INFO [worker-%d] request %08x served in %d ms\n",
+				rng.IntN(60), rng.IntN(60), rng.IntN(9), rng.Uint32(), rng.IntN(900))
+		case "csv":
+			fmt.Fprintf(&text, "%d,%d,%d,%d\n", rng.IntN(1e6), rng.IntN(1e4), rng.IntN(300), rng.IntN(10))
 		case "escapes":
 			query := url.QueryEscape(string(excerpt(120)))
 			fmt.Fprintf(&text, "\x1b[32mGET\x1b[0m /search?q=%s \x1b[1m200\x1b[0m\n", query)
