@@ -260,6 +260,7 @@ func (a *aligner) skip(p path, u unit) (path, bool) {
 	case isBreak(c):
 		p.atSeam, p.indenting = true, a.direction == forward
 	case f.encoding == inHex && p.index%2 == 0 && betweenHexBytes.has(c):
+	case f.spread && f.encoding == asIs && c == ' ':
 	case blanks.has(c) && a.direction == backward:
 		p.indenting = true
 	case blanks.has(c):

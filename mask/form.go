@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/binary"
 	"encoding/hex"
 	"sync"
+	"unicode/utf8"
 )
 
 const (
@@ -61,6 +63,8 @@ type form struct {
 	// twice says that the base64 is of base64, which has innerPhase and, if innerURL, the URL-safe alphabet.
 	twice, innerURL bool
 	innerPhase      uint8
+	// spread says that a byte has been put between each two of the part's: a comma, or in base64 the zero of UTF-16.
+	spread bool
 
 	secret bool
 	// small and large say that the part has at most maxSmall bytes, or over maxWhole.
@@ -81,6 +85,9 @@ type form struct {
 // chars returns how many characters always stand wholly for any n consecutive bytes of the part.
 func (f *form) chars(n int) int {
 	inBase64Chars := func(n int) int { return (8*n - 4) / 6 }
+	if f.spread && n > 0 {
+		n = 2*n - 1
+	}
 	switch {
 	case f.twice:
 		return inBase64Chars(inBase64Chars(n))
@@ -107,7 +114,7 @@ func (f *form) offsetOf(at int) int {
 const spellingPeriod = 9
 
 // anyCase reports whether a long enough match of f may have had its case changed.
-func (f *form) anyCase() bool { return f.encoding == asIs && len(f.text) >= minAnyCase }
+func (f *form) anyCase() bool { return f.encoding == asIs && !f.spread && len(f.text) >= minAnyCase }
 
 // spelled returns f with data spelled in its encoding, in memory from room.
 func (f form) spelled(data []byte, room func(n int) []byte) form {
@@ -193,7 +200,7 @@ type formList struct {
 
 // formsOf returns the forms of parts, in the same order.
 func formsOf(all []namedPart) []form {
-	const usualForms = 14
+	const usualForms = 18
 	list := formList{forms: make([]form, 0, usualForms*len(all))}
 	// seenRandom says of each text that is looked for already whether its fragments are too.
 	seenRandom := make(map[[sha256.Size]byte]bool, len(all))
@@ -230,6 +237,7 @@ func (l *formList) addPart(p namedPart) {
 	fragment, encodedFragment := p.fragmentLengths()
 	if p.wantedIn(asIs) {
 		l.addAsIs(f, p.part, text, fragment)
+		l.addListed(f, p.data, fragment)
 	}
 	if p.wantedIn(inHex) {
 		f.encoding = inHex
@@ -243,6 +251,7 @@ func (l *formList) addPart(p namedPart) {
 	for _, escaped := range escapedSpellings(p.part) {
 		l.addBase64(f, escaped, encodedFragment)
 	}
+	l.addEncodedUTF16(f, p.data, encodedFragment)
 	// Of a document, the secrets in it are enough.
 	if isDocument := !f.secret && !f.small; !f.short && !isDocument {
 		l.addTwice(f, p.data, encodedFragment)
@@ -280,6 +289,29 @@ func (l *formList) addAsIs(f form, p part, text []byte, fragment int) {
 		for _, spelling := range inUTF16(text) {
 			l.add(f, spelling, 2*fragment)
 		}
+	}
+}
+
+// addListed adds a small secret as a list of its characters, such as ['t', 'o'].
+func (l *formList) addListed(f form, data []byte, fragment int) {
+	const visible = ^uint64(1<<('!') - 1)
+	if f.secret && f.small && consistsOf(data, byteSet{visible &^ (1 << ','), ^uint64(0)}) {
+		f.spread = true
+		l.add(f, withCommas(data), fragment)
+	}
+}
+
+// addEncodedUTF16 adds base64 of a secret in UTF-16, as PowerShell's -EncodedCommand has it.
+func (l *formList) addEncodedUTF16(f form, data []byte, fragment int) {
+	if !f.secret || f.large || !utf8.Valid(data) {
+		return
+	}
+	if fragment > 0 && !f.small {
+		fragment = largeEncodedFragment
+	}
+	if wide := widened(data, binary.LittleEndian); len(wide) >= minEncoded {
+		f.spread = true
+		l.addBase64(f, wide, fragment)
 	}
 }
 
@@ -333,7 +365,7 @@ func (f *form) seedLength(size int) int {
 	switch {
 	case f.encoding == asWord:
 		return 0
-	case !f.small, !f.secret, f.twice:
+	case !f.small, !f.secret, f.twice, f.spread:
 		return f.fragment
 	case f.encoding == asIs, f.encoding == inBase64 && f.chars(size) < 2*minFragment:
 		return shortShown

@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"encoding/binary"
 	"fmt"
 	"os/exec"
 	"strings"
@@ -149,6 +150,41 @@ func TestRarerDumpsAreMaskedAmidText(t *testing.T) {
 			if got := streamed(m, text, randomSizes(rng)); got != want {
 				t.Fatalf("%s, seed %d: %q\nstreamed %q\nwant     %q", p.name, seed, text, got, want)
 			}
+		}
+	}
+}
+
+func TestSpreadSpellingsAreMasked(t *testing.T) {
+	quoted := func(quote string) func(byte) string {
+		return func(c byte) string { return quote + string(c) + quote }
+	}
+	encodedCommand := func(s string) string { return b64(asUTF16Bytes(binary.LittleEndian)(s)) }
+	printers := []printer{
+		{"Python's list", listed("[", ", ", "]", quoted("'"))},
+		{"JSON's list", listed("[", ",", "]", quoted(`"`))},
+		{"jq's list, in a JSON string", listed(`[\n  `, `,\n  `, `\n]`, quoted(`\"`))},
+		{"-EncodedCommand", encodedCommand},
+		{"-EncodedCommand, wrapped", func(s string) string { return wrap(encodedCommand(s), 76, "\n") }},
+	}
+	for seed := range seeds(*rounds/10, nil) {
+		rng := seeded(seed)
+		p, template, before := pick(rng, printers), random(8+rng.IntN(60)), strings.Repeat("#", rng.IntN(6))+"="
+		if strings.HasPrefix(p.name, "-") && rng.IntN(4) == 0 {
+			template = random(maxSmall + rng.IntN(maxSmall))
+		}
+		// What is left must be the same for two values.
+		var left [2]string
+		for i := range left {
+			value := fillIn(rng, template)
+			m, text := matcherOf(value), "("+p.print(before+value+";##")+")"
+			left[i] = masked(m, text)
+			shortlisted := Replace([]byte(text), m.find([]byte(text), m.shortlisted([]byte(text), uncut), uncut))
+			if got := streamed(m, text, randomSizes(rng)); got != left[i] || string(shortlisted) != left[i] {
+				t.Errorf("seed %d, %s: %q\nstreamed    %q\nshortlisted %q", seed, p.name, left[i], got, shortlisted)
+			}
+		}
+		if left[0] != left[1] || strings.Count(left[0], "«T»") != 1 {
+			t.Errorf("seed %d, %s: left %q", seed, p.name, left)
 		}
 	}
 }

@@ -9,7 +9,7 @@
 // The work has four steps, and only the second and third see every byte:
 //
 //  1. Each value becomes a few forms (form.go): itself and its secret parts
-//     (parts.go), each as it is, in base64 at three alignments, and in hex.
+//     (parts.go), each as it is, in base64 at three alignments, in hex and as a list.
 //  2. The stream is projected (project.go): escapes are decoded, and what quoting
 //     or wrapping may have added is dropped. A form then projects to the same
 //     characters, its outline, however it was printed.

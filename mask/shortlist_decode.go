@@ -5,21 +5,42 @@ import (
 	"strings"
 )
 
-// appendDecodings appends text, and what its runs of hex and base64 decode to at each alignment.
+// appendDecodings appends text, its lists of characters, and what its hex and base64 decode to at each alignment.
 func appendDecodings(readings [][]byte, text []byte) [][]byte {
-	var fromHex, fromBase64 []byte
+	var fromHex, fromBase64, fromLists []byte
 	unescaped := [][]byte{text}
 	for depth := 1; depth <= maxDepth && containsAny(text, introducers); depth++ {
 		unescaped = append(unescaped, unescape(text, depth))
 	}
 	for _, plain := range distinct(unescaped) {
+		fromLists = appendBesideCommas(fromLists, plain)
 		fromHex = appendDecodedRuns(fromHex, plain, hexRuns)
 		fromBase64 = appendDecodedRuns(fromBase64, plain, base64Runs)
 		if bytes.IndexByte(plain, '+') >= 0 {
 			fromBase64 = appendDecodedRuns(fromBase64, bytes.ReplaceAll(plain, []byte("+"), []byte(" ")), base64Runs)
 		}
 	}
-	return append(readings, text, fromHex, fromBase64, appendDecodedRuns(nil, fromBase64, base64Runs))
+	return append(readings, text, fromLists, fromHex, fromBase64, appendDecodedRuns(nil, fromBase64, base64Runs))
+}
+
+// appendBesideCommas appends the kept bytes next to each comma, which in a list of characters are all of them.
+func appendBesideCommas(chars, text []byte) []byte {
+	for field := range bytes.SplitSeq(text, []byte(",")) {
+		first, last := 0, len(field)-1
+		for first <= last && !isKept(field, first) {
+			first++
+		}
+		for last > first && !isKept(field, last) {
+			last--
+		}
+		if first <= last {
+			chars = append(chars, field[first])
+		}
+		if first < last {
+			chars = append(chars, field[last])
+		}
+	}
+	return chars
 }
 
 func unescape(text []byte, depth int) []byte {

@@ -114,12 +114,29 @@ func inUTF16(text []byte) [][]byte {
 	if !utf8.Valid(text) || !bytes.ContainsFunc(text, func(r rune) bool { return r > 0xff }) {
 		return nil
 	}
-	var little, big []byte
-	for _, half := range utf16.Encode(bytes.Runes(text)) {
-		little, big = binary.LittleEndian.AppendUint16(little, half), binary.BigEndian.AppendUint16(big, half)
+	return [][]byte{widened(text, binary.LittleEndian), widened(text, binary.BigEndian)}
+}
+
+// widened returns valid UTF-8 in UTF-16.
+func widened(text []byte, order binary.AppendByteOrder) []byte {
+	wide := make([]byte, 0, 2*len(text))
+	for _, r := range string(text) {
+		var halves [2]uint16
+		for _, half := range utf16.AppendRune(halves[:0], r) {
+			wide = order.AppendUint16(wide, half)
+		}
 	}
 	// A zero at either end is the other order's too, and would take a neighbour's half.
-	return [][]byte{bytes.Trim(little, "\x00"), bytes.Trim(big, "\x00")}
+	return bytes.Trim(wide, "\x00")
+}
+
+// withCommas returns text with a comma between each two bytes.
+func withCommas(text []byte) []byte {
+	listed := make([]byte, 0, 2*len(text))
+	for _, c := range text {
+		listed = append(listed, c, ',')
+	}
+	return listed[:len(listed)-1]
 }
 
 // base64LineBytes is how many bytes the base64 command puts in a line.
