@@ -87,7 +87,7 @@ type halfTable struct {
 }
 
 // maxHalved is how many grams a halfTable can have before it lets too many others pass.
-const maxHalved = 2 << 10
+const maxHalved = 3 << 10
 
 func newHalfTable(count int) *halfTable {
 	return &halfTable{groups: new([1 << 16]uint32), perGroup: count/32 + 1}
