@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/iotest"
 	"testing/synctest"
 	"time"
 )
@@ -153,6 +154,44 @@ func TestWriteErrorsStopTheStream(t *testing.T) {
 		_, err := w.ReadFrom(rand.NewChaCha8([32]byte{}))
 		if !errors.Is(err, io.ErrClosedPipe) || !errors.Is(w.Close(), io.ErrClosedPipe) {
 			t.Errorf("got %v", err)
+		}
+	})
+}
+
+// A stuckWriter takes nothing until it is freed, and then fails.
+type stuckWriter chan struct{}
+
+func (freed stuckWriter) Write([]byte) (int, error) {
+	<-freed
+	return 0, io.ErrClosedPipe
+}
+
+func TestAStuckReaderBoundsWhatIsReadAhead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		out := make(stuckWriter)
+		go func() {
+			synctest.Wait()
+			close(out)
+		}()
+		source := io.LimitReader(rand.NewChaCha8([32]byte{}), 4*maxAhead*readSize)
+		n, err := NewWriter(out, matcherOf(token)).ReadFrom(source)
+		if n > maxAhead*readSize || !errors.Is(err, io.ErrClosedPipe) {
+			t.Errorf("read %d bytes, error %v", n, err)
+		}
+	})
+}
+
+func TestAllThatCameBeforeAReadErrorIsWritten(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		text := strings.Repeat(strings.Repeat("a line of filler\n", 999)+token+"\n", 200)
+		var out screen
+		w := NewWriter(&out, matcherOf(token))
+		_, err := w.ReadFrom(io.MultiReader(strings.NewReader(text), iotest.ErrReader(io.ErrUnexpectedEOF)))
+		if !errors.Is(err, io.ErrUnexpectedEOF) {
+			t.Errorf("got error %v", err)
+		}
+		if err := w.Close(); err != nil || out.shows() != strings.ReplaceAll(text, token, "«T»") {
+			t.Errorf("%d bytes became %d, error %v", len(text), len(out.shows()), err)
 		}
 	})
 }
