@@ -191,12 +191,20 @@ func (d *dumpReader) dropOffset() {
 		if own > maxWordDigits || d.text[r.numbers[i].end] != ' ' {
 			break
 		}
-		beforeBytes := own >= minOffsetDigits && next <= 2
-		if beforeBytes || own >= usualOffsetDigits && own != next {
+		if isOffsetBefore(own, next) {
 			r.numbers, r.offset = slices.Delete(r.numbers, 0, i+1), true
 			break
 		}
 	}
+}
+
+// isOffsetBefore reports whether the widths of two numbers, with spaces between them, say that the first is an offset.
+func isOffsetBefore(own, next int) bool {
+	if own < minOffsetDigits || own > maxWordDigits {
+		return false
+	}
+	beforeBytes := next <= 2
+	return beforeBytes || own >= usualOffsetDigits && own != next
 }
 
 // followsOffset reports whether "0010: " or "0010 - " lies just before an offset, with or without more blanks.

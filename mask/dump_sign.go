@@ -137,6 +137,7 @@ func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
 	if start > 0 && wordBytes.has(text[start-1]) {
 		run.width = maxWordDigits // a number that begins within a word counts for nothing
 	}
+	beforeSpace := 0 // the width of the last number, if a space ended it
 	skims := d.index != nil && len(d.index.blind) == 0
 	for end = start; end < min(len(text), sign+after); end++ {
 		c := text[end]
@@ -155,9 +156,11 @@ func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
 		if run.width == 0 {
 			continue
 		}
-		if c == ' ' && isOffsetOfOd(text[max(start, end-run.width):end]) {
+		width := min(run.width, end-start)
+		if c != ',' && isOffsetBefore(beforeSpace, width) && !isWidthOfATime(beforeSpace) {
 			return sign, true
 		}
+		beforeSpace = width * int(bitIf(c == ' ', 1))
 		run.endNumber(c)
 		// Only a plain list can be skimmed: not one after an offset, nor hex with dashes.
 		plain := c == ',' || run.wideWidth == 0 && !run.dashed
@@ -171,11 +174,8 @@ func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
 	return end, bytes.HasPrefix(text[end:], []byte(": ")) && d.followsOffset(end+2)
 }
 
-// isOffsetOfOd reports whether a number looks like one of the first offsets of od, whose rows may be very short.
-func isOffsetOfOd(number []byte) bool {
-	isWideEnough := len(number) == usualOffsetDigits || len(number) == usualOffsetDigits+1
-	return isWideEnough && number[0] == '0' && number[1] == '0'
-}
+// isWidthOfATime reports whether so many digits are likely the seconds or milliseconds with which a log's lines start.
+func isWidthOfATime(width int) bool { return width == 10 || width == 13 }
 
 // listStart returns where the bytes of a list begin that go on to an offset, or about limit.
 func (d *dumpReader) listStart(at, limit int) int {

@@ -97,6 +97,12 @@ var rarerDumpers = []printer{
 	{"jq, in a JSON string", listed(`"[\n      `, `,\n      `, `\n]"`, decimal)},
 	{"jq, deep down", listed("[\n", ",\n"+strings.Repeat(" ", 16), "\n]", decimal)},
 	{"od -tx1 -w4", inRows(4, func(offset int, row []byte) string { return fmt.Sprintf("%07o % x", offset, row) })},
+	{"od -b -w4, far into a file", inRows(4, func(offset int, row []byte) string {
+		return fmt.Sprintf("%07o", 0o1234560+offset) + eachByte(" %03o")(string(row))
+	})},
+	{"od -Ax -tx1 -w2, far into a file", inRows(2, func(offset int, row []byte) string {
+		return fmt.Sprintf("%06x % x", 0x123450+offset, row)
+	})},
 	{"xxd -c2 -g1", inRows(2, func(offset int, row []byte) string {
 		return fmt.Sprintf("%08x: %-5s  %s", offset, fmt.Sprintf("% x", row), dotted(row))
 	})},

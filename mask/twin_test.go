@@ -169,18 +169,14 @@ func TestAgreesWithSlowTwinUnderAnyChunking(t *testing.T) {
 	}
 }
 
-// signlessScenes are known to differ. Their words of plain hex, of unlike widths, show no sign of a dump,
-// but the twin reads them as a row, and so finds a piece or a weak value in one.
-var signlessScenes = []uint64{3820, 6912}
+// hardLongScenes are the seeds at which the two have disagreed amid a long text.
+var hardLongScenes = []uint64{3820, 6912}
 
 // The last rows of a text are always read in earnest, and only a long text is projected in blocks.
 func TestAgreesWithSlowTwinAmidALongText(t *testing.T) {
 	const line = "~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~~\n"
 	near, far := strings.Repeat(line, 3), strings.Repeat(line, worthPacking/len(line))
-	for seed := range seeds(*rounds/twinShare, nil) {
-		if slices.Contains(signlessScenes, seed) {
-			continue
-		}
+	for seed := range seeds(*rounds/twinShare, hardLongScenes) {
 		m, text := scene(seed, seed%4 > 0)
 		text = near + text + near
 		want := string(Replace([]byte(text), slowFind(m, []byte(text))))
