@@ -71,7 +71,7 @@ func (d *dumpReader) readLine(line int) (next int, hasRow bool) {
 			continue
 		}
 		r := &d.row
-		first := r.numbers[0].span
+		start, first := at, r.numbers[0].span
 		aligned := above.end > 0 && (first.start-line == above.start || first.end-line == above.end)
 		at, afterWord = r.numbers[len(r.numbers)-1].end, true
 		if r.continues || aligned || d.isRow(line) {
@@ -86,7 +86,8 @@ func (d *dumpReader) readLine(line int) (next int, hasRow bool) {
 			}
 		}
 		if r.end == len(d.text) || lastRow == at && !d.lineEndsAfter(at) {
-			d.unfinished = min(d.unfinished, first.start)
+			// Before a number that was cut short, words look like an offset.
+			d.unfinished = min(d.unfinished, start)
 		}
 	}
 	return len(d.text), hasRow
@@ -167,8 +168,9 @@ func (d *dumpReader) readRow(at int) bool {
 	if r.end = at; d.isCutShort(at) {
 		r.end = len(d.text)
 	}
+	belowOffset := r.offset && d.column.end > 0
 	if r.offset = d.followsOffset(r.numbers[0].start); !r.offset && !r.listed {
-		d.dropOffset()
+		d.dropOffset(belowOffset)
 	}
 	return true
 }
@@ -183,15 +185,21 @@ func (d *dumpReader) isCutShort(at int) bool {
 }
 
 // dropOffset takes the offset off d.row, if its width tells one from the numbers after it.
-func (d *dumpReader) dropOffset() {
+// belowOffset says that the row above had one.
+func (d *dumpReader) dropOffset(belowOffset bool) {
+	const wordsInRow = 8
 	r := &d.row
+	// In od -Ax it is as wide as a word, so only its place tells. An indented row is the one above in another format.
+	isIndented := bytes.HasSuffix(d.text[:r.numbers[0].start], []byte("  "))
+	hasPlace := len(r.numbers) == 1+wordsInRow || belowOffset && !isIndented
 	// A log's time may come before the offset.
 	for i := range min(3, len(r.numbers)-1) {
 		own, next := r.numbers[i].digits, r.numbers[i+1].digits
 		if own > maxWordDigits || d.text[r.numbers[i].end] != ' ' {
 			break
 		}
-		if isOffsetBefore(own, next) {
+		isLikeAWord := i == 0 && own == usualOffsetDigits && next == own
+		if isOffsetBefore(own, next) || isLikeAWord && hasPlace {
 			r.numbers, r.offset = slices.Delete(r.numbers, 0, i+1), true
 			break
 		}

@@ -188,3 +188,11 @@ func TestSpreadSpellingsAreMasked(t *testing.T) {
 		}
 	}
 }
+
+func TestFirstWordOfAnIndentedRowIsNoOffset(t *testing.T) {
+	row := []byte(password[:8] + "########")
+	text := fmt.Sprintf("0000000 % x\n       %s\n", strings.Repeat("#", len(row)), wordsOf(" %06o", row))
+	if got := masked(matcherOf(password[:8]), text); !strings.Contains(got, "\n        «T» 021443") {
+		t.Errorf("%q became %q", text, got)
+	}
+}

@@ -35,13 +35,16 @@ func dotted(row []byte) string {
 	return string(shown)
 }
 
-func inWords(format string) func(string) string {
+func wordsOf(format string, row []byte) (words string) {
+	for word := range slices.Chunk(row, 2) {
+		words += fmt.Sprintf(format, binary.LittleEndian.Uint16(append(slices.Clone(word), 0)))
+	}
+	return words
+}
+
+func inWords(offsetFormat, format string) func(string) string {
 	return inRows(16, func(offset int, row []byte) string {
-		line := fmt.Sprintf("%07o", offset)
-		for word := range slices.Chunk(row, 2) {
-			line += fmt.Sprintf(format, binary.LittleEndian.Uint16(append(slices.Clone(word), 0)))
-		}
-		return line
+		return fmt.Sprintf(offsetFormat, offset) + wordsOf(format, row)
 	})
 }
 
@@ -65,8 +68,8 @@ var dumpers = []printer{
 	{"curl --trace", inRows(16, func(offset int, row []byte) string {
 		return fmt.Sprintf("%04x: %-47s %s", offset, fmt.Sprintf("% x", row), dotted(row))
 	})},
-	{"od", inWords(" %06o")},
-	{"od -x", inWords(" %04x")},
+	{"od", inWords("%07o", " %06o")},
+	{"od -x", inWords("%07o", " %04x")},
 	{"od -b", inRows(16, func(offset int, row []byte) string {
 		return fmt.Sprintf("%07o", offset) + eachByte(" %03o")(string(row))
 	})},
@@ -103,6 +106,9 @@ var rarerDumpers = []printer{
 	{"od -Ax -tx1 -w2, far into a file", inRows(2, func(offset int, row []byte) string {
 		return fmt.Sprintf("%06x % x", 0x123450+offset, row)
 	})},
+	{"od -Ax", inWords("%06x", " %06o")},
+	{"od -An", inRows(16, func(_ int, row []byte) string { return wordsOf(" %06o", row) })},
+	{"od -An -x", inRows(16, func(_ int, row []byte) string { return wordsOf(" %04x", row) })},
 	{"xxd -c2 -g1", inRows(2, func(offset int, row []byte) string {
 		return fmt.Sprintf("%08x: %-5s  %s", offset, fmt.Sprintf("% x", row), dotted(row))
 	})},
