@@ -1,9 +1,11 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/sec/sec/guard"
@@ -120,13 +122,23 @@ func (p Plan) checkCurrent(site Site) Finding {
 			return Fault("hooks", err.Error(), site.installCommand())
 		}
 	}
-	if i := slices.IndexFunc(p.Files, func(f File) bool { return !files.Exists(f.Path) }); i >= 0 {
+	isMissing := func(f File) bool { return !files.Exists(f.Path) && !p.isNewerThanInstall(f) }
+	if i := slices.IndexFunc(p.Files, isMissing); i >= 0 {
 		return Fault("hooks", p.Files[i].Path+" is missing", site.installCommand())
 	}
 	if i := slices.IndexFunc(p.Files, func(f File) bool { return !f.current() }); i >= 0 {
 		return Caution("hooks", p.Files[i].Path+" is not what this version of sec installs", site.installCommand())
 	}
 	return Finding{Check: "hooks", Status: OK, Detail: "installed in " + site.Entry}
+}
+
+// isNewerThanInstall reports whether an earlier sec did without a file: one that now imports it is there, and does not.
+func (p Plan) isNewerThanInstall(f File) bool {
+	imported := []byte(`"./` + filepath.Base(f.Path) + `"`)
+	return slices.ContainsFunc(p.Files, func(importer File) bool {
+		installed, _ := readIfThere(importer.Path)
+		return bytes.Contains(importer.Content, imported) && len(installed) > 0 && !bytes.Contains(installed, imported)
+	})
 }
 
 // safeToRun fails for a project's scripts unless this very sec wrote them, since they may have come with a clone.
