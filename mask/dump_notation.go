@@ -46,7 +46,7 @@ func (d *dumpReader) decodeNumber(one *decoding, how notation, n number) bool {
 	}
 	add := func(value int, shown span) {
 		one.bytes = append(one.bytes, byte(value))
-		one.cells = append(one.cells, cell{number: shown, row: d.row.numbers[0].start, offset: d.row.offset})
+		one.cells = append(one.cells, cell{number: shown, row: d.row.start, offset: d.row.offset})
 	}
 	if how.base == 16 && size > 1 {
 		for i := range size {
@@ -58,24 +58,24 @@ func (d *dumpReader) decodeNumber(one *decoding, how notation, n number) bool {
 		}
 		return true
 	}
-	value := 0
+	var value uint64
 	for _, c := range d.text[n.end-n.digits : n.end] {
 		if hexDigit(c) >= how.base {
 			return false
 		}
-		value = value*how.base + hexDigit(c)
+		value = value*uint64(how.base) + uint64(hexDigit(c))
 	}
-	if value >= 1<<(8*size) {
+	if value>>(8*size) != 0 {
 		return false
 	}
 	if n.negative {
 		value = -value
 	}
 	if how.base == 10 {
-		n.start = d.withPadding(n, 1+2*size)
+		n.start = d.withPadding(n, decimalWidth(size))
 	}
 	for i := range size {
-		add(value>>(8*i), n.span)
+		add(int(value>>(8*i)), n.span)
 	}
 	return true
 }
@@ -93,31 +93,46 @@ func (d *dumpReader) withPadding(n number, width int) (start int) {
 
 // size returns how many bytes n stands for as a number of r, or 0 if it cannot be in this notation.
 func (how notation) size(n number, r *row) int {
-	const bits, octalByte, octalWord, decimalByte, decimalWord = 8, 3, 6, 3, 5
+	const bits = 8
 	switch {
 	case n.prefixed && how.base != 16, n.negative && how.base != 10:
 		return 0
 	case how.base == 16:
 		return n.sizeInHex(r)
+	case how.base == 10:
+		return n.sizeInDecimal(r)
+	case how.base == 8 && !r.listed:
+		return wordSize(func(size int) bool { return n.digits == octalWidth(size) })
+	case how.base == 2 && n.digits == bits:
+		return 1
 	}
-	switch how.base {
-	case 10:
-		if inWords := r.offset && r.numbers[0].digits > decimalByte; inWords && n.digits <= decimalWord {
-			return 2
-		}
-		if n.digits <= decimalByte {
-			return 1
-		}
-	case 8:
-		if !r.listed && (n.digits == octalByte || n.digits == octalWord) {
-			return n.digits / octalByte
-		}
-	case 2:
-		if n.digits == bits {
-			return 1
+	return 0
+}
+
+// wordSize returns the least size of a word that fits, or 0.
+func wordSize(fits func(size int) bool) int {
+	for size := 1; size <= 8; size *= 2 {
+		if fits(size) {
+			return size
 		}
 	}
 	return 0
+}
+
+// octalWidth and decimalWidth return the most digits that a word of so many bytes has.
+func octalWidth(size int) int   { return (8*size + 2) / 3 }
+func decimalWidth(size int) int { return (5*size + 1) / 2 }
+
+// sizeInDecimal goes by the first number of a row of words, since no zeros fill up a small one.
+func (n number) sizeInDecimal(r *row) int {
+	size := 1
+	if r.offset || !r.listed {
+		size = wordSize(func(size int) bool { return r.numbers[0].digits <= decimalWidth(size) })
+	}
+	if n.digits > decimalWidth(size) {
+		return 0
+	}
+	return size
 }
 
 func (n number) sizeInHex(r *row) int {

@@ -18,6 +18,8 @@ const (
 	// minOffsetDigits is the width of the narrowest offset, and usualOffsetDigits tells one from a word of two bytes.
 	minOffsetDigits   = 4
 	usualOffsetDigits = 6
+	// maxPadding is the most spaces that od puts before a number.
+	maxPadding = 20
 	// maxMistaken is how many words at the start of a column of text can be taken for numbers.
 	maxMistaken = 12
 )
@@ -43,8 +45,8 @@ type row struct {
 	padded bool
 	// continues says that it is more of a list that was too long for one row.
 	continues bool
-	// end is where the separators after the last number end.
-	end int
+	// start is where the first number's padding starts, and end where the separators after the last end.
+	start, end int
 }
 
 // readLine decodes the rows in the line that starts at an offset, and returns the start of the next.
@@ -52,6 +54,9 @@ type row struct {
 func (d *dumpReader) readLine(line int) (next int, hasRow bool) {
 	if end, ok := d.readCharacters(line); ok {
 		return end, true
+	}
+	if d.spacesBefore(len(d.text)) == line {
+		d.unfinished = min(d.unfinished, line) // they may pad a number
 	}
 	above, lastRow, afterWord := d.column, line, d.withinWord(line)
 	for at := line; at < len(d.text); {
@@ -87,7 +92,7 @@ func (d *dumpReader) readLine(line int) (next int, hasRow bool) {
 		}
 		if r.end == len(d.text) || lastRow == at && !d.lineEndsAfter(at) {
 			// Before a number that was cut short, words look like an offset.
-			d.unfinished = min(d.unfinished, start)
+			d.unfinished = min(d.unfinished, d.spacesBefore(start))
 		}
 	}
 	return len(d.text), hasRow
@@ -136,9 +141,9 @@ func (d *dumpReader) isRow(line int) bool {
 	if count >= minCells && d.column.end > 0 {
 		return true
 	}
-	// Some programs print a byte or two to a line.
-	alone := len(bytes.TrimLeft(d.text[line:first.start], " \t")) == 0
-	closed := r.end == len(d.text) || strings.IndexByte("\r\n]})", d.text[r.end]) >= 0
+	// Some programs print a byte or two to a line, and YAML has a dash before each.
+	alone := len(bytes.TrimLeft(d.text[line:first.start], " \t-")) == 0
+	closed := r.end == len(d.text) || strings.IndexByte("\r]})", d.text[r.end]) >= 0 || d.lineBreakAt(r.end) > 0
 	return alone && closed && first.digits <= byteDigits
 }
 
@@ -147,13 +152,13 @@ var startsNumber = byteSet{hexDigits[0] | 1<<'-', hexDigits[1]}
 // readRow reads the run of numbers that starts at an offset into d.row, without the offset before it.
 func (d *dumpReader) readRow(at int) bool {
 	r := &d.row
-	if !startsNumber.has(d.text[at]) {
+	if !startsNumber.has(d.text[at]) && d.pastIndex(at) == at {
 		return false
 	}
 	r.continues = len(r.numbers) == maxCells && at == r.end
 	r.numbers, r.listed, r.padded = r.numbers[:0], false, false
 	for len(r.numbers) < maxCells {
-		n, ok := d.numberAt(at)
+		n, ok := d.numberAt(d.pastIndex(at))
 		if !ok || r.listed && !n.isLike(r.numbers[0]) {
 			break
 		}
@@ -172,14 +177,18 @@ func (d *dumpReader) readRow(at int) bool {
 	if r.offset = d.followsOffset(r.numbers[0].start); !r.offset && !r.listed {
 		d.dropOffset(belowOffset)
 	}
+	r.start = d.spacesBefore(r.numbers[0].start)
 	return true
 }
 
-// isCutShort reports whether the text from an offset on is the start of a number, a colour code or an escaped blank.
+// isCutShort reports whether the text from an offset on is the start of a number, or of what lies between two.
 func (d *dumpReader) isCutShort(at int) bool {
 	rest := d.text[at:]
 	if len(rest) > 0 && rest[0] == escape {
 		return readUnit(rest, 0, 1).open
+	}
+	if d.row.listed && isCutIndex(rest) {
+		return true
 	}
 	return len(rest) <= len("-0x") && consistsOf(rest, inList) || string(rest) == `\`
 }
@@ -195,7 +204,7 @@ func (d *dumpReader) dropOffset(belowOffset bool) {
 	// A log's time may come before the offset.
 	for i := range min(3, len(r.numbers)-1) {
 		own, next := r.numbers[i].digits, r.numbers[i+1].digits
-		if own > maxWordDigits || d.text[r.numbers[i].end] != ' ' {
+		if own > maxWordDigits || d.text[r.numbers[i].end] != ' ' || d.areSetRight(r.numbers[i], r.numbers[i+1]) {
 			break
 		}
 		isLikeAWord := i == 0 && own == usualOffsetDigits && next == own
@@ -204,6 +213,17 @@ func (d *dumpReader) dropOffset(belowOffset bool) {
 			break
 		}
 	}
+}
+
+// areSetRight reports whether spaces fill two neighbours up to one width, as with od's decimal words and no offset.
+func (d *dumpReader) areSetRight(n, next number) bool {
+	return d.text[n.start] != '0' && n.end-d.spacesBefore(n.start) == next.end-n.end
+}
+
+// spacesBefore returns where the spaces start that end at an offset, as far as they could pad a number.
+func (d *dumpReader) spacesBefore(end int) (start int) {
+	earliest := max(0, end-maxPadding)
+	return earliest + len(bytes.TrimRight(d.text[earliest:end], " "))
 }
 
 // isOffsetBefore reports whether the widths of two numbers, with spaces between them, say that the first is an offset.

@@ -128,6 +128,9 @@ func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
 	if d.spacedOutAt(sign) && (d.spacedOutAt(sign+cellWidth) || d.spacedOutAt(sign-cellWidth)) {
 		return sign, true
 	}
+	if d.indexNear(sign) {
+		return sign, true
+	}
 	text, start := d.text, d.listStart(sign, max(0, sign-before))
 	afterColon := start > 0 && text[start-1] == ':' && text[start] == ' '
 	if afterColon && d.followsOffset(start+1) {

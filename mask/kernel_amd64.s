@@ -613,11 +613,13 @@ block:
 	VPAND    Y11, Y10, Y11
 	VPCMPGTB Y5, Y11, Y12
 
-	// The dash after a year is no part of a list: logs are full of dates.
+	// The dash after a year and the colon after minutes are no part of a list: logs are full of them.
+	VPCMPEQB Y4, Y9, Y14
 	VMOVDQU  -1(AX)(CX*1), Y13
 	VPMINUB  -3(AX)(CX*1), Y13, Y13
 	VPCMPGTB Y6, Y13, Y13
 	VPCMPEQB Y6, Y9, Y10
+	VPOR     Y14, Y10, Y10
 	VPAND    Y10, Y13, Y13
 	VPANDN   Y12, Y13, Y12
 
@@ -637,8 +639,7 @@ block:
 	ORQ       DI, SI
 	VPCMPEQB  Y3, Y9, Y12
 	VPMOVMSKB Y12, R8
-	VPCMPEQB  Y4, Y9, Y12
-	VPMOVMSKB Y12, DI
+	VPMOVMSKB Y14, DI
 
 	// A digit that starts sixteen bytes of a list, or an offset of eight digits and a colon.
 	MOVQ BX, R9
@@ -691,8 +692,8 @@ done:
 	MOVQ CX, ret+24(FP)
 	RET
 
-DATA inListLow<>+0(SB)/8, $0x0c58585a585a580c
-DATA inListLow<>+8(SB)/8, $0x004005240001090a
+DATA inListLow<>+0(SB)/8, $0x0c58585a585e580c
+DATA inListLow<>+8(SB)/8, $0x004005240009090a
 GLOBL inListLow<>(SB), RODATA|NOPTR, $16
 
 DATA inListHigh<>+0(SB)/8, $0x0240201008040001

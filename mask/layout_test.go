@@ -69,6 +69,11 @@ func TestDumpsMarginsAndPieces(t *testing.T) {
 		{"small letters by chance", keyLine1 + "7tbgphhhu", "...tbgphhhu", "...«T»"},
 		{"the ends of a password with symbols", "ZFK@qz/O:x7Rm2pLw9'v<k$l+Q9", "ZFK@qz/O...v<k$l+Q9", "«T»...«T»"},
 		{
+			"a Uint8Array in JSON", short, indexed("{", `"%d":%d`, ",", "}")(short + "!"),
+			`{"0":«T»,"1":«T»,"2":«T»,"3":«T»,"4":«T»,"5":«T»,"6":«T»,"7":«T»,"8":33}`,
+		},
+		{"another value's Uint8Array", short, indexed("{", `"%d":%d`, ",", "}")(keyLine1), same},
+		{
 			"gdb", token[4:16],
 			"0x7ffe10:\t" + gdbRow(token[4:12]) + "\n0x7ffe18:\t" + gdbRow(token[12:16]) + "\n",
 			"0x7ffe10:\t«T»\n0x7ffe18:\t«T»\n",
@@ -112,7 +117,7 @@ func TestRealDumps(t *testing.T) {
 		"od", "od -c", "od -a", "od -bc", "od -c -tx1", "od -Ad -tx4", "od -An -tu1",
 		"od -An -b", "od -An -x", "od -An -tx8", "od -An -tu1 -w1 -v", "od -Ax -tx1z",
 		"base64 | od -An -tx1", "base64 | base64",
-		"od -tcz", "od -taz",
+		"od -tcz", "od -taz", "od -i", "od -tu8", "od -to4", "od -Ax -to8", "od -An -tu2", "od -An -td4", "od -An -to4",
 	} {
 		t.Run(command, func(t *testing.T) {
 			t.Parallel()
@@ -150,6 +155,26 @@ func TestRarerDumpsAreMaskedAmidText(t *testing.T) {
 			if got := streamed(m, text, randomSizes(rng)); got != want {
 				t.Fatalf("%s, seed %d: %q\nstreamed %q\nwant     %q", p.name, seed, text, got, want)
 			}
+		}
+	}
+}
+
+// What only looks like the start of a list must not make the search step over a short one.
+func TestShortListIsMaskedAfterAFalseSign(t *testing.T) {
+	lists := []func(string) string{
+		listed(`"`, " ", `"`, decimal), listed(`"`, ",", `"`, decimal), indexed("{", `"%d":%d`, ",", "}"),
+		listed(`"`, " ", `"`, func(c byte) string { return fmt.Sprintf("%x", c) }),
+	}
+	for seed := range seeds(*rounds, nil) {
+		rng := seeded(seed)
+		// Six letters may be a word, which is not looked for in a list.
+		value, before := "7"+fillIn(rng, random(minStrong-2))+"Q", strings.Repeat("~", 100+rng.IntN(32))
+		for range rng.IntN(8) {
+			before += pick(rng, []string{"1", "27", "a", `"`, `":`, ":", `",`, " ", `\"`})
+		}
+		m, text := matcherOf(value), before+pick(rng, lists)(value)+strings.Repeat("~", 200)
+		if got := masked(m, text); !strings.Contains(got, "«T»") {
+			t.Fatalf("seed %d: %q was not masked", seed, text)
 		}
 	}
 }

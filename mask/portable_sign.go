@@ -65,7 +65,8 @@ func kindOfEight(kinds *[1 << 16]uint8, eight []byte) uint8 {
 		kinds[binary.LittleEndian.Uint16(eight[4:])] & kinds[binary.LittleEndian.Uint16(eight[6:])]
 }
 
-// listSigns returns a bit for each digit that starts signLength bytes of a list, or an offset of eight and a colon.
+// listSigns returns a bit for each digit that starts signLength bytes of a list, or an offset of eight and a colon,
+// or that follows an index.
 func listSigns(text *[2 * classWidth]byte) uint64 {
 	first, second := classesOf((*[classWidth]byte)(text[:])), classesOf((*[classWidth]byte)(text[classWidth:]))
 	of := func(class int) uint64 { return first.of(class) | second.of(class)<<classWidth }
@@ -76,7 +77,7 @@ func listSigns(text *[2 * classWidth]byte) uint64 {
 	run &= run >> 1
 	run &= run >> 2
 	run &= run >> 4
-	return digits & run & ((run | colons&(digits<<6)) >> 8)
+	return digits&run&((run|colons&(digits<<6))>>8) | indexSigns(digits, colons)
 }
 
 // What two neighbouring bytes may have in common with a dump.
@@ -104,13 +105,13 @@ var pairKinds = lazy[[1 << 16]uint8]{fill: func(table *[1 << 16]uint8) {
 	}
 }}
 
-// atOffset is what an offset, its colon and a short row after it are made of.
-var atOffset = byteSet{hexDigits[0] | breakBits | 1<<' ' | 1<<':', hexDigits[1]}
+// atOffset is what an offset or an index, its colon and a short row after it are made of.
+var atOffset = byteSet{hexDigits[0] | breakBits | quoteBits | 1<<' ' | 1<<':' | 1<<',' | 1<<'-', hexDigits[1]}
 
 func kindOfPair(a, b byte) uint8 {
 	bothIn := func(set *byteSet) bool {
 		if a == '\\' {
-			return isBlankEscape(b)
+			return isBlankEscape(b) || b == '"' && set.has(b)
 		}
 		isSecond := set.has(b) || isInBlankEscape(b)
 		return (set.has(a) || isBlankEscape(a)) && isSecond

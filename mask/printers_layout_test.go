@@ -35,11 +35,24 @@ func dotted(row []byte) string {
 	return string(shown)
 }
 
-func wordsOf(format string, row []byte) (words string) {
-	for word := range slices.Chunk(row, 2) {
-		words += fmt.Sprintf(format, binary.LittleEndian.Uint16(append(slices.Clone(word), 0)))
+func wordsOf(format string, row []byte) string { return sizedWordsOf(2, format, row) }
+
+func sizedWordsOf(size int, format string, row []byte) (words string) {
+	for word := range slices.Chunk(row, size) {
+		words += fmt.Sprintf(format, binary.LittleEndian.Uint64(slices.Concat(word, make([]byte, 8))))
 	}
 	return words
+}
+
+// indexed prints a list of bytes, each with its index.
+func indexed(opening, entry, separator, closing string) func(string) string {
+	return func(s string) string {
+		var entries []string
+		for i, c := range []byte(s) {
+			entries = append(entries, fmt.Sprintf(entry, i, c))
+		}
+		return opening + strings.Join(entries, separator) + closing
+	}
 }
 
 func inWords(offsetFormat, format string) func(string) string {
@@ -112,6 +125,21 @@ var rarerDumpers = []printer{
 	{"xxd -c2 -g1", inRows(2, func(offset int, row []byte) string {
 		return fmt.Sprintf("%08x: %-5s  %s", offset, fmt.Sprintf("% x", row), dotted(row))
 	})},
+	{"od -i", inRows(16, func(offset int, row []byte) string {
+		return fmt.Sprintf("%07o", offset) + sizedWordsOf(4, " %11d", row)
+	})},
+	{"od -to8", inRows(16, func(offset int, row []byte) string {
+		return fmt.Sprintf("%07o", offset) + sizedWordsOf(8, " %022o", row)
+	})},
+	{"od -An -d", inRows(16, func(_ int, row []byte) string { return wordsOf(" %5d", row) })},
+	{"od -An -D", inRows(16, func(_ int, row []byte) string { return sizedWordsOf(4, " %10d", row) })},
+	{"YAML", listed("key:\n  - ", "\n  - ", "\n", decimal)},
+	{"YAML, in a JSON string", listed(`"key:\n  - `, `\n  - `, `\n"`, decimal)},
+	{"a Uint8Array in JSON", indexed(`{"key":{`, `"%d":%d`, ",", "}}")},
+	{"a Uint8Array in indented JSON", indexed("{\n    ", `"%d": %d`, ",\n    ", "\n}")},
+	{"a Uint8Array in a JSON string", indexed(`"{`, `\"%d\":%d`, ",", `}"`)},
+	{"a Uint8Array in indented JSON, in a string", indexed(`"{\n  `, `\"%d\": %d`, `,\n  `, `\n}"`)},
+	{"a Uint8Array that Node has parsed", indexed("{\n  ", "'%d': %d", ",\n  ", "\n}")},
 }
 
 // A margin puts a row in its line.
