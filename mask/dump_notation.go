@@ -1,7 +1,5 @@
 package mask
 
-import "bytes"
-
 // A notation is a way of writing bytes as numbers.
 type notation struct {
 	base int
@@ -85,10 +83,7 @@ func (d *dumpReader) withPadding(n number, width int) (start int) {
 	if d.row.listed && !d.row.padded {
 		return n.start
 	}
-	for start = n.start; n.end-start < width && bytes.HasSuffix(d.text[:start], []byte("  ")); {
-		start--
-	}
-	return start
+	return min(n.start, max(n.end-width, d.spacesBefore(n.start)+1))
 }
 
 // size returns how many bytes n stands for as a number of r, or 0 if it cannot be in this notation.
@@ -102,16 +97,16 @@ func (how notation) size(n number, r *row) int {
 	case how.base == 10:
 		return n.sizeInDecimal(r)
 	case how.base == 8 && !r.listed:
-		return wordSize(func(size int) bool { return n.digits == octalWidth(size) })
+		return r.wordSize(func(size int) bool { return n.digits == octalWidth(size) })
 	case how.base == 2 && n.digits == bits:
 		return 1
 	}
 	return 0
 }
 
-// wordSize returns the least size of a word that fits, or 0.
-func wordSize(fits func(size int) bool) int {
-	for size := 1; size <= 8; size *= 2 {
+// wordSize returns the least size of r's words that fits, or 0. With no offset, wider ones show no sign of a dump.
+func (r *row) wordSize(fits func(size int) bool) int {
+	for size := 1; size <= 4 || size == 8 && r.offset; size *= 2 {
 		if fits(size) {
 			return size
 		}
@@ -123,11 +118,10 @@ func wordSize(fits func(size int) bool) int {
 func octalWidth(size int) int   { return (8*size + 2) / 3 }
 func decimalWidth(size int) int { return (5*size + 1) / 2 }
 
-// sizeInDecimal goes by the first number of a row of words, since no zeros fill up a small one.
 func (n number) sizeInDecimal(r *row) int {
 	size := 1
 	if r.offset || !r.listed {
-		size = wordSize(func(size int) bool { return r.numbers[0].digits <= decimalWidth(size) })
+		size = r.wordSize(func(size int) bool { return r.wordDigits <= decimalWidth(size) })
 	}
 	if n.digits > decimalWidth(size) {
 		return 0

@@ -19,7 +19,7 @@ const (
 	minOffsetDigits   = 4
 	usualOffsetDigits = 6
 	// maxPadding is the most spaces that od puts before a number.
-	maxPadding = 20
+	maxPadding = 21
 	// maxMistaken is how many words at the start of a column of text can be taken for numbers.
 	maxMistaken = 12
 )
@@ -45,6 +45,8 @@ type row struct {
 	padded bool
 	// continues says that it is more of a list that was too long for one row.
 	continues bool
+	// wordDigits tells the size of its words, if they are decimal.
+	wordDigits int
 	// start is where the first number's padding starts, and end where the separators after the last end.
 	start, end int
 }
@@ -152,13 +154,18 @@ var startsNumber = byteSet{hexDigits[0] | 1<<'-', hexDigits[1]}
 // readRow reads the run of numbers that starts at an offset into d.row, without the offset before it.
 func (d *dumpReader) readRow(at int) bool {
 	r := &d.row
-	if !startsNumber.has(d.text[at]) && d.pastIndex(at) == at {
+	indexed := quoting.has(d.text[at]) && d.pastIndex(at) > at
+	if !indexed && !startsNumber.has(d.text[at]) {
 		return false
 	}
 	r.continues = len(r.numbers) == maxCells && at == r.end
 	r.numbers, r.listed, r.padded = r.numbers[:0], false, false
 	for len(r.numbers) < maxCells {
-		n, ok := d.numberAt(d.pastIndex(at))
+		start := at
+		if r.listed || len(r.numbers) == 0 {
+			start = d.pastIndex(at)
+		}
+		n, ok := d.numberAt(start)
 		if !ok || r.listed && !n.isLike(r.numbers[0]) {
 			break
 		}
@@ -167,15 +174,18 @@ func (d *dumpReader) readRow(at int) bool {
 			break
 		}
 	}
-	if len(r.numbers) == 0 {
+	if len(r.numbers) == 0 || indexed && len(r.numbers) > 1 && !r.listed {
 		return false
 	}
-	if r.end = at; d.isCutShort(at) {
+	if r.end = at; d.isCutShort(at) || r.listed && d.isCutShort(d.pastIndex(at)) {
 		r.end = len(d.text)
 	}
 	belowOffset := r.offset && d.column.end > 0
-	if r.offset = d.followsOffset(r.numbers[0].start); !r.offset && !r.listed {
+	if r.offset = d.followsOffset(r.numbers[0].start); !r.offset && !r.listed && !d.isSetRight() {
 		d.dropOffset(belowOffset)
+	}
+	if r.wordDigits = r.numbers[0].digits; !r.listed && d.isSetRight() {
+		r.wordDigits = slices.MaxFunc(r.numbers, func(a, b number) int { return a.digits - b.digits }).digits
 	}
 	r.start = d.spacesBefore(r.numbers[0].start)
 	return true
@@ -186,9 +196,6 @@ func (d *dumpReader) isCutShort(at int) bool {
 	rest := d.text[at:]
 	if len(rest) > 0 && rest[0] == escape {
 		return readUnit(rest, 0, 1).open
-	}
-	if d.row.listed && isCutIndex(rest) {
-		return true
 	}
 	return len(rest) <= len("-0x") && consistsOf(rest, inList) || string(rest) == `\`
 }
@@ -204,10 +211,12 @@ func (d *dumpReader) dropOffset(belowOffset bool) {
 	// A log's time may come before the offset.
 	for i := range min(3, len(r.numbers)-1) {
 		own, next := r.numbers[i].digits, r.numbers[i+1].digits
-		if own > maxWordDigits || d.text[r.numbers[i].end] != ' ' || d.areSetRight(r.numbers[i], r.numbers[i+1]) {
+		if own > maxWordDigits || d.text[r.numbers[i].end] != ' ' {
 			break
 		}
-		isLikeAWord := i == 0 && own == usualOffsetDigits && next == own
+		// A small decimal word can be as wide as any offset, but spaces fill it up.
+		beforePadding := own > usualOffsetDigits && bytes.HasPrefix(d.text[r.numbers[i].end:], []byte("    "))
+		isLikeAWord := i == 0 && next == own && (own == usualOffsetDigits || beforePadding)
 		if isOffsetBefore(own, next) || isLikeAWord && hasPlace {
 			r.numbers, r.offset = slices.Delete(r.numbers, 0, i+1), true
 			break
@@ -215,9 +224,20 @@ func (d *dumpReader) dropOffset(belowOffset bool) {
 	}
 }
 
-// areSetRight reports whether spaces fill two neighbours up to one width, as with od's decimal words and no offset.
-func (d *dumpReader) areSetRight(n, next number) bool {
-	return d.text[n.start] != '0' && n.end-d.spacesBefore(n.start) == next.end-n.end
+// isSetRight reports whether spaces, and no zeros, fill all of d.row's numbers up to one width.
+// od's decimal words are set so, and an offset is not.
+func (d *dumpReader) isSetRight() bool {
+	first := d.row.numbers[0]
+	end := d.spacesBefore(first.start)
+	width := first.end - end
+	for _, n := range d.row.numbers {
+		hasZeros := n.digits > 1 && d.text[n.start] == '0'
+		if n.end-end != width || n.start == end || hasZeros {
+			return false
+		}
+		end = n.end
+	}
+	return true
 }
 
 // spacesBefore returns where the spaces start that end at an offset, as far as they could pad a number.

@@ -600,46 +600,53 @@ TEXT ·findSign(SB), NOSPLIT, $0-32
 	VPBROADCASTB   dash<>+0(SB), Y6
 	VPBROADCASTB   beforeX<>+0(SB), Y7
 	VPBROADCASTB   letterX<>+0(SB), Y8
+	VPBROADCASTB   beforeKey<>+0(SB), Y9
 	VPXOR          Y3, Y3, Y5
 	XORQ           BX, BX
 	XORQ           SI, SI
 
 block:
-	VMOVDQU  (AX)(CX*1), Y9
-	VPSRLW   $0x04, Y9, Y10
-	VPAND    Y2, Y10, Y10
-	VPSHUFB  Y10, Y1, Y10
-	VPSHUFB  Y9, Y0, Y11
-	VPAND    Y11, Y10, Y11
-	VPCMPGTB Y5, Y11, Y12
+	VMOVDQU  (AX)(CX*1), Y10
+	VPSRLW   $0x04, Y10, Y11
+	VPAND    Y2, Y11, Y11
+	VPSHUFB  Y11, Y1, Y11
+	VPSHUFB  Y10, Y0, Y12
+	VPAND    Y12, Y11, Y12
+	VPCMPGTB Y5, Y12, Y13
 
 	// The dash after a year and the colon after minutes are no part of a list: logs are full of them.
-	VPCMPEQB Y4, Y9, Y14
-	VMOVDQU  -1(AX)(CX*1), Y13
-	VPMINUB  -3(AX)(CX*1), Y13, Y13
-	VPCMPGTB Y6, Y13, Y13
-	VPCMPEQB Y6, Y9, Y10
-	VPOR     Y14, Y10, Y10
-	VPAND    Y10, Y13, Y13
-	VPANDN   Y12, Y13, Y12
+	VPCMPEQB Y4, Y10, Y15
+	VMOVDQU  -1(AX)(CX*1), Y14
+	VPMINUB  -3(AX)(CX*1), Y14, Y14
+	VPCMPGTB Y6, Y14, Y14
+	VPCMPEQB Y6, Y10, Y11
+	VPOR     Y15, Y11, Y11
+	VPAND    Y11, Y14, Y14
+	VPANDN   Y13, Y14, Y13
 
 	// Nor is the x of an escape.
-	VPCMPEQB  -1(AX)(CX*1), Y7, Y13
-	VPCMPEQB  Y8, Y9, Y10
-	VPAND     Y10, Y13, Y13
-	VPANDN    Y12, Y13, Y12
-	VPMOVMSKB Y12, DI
+	VPCMPEQB -1(AX)(CX*1), Y7, Y14
+	VPCMPEQB Y8, Y10, Y11
+	VPAND    Y11, Y14, Y14
+	VPANDN   Y13, Y14, Y13
+
+	// Nor is a letter after a quote, as in a key that is no index.
+	VPCMPEQB  -1(AX)(CX*1), Y9, Y14
+	VPCMPGTB  Y7, Y10, Y11
+	VPAND     Y11, Y14, Y14
+	VPANDN    Y13, Y14, Y13
+	VPMOVMSKB Y13, DI
 	SHLQ      $0x20, DI
 	SHRQ      $0x20, BX
 	ORQ       DI, BX
-	VPSLLW    $0x04, Y11, Y12
-	VPMOVMSKB Y12, DI
+	VPSLLW    $0x04, Y12, Y13
+	VPMOVMSKB Y13, DI
 	SHLQ      $0x20, DI
 	SHRQ      $0x20, SI
 	ORQ       DI, SI
-	VPCMPEQB  Y3, Y9, Y12
-	VPMOVMSKB Y12, R8
-	VPMOVMSKB Y14, DI
+	VPCMPEQB  Y3, Y10, Y13
+	VPMOVMSKB Y13, R8
+	VPMOVMSKB Y15, DI
 
 	// A digit that starts sixteen bytes of a list, or an offset of eight digits and a colon.
 	MOVQ BX, R9
@@ -717,3 +724,6 @@ GLOBL beforeX<>(SB), RODATA|NOPTR, $8
 
 DATA letterX<>+0(SB)/8, $0x0000000000000078
 GLOBL letterX<>(SB), RODATA|NOPTR, $8
+
+DATA beforeKey<>+0(SB)/8, $0x0000000000000022
+GLOBL beforeKey<>(SB), RODATA|NOPTR, $8

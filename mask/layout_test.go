@@ -72,6 +72,21 @@ func TestDumpsMarginsAndPieces(t *testing.T) {
 			"a Uint8Array in JSON", short, indexed("{", `"%d":%d`, ",", "}")(short + "!"),
 			`{"0":«T»,"1":«T»,"2":«T»,"3":«T»,"4":«T»,"5":«T»,"6":«T»,"7":«T»,"8":33}`,
 		},
+		{
+			"od -i after a small word", short, "0000000" + sizedWordsOf(4, " %11d", []byte("\x08\x00\x00\x00"+short)),
+			"0000000           8  «T»",
+		},
+		{
+			"od -i with a last word as wide as the offset", short,
+			"0000000" + sizedWordsOf(4, " %11d", []byte("password: ="+short[:5])) + "\n0000020" +
+				sizedWordsOf(4, " %11d", []byte(short[5:])) + "\n",
+			"0000000  1936941424  1685221239  «T»\n0000020  «T»\n",
+		},
+		{
+			"od after a number as wide as its offsets", short,
+			fmt.Sprintf("1234567 0000000 % x\n1234567 0000004 % x\n", short[:4], short[4:]),
+			"1234567 0000000 «T»\n1234567 0000004 «T»\n",
+		},
 		{"another value's Uint8Array", short, indexed("{", `"%d":%d`, ",", "}")(keyLine1), same},
 		{
 			"gdb", token[4:16],

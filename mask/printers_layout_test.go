@@ -133,6 +133,14 @@ var rarerDumpers = []printer{
 	})},
 	{"od -An -d", inRows(16, func(_ int, row []byte) string { return wordsOf(" %5d", row) })},
 	{"od -An -D", inRows(16, func(_ int, row []byte) string { return sizedWordsOf(4, " %10d", row) })},
+	{"od, 256 KB into a file", inRows(16, func(offset int, row []byte) string {
+		return fmt.Sprintf("%07o", 1<<18+offset) + wordsOf(" %06o", row)
+	})},
+	{"od -tx1, after a number as wide as its offsets", inRows(16, func(offset int, row []byte) string {
+		return fmt.Sprintf("pid 1234567 %07o % x  >%s<", offset, row, dotted(row))
+	})},
+	{"a Uint8Array in jq's colours", indexed("{\n  ", "\x1b[34;1m\"%d\"\x1b[0m\x1b[1m:\x1b[0m \x1b[39m%d\x1b[0m",
+		"\x1b[1m,\n  \x1b[0m", "\n}")},
 	{"YAML", listed("key:\n  - ", "\n  - ", "\n", decimal)},
 	{"YAML, in a JSON string", listed(`"key:\n  - `, `\n  - `, `\n"`, decimal)},
 	{"a Uint8Array in JSON", indexed(`{"key":{`, `"%d":%d`, ",", "}}")},
