@@ -83,6 +83,18 @@ func TestPublicHalfOfAKeyIsLeftAlone(t *testing.T) {
 	}
 }
 
+// A key's first lines are public, but one that is too short may be its first and last, as head and tail show them.
+func TestKeyWithItsMiddleLeftOutIsAllPrivate(t *testing.T) {
+	const lineBytes = 48
+	cryptotest.SetGlobalRandom(t, 3)
+	der := x509.MarshalPKCS1PrivateKey(made(rsa.GenerateKey(rand.Reader, 2048)))
+	tail := der[len(der)-2*lineBytes:]
+	shown := Value{Data: armour("RSA PRIVATE KEY", slices.Concat(der[:2*lineBytes], tail))}
+	if !finds(shown, base64.StdEncoding.EncodeToString(tail)) || !finds(shown, hex.EncodeToString(tail)) {
+		t.Error("its last lines show")
+	}
+}
+
 // checkPrivateLines wants each line of file that holds a byte of private masked whole.
 func checkPrivateLines(t *testing.T, m *Matcher, file, private []byte) {
 	t.Helper()
