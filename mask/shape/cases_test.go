@@ -295,6 +295,22 @@ func TestCredential(t *testing.T) {
 	}
 }
 
+func TestAMarkersNameIsNoSecret(t *testing.T) {
+	for text, isSecret := range map[string]bool{
+		"sec: masked in this output: secret:dc391218\n":  false,
+		"sec put NAME --from secret:dc391218\n":          false,
+		`{"names":["secret:dc391218"]}`:                  false,
+		"sec: masked in this output: secret:dc3912187\n": true,
+		"sec: masked in this output: secret: dc391218\n": true,
+		"using client_secret:dc391218\n":                 true,
+		"url: secret:dc391218@db\n":                      true,
+	} {
+		if found := len(find(plain, []byte(text))) > 0; found != isSecret {
+			t.Errorf("%q: found is %v", text, found)
+		}
+	}
+}
+
 func TestMarkers(t *testing.T) {
 	g := newGenerator(9)
 	name := func(d *Detector, text string) string { return find(d, []byte(text))[0].Name }

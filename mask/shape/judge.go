@@ -24,9 +24,23 @@ func (s *scan) judge(v value, needs threshold) {
 	if s.flow == mask.Idle && !v.spaced && isWorthAWait(text, needs) {
 		s.likely = v.start
 	}
-	if s.char(v.end).r != '»' && clears(text, needs) {
+	if !s.endsOwnName(v.extent) && clears(text, needs) {
 		s.report(kindSecret, v.extent)
 	}
+}
+
+// endsOwnName reports whether a value is the end of a marker, or of a marker's name as sec's hints and notes give it.
+func (s *scan) endsOwnName(e extent) bool {
+	start, next := e.start-len(kindSecret+":"), s.char(e.end).r
+	if next == '»' {
+		return true
+	}
+	standsAlone := containsByte(" \"`", s.at(start-1)) && next != '@'
+	if !standsAlone || !s.has(start, kindSecret+":") {
+		return false
+	}
+	_, ours := mask.ParseMarker(string(s.text[start:e.end]), nil)
+	return ours
 }
 
 // isWorthAWait reports whether the start of a value is likely to go on to clear the threshold.
