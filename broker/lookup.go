@@ -6,7 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/sec/sec/broker/memory"
 	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/mask"
 	"github.com/sec/sec/store"
 )
@@ -101,6 +103,13 @@ func (k *Known) notFound(name string, names []string) error {
 		return hint.With(err, "chmod o-w %s", hint.Quote(filepath.Dir(own.Path)))
 	}
 	err := store.NotFound(name, names, len(k.KnownOnly().Find([]byte(name))) > 0)
+	if path := k.storeThatLost(name); path != "" {
+		restore := fmt.Sprintf("to bring back the value that it had: sec restore%s %s", store.Option(path), name)
+		if store.Nearest(name, names) != "" {
+			restore = hint.Of(err) + " Or, " + restore
+		}
+		return hint.With(err, "%s", restore)
+	}
 	for _, offer := range k.Elsewhere() {
 		switch {
 		case !slices.Contains(offer.Names, name):
@@ -113,4 +122,18 @@ func (k *Known) notFound(name string, names []string) error {
 		}
 	}
 	return err
+}
+
+// storeThatLost returns the first store to look a name up in from which rm or git has taken it, or "".
+func (k *Known) storeThatLost(name string) string {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, path := range k.handing {
+		resolved := paths.Resolved(path)
+		wasThere := func(r memory.Record) bool { return r.Store == resolved && r.Name == name }
+		if k.opened(path) != nil && slices.ContainsFunc(k.memory.Records(), wasThere) {
+			return path
+		}
+	}
+	return ""
 }
