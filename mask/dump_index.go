@@ -11,6 +11,9 @@ const maxIndex = len(`\"9999999\"`)
 // pastIndex returns the end of the index that starts at an offset, with its colon, or else that offset.
 // Of one that is cut short, it returns the end of what there is.
 func (d *dumpReader) pastIndex(start int) int {
+	if start == len(d.text) || !quoting.has(d.text[start]) {
+		return start
+	}
 	at := start
 	skip := func(set byteSet) bool {
 		from := at
@@ -19,7 +22,7 @@ func (d *dumpReader) pastIndex(start int) int {
 		}
 		found := at > from
 		at = d.pastColours(at)
-		return found || at > start && (at == len(d.text) || d.text[at] == escape)
+		return found || at == len(d.text) || d.text[at] == escape
 	}
 	if !skip(quoting) || !skip(digits) || !skip(quoting) || !skip(byteSet{1 << ':'}) {
 		return start

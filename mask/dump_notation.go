@@ -1,5 +1,7 @@
 package mask
 
+import "slices"
+
 // A notation is a way of writing bytes as numbers.
 type notation struct {
 	base int
@@ -13,6 +15,7 @@ var notations = [...]notation{{16, false}, {16, true}, {10, true}, {8, true}, {2
 // decodeRow adds d.row to each decoding whose notation it fits, and returns where it ends, with its column of text.
 func (d *dumpReader) decodeRow() (end int) {
 	r := &d.row
+	r.start, r.decimalSize = d.spacesBefore(r.numbers[0].start), d.decimalSize()
 	end = r.numbers[len(r.numbers)-1].end
 	for i, how := range notations {
 		one := &d.decodings[i]
@@ -94,8 +97,8 @@ func (how notation) size(n number, r *row) int {
 		return 0
 	case how.base == 16:
 		return n.sizeInHex(r)
-	case how.base == 10:
-		return n.sizeInDecimal(r)
+	case how.base == 10 && n.digits <= decimalWidth(r.decimalSize):
+		return r.decimalSize
 	case how.base == 8 && !r.listed:
 		return r.wordSize(func(size int) bool { return n.digits == octalWidth(size) })
 	case how.base == 2 && n.digits == bits:
@@ -118,15 +121,17 @@ func (r *row) wordSize(fits func(size int) bool) int {
 func octalWidth(size int) int   { return (8*size + 2) / 3 }
 func decimalWidth(size int) int { return (5*size + 1) / 2 }
 
-func (n number) sizeInDecimal(r *row) int {
-	size := 1
-	if r.offset || !r.listed {
-		size = r.wordSize(func(size int) bool { return r.wordDigits <= decimalWidth(size) })
+// decimalSize returns how many bytes each number of d.row stands for in decimal, or 0 if they are too wide.
+func (d *dumpReader) decimalSize() int {
+	r := &d.row
+	if r.listed && !r.offset {
+		return 1
 	}
-	if n.digits > decimalWidth(size) {
-		return 0
+	telling := r.numbers[0]
+	if !r.listed && d.isSetRight() {
+		telling = slices.MaxFunc(r.numbers, func(a, b number) int { return a.digits - b.digits })
 	}
-	return size
+	return r.wordSize(func(size int) bool { return telling.digits <= decimalWidth(size) })
 }
 
 func (n number) sizeInHex(r *row) int {

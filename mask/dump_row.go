@@ -45,10 +45,10 @@ type row struct {
 	padded bool
 	// continues says that it is more of a list that was too long for one row.
 	continues bool
-	// wordDigits tells the size of its words, if they are decimal.
-	wordDigits int
-	// start is where the first number's padding starts, and end where the separators after the last end.
-	start, end int
+	// end is where the separators after the last number end.
+	end int
+	// decodeRow sets these: where the first number's padding starts, and how many bytes each is if they are decimal.
+	start, decimalSize int
 }
 
 // readLine decodes the rows in the line that starts at an offset, and returns the start of the next.
@@ -154,40 +154,37 @@ var startsNumber = byteSet{hexDigits[0] | 1<<'-', hexDigits[1]}
 // readRow reads the run of numbers that starts at an offset into d.row, without the offset before it.
 func (d *dumpReader) readRow(at int) bool {
 	r := &d.row
-	indexed := quoting.has(d.text[at]) && d.pastIndex(at) > at
+	start := d.pastIndex(at)
+	indexed := start > at
 	if !indexed && !startsNumber.has(d.text[at]) {
 		return false
 	}
 	r.continues = len(r.numbers) == maxCells && at == r.end
 	r.numbers, r.listed, r.padded = r.numbers[:0], false, false
 	for len(r.numbers) < maxCells {
-		start := at
-		if r.listed || len(r.numbers) == 0 {
-			start = d.pastIndex(at)
-		}
 		n, ok := d.numberAt(start)
 		if !ok || r.listed && !n.isLike(r.numbers[0]) {
 			break
 		}
 		r.numbers = append(r.numbers, n)
-		if at = d.pastSeparators(n); at == n.end {
+		at = d.pastSeparators(n)
+		if start = at; r.listed {
+			start = d.pastIndex(at)
+		}
+		if at == n.end {
 			break
 		}
 	}
 	if len(r.numbers) == 0 || indexed && len(r.numbers) > 1 && !r.listed {
 		return false
 	}
-	if r.end = at; d.isCutShort(at) || r.listed && d.isCutShort(d.pastIndex(at)) {
+	if r.end = at; d.isCutShort(at) || start > at && d.isCutShort(start) {
 		r.end = len(d.text)
 	}
 	belowOffset := r.offset && d.column.end > 0
 	if r.offset = d.followsOffset(r.numbers[0].start); !r.offset && !r.listed && !d.isSetRight() {
 		d.dropOffset(belowOffset)
 	}
-	if r.wordDigits = r.numbers[0].digits; !r.listed && d.isSetRight() {
-		r.wordDigits = slices.MaxFunc(r.numbers, func(a, b number) int { return a.digits - b.digits }).digits
-	}
-	r.start = d.spacesBefore(r.numbers[0].start)
 	return true
 }
 
