@@ -66,7 +66,12 @@ func TestOpenCodeMasks(t *testing.T) {
 				"dump-environment", "cannot ask", "sec run -s NAME", "handed over",
 			}},
 		{name: "the diff of a command's change, in one project", installFlags: "--project",
-			before: "git add notes.txt", calls: []toolCall{openCodeShell("sed -i s/first/top/ notes.txt")}},
+			before: "git add notes.txt", calls: []toolCall{
+				openCodeShell("sed -i s/first/top/ notes.txt"),
+				// The session must not end before the client has saved the diff.
+				openCodeShell(`for n in $(seq 200); do grep -qs '[+]top' ~/.local/share/opencode/*.db* && ` +
+					`echo diff" saved" && break; sleep 0.1; done`),
+			}, sees: []string{"diff saved"}},
 	})
 }
 
