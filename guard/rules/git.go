@@ -54,6 +54,9 @@ func (j *judge) git(c *shell.Command) bool {
 		} else {
 			c.Print(j.gitShows(sh, verb, args))
 		}
+		if verb == "grep" {
+			c.Print(j.gitGrepLists(sh, args))
+		}
 	case "config":
 		if o := shell.Parse(args, "-f|--file"); o.Has("-l|--list") && o.Has("-f|--file") {
 			c.Print(secretLines(sh.ReadFile(o.Value("-f|--file"))))
@@ -110,7 +113,7 @@ func (j *judge) gitShows(sh *shell.Shell, verb string, args []string) string {
 	}
 	var text strings.Builder
 	for _, file := range append(files, o.Values("-L")...) {
-		if shell.Among(file, ":!*|:^*|:(exclude*") {
+		if gitExcluded(file) != "" {
 			continue
 		}
 		// The file on disk says nothing of what older commits hold.

@@ -16,7 +16,7 @@ const (
 	ripgrepFlags = grepFlags + "|-g|--glob|--iglob|-t|--type|-T|--type-not|-r|--replace|-M|-j|--max-depth"
 	contextFlags = "-A|-B|-C|--context|--after-context|--before-context|-1|-2|-3|-4|-5|-6|-7|-8|-9|" +
 		"-z|--null-data|-U|--multiline|--passthru|--passthrough"
-	quietFlags = "-q|--quiet|--silent|-c|--count|--count-matches|--files-without-match|--files"
+	quietFlags = "-q|--quiet|--silent|--count-matches|--files"
 	// iniHeadings are the patterns that people find a file's sections with.
 	iniHeadings = `^\[|^\[.*\]|^\[.*\]$|^\[.*]`
 )
@@ -24,9 +24,9 @@ const (
 const somePath = shell.Unknown + "/" + shell.Unknown
 
 func (j *judge) grep(c *shell.Command) {
-	valued, quiet := grepFlags, quietFlags+"|-L"
+	valued := grepFlags
 	if isRipgrep(c) {
-		valued, quiet = ripgrepFlags, quietFlags
+		valued = ripgrepFlags
 	}
 	o := shell.Parse(c.Args, valued)
 	patterns, files := program(o, "-e|--regexp|-f|--file")
@@ -39,11 +39,17 @@ func (j *judge) grep(c *shell.Command) {
 	}
 	switch inverted := o.Has("-v|--invert-match"); {
 	case o.Has("-l|--files-with-matches"):
+		c.Print(j.listedBy(c.Shell, s.ofTypes(o), files, true))
 		isOrdinary := func(file string) bool { return classify(c.Path(file)).certainty == ordinary }
 		c.Print(strings.Join(slices.DeleteFunc(files, isOrdinary), "\n") + "\n" + somePath)
+	case o.Has("--files-without-match"), o.Has("-L") && !isRipgrep(c):
+		c.Print(j.listedBy(c.Shell, s.ofTypes(o), files, false))
+	case o.Has("--files") && j.mayDelete():
+		s.pattern = ""
+		c.Print(j.listedBy(c.Shell, s.ofTypes(o), o.Operands, true))
 	case o.Has("-c|--count"):
 		c.Print(shell.Number + "\n")
-	case o.Has(quiet):
+	case o.Has(quietFlags):
 	case o.Has("-o|--only-matching") && namesOnly(pattern) != "":
 		c.Print(secretLines(shell.Before(text, namesOnly(pattern))))
 	case inverted && pattern == "=",
@@ -64,22 +70,31 @@ func (j *judge) grep(c *shell.Command) {
 func isRipgrep(c *shell.Command) bool { return shell.Among(c.Name, "rg|ag|ack") }
 
 func grepSearch(c *shell.Command, o shell.Options, patterns []string) search {
-	s := search{
-		pattern: strings.Join(patterns, "\n"),
-		include: o.Values("--include"), exclude: o.Values("--exclude|--exclude-dir"),
-		rule: readSecretFile, onDisk: !c.Remote,
-		recursive: isRipgrep(c) || o.Has("-r|-R|--recursive"),
-		context:   o.Has(contextFlags),
-		exactCase: !o.Has("-i|--ignore-case|-S|--smart-case") && c.Name != "ag",
-		hidden:    !isRipgrep(c) || o.Has("-uu|-uuu|--hidden|-."),
-		ignored:   !isRipgrep(c) || o.Has("-u|--no-ignore*"),
-	}
+	s := patternSearch(c.Shell, o, patterns)
+	s.include, s.exclude = o.Values("--include"), o.Values("--exclude|--exclude-dir")
+	s.recursive = isRipgrep(c) || o.Has("-r|-R|--recursive")
+	s.context = o.Has(contextFlags)
+	s.exactCase = s.exactCase && c.Name != "ag"
+	s.hidden = !isRipgrep(c) || o.Has("-uu|-uuu|--hidden|-.")
+	s.ignored = !isRipgrep(c) || o.Has("-u|--no-ignore*")
 	for _, glob := range o.Values("-g|--glob|--iglob") {
 		s.addGlob(glob)
 	}
+	return s
+}
+
+// patternSearch reads the options that say which lines match, and that every grep has.
+func patternSearch(sh *shell.Shell, o shell.Options, patterns []string) search {
+	s := search{
+		pattern: strings.Join(patterns, "\n"), rule: readSecretFile, onDisk: !sh.Remote,
+		exactCase: !o.Has("-i|--ignore-case|-S|--smart-case"),
+	}
 	if o.Has("-v|--invert-match|-f") {
 		s.pattern = ""
-	} else if o.Has("-F|--fixed-strings") {
+		return s
+	}
+	s.wholeWords = o.Has("-w|--word-regexp")
+	if o.Has("-F|--fixed-strings") {
 		s.pattern = regexp.QuoteMeta(s.pattern)
 	}
 	return s

@@ -175,8 +175,11 @@ func (j *judge) gitFolders(sh *shell.Shell, verb string, o shell.Options) {
 		if savesChanges(sh, verb, o) {
 			j.committed[j.resolve(root)] = true
 		}
-	case "checkout", "restore", "rm":
+	case "checkout", "restore":
 		j.gitRestores(sh, verb, o)
+	case "rm":
+		j.gitRestores(sh, verb, o)
+		j.gitRemoves(sh, o)
 	case "clean":
 		j.gitCleans(sh, o)
 	case "worktree":
@@ -221,6 +224,22 @@ func (j *judge) gitRestores(sh *shell.Shell, verb string, o shell.Options) {
 	}
 }
 
+// gitRemoves refuses a forced `git rm` of a store or a credential that differs from its last commit.
+// Without force, git itself removes only what it can bring back.
+func (j *judge) gitRemoves(sh *shell.Shell, o shell.Options) {
+	if !o.Has("-f|--force") || o.Has("--cached") || !shell.Known(strings.Join(o.Operands, "")) {
+		return
+	}
+	list := append([]string{"ls-files", "-z", "--"}, o.Operands...)
+	for name := range strings.SplitSeq(j.askGit(sh.Dir, list...), "\x00") {
+		path := sh.Path(name)
+		mayHoldValues := strings.Contains(name, ".sops.") || classify(path).certainty != ordinary
+		if mayHoldValues && !j.isDisposable(path) && !j.isCommitted(path) {
+			j.replace(path, deleting)
+		}
+	}
+}
+
 // gitCleans refuses a `git clean` of named paths that would take an untracked store along.
 func (j *judge) gitCleans(sh *shell.Shell, o shell.Options) {
 	if j.verdict.Decision == Deny || !o.Has("-f|--force") || !shell.Known(strings.Join(o.Operands, "")) {
@@ -238,20 +257,6 @@ func (j *judge) gitCleans(sh *shell.Shell, o shell.Options) {
 			j.replace(path, deleting)
 		}
 	}
-}
-
-// listedToDelete returns the stores and .env files that `git ls-files` lists, on a line that may delete them.
-func (j *judge) listedToDelete(sh *shell.Shell, args []string) (listed string) {
-	deletes := shell.Any(strings.Fields(j.line), "rm|*/rm|'rm|\"rm|unlink|shred")
-	if !deletes || sh.Remote || !shell.Known(sh.Dir+strings.Join(args, "")) {
-		return ""
-	}
-	for name := range strings.SplitSeq(j.askGit(sh.Dir, slices.Concat([]string{"ls-files", "-z"}, args)...), "\x00") {
-		if j.hasStoreName(name) || shell.Among(filepath.Base(name), envFiles) {
-			listed += name + "\n"
-		}
-	}
-	return listed
 }
 
 // mirror refuses an rsync that would delete the stores and credentials in target which its one source lacks.

@@ -145,6 +145,26 @@ func TestStoresAndTheirKey(t *testing.T) {
 	expect(t, Policy{}, project, secForThePerson, bash("rm ~/.local/state/sec/memory"))
 }
 
+func TestGitRemovingUncommittedValues(t *testing.T) {
+	_, project := newRepository(t)
+	forced := lines(`
+		git rm -f apps/sec.sops.yaml
+		git rm -rf apps
+		git rm --force '*.yaml'
+		git -C conf rm -f .env`)
+	writeFile(t, project+"/apps/sec.sops.yaml", encrypted)
+	writeFile(t, project+"/conf/.env", credential)
+	setUp(t, project, "git add .; git commit -qm values")
+	expect(t, Policy{}, project, "", forced...)
+	setUp(t, project, "echo 'B: 1' >> apps/sec.sops.yaml; echo B=1 >> conf/.env")
+	expect(t, Policy{}, project, writeSecretFile, forced...)
+	expect(t, Policy{}, project, "", lines(`
+		git rm apps/sec.sops.yaml
+		git rm -f --cached conf/.env
+		git rm -nf conf/.env
+		git rm -rf docs`)...)
+}
+
 func TestASearchThatDeletes(t *testing.T) {
 	home, project := newRepository(t)
 	searches := lines(`

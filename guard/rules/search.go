@@ -20,6 +20,7 @@ type search struct {
 	onDisk           bool
 	recursive        bool
 	exactCase        bool
+	wholeWords       bool
 	context          bool // lines round a match may be shown too
 	hidden           bool // it looks into hidden files without being told their names
 	ignored          bool // and into those that git ignores
@@ -32,6 +33,13 @@ func (s *search) addGlob(glob string) {
 		s.include = append(s.include, filepath.Base(glob))
 	}
 }
+
+// skips reports whether the search passes by a file or a folder of this name.
+func (s search) skips(name string) bool {
+	return strings.HasPrefix(name, ".") && !s.hidden || matchesAny(s.exclude, name)
+}
+
+func (s search) includes(name string) bool { return len(s.include) == 0 || matchesAny(s.include, name) }
 
 // found returns what a search shows of the file or folder at path. A secret file that is named counts
 // unless the search picks harmless settings from it. One that is only swept up counts if a
@@ -82,8 +90,7 @@ func (j *judge) sweptUp(s search, root string) (text string) {
 	}
 	j.eachBelow(root, skipped, func(path string, entry os.DirEntry) bool {
 		switch name := entry.Name(); {
-		case name[0] == '.' && !s.hidden || matchesAny(s.exclude, name):
-		case !entry.Type().IsRegular() || len(s.include) > 0 && !matchesAny(s.include, name):
+		case s.skips(name), !s.includes(name), !entry.Type().IsRegular():
 		case classify(path).certainty != ordinary || j.Settings.SecretPaths.Match(path):
 			text = j.sweptFile(s, path)
 		}
@@ -183,7 +190,11 @@ func (s search) compile() *regexp.Regexp {
 	if s.exactCase {
 		flags = ""
 	}
-	compiled, err := regexp.Compile(flags + strings.Join(readings, "|"))
+	either := strings.Join(readings, "|")
+	if s.wholeWords {
+		either = `(?:^|\W)(?:` + either + `)(?:\W|$)`
+	}
+	compiled, err := regexp.Compile(flags + either)
 	if err != nil || len(readings) == 0 {
 		return nil
 	}

@@ -169,7 +169,7 @@ func (c *Command) find(s search) {
 					child.runWith(command, "{}", folder+"/"+name)
 				}
 			}
-			isUsed := len(s.commands) > 0 || c.out[1] != c.transcript
+			isUsed := len(s.commands) > 0 || c.OutputIsUsed()
 			if findsEverything := s.names[0] == "**" && !s.narrowed; isUsed && !findsEverything {
 				c.findOnDisk(child, s, root)
 			}

@@ -40,6 +40,9 @@ func (sh *Shell) Stdin() string {
 // PrintErr writes text to the standard error.
 func (sh *Shell) PrintErr(text string) { sh.write(sh.out[2], text) }
 
+// OutputIsUsed reports whether the standard output goes anywhere but straight to the transcript.
+func (sh *Shell) OutputIsUsed() bool { return sh.out[1] != sh.transcript }
+
 // capture returns what f prints in a child of the shell.
 func (sh *Shell) capture(f func(child *Shell)) string {
 	child := sh.child()

@@ -23,7 +23,7 @@ func (c *Command) xargs() {
 		if placeholder == "" {
 			items := strings.Fields(input)
 			if o.Has("-0|--null|-d|--delimiter") { // a name may have spaces
-				ends := "\n"
+				ends := "\n\x00"
 				if delimiter := o.Value("-d|--delimiter"); len(delimiter) == 1 {
 					ends += delimiter
 				}
@@ -32,7 +32,7 @@ func (c *Command) xargs() {
 			child.Run(slices.Concat(words, items))
 			return
 		}
-		for line := range strings.Lines(input) {
+		for line := range strings.Lines(strings.ReplaceAll(input, "\x00", "\n")) {
 			child.runWith(words, placeholder, strings.TrimSpace(line))
 		}
 	})
