@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -85,6 +86,10 @@ func put(c *cli.Context) error {
 		if old, replaced = d.Get(name); replaced && c.Bool("generate") {
 			return hint.With(fmt.Errorf("%s has a value, and --generate never replaces one", name),
 				"to replace it, first run: sec rm %s%s", name, store.Option(path))
+		}
+		if replaced && !old.Equal(value) && isMissingField(c, value) {
+			err := fmt.Errorf("the value is %s, as a missing field prints, so %s was kept", value.Reveal(), name)
+			return hint.With(err, "check the command that it comes from; to store that word, use printf and --raw")
 		}
 		if err := refuseMarkers(value, d); err != nil {
 			return err
@@ -192,6 +197,13 @@ func valueToPut(c *cli.Context, name string) (store.Value, error) {
 			"if it comes from a command, check that the command works")
 	}
 	return store.NewValue(data), nil
+}
+
+// isMissingField reports whether a piped value is what jq, Node, Python or a Go template prints for nothing.
+func isMissingField(c *cli.Context, value store.Value) bool {
+	isPiped := len(sourcesGiven(c)) == 0 && !prompts(c)
+	words := []string{"null", "undefined", "None", "<no value>"}
+	return isPiped && !c.Bool("raw") && slices.Contains(words, value.Reveal())
 }
 
 // refuseMarkers keeps masked output from being stored as if it were the value.
