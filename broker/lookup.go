@@ -129,9 +129,12 @@ func (k *Known) storeThatLost(name string) string {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for _, path := range k.handing {
-		resolved := paths.Resolved(path)
-		wasThere := func(r memory.Record) bool { return r.Store == resolved && r.Name == name }
-		if k.opened(path) != nil && slices.ContainsFunc(k.memory.Records(), wasThere) {
+		if k.opened(path) == nil {
+			continue
+		}
+		resolved, wasAt := paths.Resolved(path), k.scope.wasAt(k.opened(path), k.memory)
+		wasThere := func(r memory.Record) bool { return r.Name == name && (r.Store == resolved || wasAt(r)) }
+		if slices.ContainsFunc(k.memory.Records(), wasThere) {
 			return path
 		}
 	}

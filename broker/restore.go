@@ -68,10 +68,10 @@ func (e *Editor) Restore(name string) (restored Restored, err error) {
 
 // wasAt returns a test for the records from a path that the store no longer has: it was moved,
 // alone or with its project, or that was a copy in a clone or a work tree which has been removed.
-func (e *Editor) wasAt(current *store.Store) func(memory.Record) bool {
-	path, lineage := paths.Resolved(e.Path), current.Lineage()
+func (s Scope) wasAt(current *store.Store, m *memory.Memory) func(memory.Record) bool {
+	path, lineage := paths.Resolved(current.Path), current.Lineage()
 	here, sameClone := territoryOf([]string{filepath.Dir(path)}), map[string]bool{}
-	for _, place := range e.memory.Places() {
+	for _, place := range m.Places() {
 		if counterpart, _ := here.counterpart(place); counterpart == path {
 			sameClone[place.Path] = true
 		}
@@ -82,8 +82,8 @@ func (e *Editor) wasAt(current *store.Store) func(memory.Record) bool {
 			return false
 		}
 		if _, known := left[r.Store]; !known {
-			s, err := store.Read(r.Store, e.scope.Keys.Unasked())
-			isAnotherProjects := err == nil && r.Lineage == lineage && s.Lineage() != lineage
+			there, err := store.Read(r.Store, s.Keys.Unasked())
+			isAnotherProjects := err == nil && r.Lineage == lineage && there.Lineage() != lineage
 			left[r.Store] = isAnotherProjects || errors.Is(err, store.ErrNoStore)
 		}
 		return left[r.Store]
@@ -92,7 +92,7 @@ func (e *Editor) wasAt(current *store.Store) func(memory.Record) bool {
 
 // inherited returns copies, as the store's own, of the records from its former paths.
 func (e *Editor) inherited(current *store.Store) (records []memory.Record) {
-	path, wasAt := paths.Resolved(e.Path), e.wasAt(current)
+	path, wasAt := paths.Resolved(e.Path), e.scope.wasAt(current, e.memory)
 	for _, r := range e.memory.Records() {
 		if wasAt(r) {
 			r.Store, r.Left = path, cmp.Or(r.Left, r.Seen)
@@ -171,7 +171,7 @@ func (e *Editor) Remembers(name string) bool {
 func (e *Editor) isNamed(names ...string) func(memory.Record) bool {
 	path, wasAt := paths.Resolved(e.Path), func(memory.Record) bool { return false }
 	if current, err := e.Read(); err == nil {
-		wasAt = e.wasAt(current)
+		wasAt = e.scope.wasAt(current, e.memory)
 	}
 	return func(r memory.Record) bool {
 		if !slices.Contains(names, r.Name) {
