@@ -15,7 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/guard/shell"
 	"github.com/sec/sec/internal/settings"
 )
 
@@ -60,7 +60,7 @@ type Call struct {
 func CommandLine(argv []string) string {
 	words := make([]string, len(argv))
 	for i, arg := range argv {
-		words[i] = hint.Quote(arg)
+		words[i] = shell.Quote(arg)
 	}
 	return strings.Join(words, " ")
 }

@@ -80,8 +80,9 @@ func Before(text, separator string) string {
 }
 
 // Quote returns text as one word of a line. Unlike hint.Quote, which would escape them, it keeps the holes.
+// A NUL, which no word can hold, becomes one.
 func Quote(text string) string {
-	if Known(text) {
+	if text = strings.ReplaceAll(text, "\x00", Unknown); Known(text) {
 		return hint.Quote(text)
 	}
 	var word strings.Builder
