@@ -88,7 +88,7 @@ func put(c *cli.Context) error {
 				"to replace it, first run: sec rm %s%s", name, store.Option(path))
 		}
 		if replaced && !old.Equal(value) && isMissingField(c, value) {
-			err := fmt.Errorf("the value is %s, as a missing field prints, so %s was kept", value.Reveal(), name)
+			err := fmt.Errorf("the value is what a missing field prints, such as null, so %s was kept", name)
 			return hint.With(err, "check the command that it comes from; to store that word, use printf and --raw")
 		}
 		if err := refuseMarkers(value, d); err != nil {
@@ -202,8 +202,9 @@ func valueToPut(c *cli.Context, name string) (store.Value, error) {
 // isMissingField reports whether a piped value is what jq, Node, Python or a Go template prints for nothing.
 func isMissingField(c *cli.Context, value store.Value) bool {
 	isPiped := len(sourcesGiven(c)) == 0 && !prompts(c)
-	words := []string{"null", "undefined", "None", "<no value>"}
-	return isPiped && !c.Bool("raw") && slices.Contains(words, value.Reveal())
+	words := []string{"null", "undefined", "None", "<nil>", "<no value>"}
+	lines := slices.Compact(strings.Split(strings.TrimSpace(value.Reveal()), "\n")) // jq prints one for each item
+	return isPiped && !c.Bool("raw") && len(lines) == 1 && slices.Contains(words, lines[0])
 }
 
 // refuseMarkers keeps masked output from being stored as if it were the value.
