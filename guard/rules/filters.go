@@ -42,7 +42,7 @@ func (j *judge) selected(c *shell.Command, files []string, pattern string) strin
 	if pattern == "" {
 		return input(c, files)
 	}
-	return j.searched(c, search{pattern: pattern, rule: readSecretFile, onDisk: !c.Remote}, files)
+	return j.searched(c, search{lineTest: lineTest{pattern: pattern}, rule: readSecretFile, onDisk: !c.Remote}, files)
 }
 
 // sedSelection returns the pattern of a script that is just /PATTERN/p or s/PATTERN/…/p, or else "".
@@ -109,37 +109,24 @@ const maxSubstitutions = 8
 
 // substitutions reads the s commands of a script, up to the first command that may print.
 func substitutions(script string, extended bool) (edits []func(string) string) {
-	for len(edits) < maxSubstitutions {
-		script = strings.TrimLeft(script, "; \n")
-		if address, ok := strings.CutPrefix(script, "/"); ok {
-			if _, script, _ = strings.Cut(address, "/"); strings.HasPrefix(script, "d") {
-				script = script[1:]
-				continue
-			}
-			return edits
-		}
-		if len(script) < 4 || script[0] != 's' {
-			break
-		}
-		parts := strings.SplitN(strings.ReplaceAll(script[2:], `\`+script[1:2], "\x00"), script[1:2], 3)
-		if len(parts) < 3 {
-			break
+	changes, _ := changesOf(script)
+	for _, c := range changes {
+		if c.deletes {
+			continue
 		}
 		if !extended {
-			parts[0] = toExtended(parts[0])
+			c.pattern = toExtended(c.pattern)
 		}
-		pattern, err := regexp.Compile(parts[0])
-		if err != nil {
+		pattern, err := regexp.Compile(c.pattern)
+		if err != nil || len(edits) == maxSubstitutions {
 			break
 		}
 		replacement := strings.NewReplacer(
 			"&", "${0}", `\1`, "${1}", `\2`, "${2}", `\3`, "${3}", "$1", "${1}", "$2", "${2}",
-		).Replace(parts[1])
-		script = strings.TrimLeft(parts[2], "gpiI")
-		flags := parts[2][:len(parts[2])-len(script)]
+		).Replace(c.replacement)
 		edits = append(edits, func(line string) string {
 			match := pattern.FindStringSubmatchIndex(line)
-			if match == nil || strings.Contains(flags, "g") {
+			if match == nil || strings.Contains(c.flags, "g") {
 				return pattern.ReplaceAllString(line, replacement)
 			}
 			return line[:match[0]] + string(pattern.ExpandString(nil, replacement, line, match)) + line[match[1]:]

@@ -10,6 +10,8 @@ import (
 
 const mainBranches = "main|master|trunk|develop|development|production|prod|stable|release|release/*"
 
+const gitGrepFlags = "-e|-f|-A|-B|-C|-m|--max-depth"
+
 var wholeTree = [...]string{".", "./", "..", "*", "./*", ":/", ":/.", ":/*", ":(top)"}
 
 // everyFile stands for a list of all changed files: git takes it for the whole tree, and other programs for no file.
@@ -39,7 +41,9 @@ func (j *judge) git(c *shell.Command) bool {
 		} else if !shell.Parse(args, "").Has("-d|--deleted|-u|--unmerged") {
 			c.Print(everyFile)
 		}
-		c.Print(j.listedToDelete(sh, args))
+		if j.mayDelete() {
+			c.Print(asList(j.gitLists(sh, args...)))
+		}
 	case "push":
 		j.gitPush(shell.Parse(args, "-o|--push-option|--repo"))
 	case "stash":
@@ -105,7 +109,8 @@ func (j *judge) gitShows(sh *shell.Shell, verb string, args []string) string {
 	case "archive", "format-patch":
 		summary = o.Has("-o|--output") || verb == "format-patch" && !o.Has("--stdout")
 	case "grep":
-		_, files = program(o, "-e")
+		o = shell.Parse(args, gitGrepFlags)
+		_, files = program(o, "-e|-f")
 		patch, summary = false, o.Has("-l|-L|-c|-q|--count|--name-only|--files-with-matches|--quiet")
 	}
 	if summary && (!patch || verb == "cat-file") {
@@ -113,7 +118,7 @@ func (j *judge) gitShows(sh *shell.Shell, verb string, args []string) string {
 	}
 	var text strings.Builder
 	for _, file := range append(files, o.Values("-L")...) {
-		if gitExcluded(file) != "" {
+		if shell.Among(file, ":!*|:^*|:(exclude*") {
 			continue
 		}
 		// The file on disk says nothing of what older commits hold.

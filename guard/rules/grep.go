@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
@@ -16,7 +15,9 @@ const (
 	ripgrepFlags = grepFlags + "|-g|--glob|--iglob|-t|--type|-T|--type-not|-r|--replace|-M|-j|--max-depth"
 	contextFlags = "-A|-B|-C|--context|--after-context|--before-context|-1|-2|-3|-4|-5|-6|-7|-8|-9|" +
 		"-z|--null-data|-U|--multiline|--passthru|--passthrough"
-	quietFlags = "-q|--quiet|--silent|--count-matches|--files"
+	invertFlags = "-v|--invert-match"
+	globFlags   = "-g|--glob|--iglob"
+	quietFlags  = "-q|--quiet|--silent|--count-matches|--files"
 	// iniHeadings are the patterns that people find a file's sections with.
 	iniHeadings = `^\[|^\[.*\]|^\[.*\]$|^\[.*]`
 )
@@ -30,23 +31,23 @@ func (j *judge) grep(c *shell.Command) {
 	}
 	o := shell.Parse(c.Args, valued)
 	patterns, files := program(o, "-e|--regexp|-f|--file")
-	s := grepSearch(c, o, patterns)
+	test := grepTest(c.Name, o, patterns)
+	s := grepSearch(c, o, test)
 	fromStdin := len(files) == 0 && !s.recursive
 	text := j.searched(c, s, files)
 	pattern := "" // if there is just one
 	if len(patterns) == 1 {
 		pattern = patterns[0]
 	}
-	switch inverted := o.Has("-v|--invert-match"); {
+	switch inverted := o.Has(invertFlags); {
 	case o.Has("-l|--files-with-matches"):
-		c.Print(j.listedBy(c.Shell, s.ofTypes(o), files, true))
+		c.Print(j.grepLists(c, o, s, files, having(test, o, true)))
 		isOrdinary := func(file string) bool { return classify(c.Path(file)).certainty == ordinary }
 		c.Print(strings.Join(slices.DeleteFunc(files, isOrdinary), "\n") + "\n" + somePath)
 	case o.Has("--files-without-match"), o.Has("-L") && !isRipgrep(c):
-		c.Print(j.listedBy(c.Shell, s.ofTypes(o), files, false))
+		c.Print(j.grepLists(c, o, s, files, having(test, o, false)))
 	case o.Has("--files") && j.mayDelete():
-		s.pattern = ""
-		c.Print(j.listedBy(c.Shell, s.ofTypes(o), o.Operands, true))
+		c.Print(j.grepLists(c, o, s, o.Operands, func(string) bool { return true }))
 	case o.Has("-c|--count"):
 		c.Print(shell.Number + "\n")
 	case o.Has(quietFlags):
@@ -56,46 +57,37 @@ func (j *judge) grep(c *shell.Command) {
 		!inverted && !s.context && shell.Among(pattern, iniHeadings):
 		c.Print(secretLines(shell.Before(text, "=")))
 	case fromStdin && inverted:
-		c.Print(secretLines(text) + secretFileNames(c))
+		c.Print(secretLines(text) + j.secretFileNames(c, func(name string) bool { return !test.surelyPasses(name) }))
 	case fromStdin && text == "*\n": // ls | grep NAME
 		c.Print(shell.Unknown + "/" + strings.NewReplacer("^", "", "$", "", `\`, "").Replace(s.pattern) + "\n")
 	case !fromStdin && o.Has("-n|--line-number") && !o.Has("-o|--only-matching"):
 		c.Print(shell.Number + secretLines(text))
+	case fromStdin && !o.Has("-n|--line-number|-o|--only-matching"):
+		c.Print(secretLines(text) + j.secretFileNames(c, test.surelyPasses))
 	default:
 		c.Print(secretLines(text))
 	}
 }
 
-// isRipgrep reports whether c is a grep that searches folders unasked, and leaves out hidden and ignored files.
-func isRipgrep(c *shell.Command) bool { return shell.Among(c.Name, "rg|ag|ack") }
+// ripgreps search folders unasked, and leave out hidden and ignored files.
+const ripgreps = "rg|ag|ack"
 
-func grepSearch(c *shell.Command, o shell.Options, patterns []string) search {
-	s := patternSearch(c.Shell, o, patterns)
-	s.include, s.exclude = o.Values("--include"), o.Values("--exclude|--exclude-dir")
-	s.recursive = isRipgrep(c) || o.Has("-r|-R|--recursive")
-	s.context = o.Has(contextFlags)
-	s.exactCase = s.exactCase && c.Name != "ag"
-	s.hidden = !isRipgrep(c) || o.Has("-uu|-uuu|--hidden|-.")
-	s.ignored = !isRipgrep(c) || o.Has("-u|--no-ignore*")
-	for _, glob := range o.Values("-g|--glob|--iglob") {
+func isRipgrep(c *shell.Command) bool { return shell.Among(c.Name, ripgreps) }
+
+func grepSearch(c *shell.Command, o shell.Options, test lineTest) search {
+	s := search{
+		include: o.Values("--include"), exclude: o.Values("--exclude|--exclude-dir"),
+		rule: readSecretFile, onDisk: !c.Remote,
+		recursive: isRipgrep(c) || o.Has("-r|-R|--recursive"),
+		context:   o.Has(contextFlags),
+		hidden:    !isRipgrep(c) || o.Has("-uu|-uuu|--hidden|-."),
+		ignored:   !isRipgrep(c) || o.Has("-u|--no-ignore*"),
+	}
+	for _, glob := range o.Values(globFlags) {
 		s.addGlob(glob)
 	}
-	return s
-}
-
-// patternSearch reads the options that say which lines match, and that every grep has.
-func patternSearch(sh *shell.Shell, o shell.Options, patterns []string) search {
-	s := search{
-		pattern: strings.Join(patterns, "\n"), rule: readSecretFile, onDisk: !sh.Remote,
-		exactCase: !o.Has("-i|--ignore-case|-S|--smart-case"),
-	}
-	if o.Has("-v|--invert-match|-f") {
-		s.pattern = ""
-		return s
-	}
-	s.wholeWords = o.Has("-w|--word-regexp")
-	if o.Has("-F|--fixed-strings") {
-		s.pattern = regexp.QuoteMeta(s.pattern)
+	if !o.Has(invertFlags + "|-f") {
+		s.lineTest = test
 	}
 	return s
 }

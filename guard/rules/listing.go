@@ -2,113 +2,170 @@ package rules
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/sec/sec/guard/shell"
-	"github.com/sec/sec/internal/git"
 )
 
-// A list of files may go on to rm or sed -i. This file asks the disk which stores and credentials would be on it.
+// A list of files may go on to rm, cat or sed -i. This file says which stores and credentials would be on it.
+
+// maxFileList is the length of the longest input that is taken for a list of files.
+const maxFileList = 16 << 10
+
+// secretFileNames returns the lines of the input that name a store or a secret file, which
+// `find -name .env | head | xargs cat` goes on to read. keeps, unless nil, says which get through.
+func (j *judge) secretFileNames(c *shell.Command, keeps func(name string) bool) (kept string) {
+	list := c.Stdin()
+	if len(list) > maxFileList || shell.HasSecret(list) {
+		return ""
+	}
+	for name := range strings.SplitSeq(list, "\n") {
+		matters := j.hasStoreName(name) || classify(c.Path(strings.Trim(name, "*"))).certainty >= likely
+		if matters && (keeps == nil || keeps(name)) {
+			kept += name + "\n"
+		}
+	}
+	return kept
+}
 
 // mayDelete reports whether the line has a program in it that deletes files.
 func (j *judge) mayDelete() bool {
-	return shell.Any(strings.Fields(j.line), "rm|*/rm|'rm|\"rm|unlink|shred")
+	endsWord := func(r rune) bool { return strings.ContainsRune(" \t\n;&|()`'\"/", r) }
+	return shell.Any(strings.FieldsFunc(j.line, endsWord), shell.Deleters)
 }
 
-// listedToDelete returns the stores and .env files that `git ls-files` lists, on a line that may delete them.
-func (j *judge) listedToDelete(sh *shell.Shell, args []string) (listed string) {
-	if !j.mayDelete() || sh.Remote || !shell.Known(sh.Dir+strings.Join(args, "")) {
-		return ""
+// mayHoldValues reports whether a file has the name of a store or of a credential.
+func mayHoldValues(path string) bool {
+	return strings.Contains(path, sopsInfix) || classify(path).certainty != ordinary
+}
+
+// gitLists returns the names that `git ls-files` gives, of the files that may hold values.
+func (j *judge) gitLists(sh *shell.Shell, args ...string) []string {
+	if sh.Remote || !shell.Known(sh.Dir+strings.Join(args, "")) {
+		return nil
 	}
-	for name := range strings.SplitSeq(j.askGit(sh.Dir, slices.Concat([]string{"ls-files", "-z"}, args)...), "\x00") {
-		if j.hasStoreName(name) || shell.Among(filepath.Base(name), envFiles) {
-			listed += name + "\n"
+	names := strings.Split(j.askGit(sh.Dir, append([]string{"ls-files", "-z"}, args...)...), "\x00")
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" || !mayHoldValues(sh.Path(name)) })
+}
+
+func asList(names []string) string { return strings.Join(append(names, ""), "\n") }
+
+// having returns a test for the files that grep -l lists, or unless wanted, grep -L. It is false where it cannot tell.
+func having(test lineTest, o shell.Options, wanted bool) func(path string) bool {
+	pattern, inverted := test.compile(), o.Has(invertFlags)
+	passes := func(line string) bool { return pattern.MatchString(line) != inverted }
+	return func(path string) bool {
+		if pattern == nil {
+			return false
 		}
+		text, err := readSmall(path)
+		return err == nil && hasLine(text, passes) == wanted
 	}
-	return listed
 }
 
-// listedBy returns those of the files that [judge.Below] knows which a search of roots
-// lists: for having a line that matches, or if wanted is false, for having none.
-func (j *judge) listedBy(sh *shell.Shell, s search, roots []string, wanted bool) (listed string) {
-	pattern := s.compile()
-	if pattern == nil || !s.onDisk || !s.recursive || !sh.OutputIsUsed() {
-		return ""
-	}
-	if len(roots) == 0 {
-		roots = []string{"."}
-	}
-	for _, root := range roots {
-		folder := sh.Path(root)
-		if !shell.Known(folder) {
-			continue
-		}
-		isListed := func(path string) bool {
-			if !s.reaches(folder, path) {
-				return false
-			}
-			text, err := readSmall(path)
-			return err == nil && slices.ContainsFunc(strings.Split(text, "\n"), pattern.MatchString) == wanted
-		}
-		for _, path := range j.Below(folder, j.mayDelete(), isListed) {
-			if s.ignored || git.IgnoredBy(path) == "" {
-				listed += filepath.Join(root, path[len(folder):]) + "\n"
-			}
-		}
-	}
-	return listed
-}
-
-// reaches reports whether a search of folder looks into the file at path, by its name and those of its folders.
-func (s search) reaches(folder, path string) bool {
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	names := strings.Split(strings.TrimPrefix(path[len(folder):], "/"), "/")
-	return !slices.ContainsFunc(names, s.skips) && s.includes(filepath.Base(path))
-}
-
-// ofTypes narrows a search to ripgrep's types of file. Those that a store can be of are named as their endings are.
-func (s search) ofTypes(o shell.Options) search {
-	for _, name := range o.Values("-t|--type") {
-		s.addGlob("*." + name)
-	}
-	for _, name := range o.Values("-T|--type-not") {
-		s.addGlob("!*." + name)
-	}
-	return s
-}
-
-// gitGrepLists returns what listedBy does for `git grep`, whose operands are folders and patterns.
+// gitGrepLists returns the list that `git grep` prints, if it prints one.
 func (j *judge) gitGrepLists(sh *shell.Shell, args []string) string {
-	o := shell.Parse(args, "-e|-f|-A|-B|-C|-m|--max-depth")
-	if !o.Has("-l|-L|--name-only|--files-with-matches|--files-without-match") {
+	o := shell.Parse(args, gitGrepFlags)
+	without := o.Has("-L|--files-without-match")
+	if !without && !o.Has("-l|--name-only|--files-with-matches") || !sh.OutputIsUsed() {
 		return ""
 	}
 	patterns, pathspecs := program(o, "-e|-f")
-	s := patternSearch(sh, o, patterns)
-	s.recursive, s.hidden = true, true
-	var roots []string
-	for _, spec := range pathspecs {
-		if excluded := gitExcluded(spec); excluded != "" {
-			s.addGlob("!" + excluded)
-		} else if strings.Contains(spec, "*") {
-			s.addGlob(spec)
-		} else {
-			roots = append(roots, spec)
-		}
-	}
-	return j.listedBy(sh, s, roots, !o.Has("-L|--files-without-match"))
+	isListed := having(grepTest("git", o, patterns), o, !without)
+	tracked := j.gitLists(sh, append([]string{"--"}, pathspecs...)...)
+	return asList(slices.DeleteFunc(tracked, func(name string) bool { return !isListed(sh.Path(name)) }))
 }
 
-// gitExcluded returns the pattern that a pathspec leaves out, or "".
-func gitExcluded(pathspec string) string {
-	if !shell.Among(pathspec, ":!*|:^*|:(exclude*") {
+// grepLists returns the list that a search of files and folders prints.
+func (j *judge) grepLists(c *shell.Command, o shell.Options, s search, roots []string, is func(string) bool) string {
+	if !s.onDisk || !c.OutputIsUsed() {
 		return ""
 	}
-	_, afterMagic, _ := strings.Cut(pathspec, ")")
-	return cmp.Or(afterMagic, pathspec[len(":!"):])
+	if len(roots) == 0 && s.recursive {
+		roots = []string{"."}
+	}
+	var listed []string
+	for _, root := range roots {
+		for _, path := range candidates(c.Path(root), true) {
+			var found []string
+			if s.recursive && isFolder(j.resolve(path)) {
+				found = j.searchedBelow(path, s, globsOf(c, o), is)
+			} else if mayHoldValues(path) && is(path) {
+				found = []string{path}
+			}
+			for _, file := range found {
+				listed = append(listed, spelling(c.Dir, root, file))
+			}
+		}
+	}
+	return asList(listed)
+}
+
+// spelling returns the name that a search of root in dir gives the file at path, which a later grep may go by.
+func spelling(dir, root, path string) string {
+	relative, err := filepath.Rel(dir, path)
+	switch {
+	case filepath.IsAbs(root), err != nil:
+		return path
+	case shell.Among(root, ".|./*"):
+		return "./" + relative
+	}
+	return relative
+}
+
+// searchedBelow returns the stores and credentials in a folder that a search looks into, and that pass a test.
+func (j *judge) searchedBelow(folder string, s search, globs fileGlobs, is func(string) bool) []string {
+	found := j.Below(folder, true, func(path string) bool {
+		isHidden := strings.Contains(path[len(folder):], "/.")
+		return (s.hidden || !isHidden) && globs.admit(path) && !isFolder(path) && is(path)
+	})
+	if s.ignored || len(found) == 0 {
+		return found
+	}
+	ask := append([]string{"-c", "core.quotePath=false", "check-ignore", "--"}, found...)
+	ignored := strings.Split(j.askGit(folder, ask...), "\n")
+	return slices.DeleteFunc(found, func(path string) bool { return slices.Contains(ignored, path) })
+}
+
+// fileGlobs are the patterns by which a search that runs in dir picks files.
+type fileGlobs struct {
+	dir              string
+	include, exclude []string
+}
+
+// globsOf takes ripgrep's types of file for endings, as those are that a store can be of.
+func globsOf(c *shell.Command, o shell.Options) fileGlobs {
+	g := fileGlobs{dir: c.Dir, include: o.Values("--include"), exclude: o.Values("--exclude|--exclude-dir")}
+	for _, glob := range o.Values(globFlags) {
+		if excluded, ok := strings.CutPrefix(glob, "!"); ok {
+			g.exclude = append(g.exclude, excluded)
+		} else {
+			g.include = append(g.include, glob)
+		}
+	}
+	for _, name := range o.Values("-t|--type") {
+		g.include = append(g.include, "*."+name)
+	}
+	for _, name := range o.Values("-T|--type-not") {
+		g.exclude = append(g.exclude, "*."+name)
+	}
+	return g
+}
+
+// admit reads the patterns as a .gitignore does: one without a folder counts at any depth.
+func (g fileGlobs) admit(path string) bool {
+	relative, _ := filepath.Rel(g.dir, path)
+	names := func(glob, below string) bool {
+		if glob = strings.TrimSuffix(glob, "/"); !strings.Contains(glob, "/") {
+			glob = "**/" + glob
+		}
+		return doublestar.MatchUnvalidated(strings.TrimPrefix(glob, "/")+below, cmp.Or(relative, path))
+	}
+	excludes := func(glob string) bool { return names(glob, "") || names(glob, "/**") }
+	includes := func(glob string) bool { return names(glob, "") }
+	return !slices.ContainsFunc(g.exclude, excludes) && (g.include == nil || slices.ContainsFunc(g.include, includes))
 }

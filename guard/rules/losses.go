@@ -135,23 +135,28 @@ func (r reach) discards(index, tree byte) bool {
 	return r >= inIndexOrTree && (index == 'M' || index == 'A')
 }
 
-// discardEdits refuses to discard the changes to many files that the pathspecs, read in dir, take in.
-func (j *judge) discardEdits(dir, action string, r reach, pathspecs ...string) {
+// unsaved returns the files with changes that git has no copy of, among those that the pathspecs, read in dir, take in.
+func (j *judge) unsaved(dir string, r reach, pathspecs []string) (found []string) {
 	root, ok := paths.Repository(dir)
 	if !ok || j.committed[j.resolve(root)] || j.verdict.Decision == Deny {
-		return
+		return nil
 	}
 	untracked := "-uno"
 	if r == untrackedToo {
 		untracked = "-uall"
 	}
 	status := []string{"status", "--porcelain", "-z", "--no-renames", "--ignore-submodules", untracked, "--"}
-	unsaved := 0
 	for entry := range strings.SplitSeq(j.askGit(dir, append(status, pathspecs...)...), "\x00") {
-		if len(entry) > 2 && r.discards(entry[0], entry[1]) {
-			unsaved++
+		if len(entry) > len("XY ") && r.discards(entry[0], entry[1]) {
+			found = append(found, filepath.Join(root, entry[len("XY "):]))
 		}
 	}
+	return found
+}
+
+// discardEdits refuses to discard the changes to many files that the pathspecs, read in dir, take in.
+func (j *judge) discardEdits(dir, action string, r reach, pathspecs ...string) {
+	unsaved := len(j.unsaved(dir, r, pathspecs))
 	if unsaved < minUnsaved {
 		return
 	}
@@ -227,14 +232,12 @@ func (j *judge) gitRestores(sh *shell.Shell, verb string, o shell.Options) {
 // gitRemoves refuses a forced `git rm` of a store or a credential that differs from its last commit.
 // Without force, git itself removes only what it can bring back.
 func (j *judge) gitRemoves(sh *shell.Shell, o shell.Options) {
-	if !o.Has("-f|--force") || o.Has("--cached") || !shell.Known(strings.Join(o.Operands, "")) {
+	namesFiles := len(o.Operands) > 0 && shell.Known(strings.Join(o.Operands, ""))
+	if !namesFiles || !o.Has("-f|--force") || o.Has("--cached") {
 		return
 	}
-	list := append([]string{"ls-files", "-z", "--"}, o.Operands...)
-	for name := range strings.SplitSeq(j.askGit(sh.Dir, list...), "\x00") {
-		path := sh.Path(name)
-		mayHoldValues := strings.Contains(name, ".sops.") || classify(path).certainty != ordinary
-		if mayHoldValues && !j.isDisposable(path) && !j.isCommitted(path) {
+	for _, path := range j.unsaved(sh.Dir, inIndexOrTree, o.Operands) {
+		if !j.isDisposable(path) {
 			j.replace(path, deleting)
 		}
 	}
@@ -242,18 +245,18 @@ func (j *judge) gitRemoves(sh *shell.Shell, o shell.Options) {
 
 // gitCleans refuses a `git clean` of named paths that would take an untracked store along.
 func (j *judge) gitCleans(sh *shell.Shell, o shell.Options) {
-	if j.verdict.Decision == Deny || !o.Has("-f|--force") || !shell.Known(strings.Join(o.Operands, "")) {
+	if j.verdict.Decision == Deny || !o.Has("-f|--force") {
 		return
 	}
-	list := []string{"ls-files", "-z", "--others"}
+	list := []string{"--others"}
 	if o.Has("-X") {
 		list = append(list, "--ignored")
 	}
 	if !o.Has("-x") {
 		list = append(list, "--exclude-standard")
 	}
-	for name := range strings.SplitSeq(j.askGit(sh.Dir, slices.Concat(list, []string{"--"}, o.Operands)...), "\x00") {
-		if path := sh.Path(name); strings.Contains(name, ".sops.") && !j.isDisposable(path) {
+	for _, name := range j.gitLists(sh, slices.Concat(list, []string{"--"}, o.Operands)...) {
+		if path := sh.Path(name); strings.Contains(name, sopsInfix) && !j.isDisposable(path) {
 			j.replace(path, deleting)
 		}
 	}

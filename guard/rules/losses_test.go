@@ -162,6 +162,8 @@ func TestGitRemovingUncommittedValues(t *testing.T) {
 		git rm apps/sec.sops.yaml
 		git rm -f --cached conf/.env
 		git rm -nf conf/.env
+		git ls-files -d | xargs git rm -f
+		git commit -am save && git rm -f apps/sec.sops.yaml
 		git rm -rf docs`)...)
 }
 

@@ -86,7 +86,7 @@ func (j *judge) reader(c *shell.Command) bool {
 	case "jq", "yq", "gojq", "jaq", "tomlq", "dasel":
 		j.jq(c)
 	case "tr":
-		c.Print(secretLines(c.Stdin()))
+		c.Print(secretLines(c.Stdin()) + j.secretFileNames(c, nil))
 	case "tee":
 		o := shell.Parse(c.Args, "")
 		for _, file := range o.Operands {
@@ -128,7 +128,7 @@ func (j *judge) plainReader(c *shell.Command) bool {
 		case r.effect == copies && c.Name != "sort" && len(o.Operands) < len(args): // as by cat -n, its lines change
 			text = secretLines(text)
 		case r.effect == selects && len(o.Operands) == 0:
-			text = secretLines(text) + secretFileNames(c)
+			text = secretLines(text) + j.secretFileNames(c, nil)
 		case r.effect == selects:
 			text = secretLines(text)
 		}
@@ -136,24 +136,6 @@ func (j *judge) plainReader(c *shell.Command) bool {
 		return true
 	}
 	return false
-}
-
-// maxFileList is the length of the longest input that is taken for a list of files.
-const maxFileList = 1024
-
-// secretFileNames returns the input if it is a short list with a secret file in it,
-// which `find -name .env | head | xargs cat` goes on to read.
-func secretFileNames(c *shell.Command) string {
-	list := c.Stdin()
-	if len(list) > maxFileList || shell.HasSecret(list) {
-		return ""
-	}
-	for name := range strings.Lines(list) {
-		if classify(c.Path(strings.Trim(name, "*\n"))).certainty >= likely {
-			return list
-		}
-	}
-	return ""
 }
 
 // input returns the content of files, or the standard input if there are none.

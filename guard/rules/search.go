@@ -3,8 +3,6 @@ package rules
 import (
 	"os"
 	"path/filepath"
-	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -14,13 +12,11 @@ import (
 
 // A search is a grep, by a tool or by a command.
 type search struct {
-	pattern          string // empty if any line may be shown
+	lineTest
 	include, exclude []string
 	rule             string
 	onDisk           bool
 	recursive        bool
-	exactCase        bool
-	wholeWords       bool
 	context          bool // lines round a match may be shown too
 	hidden           bool // it looks into hidden files without being told their names
 	ignored          bool // and into those that git ignores
@@ -28,18 +24,11 @@ type search struct {
 
 func (s *search) addGlob(glob string) {
 	if excluded, ok := strings.CutPrefix(glob, "!"); ok {
-		s.exclude = append(s.exclude, filepath.Base(strings.TrimSuffix(excluded, "/**")))
+		s.exclude = append(s.exclude, filepath.Base(withoutStars("/"+excluded)))
 	} else {
 		s.include = append(s.include, filepath.Base(glob))
 	}
 }
-
-// skips reports whether the search passes by a file or a folder of this name.
-func (s search) skips(name string) bool {
-	return strings.HasPrefix(name, ".") && !s.hidden || matchesAny(s.exclude, name)
-}
-
-func (s search) includes(name string) bool { return len(s.include) == 0 || matchesAny(s.include, name) }
 
 // found returns what a search shows of the file or folder at path. A secret file that is named counts
 // unless the search picks harmless settings from it. One that is only swept up counts if a
@@ -90,7 +79,8 @@ func (j *judge) sweptUp(s search, root string) (text string) {
 	}
 	j.eachBelow(root, skipped, func(path string, entry os.DirEntry) bool {
 		switch name := entry.Name(); {
-		case s.skips(name), !s.includes(name), !entry.Type().IsRegular():
+		case name[0] == '.' && !s.hidden || matchesAny(s.exclude, name):
+		case !entry.Type().IsRegular() || len(s.include) > 0 && !matchesAny(s.include, name):
 		case classify(path).certainty != ordinary || j.Settings.SecretPaths.Match(path):
 			text = j.sweptFile(s, path)
 		}
@@ -169,34 +159,4 @@ func openQuote(line string) string {
 		return value[:1]
 	}
 	return ""
-}
-
-// compile returns an expression for all that the pattern matches in any of grep's dialects, or nil.
-func (s search) compile() *regexp.Regexp {
-	if !shell.Known(s.pattern) {
-		return nil
-	}
-	pattern := strings.NewReplacer(`\<`, `\b`, `\>`, `\b`, `\K`, "", "\n", "|").Replace(s.pattern)
-	var readings []string
-	if _, err := syntax.Parse(pattern, syntax.Perl); err == nil {
-		readings = append(readings, "(?:"+pattern+")")
-	} else if strings.Contains(pattern, "(?") || strings.Contains(pattern, "*+") { // Perl's, which Go lacks
-		return nil
-	}
-	if _, err := syntax.Parse(toExtended(pattern), syntax.Perl); err == nil { // "main(" is only a basic one
-		readings = append(readings, "(?:"+toExtended(pattern)+")")
-	}
-	flags := "(?i)"
-	if s.exactCase {
-		flags = ""
-	}
-	either := strings.Join(readings, "|")
-	if s.wholeWords {
-		either = `(?:^|\W)(?:` + either + `)(?:\W|$)`
-	}
-	compiled, err := regexp.Compile(flags + either)
-	if err != nil || len(readings) == 0 {
-		return nil
-	}
-	return compiled
 }

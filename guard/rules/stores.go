@@ -19,6 +19,8 @@ import (
 const (
 	// storeNames are those that sec finds by itself.
 	storeNames = "sec.sops.yaml|sec.*.sops.yaml"
+	// sopsInfix is in those names, and in most others.
+	sopsInfix = ".sops."
 	// storeEndings are those that a store of another name may have.
 	storeEndings = "*.yaml|*.yml|*.json|*.env|*.sops|*.enc"
 )
@@ -110,7 +112,7 @@ func (j *judge) trackedStores(folder string) (found []string) {
 		return nil
 	}
 	_ = git.EachTracked(root, func(name []byte, _ bool) {
-		if !bytes.Contains(name, []byte(".sops.")) {
+		if !bytes.Contains(name, []byte(sopsInfix)) {
 			return
 		}
 		if path := filepath.Join(root, string(name)); paths.Within(folder, path) && files.Exists(path) {

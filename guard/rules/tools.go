@@ -15,7 +15,7 @@ func (j *judge) readTool(call Call) {
 
 func (j *judge) searchTool(call Call) {
 	s := search{
-		pattern: call.Pattern, rule: readSecretFileTool,
+		lineTest: lineTest{pattern: call.Pattern}, rule: readSecretFileTool,
 		onDisk: true, recursive: true, context: !call.MatchesOnly, hidden: true,
 	}
 	for glob := range strings.FieldsSeq(call.Glob) {

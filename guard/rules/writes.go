@@ -61,6 +61,9 @@ func (j *judge) replace(path, verb string) {
 	v := refusal(writeSecretFile,
 		"this would "+verb+" "+j.short(path)+", which holds credentials that may exist nowhere else")
 	switch word := j.word(path); {
+	case verb == rewriting && j.isSweptUp(path):
+		v = v.instead("Leave that file out, and any change in it to sec or to the person:",
+			"grep -rl --exclude="+j.word(filepath.Base(path))+" PATTERN . | xargs COMMAND")
 	case isStore && verb != deleting:
 		v = v.instead("Change the store through sec:", "sec put NAME --generate --store "+word)
 	case isStore:
@@ -77,6 +80,9 @@ func (j *judge) replace(path, verb string) {
 	j.record(v)
 }
 
+// isSweptUp reports whether the line comes to a file by a search or a pattern, and does not name it.
+func (j *judge) isSweptUp(path string) bool { return !strings.Contains(j.line, filepath.Base(path)) }
+
 // isCommitted reports whether the last commit has the file at path as it is on disk.
 func (j *judge) isCommitted(path string) bool {
 	text, err := files.Read(path, maxInspected)
@@ -88,68 +94,6 @@ func (j *judge) isCommitted(path string) bool {
 		return j.askGit(dir, "cat-file", "-s", object) == "0\n"
 	}
 	return string(text) == j.askGit(dir, "cat-file", "blob", object)
-}
-
-// editInPlace judges a change to files. script is the change, if it is in sed's language.
-func (j *judge) editInPlace(c *shell.Command, files []string, script string) {
-	for _, file := range files {
-		if c.Remote {
-			return
-		}
-		for _, path := range candidates(c.Path(file), true) {
-			j.touch(path)
-			j.rewriteAgentSettings(path)
-			j.editStartupFile(path, "", script)
-			j.checkSync(path)
-			if c.Is("sed|gsed|perl|ruby -n|--quiet") || !sparesSecrets(path, script) {
-				j.replace(path, rewriting)
-			}
-			if shell.HasSecret(script) {
-				c.WriteFile(path, shell.Unknown+"="+shell.Secrets(script), true)
-			}
-		}
-	}
-}
-
-// sparesSecrets reports whether a script changes only harmless lines of a file of
-// NAME=value lines, as s/^PORT=.*/PORT=80/ does. Each command must start with a
-// setting's name, which every dialect of pattern reads alike, and the file must have it.
-func sparesSecrets(path, script string) bool {
-	if script == "" || classify(path).form != pairs {
-		return false
-	}
-	text, _ := readSmall(path)
-	for command := range strings.FieldsFuncSeq(script, func(r rune) bool { return r == ';' || r == '\n' }) {
-		name, anchored := editedSetting(strings.TrimSpace(command))
-		if name == "" || !strings.Contains(text, name+"=") {
-			return false
-		}
-		for line := range strings.Lines(text) {
-			at := strings.Index(line, name+"=")
-			edited := at == 0 || at > 0 && !anchored
-			if edited && isSecretLine(path, line) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// editedSetting returns the NAME of a sed command of the form s/NAME=…/…/ or /NAME=…/d, or else "".
-func editedSetting(command string) (name string, anchored bool) {
-	command, substitutes := strings.CutPrefix(command, "s")
-	if command == "" {
-		return "", false
-	}
-	pattern, rest, _ := strings.Cut(command[1:], command[:1])
-	if !substitutes && rest != "d" || strings.Contains(pattern, "|") {
-		return "", false
-	}
-	pattern, anchored = strings.CutPrefix(pattern, "^")
-	if name = leadingName(pattern); !strings.HasPrefix(pattern, name+"=") {
-		return "", false
-	}
-	return name, anchored
 }
 
 // fileWriters are the programs that write the file that a flag names.

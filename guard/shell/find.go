@@ -15,6 +15,9 @@ type search struct {
 	expression []string
 }
 
+// Deleters are the programs that delete the files which they are given.
+const Deleters = "rm|grm|unlink|shred|srm"
+
 func deleteCommand() []string { return []string{"rm", "{}"} }
 
 // commandAt returns the command that starts with the first of words, and ends as one of -exec does.
@@ -190,7 +193,7 @@ func (c *Command) findOnDisk(child *Shell, s search, root string) {
 			isTop := path == folder && Among(root, ".|..|./|../") // which rm refuses
 			return !isTop && c.walker.spend(len(s.expression)) && e.reaches(action, root, relative(path), path)
 		}
-		deletes := len(command) > 0 && Among(programName(command[0]), "rm|grm|unlink|shred|srm")
+		deletes := len(command) > 0 && Among(programName(command[0]), Deleters)
 		for _, found := range c.walker.Below(folder, deletes, matches) {
 			if found = strings.TrimSuffix(root+"/"+relative(found), "/"); command == nil {
 				c.Print(found + "\n")
