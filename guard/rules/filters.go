@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -33,7 +32,7 @@ func (j *judge) sed(c *shell.Command) {
 	if o.Has("-n|--quiet|--silent") && !o.Has("-z|--null-data") {
 		selection = sedSelection(script)
 	}
-	c.Print(substituted(j.selected(c, files, selection), script, o.Has("-E|-r|--regexp-extended")))
+	c.Print(substituted(j.selected(c, files, selection), script, sedDialect(c)))
 	c.Print(shell.Secrets(scripts...))
 }
 
@@ -82,11 +81,11 @@ const canary = "Zq9Zq9Zq9Zq9Zq9Zq9Zq9Zq9Zq9Zq9Zq9Zq9"
 const maxTriedLine = 512
 
 // substituted returns the secrets of text that survive the s commands of a sed script.
-func substituted(text, script string, extended bool) string {
+func substituted(text, script string, d dialect) string {
 	if text = secretLines(text); !shell.HasSecret(text) {
 		return text
 	}
-	edits := substitutions(script, extended)
+	edits := substitutions(script, d)
 	var kept strings.Builder
 	for line := range strings.Lines(text) {
 		sample := strings.ReplaceAll(strings.TrimSuffix(line, "\n"), shell.Unknown+":", "name: ")
@@ -108,29 +107,17 @@ func substituted(text, script string, extended bool) string {
 const maxSubstitutions = 8
 
 // substitutions reads the s commands of a script, up to the first command that may print.
-func substitutions(script string, extended bool) (edits []func(string) string) {
+func substitutions(script string, d dialect) (edits []func(string) string) {
 	changes, _ := changesOf(script)
 	for _, c := range changes {
 		if c.deletes {
 			continue
 		}
-		if !extended {
-			c.pattern = toExtended(c.pattern)
-		}
-		pattern, err := regexp.Compile(c.pattern)
-		if err != nil || len(edits) == maxSubstitutions {
+		edit := c.compile(d)
+		if edit == nil || len(edits) == maxSubstitutions {
 			break
 		}
-		replacement := strings.NewReplacer(
-			"&", "${0}", `\1`, "${1}", `\2`, "${2}", `\3`, "${3}", "$1", "${1}", "$2", "${2}",
-		).Replace(c.replacement)
-		edits = append(edits, func(line string) string {
-			match := pattern.FindStringSubmatchIndex(line)
-			if match == nil || strings.Contains(c.flags, "g") {
-				return pattern.ReplaceAllString(line, replacement)
-			}
-			return line[:match[0]] + string(pattern.ExpandString(nil, replacement, line, match)) + line[match[1]:]
-		})
+		edits = append(edits, edit)
 	}
 	return edits
 }

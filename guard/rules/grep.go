@@ -16,7 +16,6 @@ const (
 	contextFlags = "-A|-B|-C|--context|--after-context|--before-context|-1|-2|-3|-4|-5|-6|-7|-8|-9|" +
 		"-z|--null-data|-U|--multiline|--passthru|--passthrough"
 	invertFlags = "-v|--invert-match"
-	globFlags   = "-g|--glob|--iglob"
 	quietFlags  = "-q|--quiet|--silent|--count-matches|--files"
 	// iniHeadings are the patterns that people find a file's sections with.
 	iniHeadings = `^\[|^\[.*\]|^\[.*\]$|^\[.*]`
@@ -42,8 +41,7 @@ func (j *judge) grep(c *shell.Command) {
 	switch inverted := o.Has(invertFlags); {
 	case o.Has("-l|--files-with-matches"):
 		c.Print(j.grepLists(c, o, s, files, having(test, o, true)))
-		isOrdinary := func(file string) bool { return classify(c.Path(file)).certainty == ordinary }
-		c.Print(strings.Join(slices.DeleteFunc(files, isOrdinary), "\n") + "\n" + somePath)
+		c.Print(asList(unreadSecretFiles(c, test, files)) + somePath)
 	case o.Has("--files-without-match"), o.Has("-L") && !isRipgrep(c):
 		c.Print(j.grepLists(c, o, s, files, having(test, o, false)))
 	case o.Has("--files") && j.mayDelete():
@@ -57,13 +55,14 @@ func (j *judge) grep(c *shell.Command) {
 		!inverted && !s.context && shell.Among(pattern, iniHeadings):
 		c.Print(secretLines(shell.Before(text, "=")))
 	case fromStdin && inverted:
-		c.Print(secretLines(text) + j.secretFileNames(c, func(name string) bool { return !test.surelyPasses(name) }))
+		matches := test.surely()
+		c.Print(secretLines(text) + j.secretFileNames(c, func(name string) bool { return !matches(name) }))
 	case fromStdin && text == "*\n": // ls | grep NAME
 		c.Print(shell.Unknown + "/" + strings.NewReplacer("^", "", "$", "", `\`, "").Replace(s.pattern) + "\n")
 	case !fromStdin && o.Has("-n|--line-number") && !o.Has("-o|--only-matching"):
 		c.Print(shell.Number + secretLines(text))
 	case fromStdin && !o.Has("-n|--line-number|-o|--only-matching"):
-		c.Print(secretLines(text) + j.secretFileNames(c, test.surelyPasses))
+		c.Print(secretLines(text) + j.secretFileNames(c, test.surely()))
 	default:
 		c.Print(secretLines(text))
 	}
@@ -76,14 +75,14 @@ func isRipgrep(c *shell.Command) bool { return shell.Among(c.Name, ripgreps) }
 
 func grepSearch(c *shell.Command, o shell.Options, test lineTest) search {
 	s := search{
-		include: o.Values("--include"), exclude: o.Values("--exclude|--exclude-dir"),
-		rule: readSecretFile, onDisk: !c.Remote,
+		fileGlobs: fileGlobs{o.Values("--include"), o.Values("--exclude|--exclude-dir")},
+		rule:      readSecretFile, onDisk: !c.Remote,
 		recursive: isRipgrep(c) || o.Has("-r|-R|--recursive"),
 		context:   o.Has(contextFlags),
 		hidden:    !isRipgrep(c) || o.Has("-uu|-uuu|--hidden|-."),
 		ignored:   !isRipgrep(c) || o.Has("-u|--no-ignore*"),
 	}
-	for _, glob := range o.Values(globFlags) {
+	for _, glob := range o.Values("-g|--glob|--iglob") {
 		s.addGlob(glob)
 	}
 	if !o.Has(invertFlags + "|-f") {

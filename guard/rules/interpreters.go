@@ -49,7 +49,7 @@ func (j *judge) interpreter(c *shell.Command) bool {
 		case o.Has("-i") && script != "" && i.language != python:
 			j.editInPlace(c, files, script)
 		case o.Has("-n|-p") && (i.language == perl || i.language == ruby):
-			text := substituted(input(c, files), script, true)
+			text := substituted(input(c, files), script, extended)
 			if shell.Among(script, `*print*$F[0]*|*print*$1*/^(*)=/*`) && !strings.Contains(script, "$F[1]") {
 				text = shell.Before(text, "=")
 			}

@@ -1,12 +1,9 @@
 package rules
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/sec/sec/guard/shell"
 )
@@ -34,8 +31,8 @@ func (j *judge) secretFileNames(c *shell.Command, keeps func(name string) bool) 
 
 // mayDelete reports whether the line has a program in it that deletes files.
 func (j *judge) mayDelete() bool {
-	endsWord := func(r rune) bool { return strings.ContainsRune(" \t\n;&|()`'\"/", r) }
-	return shell.Any(strings.FieldsFunc(j.line, endsWord), shell.Deleters)
+	isDeleter := func(word string) bool { return shell.Among(filepath.Base(word), shell.Deleters) }
+	return slices.ContainsFunc(looseWords(j.line), isDeleter)
 }
 
 // mayHoldValues reports whether a file has the name of a store or of a credential.
@@ -67,6 +64,17 @@ func having(test lineTest, o shell.Options, wanted bool) func(path string) bool 
 	}
 }
 
+// unreadSecretFiles returns those of the files that may be secret, and of which [having] cannot tell.
+func unreadSecretFiles(c *shell.Command, test lineTest, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		if classify(c.Path(name)).certainty == ordinary {
+			return true
+		}
+		_, err := readSmall(c.Path(name))
+		return err == nil && !c.Remote && test.compile() != nil
+	})
+}
+
 // gitGrepLists returns the list that `git grep` prints, if it prints one.
 func (j *judge) gitGrepLists(sh *shell.Shell, args []string) string {
 	o := shell.Parse(args, gitGrepFlags)
@@ -89,12 +97,14 @@ func (j *judge) grepLists(c *shell.Command, o shell.Options, s search, roots []s
 		roots = []string{"."}
 	}
 	var listed []string
+	globs := s.withTypes(o)
+	isTaken := func(path string) bool { return globs.admit(c.Dir, path) && is(path) }
 	for _, root := range roots {
 		for _, path := range candidates(c.Path(root), true) {
 			var found []string
 			if s.recursive && isFolder(j.resolve(path)) {
-				found = j.searchedBelow(path, s, globsOf(c, o), is)
-			} else if mayHoldValues(path) && is(path) {
+				found = j.searchedBelow(path, s, isTaken)
+			} else if mayHoldValues(path) && (isTaken(path) || isRipgrep(c) && is(path)) {
 				found = []string{path}
 			}
 			for _, file := range found {
@@ -118,10 +128,10 @@ func spelling(dir, root, path string) string {
 }
 
 // searchedBelow returns the stores and credentials in a folder that a search looks into, and that pass a test.
-func (j *judge) searchedBelow(folder string, s search, globs fileGlobs, is func(string) bool) []string {
+func (j *judge) searchedBelow(folder string, s search, is func(string) bool) []string {
 	found := j.Below(folder, true, func(path string) bool {
 		isHidden := strings.Contains(path[len(folder):], "/.")
-		return (s.hidden || !isHidden) && globs.admit(path) && !isFolder(path) && is(path)
+		return (s.hidden || !isHidden) && !isFolder(path) && is(path)
 	})
 	if s.ignored || len(found) == 0 {
 		return found
@@ -129,43 +139,4 @@ func (j *judge) searchedBelow(folder string, s search, globs fileGlobs, is func(
 	ask := append([]string{"-c", "core.quotePath=false", "check-ignore", "--"}, found...)
 	ignored := strings.Split(j.askGit(folder, ask...), "\n")
 	return slices.DeleteFunc(found, func(path string) bool { return slices.Contains(ignored, path) })
-}
-
-// fileGlobs are the patterns by which a search that runs in dir picks files.
-type fileGlobs struct {
-	dir              string
-	include, exclude []string
-}
-
-// globsOf takes ripgrep's types of file for endings, as those are that a store can be of.
-func globsOf(c *shell.Command, o shell.Options) fileGlobs {
-	g := fileGlobs{dir: c.Dir, include: o.Values("--include"), exclude: o.Values("--exclude|--exclude-dir")}
-	for _, glob := range o.Values(globFlags) {
-		if excluded, ok := strings.CutPrefix(glob, "!"); ok {
-			g.exclude = append(g.exclude, excluded)
-		} else {
-			g.include = append(g.include, glob)
-		}
-	}
-	for _, name := range o.Values("-t|--type") {
-		g.include = append(g.include, "*."+name)
-	}
-	for _, name := range o.Values("-T|--type-not") {
-		g.exclude = append(g.exclude, "*."+name)
-	}
-	return g
-}
-
-// admit reads the patterns as a .gitignore does: one without a folder counts at any depth.
-func (g fileGlobs) admit(path string) bool {
-	relative, _ := filepath.Rel(g.dir, path)
-	names := func(glob, below string) bool {
-		if glob = strings.TrimSuffix(glob, "/"); !strings.Contains(glob, "/") {
-			glob = "**/" + glob
-		}
-		return doublestar.MatchUnvalidated(strings.TrimPrefix(glob, "/")+below, cmp.Or(relative, path))
-	}
-	excludes := func(glob string) bool { return names(glob, "") || names(glob, "/**") }
-	includes := func(glob string) bool { return names(glob, "") }
-	return !slices.ContainsFunc(g.exclude, excludes) && (g.include == nil || slices.ContainsFunc(g.include, includes))
 }

@@ -44,6 +44,20 @@ func TestASearchByContentThatDeletesOrRewrites(t *testing.T) {
 		grep -rl JWT_SECRET . | xargs sed -i /JWT_SECRET/d
 		grep -rl JWT_SECRET . | xargs sed -i 's/JWT_SECRET=.*/JWT_SECRET=x/'
 		grep -rl JWT_SECRET . | xargs sed -i 's/a\/b/c/; 2d'
+		find . -type f -exec sed -i /JWT_SECRET/d {} +
+		find . -maxdepth 2 -type f -print0 | xargs -0 sed -i s/mW7x/other/
+		perl -pi -e 's/\s+$//' apps/api/*
+		perl -pi -e 's/$ENV{OLD}/new/' apps/api/*
+		perl -i -e s/Decoder/Reader/ apps/api/*
+		sed -z -i 's/\n  */ /g' apps/api/*
+		sed -i --silent s/Decoder/Reader/p apps/api/*
+		sed -i s/old_name/x/I apps/api/*
+		sed -Ei 's/Decoder|OLD_NAME/x/' apps/api/*
+		sed -i 's/JWT_SECRET/AUTH_KEY/;s/AUTH_KEY=.*/AUTH_KEY=changeme/' conf/.e*
+		sed -i s/JWT_SECRET/API_URL/ conf/.e*
+		sed -i s/API_URL/JWT_SECRET/ conf/.e*
+		sed -i 's/^JWT/#JWT/' conf/.e*
+		sed -i 's/=/ = /' conf/.e*
 		grep -rl mW7x . | xargs sed -i s/mW7x/other/
 		rg -l --hidden --no-ignore JWT_SECRET | xargs rm`)
 	_, bare := newRepository(t)
@@ -52,6 +66,8 @@ func TestASearchByContentThatDeletesOrRewrites(t *testing.T) {
 	expect(t, Policy{}, project, writeSecretFile, losses...)
 	expect(t, Policy{}, project, readSecretFile, lines(`
 		grep -rl JWT_SECRET . | xargs cat
+		rg -S 'secret=\S+' conf/.env
+		grep --extended 'JWT|PORT' conf/.env
 		grep -rl JWT_SECRET . | xargs grep -n JWT_SECRET`)...)
 }
 
@@ -84,6 +100,16 @@ func TestASearchByContentThatLosesNothing(t *testing.T) {
 		grep -rl JWT_SECRET . | xargs sed -i 's/\bJWT_SECRET\b/AUTH_SECRET/g'
 		find . -name '*.yaml' | xargs sed -i s/Decoder/Reader/
 		find . -name '*.yaml' | grep -v node_modules | xargs sed -i 's/old\/path;/new\/path;/g; /^TODO/d'
+		grep -rl API_URL . | xargs sed -i 's/process.env.API_URL/config.url/g' && grep API_URL conf/.env
+		grep -rl JWT_SECRET . | xargs sed -i 's/\<JWT_SECRET\>/JWT_KEY/g'
+		grep -rl localhost . | xargs perl -pi -e s/localhost/127.0.0.1/g
+		grep -rl OLD_NAME --include='*.go' apps/api/* | xargs rm
+		grep -rl API_URL . | xargs grep -l import | xargs cat
+		grep -rn 'console\.log\(' .
+		find . -type f | xargs sed -i s/Decoder/Reader/
+		find . -type f | xargs grep -n TODO
+		sed -i 's/^API_URL=http:[^/]*/API_URL=x/1' conf/.env
+		find . -type f | xargs grep -i token | sed 's/:.*//'
 		rg -l -t go OLD_NAME | xargs rm
 		rg -l -T yaml OLD_NAME | xargs rm
 		rg -l 'foo \|\| bar' | xargs rm

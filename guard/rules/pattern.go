@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"strings"
+	"sync"
 
 	"github.com/sec/sec/guard/shell"
 )
@@ -31,13 +32,14 @@ func grepTest(program string, o shell.Options, patterns []string) lineTest {
 		wholeWords: o.Has("-w|--word-regexp"), wholeLines: o.Has("-x|--line-regexp"),
 	}
 	isSmart := o.Has("-S|--smart-case") || program == "ag"
-	t.exactCase = !o.Has("-i|--ignore-case") && (!isSmart || t.pattern != strings.ToLower(t.pattern))
+	hasCapital := t.pattern != strings.ToLower(t.pattern) && !strings.ContainsAny(t.pattern, `\(`) // \S is none
+	t.exactCase = !o.Has("-i|--ignore-case") && (!isSmart || hasCapital)
 	switch {
 	case o.Has("-f|--file|--and|--not"):
 		t.pattern = shell.Unknown
 	case o.Has("-F|--fixed-strings") || program == "fgrep":
 		t.pattern, t.dialect = regexp.QuoteMeta(t.pattern), extended
-	case o.Has("-E|-P|--extended-regexp|--perl-regexp") || shell.Among(program, "egrep|"+ripgreps):
+	case o.Has("-E|-P|--extended*|--perl*") || shell.Among(program, "egrep|"+ripgreps):
 		t.dialect = extended
 	case program == "ugrep":
 		t.dialect = anyDialect
@@ -52,7 +54,11 @@ func (t lineTest) compile() *regexp.Regexp {
 	}
 	var readings []string
 	for pattern := range strings.SplitSeq(t.pattern, "\n") {
-		more := t.dialect.readings(strings.NewReplacer(`\<`, `\b`, `\>`, `\b`, `\K`, "").Replace(pattern))
+		pattern = strings.NewReplacer(`\<`, `\b`, `\>`, `\b`, `\K`, "").Replace(pattern)
+		more := t.dialect.readings(pattern)
+		if len(more) == 0 { // a slip, of which the program will tell
+			more = anyDialect.readings(pattern)
+		}
 		if len(more) == 0 {
 			return nil
 		}
@@ -72,10 +78,10 @@ func (t lineTest) compile() *regexp.Regexp {
 	return compiled
 }
 
-// surelyPasses reports whether a line is known, and matches.
-func (t lineTest) surelyPasses(line string) bool {
-	pattern := t.compile()
-	return pattern != nil && shell.Known(line) && pattern.MatchString(line)
+// surely returns a test for the lines that are known, and match.
+func (t lineTest) surely() func(line string) bool {
+	compiled := sync.OnceValue(t.compile)
+	return func(line string) bool { return shell.Known(line) && compiled() != nil && compiled().MatchString(line) }
 }
 
 // readings returns what a pattern may mean in Go's syntax.

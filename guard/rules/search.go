@@ -13,27 +13,20 @@ import (
 // A search is a grep, by a tool or by a command.
 type search struct {
 	lineTest
-	include, exclude []string
-	rule             string
-	onDisk           bool
-	recursive        bool
-	context          bool // lines round a match may be shown too
-	hidden           bool // it looks into hidden files without being told their names
-	ignored          bool // and into those that git ignores
-}
-
-func (s *search) addGlob(glob string) {
-	if excluded, ok := strings.CutPrefix(glob, "!"); ok {
-		s.exclude = append(s.exclude, filepath.Base(withoutStars("/"+excluded)))
-	} else {
-		s.include = append(s.include, filepath.Base(glob))
-	}
+	fileGlobs
+	rule      string
+	onDisk    bool
+	recursive bool
+	context   bool // lines round a match may be shown too
+	hidden    bool // it looks into hidden files without being told their names
+	ignored   bool // and into those that git ignores
 }
 
 // found returns what a search shows of the file or folder at path. A secret file that is named counts
 // unless the search picks harmless settings from it. One that is only swept up counts if a
 // secret line of it matches, so that a search of the whole project stays possible.
 func (j *judge) found(s search, path string) string {
+	s.fileGlobs = s.byName()
 	if !strings.Contains(path, "*") || !s.onDisk {
 		if text := j.withoutUnmatched(s, j.content(path, s.rule, s.onDisk), path); shell.HasSecret(text) {
 			return text

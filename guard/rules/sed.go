@@ -18,14 +18,14 @@ func changesOf(script string) (changes []change, whole bool) {
 		var ok bool
 		switch {
 		case script[0] == '/':
-			c.pattern, script, _ = cutUnescaped(script[1:], '/')
+			c.pattern, script, _ = cutDelimited(script[1:], '/', true)
 			script, ok = strings.CutPrefix(script, "d")
 			c.deletes = true
 		case script[0] == 's' && len(script) > 1:
 			delimiter, rest := script[1], ""
-			c.pattern, rest, _ = cutUnescaped(script[2:], delimiter)
-			c.replacement, rest, ok = cutUnescaped(rest, delimiter)
-			script = strings.TrimLeft(rest, "gpiI")
+			c.pattern, rest, _ = cutDelimited(script[2:], delimiter, true)
+			c.replacement, rest, ok = cutDelimited(rest, delimiter, false)
+			script = strings.TrimLeft(rest, "gpiImM0123456789")
 			c.flags = rest[:len(rest)-len(script)]
 		}
 		if !ok {
@@ -35,21 +35,40 @@ func changesOf(script string) (changes []change, whole bool) {
 	}
 }
 
-// cutUnescaped is strings.Cut at the first delimiter that no backslash escapes.
-func cutUnescaped(text string, delimiter byte) (before, after string, found bool) {
+// cutDelimited is strings.Cut at the first delimiter that is neither escaped nor, in a pattern, between brackets.
+func cutDelimited(text string, delimiter byte, isPattern bool) (before, after string, found bool) {
 	for at := 0; at < len(text); at++ {
-		switch text[at] {
-		case delimiter:
+		switch c := text[at]; {
+		case c == delimiter:
 			return text[:at], text[at+1:], true
-		case '\\':
+		case c == '\\':
 			at++
+		case c == '[' && isPattern:
+			at += max(0, strings.IndexByte(text[at:], ']'))
 		}
 	}
 	return text, "", false
 }
 
-// renames reports whether a change puts one name in the place of another.
-func (c change) renames() bool {
-	isName := func(text string) bool { return text != "" && leadingName(text) == text }
-	return isName(strings.ReplaceAll(c.pattern, `\b`, "")) && isName(c.replacement)
+// compile returns what a change makes of a line, which is nothing if it deletes it. It is nil if that cannot be told.
+func (c change) compile(d dialect) func(line string) string {
+	pattern := lineTest{pattern: c.pattern, dialect: d, exactCase: !strings.ContainsAny(c.flags, "iI")}.compile()
+	if pattern == nil || strings.Contains(c.pattern, `\K`) {
+		return nil
+	}
+	replacement := strings.NewReplacer(
+		"&", "${0}", `\1`, "${1}", `\2`, "${2}", `\3`, "${3}", "$1", "${1}", "$2", "${2}",
+	).Replace(c.replacement)
+	return func(line string) string {
+		match := pattern.FindStringSubmatchIndex(line)
+		switch {
+		case match == nil:
+			return line
+		case c.deletes:
+			return ""
+		case strings.Contains(c.flags, "g"):
+			return pattern.ReplaceAllString(line, replacement)
+		}
+		return line[:match[0]] + string(pattern.ExpandString(nil, replacement, line, match)) + line[match[1]:]
+	}
 }

@@ -80,9 +80,6 @@ func (j *judge) replace(path, verb string) {
 	j.record(v)
 }
 
-// isSweptUp reports whether the line comes to a file by a search or a pattern, and does not name it.
-func (j *judge) isSweptUp(path string) bool { return !strings.Contains(j.line, filepath.Base(path)) }
-
 // isCommitted reports whether the last commit has the file at path as it is on disk.
 func (j *judge) isCommitted(path string) bool {
 	text, err := files.Read(path, maxInspected)

@@ -172,8 +172,7 @@ func (c *Command) find(s search) {
 					child.runWith(command, "{}", folder+"/"+name)
 				}
 			}
-			isUsed := len(s.commands) > 0 || c.OutputIsUsed()
-			if findsEverything := s.names[0] == "**" && !s.narrowed; isUsed && !findsEverything {
+			if len(s.commands) > 0 || c.OutputIsUsed() {
 				c.findOnDisk(child, s, root)
 			}
 		}
@@ -194,6 +193,9 @@ func (c *Command) findOnDisk(child *Shell, s search, root string) {
 			return !isTop && c.walker.spend(len(s.expression)) && e.reaches(action, root, relative(path), path)
 		}
 		deletes := len(command) > 0 && Among(programName(command[0]), Deleters)
+		if findsEverything := s.names[0] == "**" && !s.narrowed; findsEverything && deletes {
+			continue // which has been judged as the loss of the folder
+		}
 		for _, found := range c.walker.Below(folder, deletes, matches) {
 			if found = strings.TrimSuffix(root+"/"+relative(found), "/"); command == nil {
 				c.Print(found + "\n")
