@@ -29,7 +29,7 @@ func (j *judge) sed(c *shell.Command) {
 		return
 	}
 	script, selection := strings.Join(scripts, "\n"), ""
-	if o.Has("-n|--quiet|--silent") && !o.Has("-z|--null-data") {
+	if o.Has(sedQuietFlags) && !o.Has(sedNullFlags) {
 		selection = sedSelection(script)
 	}
 	c.Print(substituted(j.selected(c, files, selection), script, sedDialect(c)))
@@ -107,7 +107,7 @@ func substituted(text, script string, d dialect) string {
 const maxSubstitutions = 8
 
 // substitutions reads the s commands of a script, up to the first command that may print.
-func substitutions(script string, d dialect) (edits []func(string) string) {
+func substitutions(script string, d dialect) (edits []lineEdit) {
 	changes, _ := changesOf(script)
 	for _, c := range changes {
 		if c.deletes {
@@ -120,15 +120,6 @@ func substitutions(script string, d dialect) (edits []func(string) string) {
 		edits = append(edits, edit)
 	}
 	return edits
-}
-
-// toExtended turns a basic regular expression into an extended one, in which a backslash has the opposite effect.
-func toExtended(pattern string) string {
-	swaps := []string{`\{`, "{", `\}`, "}"}
-	for _, operator := range [...]string{"(", ")", "+", "?", "|"} {
-		swaps = append(swaps, `\`+operator, operator, operator, `\`+operator)
-	}
-	return strings.NewReplacer(swaps...).Replace(pattern)
 }
 
 func (j *judge) awk(c *shell.Command) {

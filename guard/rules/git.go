@@ -41,7 +41,7 @@ func (j *judge) git(c *shell.Command) bool {
 		} else if !shell.Parse(args, "").Has("-d|--deleted|-u|--unmerged") {
 			c.Print(everyFile)
 		}
-		if j.mayDelete() {
+		if j.gist().deletes {
 			c.Print(asList(j.gitLists(sh, args...)))
 		}
 	case "push":

@@ -44,7 +44,7 @@ func (j *judge) grep(c *shell.Command) {
 		c.Print(asList(unreadSecretFiles(c, test, files)) + somePath)
 	case o.Has("--files-without-match"), o.Has("-L") && !isRipgrep(c):
 		c.Print(j.grepLists(c, o, s, files, having(test, o, false)))
-	case o.Has("--files") && j.mayDelete():
+	case o.Has("--files") && j.gist().deletes:
 		c.Print(j.grepLists(c, o, s, o.Operands, func(string) bool { return true }))
 	case o.Has("-c|--count"):
 		c.Print(shell.Number + "\n")

@@ -1,9 +1,8 @@
 package rules
 
 import (
-	"path/filepath"
-	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -13,7 +12,9 @@ import (
 // editInPlace judges a change to files. script is the change, if it is in sed's language.
 func (j *judge) editInPlace(c *shell.Command, files []string, script string) {
 	changes, whole := changesOf(script)
-	keepsOtherLines := c.Is("sed|gsed !-n|--quiet|--silent") || c.Is("perl -p !-n")
+	keepsOtherLines := c.Is("sed|gsed !"+sedQuietFlags) || c.Is("perl -p !-n")
+	isReadable := whole && keepsOtherLines
+	trial := sync.OnceValue(func() lineEdit { return trialEdit(c, changes) })
 	for _, file := range files {
 		if c.Remote {
 			return
@@ -23,10 +24,7 @@ func (j *judge) editInPlace(c *shell.Command, files []string, script string) {
 			j.rewriteAgentSettings(path)
 			j.editStartupFile(path, "", script)
 			j.checkSync(path)
-			isHarmless := func() bool {
-				return editsOnlySettings(path, changes) || j.isSweptUp(path) && j.survivesTrial(c, path, changes)
-			}
-			if !whole || !keepsOtherLines || !isHarmless() {
+			if !isReadable || !editsOnlySettings(path, changes) && !j.survivesTrial(c, path, trial) {
 				j.replace(path, rewriting)
 			}
 			if shell.HasSecret(script) {
@@ -34,33 +32,6 @@ func (j *judge) editInPlace(c *shell.Command, files []string, script string) {
 			}
 		}
 	}
-}
-
-// looseWords cuts a piece of a line into words, whatever its quoting.
-func looseWords(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()`'\"", r) })
-}
-
-// mayEditInPlace reports whether sed or perl is among words, with the flag for that among its first ones.
-func mayEditInPlace(words []string) bool {
-	inFlags := false
-	return slices.ContainsFunc(words, func(word string) bool {
-		inFlags = shell.Among(word, "sed|gsed|perl") || inFlags && strings.HasPrefix(word, "-")
-		return inFlags && isInPlaceFlag(word)
-	})
-}
-
-func isInPlaceFlag(word string) bool {
-	return shell.Among(word, "--in-place*|--inplace") || shell.Among(word, "-*i*") && !shell.Among(word, "--*")
-}
-
-// isSweptUp reports whether an edit in place comes to a file by a search or a pattern, and does not name it.
-func (j *judge) isSweptUp(path string) bool {
-	names := func(word string) bool { return filepath.Base(word) == filepath.Base(path) }
-	return !slices.ContainsFunc(strings.Split(j.line, "&&"), func(command string) bool {
-		words := looseWords(command)
-		return slices.ContainsFunc(words, isInPlaceFlag) && slices.ContainsFunc(words, names)
-	})
 }
 
 // editsOnlySettings reports whether changes are only to harmless lines of a file of
@@ -89,14 +60,14 @@ func editsOnlySettings(path string, changes []change) bool {
 	return true
 }
 
-// survivesTrial makes the changes to a copy of a file. It reports whether a .env then
+// survivesTrial edits a copy of a file that the line only sweeps up. It reports whether a .env then
 // has each of its secrets, under a name of its own, and whether any other file is as it was.
-func (j *judge) survivesTrial(c *shell.Command, path string, changes []change) bool {
-	if !mayHoldValues(path) {
-		return false // which is no loss, unless it is a store all the same
+func (j *judge) survivesTrial(c *shell.Command, path string, trial func() lineEdit) bool {
+	if !mayHoldValues(path) || !j.isSweptUp(path) {
+		return false
 	}
 	text, err := readSmall(path)
-	edit := trialEdit(c, changes)
+	edit := trial()
 	if err != nil || edit == nil {
 		return false
 	}
@@ -115,11 +86,11 @@ func (j *judge) survivesTrial(c *shell.Command, path string, changes []change) b
 }
 
 // trialEdit returns what a command makes of a line, or nil if that cannot be told.
-func trialEdit(c *shell.Command, changes []change) func(line string) string {
-	if c.Is("sed|gsed -z|--null-data") || c.Is("perl -0") || len(changes) > maxSubstitutions {
+func trialEdit(c *shell.Command, changes []change) lineEdit {
+	if c.Is("sed|gsed "+sedNullFlags) || c.Is("perl -0") || len(changes) > maxSubstitutions {
 		return nil
 	}
-	var edits []func(string) string
+	var edits []lineEdit
 	for _, change := range changes {
 		hasVariable := c.Name == "perl" && strings.Contains(strings.TrimSuffix(change.pattern, "$"), "$")
 		change.flags += "g" // whichever match a number picks
@@ -135,13 +106,6 @@ func trialEdit(c *shell.Command, changes []change) func(line string) string {
 		}
 		return line
 	}
-}
-
-func sedDialect(c *shell.Command) dialect {
-	if c.Is("sed|gsed !-E|-r|--regexp-extended") {
-		return basic
-	}
-	return extended
 }
 
 // losesValue reports whether an edit of a line of the .env at path, which holds text, spoils or hides a secret.

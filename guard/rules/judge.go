@@ -16,7 +16,8 @@ import (
 type judge struct {
 	Policy
 	home, dir, project string
-	line               string // the command line, if the call is one
+	line               string      // the command line, if the call is one
+	gist               func() gist // of that line
 	takesInput         bool
 
 	verdict  Verdict
@@ -80,7 +81,7 @@ func (j *judge) call(call Call) {
 }
 
 func (j *judge) commandLine(line string) {
-	j.line = line
+	j.line, j.gist = line, sync.OnceValue(func() gist { return gistOf(line) })
 	j.bypassed = j.bypassed || strings.HasPrefix(strings.TrimSpace(line), "SEC_BYPASS=1 ")
 	if err := shell.Walk(line, j.dir, j.home, j); err != nil {
 		j.refuse(tooComplex, "this command cannot be checked: "+err.Error())

@@ -29,12 +29,6 @@ func (j *judge) secretFileNames(c *shell.Command, keeps func(name string) bool) 
 	return kept
 }
 
-// mayDelete reports whether the line has a program in it that deletes files.
-func (j *judge) mayDelete() bool {
-	isDeleter := func(word string) bool { return shell.Among(filepath.Base(word), shell.Deleters) }
-	return slices.ContainsFunc(looseWords(j.line), isDeleter)
-}
-
 // mayHoldValues reports whether a file has the name of a store or of a credential.
 func mayHoldValues(path string) bool {
 	return strings.Contains(path, sopsInfix) || classify(path).certainty != ordinary
@@ -66,12 +60,15 @@ func having(test lineTest, o shell.Options, wanted bool) func(path string) bool 
 
 // unreadSecretFiles returns those of the files that may be secret, and of which [having] cannot tell.
 func unreadSecretFiles(c *shell.Command, test lineTest, names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		if classify(c.Path(name)).certainty == ordinary {
-			return true
-		}
+	secret := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return classify(c.Path(name)).certainty == ordinary
+	})
+	if len(secret) == 0 || c.Remote || test.compile() == nil {
+		return secret
+	}
+	return slices.DeleteFunc(secret, func(name string) bool {
 		_, err := readSmall(c.Path(name))
-		return err == nil && !c.Remote && test.compile() != nil
+		return err == nil
 	})
 }
 

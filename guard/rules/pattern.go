@@ -104,6 +104,15 @@ func (d dialect) readings(pattern string) (readings []string) {
 	return readings
 }
 
+// toExtended turns a basic regular expression into an extended one, in which a backslash has the opposite effect.
+func toExtended(pattern string) string {
+	swaps := []string{`\{`, "{", `\}`, "}"}
+	for _, operator := range [...]string{"(", ")", "+", "?", "|"} {
+		swaps = append(swaps, `\`+operator, operator, operator, `\`+operator)
+	}
+	return strings.NewReplacer(swaps...).Replace(pattern)
+}
+
 // hasLine reports whether any line of text passes a test.
 func hasLine(text string, passes func(line string) bool) bool {
 	for line := range strings.Lines(text) {

@@ -1,6 +1,22 @@
 package rules
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/sec/sec/guard/shell"
+)
+
+const sedQuietFlags, sedNullFlags = "-n|--quiet|--silent", "-z|--null-data"
+
+func sedDialect(c *shell.Command) dialect {
+	if c.Is("sed|gsed !-E|-r|--regexp-extended") {
+		return basic
+	}
+	return extended
+}
+
+// A lineEdit returns what becomes of a line, which is nothing if it is deleted.
+type lineEdit func(line string) string
 
 // A change is a command of sed's that is s/PATTERN/REPLACEMENT/FLAGS, or /PATTERN/d.
 type change struct {
@@ -50,8 +66,8 @@ func cutDelimited(text string, delimiter byte, isPattern bool) (before, after st
 	return text, "", false
 }
 
-// compile returns what a change makes of a line, which is nothing if it deletes it. It is nil if that cannot be told.
-func (c change) compile(d dialect) func(line string) string {
+// compile returns what a change makes of a line, or nil if that cannot be told.
+func (c change) compile(d dialect) lineEdit {
 	pattern := lineTest{pattern: c.pattern, dialect: d, exactCase: !strings.ContainsAny(c.flags, "iI")}.compile()
 	if pattern == nil || strings.Contains(c.pattern, `\K`) {
 		return nil

@@ -125,7 +125,7 @@ func (j *judge) trackedStores(folder string) (found []string) {
 // Below returns the stores and keys that a search finds, and the folders
 // that hold them. For one that deletes or may lead to an edit, other credentials and the hooks' settings count as well.
 func (j *judge) Below(folder string, deletes bool, matches func(path string) bool) (found []string) {
-	deletes = deletes || mayEditInPlace(looseWords(j.line))
+	deletes = deletes || j.gist().editsInPlace
 	// onTheWay returns what the search finds from folder down to a file.
 	onTheWay := func(file string) (matched []string) {
 		for path := file; paths.Within(folder, path); path = filepath.Dir(path) {
