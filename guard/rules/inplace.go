@@ -71,10 +71,11 @@ func (j *judge) survivesTrial(c *shell.Command, path string, trial func() lineEd
 	if err != nil || edit == nil {
 		return false
 	}
-	for line := range strings.Lines(text) {
+	mayChange := isEnvFile(path) && !j.hasStoreName(path)
+	for line, isPart := range partsOfValues(text) {
 		line = strings.TrimSuffix(line, "\n")
 		edited := edit(line)
-		if edited != line && (!isEnvFile(path) || j.hasStoreName(path) || losesValue(path, text, line, edited)) {
+		if edited != line && (!mayChange || isPart || losesValue(path, text, line, edited)) {
 			return false
 		}
 		// Perl's patterns also see the end of the line.

@@ -128,6 +128,17 @@ func TestASearchByContentThatLosesNothing(t *testing.T) {
 		ssh host 'grep -rl OLD_NAME . | xargs rm'`)...)
 }
 
+func TestASweepOverAValueOfSeveralLines(t *testing.T) {
+	_, project := newRepository(t)
+	writeFile(t, project+"/.env", "SIGNING_KEY=\"-----BEGIN DEMO KEY-----\nZq8vK2mW7xLp4Rt9Hd3nB6cY\n"+
+		"Hd3nfooB6cYZq8vK2mW7xLp4Rt9w==\n-----END DEMO KEY-----\"\nHOST=localhost\n")
+	expect(t, Policy{}, project, writeSecretFile, lines(`
+		sed -i s/foo/bar/ .e*
+		sed -i s/BEGIN/START/ .e*
+		sed -i s/END/STOP/ .e*`)...)
+	expect(t, Policy{}, project, "", bash("sed -i s/localhost/db/ .e*"))
+}
+
 func TestTheAdviceForARenameLeavesTheStoreOut(t *testing.T) {
 	project := newSearchedRepository(t)
 	call := bash("grep -rl OLD_NAME . | xargs sed -i s/OLD_NAME/NEW_NAME/")

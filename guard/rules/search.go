@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -127,21 +128,33 @@ func (s search) matches(file string, f form) bool {
 		return true
 	}
 	anyLineTells := s.context || f == bare
-	quote := "" // what ends a value of several lines, which cannot be judged a line at a time
-	for line := range strings.Lines(text) {
-		continued := quote != ""
-		if f == pairs && !continued {
-			quote = openQuote(line)
-		}
-		tells := anyLineTells || quote != ""
+	for line, isPart := range partsOfValues(text) {
+		tells := anyLineTells || f == pairs && isPart
 		if pattern.MatchString(strings.TrimRight(line, "\r\n")) && (tells || isSecretLine(file, line)) {
 			return true
 		}
-		if continued && strings.HasSuffix(strings.TrimSpace(line), quote) {
-			quote = ""
-		}
 	}
 	return false
+}
+
+// partsOfValues yields each line of a file of NAME=value lines, and whether it is
+// part of a value of several lines, which cannot be judged a line at a time.
+func partsOfValues(text string) iter.Seq2[string, bool] {
+	return func(yield func(string, bool) bool) {
+		quote := "" // what ends such a value
+		for line := range strings.Lines(text) {
+			continued := quote != ""
+			if !continued {
+				quote = openQuote(line)
+			}
+			if !yield(line, quote != "") {
+				return
+			}
+			if continued && strings.HasSuffix(strings.TrimSpace(line), quote) {
+				quote = ""
+			}
+		}
+	}
 }
 
 // openQuote returns the quote with which a line of NAME=value starts a value that it does not end, or "".
