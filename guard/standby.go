@@ -15,6 +15,8 @@ type Screening struct {
 	Clear bool
 	// Notices are for the person, and may not be given again.
 	Notices []string
+	// Event is the one that was checked, if it could be read.
+	Event *Event
 }
 
 // Screen checks a call or a reading for a caller that goes on to Run unless it is clear, and audits only one that is.
@@ -32,7 +34,7 @@ func (h Hook) Screen(event []byte) (Screening, error) {
 	if errors.Is(failure, errDeadline) || errors.Is(failure, errPanic) {
 		return Screening{}, failure
 	}
-	screening := Screening{Notices: reply.Notices}
+	screening := Screening{Notices: reply.Notices, Event: e}
 	if failure == nil && reply.changesNothing() {
 		record := Record{Agent: h.Client.Traits().Agent}
 		record.describe(e, reply)

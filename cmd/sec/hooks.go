@@ -57,7 +57,7 @@ Example:
 
 Example:
    echo '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"env"}}' | sec hooks run`,
-				Flags:  caller,
+				Flags:  append([]cli.Flag{&cli.StringFlag{Name: "standby", Hidden: true}}, caller...),
 				Action: func(c *cli.Context) error { return answerEvent(c, c.Args().First()) },
 			},
 			// The installed scripts call these. Those of the first release call the first, and name no agent.
@@ -71,7 +71,7 @@ Example:
 	}
 }
 
-// answerEvent exits once it has answered. A standby returns when its input ends.
+// answerEvent exits once it has answered. A standby returns when it is no longer needed.
 func answerEvent(c *cli.Context, event string) error {
 	chosen, err := chosenAgents(c, agents())
 	if err != nil {
@@ -85,12 +85,17 @@ func answerEvent(c *cli.Context, event string) error {
 	}
 	check := agent.Noting(protect.TellingWrap(profile.Name, agent.CanarySession, own.Check))
 	hookFor := func(event string) guard.Hook { return guard.Hook{Client: chosen[0].Client(event), Check: check} }
-	if event == agent.StandbyEvent {
+	hook, folder := hookFor(event), agent.StandbyFolder(c.String("standby"))
+	switch {
+	case event == agent.StandbyEvent && folder == "":
 		return agent.Standby(hookFor, os.Stdin, os.Stdout)
-	}
-	hook := hookFor(event)
-	if event == "" {
+	case event == agent.StandbyEvent:
+		return folder.Standby(hookFor, os.Stdin, os.Stdout)
+	case event == "":
 		hook.Client = agent.Hosting(hook.Client, agents())
+	case folder != "":
+		args := []string{"hooks", "run", "--agent", profile.Name, "--standby", string(folder), agent.StandbyEvent}
+		hook.Check = folder.Starting(args, check)
 	}
 	hook.Main()
 	return nil

@@ -12,6 +12,7 @@ import (
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/paths"
 )
 
 //go:embed scripts
@@ -31,6 +32,8 @@ type Scripts struct {
 	Events []guard.Event
 	// Screened names those of them that a plugin puts to its standby first. See StandbyVariable.
 	Screened []string
+	// KeepsStandby has the hook script itself put calls and readings to a standby first. See StandbyFolder.
+	KeepsStandby bool
 	// Choose, if not empty, asks for a shell script, and is a template for the lines that open it.
 	// They set sec_kind to shell, server or hook, which is run unmasked, and "$@" to the command.
 	// They can use quote, .PlainShell, which reads no start-up file, and .Data.
@@ -54,7 +57,8 @@ type scriptValues struct {
 	ShellScript                   string
 	PluginEvent, StartEvent       string
 	StandbyEvent, StandbyVariable string
-	Screened                      []string
+	StandbysDir, ClientVariable   string
+	Screened, Asked               []string
 	Seconds                       float64
 	Fallbacks                     []fallback
 	ForVisitors                   string
@@ -103,6 +107,7 @@ func (s Scripts) values(a Agent, site Site, record Record) scriptValues {
 		Interpreter: "/bin/sh", PlainShell: "/bin/sh", ShellScript: site.ShellScript(),
 		PluginEvent: PluginEvent, Seconds: watchdog.Seconds(),
 		StandbyEvent: StandbyEvent, StandbyVariable: StandbyVariable, Screened: s.Screened,
+		StandbysDir: standbysIn(paths.State()), ClientVariable: ClientVariable,
 	}
 	if files.Exists("/bin/bash") {
 		// With these flags bash reads no start-up file.
@@ -120,6 +125,9 @@ func (s Scripts) values(a Agent, site Site, record Record) scriptValues {
 	for _, e := range s.Events {
 		if e.Kind == guard.SessionStart {
 			v.StartEvent = e.Name
+		}
+		if s.KeepsStandby && (e.Kind == guard.ToolCall || e.Kind == guard.Reading) {
+			v.Asked = append(v.Asked, e.Name)
 		}
 		reply := strings.TrimSpace(string(failedReply(a.Client(e.Name), &e)))
 		if e.Tool == "" {

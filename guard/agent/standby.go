@@ -19,6 +19,8 @@ const (
 	// StandbyVariable is set by a plugin, to SESSION:PIDS, while each event that the
 	// client hands to the hook script has been found clear. The script then leaves sec out.
 	StandbyVariable = "SEC_STANDBY"
+	// ClientVariable has the client's process ID, for a hook script that is not the client's own child.
+	ClientVariable = "SEC_CLIENT"
 	// maxScreened is the longest event that a plugin sends to a standby, in UTF-16 units.
 	maxScreened = 256 << 10
 	// standbyPatience is how long a plugin waits for an answer before it ends the standby.
@@ -31,11 +33,7 @@ const (
 // It first writes {"pids"}, its parent's and its own. Then it reads lines of the hook script's argument, a space
 // and an event, and answers each with {"clear", "notice"}. It ends with its input, or once sec has been replaced.
 func Standby(hookFor func(event string) guard.Hook, in io.Reader, out io.Writer) error {
-	program, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	started, err := os.Stat(program)
+	program, started, err := runningProgram()
 	if err != nil {
 		return err
 	}
@@ -60,6 +58,13 @@ func Standby(hookFor func(event string) guard.Hook, in io.Reader, out io.Writer)
 		reply.Raw("clear", fmt.Append(nil, screening.Clear))
 		reply.Text("notice", strings.Join(screening.Notices, "\n"))
 	}
+}
+
+func runningProgram() (path string, info os.FileInfo, err error) {
+	if path, err = os.Executable(); err == nil {
+		info, err = os.Stat(path)
+	}
+	return path, info, err
 }
 
 func isUnchanged(path string, was os.FileInfo) bool {

@@ -119,7 +119,7 @@ func recorded(record agent.Record, mark string) map[string]string {
 
 // Plan implements agent.Agent.
 func (a Agent) Plan(site agent.Site, record agent.Record) (plan agent.Plan, err error) {
-	scripts := agent.Scripts{Events: hookedEvents(), Choose: chooseScript, Rerun: rerunScript}
+	scripts := agent.Scripts{Events: hookedEvents(), KeepsStandby: true, Choose: chooseScript, Rerun: rerunScript}
 	scripts.Data = map[string]any{"Earlier": recorded(record, earlier), "Places": recorded(record, place)}
 	if plan.Files, err = scripts.Files(a, site, record); err != nil {
 		return plan, err

@@ -38,7 +38,7 @@ func servers(site agent.Site) agent.Servers {
 
 // Plan implements agent.Agent.
 func (a Agent) Plan(site agent.Site, record agent.Record) (plan agent.Plan, err error) {
-	scripts := agent.Scripts{Events: hookedEvents(), Choose: chooseScript}
+	scripts := agent.Scripts{Events: hookedEvents(), KeepsStandby: true, Choose: chooseScript}
 	if site.Project == "" {
 		scripts.Rerun = rerunScript
 	}
@@ -73,7 +73,7 @@ func hooksFile(site agent.Site) ([]byte, error) {
 	}
 	hooks := map[string][]any{}
 	for _, e := range hookedEvents() {
-		command := site.HookCommand(e.Name)
+		command := agent.ClientVariable + "=$PPID " + site.HookCommand(e.Name)
 		if e.Kind == guard.Reading {
 			command += " || echo " + hint.Quote(strings.TrimSpace(string(gone)))
 		}

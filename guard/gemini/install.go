@@ -36,7 +36,8 @@ func (Agent) Prepare(site agent.Site) (agent.Record, error) {
 // Plan implements agent.Agent. The user's hooks are there twice, and the client runs them once. It skips
 // those of the settings in a folder that is not trusted, and those of an extension under --extensions.
 func (a Agent) Plan(site agent.Site, record agent.Record) (plan agent.Plan, err error) {
-	if plan.Files, err = (agent.Scripts{Events: hookedEvents()}).Files(a, site, record); err != nil {
+	scripts := agent.Scripts{Events: hookedEvents(), KeepsStandby: true}
+	if plan.Files, err = scripts.Files(a, site, record); err != nil {
 		return plan, err
 	}
 	edit := agent.SettingsEdit{Path: site.Entry, Comments: true, Hooks: hookGroups(site)}.Edit()

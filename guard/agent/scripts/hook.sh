@@ -40,10 +40,49 @@ sec_seconds={{.Seconds}}
 # The client would keep stderr in the transcript, and a crash dump may hold a value.
 exec 3<&0 2>/dev/null
 
+{{if .Asked -}}
+# Sandboxes may share the folder and number their processes alike, but not their mounts.
+read -r sec_mount _ </proc/self/mountinfo
+sec_folder={{quote .StandbysDir}}/{{.Name}}-${sec_mount-}.${ {{- .ClientVariable}}:-$PPID}
+
+# Prints the reply if the standby finds $sec_event clear, and else fails. It needs a subshell.
+ask_standby() {
+	cd "$sec_folder" && PWD=$OLDPWD && set -C && true >turn && set +C || return
+	# While it is open both ways, opening a pipe does not wait for a standby that is gone.
+	exec 4<>questions 5>questions 6<>answers 7<answers
+	exec 4<&- 6<&-
+	[ -p /dev/fd/5 ] || return
+	{
+		printf '%s\0' $$ "$1" "$sec_binary"
+		export -p
+		LC_ALL=C
+		printf '%s\0' '' "$sec_event" "${#sec_event}"
+	} >&5
+	IFS= read -r sec_answer <&7 && echo >&5 && [ "${sec_answer%% *}" = $$ ] && printf %s "${sec_answer#* }"
+}
+
+run_sec() { exec "$sec_binary" hooks run --agent {{.Name}} --standby "$sec_folder" -- "$1" 3<&-; }
+
+reply_to() {
+	case $1 in {{join .Asked " | "}})
+		if [ -p "$sec_folder/questions" ] && [ ! "$sec_off" ]; then
+			# Of a long event this is only the start, which is never clear.
+			sec_event=$(exec dd bs=65536 count=8)
+			(ask_standby "$1") || { printf %s "$sec_event"; exec cat; } | run_sec "$1"
+			return
+		fi
+		;;
+	esac
+	run_sec "$1"
+}
+{{- else -}}
+reply_to() { exec "$sec_binary" hooks run --agent {{.Name}} -- "$1" 3<&-; }
+{{- end}}
+
 sleep "$sec_seconds" >/dev/null 3<&- &
 sec_timer=$!
 {
-	sec_reply=$(exec "$sec_binary" hooks run --agent {{.Name}} -- "$1" <&3 3<&-) || sec_reply=failed
+	sec_reply=$(reply_to "$1" <&3) || sec_reply=failed
 	# From here on this job's status alone decides who answers.
 	trap '' TERM
 	kill -9 "$sec_timer"
