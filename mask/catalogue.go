@@ -18,6 +18,8 @@ const (
 	maxShortlisted = 256 << 10
 	// maxBesideCut is the longest text in which the stubs are most of the work.
 	maxBesideCut = 1 << 10
+	// maxRecurring is the longest text whose shortlist is kept, since a document's keys come again and again.
+	maxRecurring = 32
 )
 
 // A catalogue holds values, and what has been worked out about them so far.
@@ -31,6 +33,8 @@ type catalogue struct {
 	compile sync.Once
 	whole   atomic.Pointer[index]
 	spent   atomic.Int64
+	// recurring has the shortlists of very short texts. What may be spent bounds their number.
+	recurring sync.Map
 }
 
 func newCatalogue(values []Value) *catalogue {
@@ -74,10 +78,23 @@ func (c *catalogue) wholeIndex(forStream bool) *index {
 func (c *catalogue) indexFor(text []byte, cut Cut) *index {
 	// Stubs are looked for in every form, so for those a shortlist is quicker even than an index at hand.
 	isStubSearch := cut != uncut && c.costly() && len(text) <= maxBesideCut
-	if isStubSearch || c.worthAShortlist(text) {
+	if isStubSearch {
 		return c.shortlisted(text, cut)
 	}
-	return c.wholeIndex(false)
+	mayRecur := len(text) <= maxRecurring && c.costly() && !c.compiled()
+	if mayRecur {
+		if kept, ok := c.recurring.Load(string(text)); ok {
+			return kept.(*index)
+		}
+	}
+	if !c.worthAShortlist(text) {
+		return c.wholeIndex(false)
+	}
+	x := c.shortlisted(text, cut)
+	if mayRecur {
+		c.recurring.Store(string(text), x)
+	}
+	return x
 }
 
 func (c *catalogue) worthAShortlist(text []byte) bool {

@@ -28,7 +28,12 @@ func TestShortTextsCompileOnlyWhatTheyMayHold(t *testing.T) {
 		t.Error("a few short texts compiled every value")
 	}
 	for range 2 * compileCost {
-		m.Find([]byte("one of very many"))
+		if len(m.Find([]byte("stdout"))) > 0 || len(m.Find([]byte(values[2]))) != 1 || m.compiled() {
+			t.Fatal("a text that came again was judged otherwise, or compiled every value")
+		}
+	}
+	for i := range 2 * compileCost {
+		m.Find(fmt.Append(nil, "one of very many: ", i))
 	}
 	if !m.compiled() {
 		t.Error("very many texts did not")

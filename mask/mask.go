@@ -49,6 +49,13 @@ type Matcher struct {
 // It returns at once, and compiles the values as texts call for them; they must not change afterwards.
 func New(values []Value) *Matcher { return &Matcher{catalogue: newCatalogue(values)} }
 
+// Prepare begins, in the background, the work that any first text calls for. Call it while that is on its way.
+func (m *Matcher) Prepare() {
+	if m.costly() {
+		go m.needles()
+	}
+}
+
 // Format keeps the values out of logs and errors.
 func (m *Matcher) Format(f fmt.State, _ rune) { fmt.Fprint(f, "mask.Matcher") }
 

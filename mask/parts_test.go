@@ -200,3 +200,21 @@ func TestClaimsOfAJWTAreLeftAlone(t *testing.T) {
 		t.Error("a piece of the signature shows")
 	}
 }
+
+func TestRepetitionsAreFoundAtEveryOffset(t *testing.T) {
+	const noise = "Qm7Zt2Lx9Vb4Nc8Hd3Jf6Kg1Rp5Sw0Ya"
+	for before := range len(noise) {
+		for length := minPublicRun - 1; length <= minPublicRun+1; length++ {
+			for _, after := range []string{"", noise} {
+				row := strings.Repeat("-=", length)[:length]
+				var want []span
+				if length >= minPublicRun {
+					want = []span{{before, before + length}}
+				}
+				if got := repetitions([]byte(noise[:before] + row + after)); !slices.Equal(got, want) {
+					t.Errorf("%d bytes after %d: got %v", length, before, got)
+				}
+			}
+		}
+	}
+}

@@ -91,8 +91,15 @@ func beforeSignature(text []byte) span {
 func repetitions(text []byte) []span {
 	const period = 4
 	var found []span
-	for at := period; at < len(text); at++ {
+	// A long stretch takes in one of the bytes that are looked at.
+	for at := period; at < len(text); at += minPublicRun - period {
+		if text[at] != text[at-period] {
+			continue
+		}
 		start := at - period
+		for start > 0 && text[start-1] == text[start-1+period] {
+			start--
+		}
 		for at < len(text) && text[at] == text[at-period] {
 			at++
 		}

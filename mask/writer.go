@@ -38,9 +38,7 @@ type Writer struct {
 
 // NewWriter returns a Writer that masks what m finds and writes the rest to out.
 func NewWriter(out io.Writer, m *Matcher) *Writer {
-	if m.costly() {
-		go m.needles() // while the first input is on its way
-	}
+	m.Prepare()
 	return &Writer{matcher: m, stream: stream{matcher: m}, out: out, names: map[string]bool{}, putOff: m.costly()}
 }
 

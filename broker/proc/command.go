@@ -95,13 +95,15 @@ func (c Command) Run() (Result, error) {
 	defer wiring.close()
 	job := newJob(wiring)
 	defer job.close()
+	matcher := c.Mask.Matcher()
+	matcher.Prepare()
 	if err := job.start(path, c.Argv, env); err != nil {
 		return c.notStarted(err)
 	}
 	wiring.closeChildEnds()
 	out := wiring.streams[0]
 	out.leader = job.leader
-	drained := wiring.copy(c.Mask)
+	drained := wiring.copy(c.Mask, matcher)
 
 	result := Result{Status: job.wait()}
 	wiring.commandEnded()

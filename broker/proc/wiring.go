@@ -6,6 +6,8 @@ import (
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
+
+	"github.com/sec/sec/mask"
 )
 
 const stdin, stdout, stderr = 0, 1, 2
@@ -98,8 +100,7 @@ func (w *wiring) feed(input []byte) error {
 }
 
 // copy starts the streams. The channel is closed when all are done.
-func (w *wiring) copy(m Mask) <-chan struct{} {
-	matcher := m.Matcher()
+func (w *wiring) copy(m Mask, matcher *mask.Matcher) <-chan struct{} {
 	var running sync.WaitGroup
 	for _, s := range w.streams {
 		running.Go(func() { s.run(m, matcher) })
