@@ -9,6 +9,9 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
+
+	"github.com/sec/sec/internal/files"
 )
 
 // notingStarts has an agent's hook script list in ~/starts each event for which it starts sec.
@@ -55,6 +58,12 @@ func withStandby(t *testing.T, agent string, test func(t *testing.T, h *hooked))
 // hook returns the script's reply, and whether that started sec.
 func (h *hooked) hook(name string, event benchEvent) (reply string, started bool) {
 	h.t.Helper()
+	for range 100 { // the standby ends the last script's turn just after that has exited
+		if folders := h.folders(); len(folders) == 0 || !files.Exists(folders[0]+"/turn") {
+			break
+		}
+		time.Sleep(time.Millisecond)
+	}
 	before, _ := os.ReadFile(h.home + "/starts")
 	argv := append(h.shell[:len(h.shell):len(h.shell)], h.home+"/."+h.agent+"/sec/hook", name)
 	reply = h.must(string(h.encodeEvent(event)), argv...).stdout
@@ -87,13 +96,15 @@ func (h *hooked) masks(value, marker string) {
 }
 
 func (h *hooked) folders() []string {
-	found, _ := filepath.Glob(h.home + "/.local/state/sec/standby/*")
-	return found
+	name := fmt.Sprintf("/sec-standby-%s-*.%d", h.agent, h.client.Pid)
+	shared, _ := filepath.Glob("/dev/shm" + name)
+	own, _ := filepath.Glob(h.home + "/.local/state/sec" + name)
+	return append(shared, own...)
 }
 
 func (h *hooked) signalStandby(signal syscall.Signal) (pid int) {
 	h.t.Helper()
-	pid, err := strconv.Atoi(strings.TrimSpace(h.must("", "pgrep", "-f", h.folders()[0]+" standby$").stdout))
+	pid, err := strconv.Atoi(strings.TrimSpace(h.must("", "pgrep", "-f", h.home+"/bin/sec .* standby$").stdout))
 	if err != nil || syscall.Kill(pid, signal) != nil {
 		h.t.Fatalf("no standby got the signal: %v", err)
 	}
@@ -103,7 +114,7 @@ func (h *hooked) signalStandby(signal syscall.Signal) (pid int) {
 func (h *hooked) awaitEnd() {
 	h.t.Helper()
 	eventually(h.t, func() (bool, string) {
-		running := h.run("", "pgrep", "-f", h.home+"/.* standby$").stdout
+		running := h.run("", "pgrep", "-f", h.home+"/bin/sec .* standby$").stdout
 		return running == "" && len(h.folders()) == 0, fmt.Sprint("still there: ", running, h.folders())
 	})
 }
@@ -117,14 +128,14 @@ func TestStandbyAnswersOnlyWhatIsClear(t *testing.T) {
 		}
 		risky := beforeBash()
 		risky["tool_input"] = benchEvent{"command": "cat ~/.config/sops/age/keys.txt"}
-		if reply, _ := h.hook("PreToolUse", risky); !strings.Contains(reply, `"deny"`) {
-			t.Errorf("a risky call: got %q", reply)
+		if reply, started := h.hook("PreToolUse", risky); !strings.Contains(reply, `"deny"`) || !started {
+			t.Errorf("a risky call: got %q, started %v", reply, started)
 		}
 		h.masks(h.value, "«DEMO_TOKEN»")
 		if got := audited() - before; got != 3 {
 			t.Errorf("three events left %d records", got)
 		}
-		for _, size := range []int{60 << 10, 500 << 10, 3 << 20} {
+		for _, size := range []int{60 << 10, 250 << 10, 3 << 20} {
 			filler := strings.Repeat("é %s \\n\n", size/12)
 			if reply, _ := h.result(filler + h.value); !strings.Contains(reply, `\n«DEMO_TOKEN»`) {
 				t.Errorf("after %d bytes: got %.100q", size, reply)
@@ -172,6 +183,7 @@ func TestStandbyKnowsWhatANewSecWould(t *testing.T) {
 
 func TestStandbyKeepsEventsApart(t *testing.T) {
 	withStandby(t, "codex", func(t *testing.T, h *hooked) {
+		before := strings.Count(h.read("../starts"), "\n")
 		var calls sync.WaitGroup
 		for range 4 {
 			calls.Go(func() {
@@ -184,6 +196,10 @@ func TestStandbyKeepsEventsApart(t *testing.T) {
 			})
 		}
 		calls.Wait()
+		// Each event with the value starts sec, and so does one that finds the turn taken.
+		if starts := strings.Count(h.read("../starts"), "\n") - before; starts < 40 || starts == 80 {
+			t.Errorf("80 events, half of them clear, started sec %d times", starts)
+		}
 	})
 }
 
@@ -198,14 +214,50 @@ func TestStandbyPassesOnANoticeAndARewrite(t *testing.T) {
 			t.Errorf("got %q, want %q, started %v", reply, want, started)
 		}
 		h.write(".sec.yaml", "rules:\n  disable: [no-such-rule]\n")
-		risky := bash("sec bypass --for 1h")
-		var said string
-		for _, event := range []benchEvent{risky, call, call} {
-			reply, _ := h.hook("preToolUse", event)
-			said += reply
+		h.write(".sec.yaml", "rules:\n  disable: [no-such-rule]\n")
+		for session, first := range map[string]benchEvent{"refused": bash("sec bypass --for 1h"), "clear": call} {
+			for i, event := range []benchEvent{first, call} {
+				event["sessionId"] = session
+				reply, _ := h.hook("preToolUse", event)
+				if noticed := strings.Contains(reply, "ignored in the settings"); noticed != (i == 0) {
+					t.Errorf("a notice belongs with a session's first event; in %q, %d got %q", session, i, reply)
+				}
+			}
 		}
-		if strings.Count(said, "ignored in the settings") != 1 || strings.Count(said, `"deny"`) != 1 {
-			t.Errorf("want one refusal and one notice, got %s", said)
+	})
+}
+
+func TestStandbyIsOutOfTheWayOfOtherPrograms(t *testing.T) {
+	withStandby(t, "codex", func(t *testing.T, h *hooked) {
+		folder := h.folders()[0]
+		if info, err := os.Stat(folder); err != nil || info.Mode().Perm() != 0o300 {
+			t.Errorf("its folder can be listed: %v, %v", info, err)
+		}
+		if pipes := h.run("", "find", filepath.Dir(h.home), "-type", "p").stdout; pipes != "" {
+			t.Errorf("a search of the home and temporary folders meets %s", pipes)
+		}
+		h.signalStandby(syscall.SIGTERM)
+		h.awaitEnd()
+
+		// Whoever reads a pipe that the client had inherited sees it end with the script.
+		h.shell = append([]string{"/bin/sh", "-c", `"$@" 9>&1 >/dev/null | cat`, "sh"}, h.shell...)
+		h.result("plain")
+		h.signalStandby(0)
+	})
+}
+
+func TestStandbyThatCannotServeIsNotStartedAgain(t *testing.T) {
+	withStandby(t, "codex", func(t *testing.T, h *hooked) {
+		standbys := map[int]bool{}
+		for i := range 6 {
+			h.env = append(h.env, fmt.Sprint("EACH_TIME=", i))
+			if reply, started := h.result("plain"); reply != "" || !started {
+				t.Fatalf("got %q, started %v", reply, started)
+			}
+			standbys[h.signalStandby(0)] = true
+		}
+		if len(standbys) != 1 {
+			t.Errorf("six events started %d standbys", len(standbys))
 		}
 	})
 }

@@ -130,7 +130,7 @@ func TestUnreadable(t *testing.T) {
 	}
 	s := inEmptyHome(t)
 	write(t, "agent/file", token)
-	must(t, os.Chmod("agent/file", 0), os.Mkdir("agent/folder", 0))
+	must(t, os.Chmod("agent/file", 0), os.Mkdir("agent/folder", 0), os.Mkdir("agent/sec-standby-1", 0o300))
 	expect(t, s.Files(), "agent/file unscanned", "agent/folder unscanned")
 }
 

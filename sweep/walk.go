@@ -101,7 +101,8 @@ func (w *walker) folder(dir file) {
 			w.entry(file{path: join(dir.path, entry.Name()), real: join(dir.real, entry.Name())}, entry.Type())
 		}
 	}
-	if !errors.Is(err, io.EOF) && !errors.Is(err, fs.ErrNotExist) {
+	isStandbys := errors.Is(err, fs.ErrPermission) && strings.HasPrefix(filepath.Base(dir.real), paths.StandbyPrefix)
+	if !errors.Is(err, io.EOF) && !errors.Is(err, fs.ErrNotExist) && !isStandbys {
 		w.visit(dir, err)
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/sec/sec/internal/files"
@@ -142,7 +141,7 @@ func (m *Memory) leaveIn(dir string, records []Record) error {
 	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	if !isPrivate(dir) {
+	if !files.IsPrivateFolder(dir) {
 		return fmt.Errorf("%s is not a private folder", hint.Printable(dir))
 	}
 	// Past the bound, the files that were read give way to one that has all of theirs.
@@ -172,18 +171,9 @@ func leftDir(temp string) string {
 
 func (m *Memory) leftFiles() (found []string) {
 	for _, temp := range m.tempDirs() {
-		if dir := leftDir(temp); isPrivate(dir) {
+		if dir := leftDir(temp); files.IsPrivateFolder(dir) { // anyone can encrypt to a key
 			found = append(found, filesIn(dir)...)
 		}
 	}
 	return found
-}
-
-// isPrivate reports whether dir is a folder that only this user can have written to. Anyone can encrypt to a key.
-func isPrivate(dir string) bool {
-	info, err := os.Lstat(dir)
-	if err != nil || !info.IsDir() {
-		return false
-	}
-	return info.Mode().Perm()&0o077 == 0 && int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid()
 }

@@ -49,7 +49,7 @@ func (s *stream) detach(m Mask, writerState []byte) error {
 	if s.sink.terminal != nil {
 		s.sink.terminal.leaveLineEndsToScreen()
 	}
-	keepInheritedFromHelpers()
+	KeepInheritedFromHelpers()
 	// These locate the machine key and the memory.
 	var env []string
 	for _, name := range []string{"HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME", "TMPDIR"} {

@@ -56,9 +56,9 @@ func sameFile(a, b int) bool {
 		statA.Dev == statB.Dev && statA.Ino == statB.Ino
 }
 
-// keepInheritedFromHelpers keeps the descriptors that sec inherited from any
+// KeepInheritedFromHelpers keeps the descriptors that sec inherited from any
 // further child. A helper that held one would keep a lock or a pipe open.
-func keepInheritedFromHelpers() {
+func KeepInheritedFromHelpers() {
 	for _, fd := range inherited() {
 		unix.CloseOnExec(fd)
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/sec/sec/guard/rules"
 	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/hint"
-	"github.com/sec/sec/internal/paths"
 )
 
 //go:embed scripts
@@ -51,19 +50,19 @@ const ChooseByFlag = `sec_kind=server
 // scriptValues are what the templates see.
 type scriptValues struct {
 	Profile
-	Data                          any
-	Binary, OffFile, Failure      string
-	Interpreter, PlainShell       string
-	ShellScript                   string
-	PluginEvent, StartEvent       string
-	StandbyEvent, StandbyVariable string
-	StandbysDir, ClientVariable   string
-	Screened, Asked               []string
-	Seconds                       float64
-	Fallbacks                     []fallback
-	ForVisitors                   string
-	Refusal                       string
-	RefusalStatus                 int
+	Data                           any
+	Binary, OffFile, Failure       string
+	Interpreter, PlainShell        string
+	ShellScript                    string
+	PluginEvent, StartEvent        string
+	StandbyEvent, StandbyVariable  string
+	StandbyFolders, ClientVariable string
+	Screened, Asked                []string
+	Seconds                        float64
+	Fallbacks                      []fallback
+	ForVisitors                    string
+	Refusal                        string
+	RefusalStatus                  int
 }
 
 // A fallback is what the hook script prints in sec's place, when EVENT/TOOL matches the pattern.
@@ -107,7 +106,7 @@ func (s Scripts) values(a Agent, site Site, record Record) scriptValues {
 		Interpreter: "/bin/sh", PlainShell: "/bin/sh", ShellScript: site.ShellScript(),
 		PluginEvent: PluginEvent, Seconds: watchdog.Seconds(),
 		StandbyEvent: StandbyEvent, StandbyVariable: StandbyVariable, Screened: s.Screened,
-		StandbysDir: standbysIn(paths.State()), ClientVariable: ClientVariable,
+		StandbyFolders: standbyFolders(), ClientVariable: ClientVariable,
 	}
 	if files.Exists("/bin/bash") {
 		// With these flags bash reads no start-up file.

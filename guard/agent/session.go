@@ -73,6 +73,12 @@ func newNotices(path string, notices []string) (fresh []string) {
 	return fresh
 }
 
+func forgetNotices(session string) {
+	if note, ok := sessionNote(session); ok {
+		os.Remove(note + givenSuffix)
+	}
+}
+
 // Locate completes an event that has its Session and Dir as the client gave them. project
 // is where the client says that the session started, and may be empty.
 func Locate(e *guard.Event, project string) {

@@ -27,12 +27,15 @@ const (
 	standbyPatience = 3 * time.Second
 )
 
+// A HookFor returns the hook that answers an argument of the hook script's.
+type HookFor func(event string) guard.Hook
+
 // Standby spares a plugin the start of a process for each event, which costs more than the check. It only
 // ever says that there is nothing to do: all else, and any failure here, goes to the hook script as usual.
 //
 // It first writes {"pids"}, its parent's and its own. Then it reads lines of the hook script's argument, a space
 // and an event, and answers each with {"clear", "notice"}. It ends with its input, or once sec has been replaced.
-func Standby(hookFor func(event string) guard.Hook, in io.Reader, out io.Writer) error {
+func Standby(hookFor HookFor, in io.Reader, out io.Writer) error {
 	program, started, err := runningProgram()
 	if err != nil {
 		return err

@@ -2,17 +2,20 @@ package agent
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
+	"github.com/sec/sec/broker/proc"
 	"github.com/sec/sec/guard"
 	"github.com/sec/sec/internal/files"
 	"github.com/sec/sec/internal/paths"
@@ -33,10 +36,20 @@ const (
 )
 
 // A StandbyFolder is where a hook script finds the standby of its client's process.
-// The script chooses the path, whose extension is that process's ID.
+// The script chooses the path, which opens with standbyFolders and has that process's ID for its extension.
+//
+// A program that reads every file would hang on a pipe, and could take an event from it. So the folder cannot be
+// listed, and as that does not stop root, it lies outside the home where the system has a place for such things.
 type StandbyFolder string
 
-func standbysIn(state string) string { return filepath.Join(state, "standby") }
+const unlistable = 0o300
+
+func standbyFolders() string {
+	if shared := "/dev/shm"; files.Exists(shared) {
+		return filepath.Join(shared, paths.StandbyPrefix)
+	}
+	return filepath.Join(paths.State(), paths.StandbyPrefix)
+}
 
 func (f StandbyFolder) file(name string) string { return filepath.Join(string(f), name) }
 
@@ -53,37 +66,22 @@ func (f StandbyFolder) Starting(args []string, check guard.Check) guard.Check {
 	}
 }
 
-// start makes the folder whole before it has its name, and clears away those of standbys that were killed.
+// start makes the folder whole before it has its name. Of two that race for that name, one fails.
 func (f StandbyFolder) start(args []string) error {
-	all := filepath.Dir(string(f))
-	if !slices.ContainsFunc(paths.States(), func(state string) bool { return all == standbysIn(state) }) {
-		return errors.New("a standby's folder must lie in sec's state")
-	}
-	if err := os.Mkdir(all, 0o700); err != nil && !errors.Is(err, os.ErrExist) {
-		return err
-	}
-	unlock, err := files.TryLock(all)
-	if err != nil {
-		return err
-	}
-	defer unlock()
 	if f.isAttended() {
 		return nil
 	}
-	others, _ := os.ReadDir(all)
-	for _, entry := range others {
-		if other := StandbyFolder(filepath.Join(all, entry.Name())); !other.isAttended() {
-			other.remove()
-		}
-	}
+	dir := filepath.Dir(string(f))
+	removeAbandoned(dir)
 	program, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	draft := StandbyFolder(filepath.Join(all, "draft"))
-	if err := os.Mkdir(string(draft), 0o700); err != nil {
+	draft := StandbyFolder(filepath.Join(dir, paths.StandbyPrefix+rand.Text()))
+	if err := os.Mkdir(string(draft), unlistable); err != nil {
 		return err
 	}
+	defer draft.remove()
 	questions, err := draft.makePipe(questionsPipe)
 	if err != nil {
 		return err
@@ -97,9 +95,20 @@ func (f StandbyFolder) start(args []string) error {
 	if err := os.Rename(string(draft), string(f)); err != nil {
 		return err
 	}
+	proc.KeepInheritedFromHelpers()
 	standby := exec.Command(program, args...)
 	standby.Stdin, standby.Stdout, standby.SysProcAttr = questions, answers, &syscall.SysProcAttr{Setsid: true}
 	return standby.Start()
+}
+
+// removeAbandoned clears away the folders of this user's standbys that were killed.
+func removeAbandoned(dir string) {
+	names, _ := fs.Glob(os.DirFS(dir), paths.StandbyPrefix+"*")
+	for _, name := range names {
+		if f := StandbyFolder(filepath.Join(dir, name)); files.IsPrivateFolder(string(f)) && !f.isAttended() {
+			f.remove()
+		}
+	}
 }
 
 // makePipe opens it both ways, so that it does not end with each script that lets go of it.
@@ -130,7 +139,7 @@ func (f StandbyFolder) remove() {
 
 // Standby is what [Standby] is to a plugin, on the folder's pipes. The process must end once it returns. That is
 // when the client has ended or long been idle, a script's turn has stalled, or the script would start another sec.
-func (f StandbyFolder) Standby(hookFor func(event string) guard.Hook, questions *os.File, answers io.Writer) error {
+func (f StandbyFolder) Standby(hookFor HookFor, questions *os.File, answers io.Writer) error {
 	client, err := strconv.Atoi(strings.TrimPrefix(filepath.Ext(string(f)), "."))
 	if err != nil {
 		return errors.New("a standby's folder must name its client's process")
@@ -140,10 +149,13 @@ func (f StandbyFolder) Standby(hookFor func(event string) guard.Hook, questions 
 			f.remove()
 		}
 	}()
-	idle, ended := time.NewTimer(standbyIdle), make(chan error, 1)
+	idle, ended, terminated := time.NewTimer(standbyIdle), make(chan error, 1), make(chan os.Signal, 1)
+	signal.Notify(terminated, syscall.SIGTERM)
 	go func() {
-		ended <- answerScripts(hookFor, questions, answers, func() error {
-			idle.Reset(standbyIdle)
+		ended <- answerScripts(hookFor, questions, answers, func(hasServed bool) error {
+			if hasServed {
+				idle.Reset(standbyIdle)
+			}
 			return os.Remove(f.file(turnFile))
 		})
 	}()
@@ -153,6 +165,8 @@ func (f StandbyFolder) Standby(hookFor func(event string) guard.Hook, questions 
 		case err := <-ended:
 			return err
 		case <-idle.C:
+			return nil
+		case <-terminated:
 			return nil
 		case <-watch:
 		}

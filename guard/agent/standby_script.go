@@ -49,29 +49,28 @@ func readQuestion(in *bufio.Reader) (q question, err error) {
 	return q, nil
 }
 
-// answerScripts answers each question with a line: for a clear event the asker, a space and the reply, and
-// else an empty one. It calls endTurn once that has been read. It returns if it cannot stand in for a new sec.
-func answerScripts(hookFor func(event string) guard.Hook, in io.Reader, out io.Writer, endTurn func() error) error {
-	_, started, err := runningProgram()
+// answerScripts answers each question with a line, and calls endTurn once that has been read.
+// It returns when it can no longer stand in for a new sec. If it never could, no successor could
+// either, so it stays and answers that nothing is clear, rather than have each event start one.
+func answerScripts(hookFor HookFor, in io.Reader, out io.Writer, endTurn func(hasServed bool) error) error {
+	_, program, err := runningProgram()
 	if err != nil {
 		return err
 	}
-	// The check gives a notice only once, so those of an event that is not clear wait for one that is.
-	var notices []string
+	hasServed := false
 	for questions := bufio.NewReader(in); ; {
 		q, err := readQuestion(questions)
-		if err != nil || !q.wouldStart(started) {
-			return err
-		}
-		hook := hookFor(q.argument)
-		screening, err := hook.Screen([]byte(q.event))
 		if err != nil {
 			return err
 		}
 		answer := ""
-		if notices = append(notices, screening.Notices...); screening.Clear {
-			reply := hook.Client.Encode(screening.Event, guard.Reply{Notices: notices})
-			answer, notices = q.asker+" "+strings.TrimSuffix(string(reply), "\n"), nil
+		if q.wouldStart(program) {
+			hasServed = true
+			if answer, err = q.answer(hookFor(q.argument)); err != nil {
+				return err
+			}
+		} else if hasServed {
+			return nil
 		}
 		if _, err := fmt.Fprintln(out, answer); err != nil {
 			return err
@@ -79,10 +78,23 @@ func answerScripts(hookFor func(event string) guard.Hook, in io.Reader, out io.W
 		if end, err := questions.ReadByte(); err != nil || end != '\n' {
 			return errGarbled
 		}
-		if err := endTurn(); err != nil {
+		if err := endTurn(hasServed); err != nil {
 			return err
 		}
 	}
+}
+
+// answer returns the asker, a space and the reply if the event is clear, and else nothing.
+func (q question) answer(hook guard.Hook) (string, error) {
+	screening, err := hook.Screen([]byte(q.event))
+	if screening.Clear {
+		reply := hook.Client.Encode(screening.Event, guard.Reply{Notices: screening.Notices})
+		return q.asker + " " + strings.TrimSuffix(string(reply), "\n"), nil
+	}
+	if len(screening.Notices) > 0 {
+		forgetNotices(screening.Event.Session) // so that the sec which comes next gives them
+	}
+	return "", err
 }
 
 // wouldStart reports whether the script would start this very program, with these variables and in this folder.

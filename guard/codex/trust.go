@@ -27,7 +27,8 @@ func hook(site agent.Site, e guard.Event) string {
 	case guard.SessionEnd:
 		seconds = sessionEndSeconds
 	}
-	command := agent.Quote(site.HookCommand(e.Name))
+	// The script finds its standby by its parent, which must be the client and not a shell that waits.
+	command := agent.Quote("exec " + site.HookCommand(e.Name))
 	return fmt.Sprintf(`{"async":false,"command":%s,%s"timeout":%.0f,"type":"command"}`, command, onFailure, seconds)
 }
 

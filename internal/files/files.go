@@ -31,6 +31,15 @@ func Exists(path string) bool {
 	return err == nil
 }
 
+// IsPrivateFolder reports whether path is a folder, and no link, that only this user can have written to.
+func IsPrivateFolder(path string) bool {
+	info, err := os.Lstat(path)
+	if err != nil || !info.IsDir() {
+		return false
+	}
+	return info.Mode().Perm()&0o077 == 0 && int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid()
+}
+
 // Open opens a regular file, and fails with ErrNotRegular for anything else.
 // It looks first, since opening a device can act on it and opening a FIFO waits.
 func Open(path string, flag int) (*os.File, fs.FileInfo, error) {

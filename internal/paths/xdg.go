@@ -51,6 +51,9 @@ func Config() string { return configBase.folder() }
 // State returns the folder of the memory, the audit log and the machine key.
 func State() string { return stateBase.folder() }
 
+// StandbyPrefix opens the name of a standby's folder, which holds only pipes and cannot be listed.
+const StandbyPrefix = "sec-standby-"
+
 // Configs returns Config, and then its twin if it has one.
 func Configs() []string { return configBase.withTwin() }
 

@@ -43,11 +43,12 @@ exec 3<&0 2>/dev/null
 {{if .Asked -}}
 # Sandboxes may share the folder and number their processes alike, but not their mounts.
 read -r sec_mount _ </proc/self/mountinfo
-sec_folder={{quote .StandbysDir}}/{{.Name}}-${sec_mount-}.${ {{- .ClientVariable}}:-$PPID}
+sec_folder={{quote .StandbyFolders}}{{.Name}}-${sec_mount-}.${ {{- .ClientVariable}}:-$PPID}
 
 # Prints the reply if the standby finds $sec_event clear, and else fails. It needs a subshell.
 ask_standby() {
-	cd "$sec_folder" && PWD=$OLDPWD && set -C && true >turn && set +C || return
+	cd "$sec_folder" && [ -O . ] && [ ! -h "$sec_folder" ] && PWD=$OLDPWD || return
+	set -C && true >turn && set +C || return
 	# While it is open both ways, opening a pipe does not wait for a standby that is gone.
 	exec 4<>questions 5>questions 6<>answers 7<answers
 	exec 4<&- 6<&-
@@ -64,16 +65,17 @@ ask_standby() {
 run_sec() { exec "$sec_binary" hooks run --agent {{.Name}} --standby "$sec_folder" -- "$1" 3<&-; }
 
 reply_to() {
+	sec_event=
 	case $1 in {{join .Asked " | "}})
-		if [ -p "$sec_folder/questions" ] && [ ! "$sec_off" ]; then
-			# Of a long event this is only the start, which is never clear.
-			sec_event=$(exec dd bs=65536 count=8)
-			(ask_standby "$1") || { printf %s "$sec_event"; exec cat; } | run_sec "$1"
-			return
-		fi
+		# Past 256 KB a shell takes longer over an event than sec does to start.
+		[ -p "$sec_folder/questions" ] && [ ! "$sec_off" ] && sec_event=$(exec dd bs=65536 count=4)
 		;;
 	esac
-	run_sec "$1"
+	case $sec_event in
+	'') run_sec "$1" ;;
+	*'}') (ask_standby "$1") && return ;;
+	esac
+	{ printf %s "$sec_event"; exec cat; } | run_sec "$1"
 }
 {{- else -}}
 reply_to() { exec "$sec_binary" hooks run --agent {{.Name}} -- "$1" 3<&-; }
