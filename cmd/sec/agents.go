@@ -40,6 +40,15 @@ func agentsInUse() (used []agent.Agent) {
 	return used
 }
 
+// agentsToExamine is agentsInUse, without the first for a user who has only others.
+func agentsToExamine() []agent.Agent {
+	used := agentsInUse()
+	if len(used) > 1 && !agent.InUse(used[0]) {
+		return used[1:]
+	}
+	return used
+}
+
 // profiles returns that of every agent, for the project round the absolute folder dir.
 func profiles(dir string) (all []agent.Profile) {
 	project := paths.Project(dir)

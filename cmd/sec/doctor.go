@@ -38,7 +38,7 @@ func runDoctor(c *cli.Context) (found, incomplete bool, err error) {
 		return false, true, err
 	}
 	scope.Dirs = []string{dir}
-	results := doctor.Examine(c.Context, scope, agentsInUse())
+	results := doctor.Examine(c.Context, scope, agentsToExamine())
 	count := map[doctor.Status]int{}
 	for _, r := range results {
 		count[r.Status]++
