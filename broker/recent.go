@@ -1,7 +1,7 @@
 package broker
 
 import (
-	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/sec/sec/broker/memory"
@@ -43,7 +43,7 @@ func (r *Recent) matcherOf(values []mask.Value) *mask.Matcher {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.matcher == nil || !reflect.DeepEqual(values, r.values) {
+	if r.matcher == nil || !slices.EqualFunc(values, r.values, mask.Value.Equal) {
 		r.values, r.matcher = values, mask.New(values)
 	}
 	return r.matcher

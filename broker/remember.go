@@ -203,14 +203,17 @@ func (k *Known) addRemembered() {
 			formerHomes[place.Home] = true
 		}
 	}
-	records := k.memory.Records()
+	records, owned := k.memory.Records(), map[string]bool{}
 	k.Values = slices.Grow(k.Values, len(records))
 	for _, r := range records {
 		if r.Digest != "" || r.Clear || present[r.Value.Reveal()] {
 			continue
 		}
+		if _, asked := owned[r.Home]; !asked {
+			owned[r.Home] = k.territory.owns(r.Home)
+		}
 		hasMovedHere := lineages[r.Lineage] || formerHomes[r.Home]
-		if hasMovedHere || named[r.Store] || k.territory.owns(r.Home) {
+		if hasMovedHere || named[r.Store] || owned[r.Home] {
 			k.add(r.Name, r.Value)
 		} else if r.Asked {
 			k.Values = append(k.Values, mask.Value{Name: r.Name, Data: r.Value.Bytes(), RandomOnly: true})

@@ -92,9 +92,10 @@ func sureRun(p part, kept int) int {
 // A textGrams is the set of the grams in all decodings of a text.
 type textGrams struct {
 	set gramSet
-	// edges holds the neighbours in what the two ends of the text decode to: a stub may be too short for a gram.
-	edges   pairSet
-	sampled []uint32
+	// A stub may be too short for a gram. edges holds the neighbours in what the two ends
+	// of the text decode to, and encodedEdges only those that came from hex or base64.
+	edges, encodedEdges pairSet
+	sampled             []uint32
 }
 
 // mayHold reports whether the text may have a match of a part.
@@ -111,8 +112,8 @@ func (g *textGrams) mayHoldStub(n needle, p part, cut Cut) bool {
 		return false
 	}
 	head, tail := p.data[:minStubAtEdge], p.data[len(p.data)-minStubAtEdge:]
-	showsHead := cut&AtEnd != 0 && g.edges.has(head[1], head[2])
-	showsTail := cut&AtStart != 0 && g.edges.has(tail[1], tail[2])
+	showsHead := cut&AtEnd != 0 && g.showsAtEdge(head, head[:2])
+	showsTail := cut&AtStart != 0 && g.showsAtEdge(tail, tail[2:])
 	if showsHead || showsTail {
 		return true
 	}
@@ -124,6 +125,17 @@ func (g *textGrams) mayHoldStub(n needle, p part, cut Cut) bool {
 	}
 	// A text of any length has six characters in common with megabytes.
 	return n.run > stubRun && g.hasRun(n, stubRun+int(bitIf(p.large(), 1)))
+}
+
+// showsAtEdge reports whether an end of the text may have a part's first or last bytes. The two in the middle
+// are all that base64 is sure to show. Other text also shows the two that lie furthest from the cut.
+func (g *textGrams) showsAtEdge(outermost, furthest []byte) bool {
+	if !g.edges.has(outermost[1], outermost[2]) {
+		return false
+	}
+	mayBeSpeltOtherwise := containsAny(outermost, dropped) || containsAny(outermost, respellable)
+	mayBeEncoded := g.encodedEdges.has(outermost[1], outermost[2])
+	return mayBeSpeltOtherwise || mayBeEncoded || g.edges.has(furthest[0], furthest[1])
 }
 
 // mayHoldSparseStub is for a part of whose first or last bytes a projection keeps so few that they make no gram.
@@ -202,6 +214,8 @@ func (g *textGrams) addEdge(end []byte, outermost func([]byte) []byte) {
 	for _, kind := range []runKind{hexRuns, base64Runs} {
 		// With digits put before it, no alignment loses any of its own.
 		run := append(make([]byte, kind.alignments), outermost(kind.digitsIn(plain))...)
-		g.edges.addNeighbours(kind.appendDecoded(nil, run))
+		decoded := kind.appendDecoded(nil, run)
+		g.edges.addNeighbours(decoded)
+		g.encodedEdges.addNeighbours(decoded)
 	}
 }

@@ -1,8 +1,10 @@
 package mask
 
 import (
+	"bytes"
 	"fmt"
 	"log/slog"
+	"slices"
 )
 
 // MinLength is the length of the shortest value that is masked at all, when it is asked for by name.
@@ -19,6 +21,13 @@ type Value struct {
 	RandomOnly bool
 	// GivenAway lists those of [Value.WordedPasswords] that the reader can see anyway, and that are not masked.
 	GivenAway []string `json:"-"`
+}
+
+// Equal reports whether two values are the same in every field.
+func (v Value) Equal(other Value) bool {
+	isSoughtAlike := v.Named == other.Named && v.RandomOnly == other.RandomOnly
+	return isSoughtAlike && v.Name == other.Name && bytes.Equal(v.Data, other.Data) &&
+		slices.Equal(v.GivenAway, other.GivenAway)
 }
 
 // Format keeps the value out of logs and errors.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -54,5 +55,17 @@ func TestMerge(t *testing.T) {
 	got := Merge([]Match{{9, 12, "C"}, {2, 7, "B"}, {0, 4, "A"}, {7, 9, "D"}})
 	if want := []Match{{0, 7, "A"}, {7, 9, "D"}, {9, 12, "C"}}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+// A matcher is used again for values that are equal, so a field that is left out would leak.
+func TestEqualLooksAtEveryField(t *testing.T) {
+	full := Value{Name: "A", Data: []byte("b"), Named: true, RandomOnly: true, GivenAway: []string{"c"}}
+	for i := range reflect.TypeFor[Value]().NumField() {
+		other := full
+		reflect.ValueOf(&other).Elem().Field(i).SetZero()
+		if full.Equal(other) || !other.Equal(other) {
+			t.Errorf("field %d makes no difference", i)
+		}
 	}
 }
