@@ -1,33 +1,33 @@
 package mask
 
-import (
-	"encoding/binary"
-	"slices"
-)
+import "encoding/binary"
 
-// This file projects text on processors without the vector code. It takes
-// two bytes at a step from tables, and has no branch that depends on a byte.
+// This file projects text on processors without the vector code. Within a block it has no branch that
+// depends on a byte: each is written, and a table says how far to move on.
 
-// A packing has the tables for projecting a pair of bytes, taken as a little-endian number.
+// A packing has tables for any two bytes, at their value as a little-endian number.
 type packing struct {
-	// standIns says what to xor the second byte with so that it can be judged alone: it
-	// becomes a space if the first makes it vanish, and an escape if the two are suspect.
-	standIns [1 << 16]uint8
-	// doubles has a count in the low half, and what the pair projects to in the high half.
+	// steps has 1 if the second byte is kept, and says if either may need more than keeping or dropping.
+	steps [1 << 16]uint8
+	// doubles projects both bytes, if the one before has no bearing on them. It has their characters in the
+	// low half, and their count in the top byte. That is suspect also if they bear on the next byte.
 	doubles [1 << 16]uint32
 }
 
-// A block's counts are added up. A character counts one, and each of these more than a block can have of the last.
 const (
-	// suspect is counted for a pair with a byte that may need more than keeping or dropping.
+	// suspect is more than the characters of a block can add up to.
 	suspect = 2 * blockSize
-	// leads is counted for a pair whose second byte bears on the next.
-	leads = suspect * blockSize
+	// A step has one of these if its second byte may be escaped by the first, or its first may begin another escape.
+	secondEscaped, firstIntroduces = suspect, 2 * suspect
+	// packingRoom lets any sum of a block's steps serve as an index, with no check.
+	packingRoom = blockSize << 8
+	// worthPacking is the length of text from which building the tables pays.
+	worthPacking = 16 << 10
 )
 
 var (
 	waryPacking = lazy[packing]{fill: func(t *packing) { t.fill(true) }}
-	// rawPacking suspects nothing.
+	// rawPacking suspects no escape.
 	rawPacking = lazy[packing]{fill: func(t *packing) { t.fill(false) }}
 	// keptCounts has 1 for each byte that is not dropped.
 	keptCounts = lazy[[256]uint8]{fill: func(table *[256]uint8) {
@@ -40,46 +40,19 @@ var (
 func (t *packing) fill(wary bool) {
 	counts := keptCounts.get()
 	for c := range 256 {
-		for _, before := range []byte{'\\', '%', '&', escape} {
-			switch pair := []byte{before, byte(c)}; {
-			case hasBlankEscape(pair):
-				t.standIns[c<<8|int(before)] = pair[1] ^ ' '
-			case !wary:
-			case before == '\\' && needsDecoding(pair[1]), mayIntroduce(before, pair[1]):
-				t.standIns[c<<8|int(before)] = pair[1] ^ escape
+		second := byte(c)
+		leads := bitIf(second == '\\' || wary && introducers.has(second), suspect)
+		for before := range 256 {
+			first, step := byte(before), counts[second]
+			if introducers.has(first) {
+				step = bitIf(isKept([]byte{first, second}, 1), 1) |
+					bitIf(wary && first == '\\' && needsDecoding(second), secondEscaped) |
+					bitIf(wary && mayIntroduce(first, second), firstIntroduces)
 			}
+			chars := uint32(first*counts[first]) | uint32(second)<<(8*counts[first]&8)
+			t.steps[c<<8|before], t.doubles[c<<8|before] = step, chars|uint32(counts[first]+step|leads)<<24
 		}
 	}
-	var led [256]uint32
-	for c := range led {
-		led[c] = leads * uint32(bitIf(c == '\\' || wary && introducers.has(byte(c)), 1))
-	}
-	for pair := range t.doubles {
-		first, second := byte(pair), byte(pair>>8)^t.standIns[pair]
-		chars := uint32(first*counts[first]) | uint32(second)<<(8*counts[first]&8)
-		if t.doubles[pair] = chars<<16 + uint32(counts[first]+counts[second]) + led[pair>>8]; wary {
-			t.doubles[pair] += uint32(bitIf(first == escape || second == escape, suspect))
-		}
-	}
-}
-
-// after returns the entry of doubles for the last two of three bytes.
-func (t *packing) after(three []byte) uint32 {
-	return t.doubles[uint(binary.LittleEndian.Uint16(three[1:]))^uint(t.standIns[binary.LittleEndian.Uint16(three)])]
-}
-
-// worthPacking is the length of text from which building the tables pays.
-const worthPacking = 16 << 10
-
-// packingRoom lets any byte serve as an index, with no check.
-const packingRoom = 256 + 1
-
-// put writes an entry of doubles after the characters that count has, and adds it to count.
-// Only the low half of the sum means anything.
-func put(room *[packingRoom]byte, count, packed uint32) uint32 {
-	at, sum := uint8(count), count+packed
-	binary.LittleEndian.PutUint16(room[at:], uint16(packed>>16))
-	return sum
 }
 
 // copyPortably projects text[at:to] up to the first byte that may be escaped, and returns its offset.
@@ -96,7 +69,7 @@ func (p *projection) copyPortably(text []byte, at, to int, stopAtEscapes bool) i
 		default:
 			// Escapes come in company, so the first block is not packed in one go.
 			t := waryPacking.get()
-			if at = p.copyPairs(t, text, at); at == end {
+			if at = p.copyToEscape(t, text, at); at == end {
 				at = p.copyBlocks(t, text, at, last)
 			}
 		}
@@ -108,67 +81,53 @@ func (p *projection) copyPortably(text []byte, at, to int, stopAtEscapes bool) i
 }
 
 // copyBlocks projects the blocks from at to last, up to the first with a suspect byte, and returns where it stopped.
+// It takes two bytes at a step where it can, and tries that less often the sooner it fails.
 func (p *projection) copyBlocks(t *packing, text []byte, at, last int) int {
-	p.marks = slices.Grow(p.marks, max(0, last-at)/blockSize+1)
-	for calm := true; calm && at <= last; {
-		if at, calm = p.copyLedBlocks(t, text, at, last); calm {
-			at = p.copyCalmBlocks(t, text, at, last)
+	const worthTrying, longestWait = 4 * blockSize, 64 * blockSize
+	for at <= last {
+		if from := at; at >= p.singlyUntil && text[at-1] != '\\' {
+			if at = p.copyDoubles(t, text, at, last); at-from >= worthTrying {
+				p.wait = 0
+			} else {
+				p.wait = min(2*p.wait+blockSize, longestWait)
+			}
+			p.singlyUntil = at + p.wait
+		}
+		until := min(last, max(at, p.singlyUntil))
+		if at = p.copySingles(t, text, at, until); at <= until {
+			break
 		}
 	}
 	return at
 }
 
-// copyLedBlocks is copyBlocks until it is calm: for some blocks no pair has led into the next.
-func (p *projection) copyLedBlocks(t *packing, text []byte, at, last int) (end int, calm bool) {
-	const calmAfter = 8
-	for calmBlocks := 0; at <= last; at += blockSize {
-		b, room, count := (*[1 + blockSize + 1]byte)(text[at-1:at+blockSize+1]), p.room(), uint32(0)
-		putPair := func(three []byte) { count = put(room, count, t.after(three)) }
-		putEight := func(nine []byte) {
-			putPair(nine[0:])
-			putPair(nine[2:])
-			putPair(nine[4:])
-			putPair(nine[6:])
-		}
-		putEight(b[0:])
-		putEight(b[8:])
-		putEight(b[16:])
-		putEight(b[24:])
-		if count%leads >= suspect || t.introduces(b[blockSize:]) {
-			break
-		}
-		p.keepBlock(at, count)
-		if calmBlocks++; uint16(count) >= leads {
-			calmBlocks = 0
-		}
-		if calmBlocks == calmAfter {
-			return at + blockSize, true
-		}
-	}
-	return at, false
-}
-
-// introduces reports whether two bytes are a suspect percent sign or ampersand, and what follows it.
-func (t *packing) introduces(two []byte) bool {
-	return two[0]-'%' <= '&'-'%' && t.doubles[binary.LittleEndian.Uint16(two)]%leads >= suspect
-}
-
-// copyCalmBlocks is copyBlocks for as long as no pair leads into the next, which saves a look-up in two.
-func (p *projection) copyCalmBlocks(t *packing, text []byte, at, last int) int {
+// copySingles is copyBlocks, a byte at a step.
+func (p *projection) copySingles(t *packing, text []byte, at, last int) int {
 	for ; at <= last; at += blockSize {
-		b, room, count := (*[blockSize]byte)(text[at:at+blockSize]), p.room(), uint32(0)
-		putPair := func(two []byte) { count = put(room, count, t.doubles[binary.LittleEndian.Uint16(two)]) }
-		putEight := func(eight []byte) {
-			putPair(eight[0:])
-			putPair(eight[2:])
-			putPair(eight[4:])
-			putPair(eight[6:])
+		b, room := (*[1 + blockSize + 1]byte)(text[at-1:at+blockSize+1]), p.room()
+		count, pair := uint(0), binary.LittleEndian.Uint16(b[:])
+		// Each pair serves twice: its first byte is written, and then it says whether its second is kept.
+		put := func(two []byte) {
+			step := t.steps[pair]
+			pair = binary.LittleEndian.Uint16(two)
+			room[count] = byte(pair)
+			count += uint(step)
 		}
-		putEight(b[0:])
-		putEight(b[8:])
-		putEight(b[16:])
-		putEight(b[24:])
-		if uint16(count) >= suspect {
+		putFour := func(five []byte) {
+			put(five[0:])
+			put(five[1:])
+			put(five[2:])
+			put(five[3:])
+		}
+		putSixteen := func(c []byte) {
+			putFour(c[0:])
+			putFour(c[4:])
+			putFour(c[8:])
+			putFour(c[12:])
+		}
+		putSixteen(b[1:])
+		putSixteen(b[17:])
+		if count|uint(t.steps[pair]) >= suspect {
 			break
 		}
 		p.keepBlock(at, count)
@@ -176,28 +135,47 @@ func (p *projection) copyCalmBlocks(t *packing, text []byte, at, last int) int {
 	return at
 }
 
-// copyPairs projects the block at an offset up to the first byte that may be escaped, and returns where it stopped.
-func (p *projection) copyPairs(t *packing, text []byte, at int) int {
-	b, room := (*[1 + blockSize + 1]byte)(text[at-1:]), p.room()
-	done, count := 0, uint32(0)
-	for ; done < blockSize; done += 2 {
-		packed := t.after(b[done : done+3])
-		if packed%leads >= suspect || t.introduces(b[done+2:]) {
-			// An introducer before the block has been dealt with, and so may have raised a false alarm.
-			if mayBeEscaped(text, at+done) {
-				break
-			}
-			if mayBeEscaped(text, at+done+1) {
-				count = put(room, count, uint32(bitIf(isKept(text, at+done), 1))|uint32(b[done+1])<<16)
-				done++
-				break
-			}
-			packed = t.doubles[binary.LittleEndian.Uint16(b[done+1:])]
+// copyDoubles is copyBlocks, two bytes at a step, for as long as none bears on the next step.
+func (p *projection) copyDoubles(t *packing, text []byte, at, last int) int {
+	for ; at <= last; at += blockSize {
+		b, room, count := (*[blockSize]byte)(text[at:at+blockSize]), p.room(), uint(0)
+		put := func(two []byte) {
+			double := t.doubles[binary.LittleEndian.Uint16(two)]
+			binary.LittleEndian.PutUint16(room[count:count+2], uint16(double))
+			count += uint(double >> 24)
 		}
-		count = put(room, count, packed)
+		putEight := func(eight []byte) {
+			put(eight[0:])
+			put(eight[2:])
+			put(eight[4:])
+			put(eight[6:])
+		}
+		putEight(b[0:])
+		putEight(b[8:])
+		putEight(b[16:])
+		putEight(b[24:])
+		if count >= suspect {
+			break
+		}
+		p.keepBlock(at, count)
 	}
-	p.marks = slices.Grow(p.marks, 1)
-	p.keepBlock(at, count)
+	return at
+}
+
+// copyToEscape projects the block at an offset up to the first byte that may be escaped, and returns where it stopped.
+func (p *projection) copyToEscape(t *packing, text []byte, at int) int {
+	b, room := (*[1 + blockSize + 1]byte)(text[at-1:]), p.room()
+	done, count, step := 0, uint8(0), t.steps[binary.LittleEndian.Uint16(b[:])]&^firstIntroduces
+	for ; done < blockSize && step < suspect; done++ {
+		pair := binary.LittleEndian.Uint16(b[done+1 : done+3])
+		next := t.steps[pair]
+		if next >= firstIntroduces {
+			break
+		}
+		room[count] = byte(pair)
+		count, step = count+step, next
+	}
+	p.keepBlock(at, uint(count))
 	return at + done
 }
 
@@ -206,12 +184,10 @@ func (p *projection) room() *[packingRoom]byte {
 	return (*[packingRoom]byte)(p.chars[n : n+packingRoom])
 }
 
-// keepBlock takes in the characters that count has, which are from the block at an offset. The marks have room.
-func (p *projection) keepBlock(at int, count uint32) {
-	n := len(p.marks)
-	p.marks = p.marks[:n+1]
-	p.marks[n] = mark{uint32(at - p.base), uint32(len(p.chars)), uncounted}
-	p.chars = p.chars[:len(p.chars)+int(uint8(count))]
+// keepBlock takes in count characters, which are from the block at an offset.
+func (p *projection) keepBlock(at int, count uint) {
+	p.marks = append(p.marks, mark{uint32(at - p.base), uint32(len(p.chars)), uncounted})
+	p.chars = p.chars[:len(p.chars)+int(count)]
 }
 
 // copyBytes is copyPortably for a block or less, a byte at a time.

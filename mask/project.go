@@ -27,6 +27,8 @@ type projection struct {
 	coloured bool
 	// cursor is the mark after the one that source used last.
 	cursor int
+	// copyBlocks takes a byte at a step up to the offset singlyUntil. wait is how far ahead it last set that.
+	singlyUntil, wait int
 }
 
 // A mark says where the characters from index on came from: from the bytes
@@ -45,7 +47,7 @@ const escapeMargin = 64
 // returns where it stopped, which is past to if an escape runs on.
 func (p *projection) project(text []byte, from, to, depth int) int {
 	p.text, p.base, p.marks, p.cursor = text, from, p.marks[:0], 0
-	p.escapes, p.layered, p.coloured = p.escapes[:0], p.layered[:0], false
+	p.escapes, p.layered, p.coloured, p.singlyUntil = p.escapes[:0], p.layered[:0], false, 0
 	// No escape is shorter than what it stands for, and a block is written whole.
 	p.chars = slices.Grow(p.chars[:0], to-from+maxEscape+packingRoom)
 	at := from
