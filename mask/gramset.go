@@ -57,7 +57,7 @@ func newExactSet(count, stems int) gramSet {
 	s := gramSet{length: exactLength, exact: true}
 	s.allocate(min(maxWords, max(minWords, 4*count, wordsPerStem*stems)))
 	if count <= maxHalved && !hasVectors {
-		s.halves = newHalfTable(count)
+		s.halves = &halfTable{links: new([1 << 16]uint32)}
 	}
 	return s
 }

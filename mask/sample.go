@@ -29,13 +29,22 @@ func (s *gramSet) samplePortably(found []uint32, chars []byte, at, count, stride
 // skipFolded returns the first offset from at, stride apart, whose gram may be in the set, or one near count.
 func (s *gramSet) skipFolded(chars []byte, at, count, stride int) int {
 	words, multiplier, shift, firstBits := s.words, s.multiplier, s.shift&31, firstBits.get()
+	mayHave := func(gram []byte) bool {
+		hash := foldedHash(binary.LittleEndian.Uint64(gram), multiplier)
+		bits := firstBits[uint8(hash)]
+		return words[hash>>shift]&bits == bits
+	}
 	// Both bounds let the compiler do without its checks.
 	rest, step := chars[at:count:count], min(uint(stride), maxStride)
-	for ; len(rest) > maxStride; rest = rest[step:] {
-		hash := foldedHash(binary.LittleEndian.Uint64(rest), multiplier)
-		if firstBits[uint8(hash)]&^words[hash>>shift] == 0 {
+	for ; len(rest) > 4*maxStride; rest = rest[4*step:] {
+		four := (*[4 * maxStride]byte)(rest)
+		mayStart := func(at uint) bool { return mayHave(four[at : at+8]) }
+		if mayStart(0) || mayStart(step) || mayStart(2*step) || mayStart(3*step) {
 			break
 		}
+	}
+	for len(rest) > maxStride && !mayHave(rest) {
+		rest = rest[step:]
 	}
 	return count - len(rest)
 }
@@ -76,72 +85,71 @@ func (s *gramSet) keepNear(sampled []uint32, chars []byte, last, distance int) [
 	return sampled[:kept]
 }
 
-// A halfTable spreads the grams of an exact set over 32 groups. For any two bytes it has the groups in which they
-// are half of a gram, so a gram is ruled out if its halves share none. That takes no hash, and a gram's second
-// half is the next one's first.
+// A halfTable has 32 bits for any two bytes. Each gram of an exact set gives one bit to its first half and the next
+// higher one to its second, so a gram is ruled out if its halves have no such link. That takes no hash, and a gram's
+// second half is the next one's first.
 type halfTable struct {
-	groups *[1 << 16]uint32
-	// added counts the grams so far, of which perGroup in a row have one group.
-	added, perGroup int
-	stems           int
+	links *[1 << 16]uint32
+	added int
 }
 
-// maxHalved is how many grams a halfTable can have before it lets too many others pass.
-const maxHalved = 3 << 10
+const (
+	// maxHalved is how many grams a halfTable can have before it lets too many others pass.
+	maxHalved = 3 << 10
+	// stemLink and the bit above it are for stems alone. Each has 256 second halves, which would link with much else.
+	stemLink = 30
+)
 
-func newHalfTable(count int) *halfTable {
-	return &halfTable{groups: new([1 << 16]uint32), perGroup: count/32 + 1}
+func (t *halfTable) link(first, second uint16, bit int) {
+	t.links[first] |= 1 << bit
+	t.links[second] |= 2 << bit
 }
 
 func (t *halfTable) addAll(chars []byte) {
 	for at := range len(chars) - exactLength + 1 {
-		group := uint32(1) << (t.added / t.perGroup % 32)
-		t.groups[binary.LittleEndian.Uint16(chars[at:])] |= group
-		t.groups[binary.LittleEndian.Uint16(chars[at+2:])] |= group
+		// The gram two bytes on has the next bit, so the half that they share needs only one.
+		bit := t.added / 2 % (stemLink - 1)
+		t.link(binary.LittleEndian.Uint16(chars[at:]), binary.LittleEndian.Uint16(chars[at+2:]), bit)
 		t.added++
 	}
 }
 
 func (t *halfTable) addStem(stem []byte) {
-	// Two stems in one group would let the halves of each pass with those of the other.
-	group := uint32(1) << (31 - t.stems%32)
-	t.stems++
-	t.groups[binary.LittleEndian.Uint16(stem)] |= group
-	for last := range 256 {
-		t.groups[last<<8|int(stem[2])] |= group
+	for last := range uint16(256) {
+		t.link(binary.LittleEndian.Uint16(stem), last<<8|uint16(stem[2]), stemLink)
 	}
 }
 
-// skip returns an even offset, from at on, before which no gram's halves share a group.
+// skip returns an even offset, from at on, before which no gram's halves are linked.
 func (t *halfTable) skip(chars []byte, at, count int) int {
 	const batch = 32
-	groups := t.groups
-	of := func(half []byte) uint32 { return groups[binary.LittleEndian.Uint16(half)] }
+	links := t.links
+	of := func(half []byte) uint32 { return links[binary.LittleEndian.Uint16(half)] }
 	for ; at+batch < count; at += batch {
 		c := (*[batch + 2]byte)(chars[at : at+batch+2])
 		last := of(c[0:])
-		// eitherShares tests the grams before and after a half.
-		eitherShares := func(half []byte) bool {
+		// eitherLinked tests the grams before and after a half.
+		eitherLinked := func(half []byte) bool {
 			before := last
 			last = of(half[2:])
-			return (before|last)&of(half) != 0
+			return (before<<1|last>>1)&of(half) != 0
 		}
 		switch {
-		case eitherShares(c[2:]):
+		case eitherLinked(c[2:]):
 			return at
-		case eitherShares(c[6:]):
+		case eitherLinked(c[6:]):
 			return at + 4
-		case eitherShares(c[10:]):
+		case eitherLinked(c[10:]):
 			return at + 8
-		case eitherShares(c[14:]):
+		case eitherLinked(c[14:]):
 			return at + 12
-		case eitherShares(c[18:]):
+		case eitherLinked(c[18:]):
 			return at + 16
-		case eitherShares(c[22:]):
+		case eitherLinked(c[22:]):
 			return at + 20
-		case eitherShares(c[26:]):
+		case eitherLinked(c[26:]):
 			return at + 24
-		case eitherShares(c[30:]):
+		case eitherLinked(c[30:]):
 			return at + 28
 		}
 	}

@@ -65,7 +65,11 @@ func TestSamplingAgreesWithAPlainLoop(t *testing.T) {
 		count := len(chars) - set.length + 1
 		added := map[uint32]bool{}
 		for at := 0; at < count; at += 1 + rng.IntN(5) {
-			set.addAll(chars[at : at+set.length])
+			if set.exact && rng.IntN(50) == 0 {
+				set.addStem(append(chars[at:at+3:at+3], byte(rng.Uint32())), 0)
+			} else {
+				set.addAll(chars[at : at+set.length])
+			}
 			added[uint32(at)] = true
 		}
 		var want []uint32
