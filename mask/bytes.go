@@ -60,10 +60,13 @@ func hasBlankEscape(text []byte) bool {
 }
 
 // hexDigit returns the value of a hex digit in either case, or -1.
-func hexDigit(c byte) int {
-	// No branch: digits and letters come in no order that a processor could predict.
-	valid := int(hexDigits[c>>6] >> (c & 63) & 1)
-	return int(c&15+9*(c>>6)) | (valid - 1)
+func hexDigit(c byte) int { return int(hexValues[c]) - 1 }
+
+// hexValues has each digit's value plus one. Digits and letters come in no order that a processor could predict.
+var hexValues = [256]uint8{
+	'0': 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
+	'A': 11, 12, 13, 14, 15, 16,
+	'a': 11, 12, 13, 14, 15, 16,
 }
 
 // base64Digit returns the value of a digit of either base64 alphabet, or -1.

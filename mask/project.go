@@ -53,18 +53,11 @@ func (p *projection) project(text []byte, from, to, depth int) int {
 	at := from
 	for at < to {
 		if at = p.copyPlain(text, at, to, depth > 0); at < to {
-			at = p.decode(text, at, depth)
+			at = p.copyEscapes(text, at, to, depth)
 		}
 		// One escape often follows another.
-		for at < to && depth > 0 && introducers.has(text[at]) {
-			if text[at-1] == '\\' {
-				break
-			}
-			if end := p.copyHexEscapes(text, at, to); end > at {
-				at = end
-			} else {
-				at = p.decode(text, at, depth)
-			}
+		for at < to && depth > 0 && introducers.has(text[at]) && text[at-1] != '\\' {
+			at = p.copyEscapes(text, at, to, depth)
 		}
 	}
 	return at
@@ -117,6 +110,17 @@ func shownCount(text []byte) (n int) {
 	return n
 }
 
+// copyEscapes projects the escape that text[at] is part of, and perhaps more of its kind, and returns where it stopped.
+func (p *projection) copyEscapes(text []byte, at, to, depth int) int {
+	start := at - int(bitIf(at > 0 && text[at-1] == '\\', 1))
+	if text[start] == '%' || text[start] == '\\' {
+		if end := p.copyHexEscapes(text, start, to); end > start {
+			return end
+		}
+	}
+	return p.decode(text, at, depth)
+}
+
 // decode projects the escape that text[at] is part of, or else that byte, and returns its end.
 func (p *projection) decode(text []byte, at, depth int) int {
 	start, u := at-1, unit{}
@@ -141,41 +145,51 @@ func (p *projection) decode(text []byte, at, depth int) int {
 
 // copyHexEscapes is decode's short cut through a run of %NN, \xNN and \uNNNN, as in a URL or in JSON.
 func (p *projection) copyHexEscapes(text []byte, from, to int) (end int) {
-	const longest = len(`\\uNNNN`)
-	chars, marks := p.chars, p.marks
-	for end = from; end < to && end+longest <= len(text); {
-		digits := end + 1
-		if text[end] == '\\' && text[digits] == '\\' {
-			digits++
-		}
-		isWide := text[end] == '\\' && text[digits] == 'u'
-		if isWide || text[end] == '\\' && text[digits] == 'x' {
-			digits++
-		} else if text[end] != '%' {
+	for end = from; end < to && end+longestHexEscape <= len(text); {
+		value, length := hexEscape((*[longestHexEscape]byte)(text[end : end+longestHexEscape]))
+		if length == 0 {
 			break
 		}
-		value := hexDigit(text[digits])<<4 | hexDigit(text[digits+1])
-		if isWide {
-			digits += 2
-			value = value<<8 | hexDigit(text[digits])<<4 | hexDigit(text[digits+1])
-		}
-		isASCII := value < utf8.RuneSelf
-		if !utf8.ValidRune(rune(value)) || isASCII && introducers.has(byte(value)) {
-			break
-		}
-		if end = digits + 2; isASCII && dropped.has(byte(value)) {
+		end += length
+		p.marks = append(p.marks, mark{offset: uint32(end - p.base), index: uint32(len(p.chars))})
+		if isRune := length >= len(`\uNNNN`); isRune && value >= utf8.RuneSelf {
+			p.chars = utf8.AppendRune(p.chars, value)
 			continue
 		}
-		if marks = append(marks, mark{offset: uint32(end - p.base), index: uint32(len(chars))}); isWide {
-			chars = utf8.AppendRune(chars, rune(value))
-		} else {
-			chars = append(chars, byte(value))
-		}
+		// Whether it is dropped is a matter of chance, so no branch decides that.
+		n := len(p.chars)
+		p.chars = append(p.chars, byte(value))
+		p.chars = p.chars[:n+int(bitIf(!dropped.has(byte(value)), 1))]
 	}
-	if p.chars, p.marks = chars, marks; end > from {
+	if end > from {
 		p.escapes = appendNear(p.escapes, span{from, end})
 	}
 	return end
+}
+
+// longestHexEscape has the second backslash that a string within a string gets.
+const longestHexEscape = len(`\\uNNNN`)
+
+// hexEscape returns the value and the length of the escape with which text starts. The length is 0 if there is
+// none, or if it may be the outer of two layers.
+func hexEscape(text *[longestHexEscape]byte) (value rune, length int) {
+	two := func(at int) rune { return rune(hexDigit(text[at])<<4 | hexDigit(text[at+1])) }
+	switch {
+	case text[0] == '%':
+		value, length = two(1), len("%NN")
+	case string(text[:2]) == `\x`:
+		value, length = two(2), len(`\xNN`)
+	case string(text[:3]) == `\\x`:
+		value, length = two(3), len(`\\xNN`)
+	case string(text[:2]) == `\u`:
+		value, length = two(2)<<8|two(4), len(`\uNNNN`)
+	case string(text[:3]) == `\\u`:
+		value, length = two(3)<<8|two(5), len(`\\uNNNN`)
+	}
+	if !utf8.ValidRune(value) || value <= 0xff && introducers.has(byte(value)) {
+		return 0, 0
+	}
+	return value, length
 }
 
 // appendNear appends a stretch of escapes, or joins it to the last if their margins would meet.

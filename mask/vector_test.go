@@ -2,6 +2,7 @@ package mask
 
 import (
 	"bytes"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -48,6 +49,29 @@ func TestProjectionsAgreeWithAPlainLoop(t *testing.T) {
 			for i := range want {
 				if p.endOf(i) != ends[i] {
 					t.Fatalf("seed %d: character %d ends at %d, want %d", seed, i, p.endOf(i), ends[i])
+				}
+			}
+		}
+	}
+}
+
+func TestHexEscapesAgreeWithTheFullReader(t *testing.T) {
+	starts := []string{"%", `\x`, `\\x`, `\u00`, `\\u00`, `\u20`, `\ud8`, `\`, "", "\n"}
+	for seed := range seeds(*rounds, nil) {
+		rng := seeded(seed)
+		var text []byte
+		for range rng.IntN(40) {
+			text = fmt.Appendf(text, pick(rng, []string{"%s%02x", "%s%02X", "%s%c"}), pick(rng, starts), rng.IntN(256))
+		}
+		for at := range len(text) - longestHexEscape + 1 {
+			value, length := hexEscape((*[longestHexEscape]byte)(text[at:]))
+			if length == 0 {
+				continue
+			}
+			start := at + bytes.LastIndexAny(text[at:at+length], `%\`)
+			for depth := 1; depth <= maxDepth; depth++ {
+				if u := readUnit(text, start, depth); u.value != value || u.end != at+length || u.layers != 1 {
+					t.Fatalf("seed %d: %q is %#x in %d bytes, want %+v", seed, text[at:], value, length, u)
 				}
 			}
 		}
