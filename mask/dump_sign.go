@@ -85,8 +85,10 @@ type classes uint64
 
 func (c classes) of(class int) uint64 { return uint64(uint16(c >> (classWidth * class))) }
 
-// byteClasses holds the classes of a byte at each of four places.
-var byteClasses = lazy[[4][256]classes]{fill: func(table *[4][256]classes) {
+// A classTable holds the classes of a byte at each of four places.
+type classTable [4][256]classes
+
+var byteClasses = lazy[classTable]{fill: func(table *classTable) {
 	for i := range 256 {
 		c := byte(i)
 		inNumber := inList.has(c) && c >= '-'
@@ -101,8 +103,7 @@ var byteClasses = lazy[[4][256]classes]{fill: func(table *[4][256]classes) {
 	}
 }}
 
-func classesOf(text *[classWidth]byte) classes {
-	t := byteClasses.get()
+func (t *classTable) classesOf(text *[classWidth]byte) classes {
 	four := func(c []byte) classes { return t[0][c[0]] | t[1][c[1]] | t[2][c[2]] | t[3][c[3]] }
 	return four(text[0:]) | four(text[4:])<<4 | four(text[8:])<<8 | four(text[12:])<<12
 }
@@ -110,7 +111,7 @@ func classesOf(text *[classWidth]byte) classes {
 // digitsEnd returns where the hex digits end that go on at an offset, with any x among them.
 func digitsEnd(text []byte, at int) int {
 	for ; at+classWidth <= len(text); at += classWidth {
-		c := classesOf((*[classWidth]byte)(text[at:]))
+		c := byteClasses.get().classesOf((*[classWidth]byte)(text[at:]))
 		if n := bits.TrailingZeros64(^(c.of(numberClass) & c.of(listClass)) | c.of(signClass)); n < classWidth {
 			return at + n
 		}

@@ -122,9 +122,9 @@ func (k *skimmer) read(text []byte, at int) (end int, goesOn bool) {
 
 // splitList returns a bit for each byte that is in a number, and the length of the list with which window starts.
 func splitList(window *[skimWidth]byte) (inNumbers uint64, length int) {
-	var others uint64
+	table, others := byteClasses.get(), uint64(0)
 	for at := 0; at < skimWidth && others == 0; at += classWidth {
-		classes := classesOf((*[classWidth]byte)(window[at:]))
+		classes := table.classesOf((*[classWidth]byte)(window[at:]))
 		inNumbers |= classes.of(numberClass) << (at & 63)
 		others |= (classes.of(listClass) ^ (1<<classWidth - 1)) << (at & 63)
 	}

@@ -8,7 +8,7 @@ import (
 // nextSignPortably returns the first offset from at where a dump may be, or one at or past to.
 // It takes eight bytes at a step, and looks closely only round those that could lie in a dump.
 func nextSignPortably(text []byte, at, to int) int {
-	kinds := pairKinds.get()
+	kinds, classes := pairKinds.get(), byteClasses.get()
 	for from, looked := at, -1; at < to; at += signStride {
 		if at = skipUnlikeDumps(kinds, text, at, to); at >= to {
 			break
@@ -23,7 +23,7 @@ func nextSignPortably(text []byte, at, to int) int {
 		if start < 0 || start+2*classWidth > len(text) {
 			break
 		}
-		if signs := listSigns((*[2 * classWidth]byte)(text[start:])); signs != 0 {
+		if signs := classes.listSigns((*[2 * classWidth]byte)(text[start:])); signs != 0 {
 			return max(from, start+bits.TrailingZeros64(signs))
 		}
 		looked = at + signStride // that look took in the next step too
@@ -67,8 +67,8 @@ func kindOfEight(kinds *[1 << 16]uint8, eight []byte) uint8 {
 
 // listSigns returns a bit for each digit that starts signLength bytes of a list, or an offset of eight and a colon,
 // or that follows an index.
-func listSigns(text *[2 * classWidth]byte) uint64 {
-	first, second := classesOf((*[classWidth]byte)(text[:])), classesOf((*[classWidth]byte)(text[classWidth:]))
+func (t *classTable) listSigns(text *[2 * classWidth]byte) uint64 {
+	first, second := t.classesOf((*[classWidth]byte)(text[:])), t.classesOf((*[classWidth]byte)(text[classWidth:]))
 	of := func(class int) uint64 { return first.of(class) | second.of(class)<<classWidth }
 	run, digits, colons := of(listClass)|of(numberClass), of(digitClass), of(signClass)&^of(listClass)
 	// The dash after a year is no part of a list: logs are full of dates.
