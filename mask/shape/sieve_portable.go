@@ -1,6 +1,9 @@
 package shape
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // byteTables is the sieve for processors without a vector form. It takes four bytes at a step, and has
 // each byte's answers ready in the lanes where they belong, so that a step is eight loads joined by OR.
@@ -9,7 +12,7 @@ type byteTables struct {
 	// buckets that do not admit it there. The lower four lanes are the grams that end in the step.
 	refusals [gramSize][256]uint64
 	// classes[k][c] has bit k of a lane of 16 bits for each class.
-	classes [gramSize][256]uint64
+	classes [stride / 2][256]uint64
 }
 
 // The lanes of byteTables.classes.
@@ -18,6 +21,12 @@ const (
 	laneToken             // what a token can have, or an escape in it
 	laneDigitOrDot        // which of the two, laneWord tells
 	laneEscape
+)
+
+// This form has no planes for prefixes and dots, and keeps two others in their room.
+const (
+	planeRefused    = planePrefix // no literal anchor ends here
+	planeDigitOrDot = planeDot
 )
 
 // portableBuckets leaves the top bit of a lane for a carry. The tables are exact, which makes up for the lost bucket.
@@ -52,7 +61,10 @@ func newByteTables(literals []anchor, classes *byteTest) *byteTables {
 			}
 		}
 		for k := range gramSize {
-			t.refusals[k][c], t.classes[k][c] = refusals<<(8*k), lanes<<k
+			t.refusals[k][c] = refusals << (8 * k)
+		}
+		for k := range t.classes {
+			t.classes[k][c] = lanes << k
 		}
 	}
 	return t
@@ -64,60 +76,59 @@ const stride = 16
 // fillPlanes fills p's literal, vendor and figure planes for a whole number of blocks, which text has
 // between the two margins. It leaves the test for a vendor's prefix to the index.
 func (t *byteTables) fillPlanes(p *planes, text []byte) {
-	// Four strides make the 64 bits that a block is judged by: the margin, itself, and enough of what follows it.
-	var lanes [batchSize/stride + 2]uint64
-	var refused [batchSize/8 + 8]byte
-	t.classify(&lanes, &refused, text)
+	t.classify(p, text)
+	// A step takes 64 bits of each plane: the margin, the places that it judges, and enough of what follows them.
+	const judged = 40
+	size := min(uint(len(text)-marginBefore-marginAfter), batchSize)
+	for step := range (size + judged - 1) / judged {
+		at := min(step*(judged/8), batchSize/8) // the bound saves the compiler its checks
+		get := func(plane int, at uint) uint64 { return binary.LittleEndian.Uint64(p[plane][at : at+8]) }
+		// The next step writes over what comes round to the top. A shift would be compiled to several stores.
+		put := func(plane int, at uint, places uint64, margin int) {
+			binary.LittleEndian.PutUint64(p[plane][at:at+8], bits.RotateLeft64(places, -margin))
+		}
+		put(planeLiteral, at+1, ^get(planeRefused, at), marginBefore+gramSize-1)
 
-	const even, odd = 0x0000ffff_0000ffff, 0xffff0000_ffff0000
-	halves := func(first, second uint64) (wordAndDigit, tokenAndEscape uint64) {
-		return first&even | second<<16&odd, first>>16&even | second&odd
-	}
-	a, b := halves(lanes[0], lanes[1])
-	for block := range min(uint(len(text)-marginBefore-marginAfter), batchSize) / blockSize {
-		c, d := halves(lanes[2*block+2], lanes[2*block+3])
-		word, digitOrDot := uint64(uint32(a))|c<<32, a>>32|c>>32<<32
-		token, escape := uint64(uint32(b))|d<<32, b>>32|d>>32<<32
-		a, b = c, d
-
+		word, escape, long := get(planeWord, at), get(planeEscape, at), longRuns(get(planeToken, at))
 		starts := word & (^word<<1 | escape<<2 | escape<<3 | escape<<6) // also after \n, %3D and \u003d
+		put(planeVendor, at, starts&long, marginBefore)
 
-		long := token & (token >> 1) // becomes: 15 bytes of a token start here
-		long &= long >> 2
-		long &= long >> 4
-		long &= long >> 7
-
+		digitOrDot := get(planeDigitOrDot, at)
 		one := digitOrDot & word
 		two := one & (one >> 1)
 		four := two & (two >> 2)
 		grouped := two & (two >> 1) & (four>>5 | four>>7) // 4111 1111, 123-45-6789, 900101-1234567, but no date
 		letter := word ^ one
 		iban := letter & (letter >> 1) & (two >> 2) & (word >> 5)
-		dot := digitOrDot ^ one
 		figure := starts & (grouped | iban)
-		// Two kinds of token have a sign within, and another soon after it. Few blocks get past that.
-		if discord := dot & (dot >> 7) & (long >> 8); discord|long&(long<<8)&^(word|word>>9) != 0 {
-			figure |= discord | mailgunDashes(word, long)
-		}
 
-		at := block * blockSize / 8
-		ends := ^binary.LittleEndian.Uint64(refused[at : at+8])
-		binary.LittleEndian.PutUint32(p[planeLiteral][at+1:at+5], uint32(ends>>(marginBefore+gramSize-1)))
-		binary.LittleEndian.PutUint32(p[planeVendor][at:at+4], uint32(starts&long>>marginBefore))
-		binary.LittleEndian.PutUint32(p[planeFigure][at:at+4], uint32(figure>>marginBefore))
+		// Two kinds of token have a sign within, and another soon after it. Few steps get past that.
+		dot := digitOrDot ^ one
+		if dots, signs := dot&(dot>>7), long&(long<<8)&^(word|word>>9); dots|signs != 0 {
+			discord := dots & longRuns(get(planeToken, at+1))
+			eight, eightFurtherOn := eightRuns(word), eightRuns(get(planeWord, at+1))
+			mailgun := signs & (eight << 8) & (eight >> 1) & (eightFurtherOn >> 2)
+			figure |= discord | mailgun
+		}
+		put(planeFigure, at, figure, marginBefore)
 	}
 }
 
-// mailgunDashes returns where a sign follows eight letters or digits, with another between two more such eights.
-func mailgunDashes(word, long uint64) uint64 {
-	eight := word & (word >> 1)
-	eight &= eight >> 2
-	eight &= eight >> 4
-	return (long &^ word) & (eight << 8) & (eight >> 1) &^ (word >> 9) & (eight >> 10)
+// eightRuns returns where eight set bits in a row start.
+func eightRuns(plane uint64) uint64 {
+	plane &= plane >> 1
+	plane &= plane >> 2
+	return plane & (plane >> 4)
 }
 
-// classify gives the lanes of each stride of text, and a bit for each byte at which no literal anchor ends.
-func (t *byteTables) classify(lanes *[batchSize/stride + 2]uint64, refused *[batchSize/8 + 8]byte, text []byte) {
+// longRuns returns where 15 start, which is as many bytes as any token has.
+func longRuns(plane uint64) uint64 {
+	eight := eightRuns(plane)
+	return eight & (eight >> 7)
+}
+
+// classify fills planeRefused, and a plane for each lane.
+func (t *byteTables) classify(p *planes, text []byte) {
 	const (
 		lowBits = 0x01010101_01010101
 		topBits = 0x80808080_80808080
@@ -129,19 +140,25 @@ func (t *byteTables) classify(lanes *[batchSize/stride + 2]uint64, refused *[bat
 	}
 	r, c := &t.refusals, &t.classes
 	var last uint64
-	for i := range min(uint(len(text))/stride, uint(len(lanes))) {
-		b := (*[stride]byte)(text[i*stride : i*stride+stride])
+	for i := range min(uint(len(text))/stride, planeSize/2) {
+		b, at := (*[stride]byte)(text[i*stride : i*stride+stride]), 2*i
 
 		g0 := last>>32 | r[0][b[0]] | r[1][b[1]] | r[2][b[2]] | r[3][b[3]]
 		class := c[0][b[0]] | c[1][b[1]] | c[2][b[2]] | c[3][b[3]]
 		g1 := g0>>32 | r[0][b[4]] | r[1][b[5]] | r[2][b[6]] | r[3][b[7]]
-		class |= (c[0][b[4]] | c[1][b[5]] | c[2][b[6]] | c[3][b[7]]) << 4
-		refused[2*i] = allRefuse(g0, g1)
+		class |= c[4][b[4]] | c[5][b[5]] | c[6][b[6]] | c[7][b[7]]
+		p[planeRefused][at] = allRefuse(g0, g1)
 
 		g2 := g1>>32 | r[0][b[8]] | r[1][b[9]] | r[2][b[10]] | r[3][b[11]]
-		class |= (c[0][b[8]] | c[1][b[9]] | c[2][b[10]] | c[3][b[11]]) << 8
+		upper := c[0][b[8]] | c[1][b[9]] | c[2][b[10]] | c[3][b[11]]
 		last = g2>>32 | r[0][b[12]] | r[1][b[13]] | r[2][b[14]] | r[3][b[15]]
-		lanes[i] = class | (c[0][b[12]]|c[1][b[13]]|c[2][b[14]]|c[3][b[15]])<<12
-		refused[2*i+1] = allRefuse(g2, last)
+		class |= (upper | c[4][b[12]] | c[5][b[13]] | c[6][b[14]] | c[7][b[15]]) << 8
+		p[planeRefused][at+1] = allRefuse(g2, last)
+
+		put := func(plane, lane int) { binary.LittleEndian.PutUint16(p[plane][at:at+2], uint16(class>>(stride*lane))) }
+		put(planeWord, laneWord)
+		put(planeToken, laneToken)
+		put(planeDigitOrDot, laneDigitOrDot)
+		put(planeEscape, laneEscape)
 	}
 }
