@@ -8,7 +8,7 @@ import (
 type index struct {
 	first   [1 << 10]uint16 // a place in entries, or 0
 	entries []indexEntry
-	// starts has a bit for the first three bytes of each anchor, with five bits of each.
+	// starts has a bit for the first three bytes of each anchor, in any case.
 	starts [1 << startsBits / 64]uint64
 }
 
@@ -22,8 +22,8 @@ type indexEntry struct {
 
 func indexSlot(gram uint32) uint32 { return gram&0x1f | gram>>3&0x3e0 }
 
-// startsBit hashes five bits of each of three bytes.
-func startsBit(gram uint32) uint32 { return gram & 0x1f1f1f * 0x9e3779b1 >> (32 - startsBits) }
+// startsBit hashes three bytes without their case.
+func startsBit(gram uint32) uint32 { return gram & 0x5f5f5f * 0x9e3779b1 >> (32 - startsBits) }
 
 // keep drops most of the places in text where none of x's anchors is.
 func (x *index) keep(text []byte, places []uint16) []uint16 {
@@ -55,7 +55,7 @@ func (x *index) fill(anchors []anchor) {
 		e.next, *slot = *slot, uint16(len(x.entries))
 		x.entries = append(x.entries, e)
 		// Anything may follow an anchor of two bytes.
-		for third := uint32(0); third == 0 || len(a.text) == 2 && third < 0x20; third++ {
+		for third := uint32(0); third == 0 || len(a.text) == 2 && third <= 0x5f; third++ {
 			bit := startsBit(e.gram | third<<16)
 			x.starts[bit/64] |= 1 << (bit % 64)
 		}
