@@ -141,7 +141,7 @@ func (t *byteTables) classify(p *planes, text []byte) {
 	r, c := &t.refusals, &t.classes
 	var last uint64
 	for i := range min(uint(len(text))/stride, planeSize/2) {
-		b, at := (*[stride]byte)(text[i*stride : i*stride+stride]), 2*i
+		b, at := (*[stride]byte)(text[i*stride:i*stride+stride]), 2*i
 
 		g0 := last>>32 | r[0][b[0]] | r[1][b[1]] | r[2][b[2]] | r[3][b[3]]
 		class := c[0][b[0]] | c[1][b[1]] | c[2][b[2]] | c[3][b[3]]
