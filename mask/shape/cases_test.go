@@ -121,6 +121,7 @@ var (
 		"sk-ecdsa-sha2-nistp256-cert-v01",
 		"token: eyJhbGciOiJIUzI1NiJ9.eyJmb28iOiJiYXIifQ.{a43}", "TERM_SESSION={h32}", "a_session={uuid}",
 		"-----BEGIN TESTING KEY-----\nMC4CAQAwBQYDK2VwBCIE{a44}\n", "password: |\n  the password to log in with\n",
+		"password: |\n  # set me later\nnext: 1\n", "password: >\n  \nnext: 1\n",
 		"API_KEY=your-api-key-here", "API_KEY=<your key>", "API_KEY=", "API_KEY=\nNEXT={h32}", "DB_PASSWORD=changeme",
 		"DB_PASSWORD=postgres", "TOKEN=xxxxxxxxxxxxxxxx",
 		"password: '********'", "API_KEY=REPLACE_ME", "SECRET_KEY=my-secret-key-123", "OPENAI_API_KEY=sk-...",

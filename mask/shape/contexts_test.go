@@ -13,7 +13,7 @@ import (
 	"github.com/sec/sec/internal/chars"
 )
 
-var rounds = flag.Int("rounds", 5, "how often to fill in each row of testdata/contexts.jsonl")
+var rounds = flag.Int("rounds", 5, "how often to fill in or alter each case")
 
 // A row is a text with a secret that must vanish, or with none, and then it must pass unchanged.
 // The rows are model-written. {alnum:32} stands for random characters, the same wherever a row repeats it.

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -74,17 +75,39 @@ func TestInvariants(t *testing.T) {
 	}
 }
 
-func FuzzDetect(f *testing.F) {
-	g := newGenerator(14)
-	for _, c := range slices.Concat(contextCases, personalCases, configuredCases, hostile) {
-		if text := g.expand(marked.ReplaceAllString(c, "$2")); len(text) < 200 {
-			f.Add([]byte(text), g.Uint64())
+// shortCases returns the cases and rows of a few lines, filled in.
+func (g generator) shortCases(t testing.TB) (texts []string) {
+	for _, c := range slices.Concat(contextCases, personalCases, configuredCases, leftAlone, hostile) {
+		texts = append(texts, g.expand(marked.ReplaceAllString(c, "$2")))
+	}
+	for _, r := range contextRows(t) {
+		texts = append(texts, g.fillIn(r).Text)
+	}
+	return slices.DeleteFunc(texts, func(text string) bool { return len(text) >= 200 })
+}
+
+var wordsAndSigns = regexp.MustCompile(`\w+|\W`)
+
+// People leave a value out, or put a comment in its place, and the rule that expects one must cope.
+func TestCasesWithAPartReplaced(t *testing.T) {
+	fillers := []string{"", "", " ", "  ", "\t", "\n", "\r\n", "# later", `""`, "'", `\`, "%", "é", "-", "=", ":", "@"}
+	g := newGenerator(21)
+	for _, text := range g.shortCases(t) {
+		for range *rounds {
+			parts := wordsAndSigns.FindAllString(text+"\n", -1)
+			for range 1 + g.IntN(2) {
+				at := g.IntN(len(parts))
+				parts = slices.Replace(parts, at, min(len(parts), at+g.IntN(4)), fillers[g.IntN(len(fillers))])
+			}
+			checkInvariants(t, []*Detector{plain, configured}[g.IntN(2)], []byte(strings.Join(parts, "")), g.Uint64())
 		}
 	}
-	for _, r := range contextRows(f) {
-		if text := g.fillIn(r).Text; len(text) < 200 {
-			f.Add([]byte(text), g.Uint64())
-		}
+}
+
+func FuzzDetect(f *testing.F) {
+	g := newGenerator(14)
+	for _, text := range g.shortCases(f) {
+		f.Add([]byte(text), g.Uint64())
 	}
 	f.Fuzz(func(t *testing.T, text []byte, seed uint64) {
 		checkInvariants(t, []*Detector{plain, configured}[seed%2], text, seed)

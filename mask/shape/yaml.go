@@ -67,7 +67,8 @@ func (s *scan) blockScalar(name extent, i int, doubt secret.Doubt) {
 	phrase := value{extent: extent{i, s.skip(i, lower36|blank|dash, longestPhrase)}}
 	phrase.after = phrase.end
 	if doubt == secret.Certain && namesPassword(s.of(name)) && s.endsLine(phrase) {
-		if phrase.end = s.skipBack(phrase.end, blank, maxIndent); isPassphrase(s.of(phrase.extent)) {
+		phrase.end = s.skipBack(phrase.end, blank, phrase.end-phrase.start)
+		if isPassphrase(s.of(phrase.extent)) {
 			s.judge(phrase, anyWords)
 		}
 	}
