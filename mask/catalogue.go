@@ -70,6 +70,7 @@ func (c *catalogue) wholeIndex(forStream bool) *index {
 			runtime.GC() // reading so much left garbage, whose room the index can have
 		}
 		c.whole.Store(newIndex(forms, forStream && c.costly()))
+		c.recurring.Clear()
 	})
 	return c.whole.Load()
 }

@@ -51,7 +51,10 @@ func TestShortlistFindsEveryStub(t *testing.T) {
 		n := rng.IntN(min(len(whole), 1<<(3+rng.IntN(3))))
 		head, tail := escaper.print(string(whole[:n])), escaper.print(string(whole[len(whole)-n:]))
 		cut, how := pick(rng, []Cut{AtEnd, AtStart}), []string{encoder.name, escaper.name}
-		text := []byte(map[Cut]string{AtEnd: "cut: " + head, AtStart: tail + "; cut"}[cut])
+		// What lies next to a stub may make an escape with its bytes.
+		before := pick(rng, []string{" ", " ", `\`, `\x`, `\u00`, "%", "%4", "%25", "&#"})
+		after := pick(rng, []string{";", ";", "n", "1", "41", "amp;"})
+		text := []byte(map[Cut]string{AtEnd: "cut: " + before + head, AtStart: tail + after + " cut"}[cut])
 		want := m.find(text, m.wholeIndex(false), cut)
 		found += len(want)
 		if got := m.find(text, m.shortlisted(text, cut), cut); !slices.Equal(got, want) {
@@ -60,6 +63,19 @@ func TestShortlistFindsEveryStub(t *testing.T) {
 	}
 	if found < *rounds/10 {
 		t.Errorf("only %d stubs", found)
+	}
+}
+
+func TestShortlistFindsAStubThatBeginsInsideAnEscape(t *testing.T) {
+	for text, value := range map[string]string{
+		`dir\n%517x`:  "nQ7x7Kq9zW3pL8vB2mD4",
+		"100%41%40x":  "41@x7Kq9zW3pL8vB2mD4",
+		"cut %25dFMv": "tS/jIOYf0aBQogQ5#C",
+	} {
+		m := matcherOf(value)
+		if got := m.find([]byte(text), m.shortlisted([]byte(text), AtEnd), AtEnd); len(got) != 1 {
+			t.Errorf("%q has %v", text, got)
+		}
 	}
 }
 

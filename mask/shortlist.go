@@ -197,25 +197,34 @@ func (g *textGrams) addEdges(text []byte, cut Cut) {
 	if cut&AtStart != 0 {
 		g.addEdge(text[:min(len(text), maxGap)], func(chars []byte) []byte { return chars[:min(len(chars), enough)] })
 	}
-	if cut&AtEnd != 0 {
-		end := text[max(0, len(text)-4*maxGap):]
-		g.addEdge(end, func(chars []byte) []byte { return chars[max(0, len(chars)-enough):] })
+	if cut&AtEnd == 0 {
+		return
+	}
+	end := text[max(0, len(text)-4*maxGap):]
+	last := func(chars []byte) []byte { return chars[max(0, len(chars)-enough):] }
+	g.addEdge(end, last)
+	// A stub may begin inside what looks like an escape, and go on with real ones.
+	for at := len(end) - 1; at >= 0; at-- {
+		if rest := end[at+1:]; introducers.has(end[at]) && containsAny(rest, introducers) {
+			if keptCount(unescape(rest, maxDepth)) > enough {
+				break
+			}
+			g.addEdge(rest, last)
+		}
 	}
 }
 
 // addEdge adds the neighbours in the outermost characters of each decoding of one end of a text.
 func (g *textGrams) addEdge(end []byte, outermost func([]byte) []byte) {
-	var plain []byte
 	// A stub whose kept bytes make no gram is shorter than one. Its escapes may be its own, or the text's.
-	for depth := range maxDepth + 1 {
-		plain = unescape(end, depth)
+	for _, plain := range unescapings(end) {
 		g.edges.addNeighbours(outermost(appendKept(nil, plain)))
-	}
-	for _, kind := range []runKind{hexRuns, base64Runs} {
-		// With digits put before it, no alignment loses any of its own.
-		run := append(make([]byte, kind.alignments), outermost(kind.digitsIn(plain))...)
-		decoded := kind.appendDecoded(nil, run)
-		g.edges.addNeighbours(decoded)
-		g.encodedEdges.addNeighbours(decoded)
+		for _, kind := range []runKind{hexRuns, base64Runs} {
+			// With digits put before it, no alignment loses any of its own.
+			run := append(make([]byte, kind.alignments), outermost(kind.digitsIn(plain))...)
+			decoded := kind.appendDecoded(nil, run)
+			g.edges.addNeighbours(decoded)
+			g.encodedEdges.addNeighbours(decoded)
+		}
 	}
 }

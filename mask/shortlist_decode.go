@@ -8,11 +8,7 @@ import (
 // appendDecodings appends text, its lists of characters, and what its hex and base64 decode to at each alignment.
 func appendDecodings(readings [][]byte, text []byte) [][]byte {
 	var fromHex, fromBase64, fromLists []byte
-	unescaped := [][]byte{text}
-	for depth := 1; depth <= maxDepth && containsAny(text, introducers); depth++ {
-		unescaped = append(unescaped, unescape(text, depth))
-	}
-	for _, plain := range distinct(unescaped) {
+	for _, plain := range unescapings(text) {
 		fromLists = appendBesideCommas(fromLists, plain)
 		fromHex = appendDecodedRuns(fromHex, plain, hexRuns)
 		fromBase64 = appendDecodedRuns(fromBase64, plain, base64Runs)
@@ -41,6 +37,15 @@ func appendBesideCommas(chars, text []byte) []byte {
 		}
 	}
 	return chars
+}
+
+// unescapings returns text, and what it is with each further layer of escapes decoded.
+func unescapings(text []byte) [][]byte {
+	layers := [][]byte{text}
+	for depth := 1; depth <= maxDepth && containsAny(text, introducers); depth++ {
+		layers = append(layers, unescape(text, depth))
+	}
+	return distinct(layers)
 }
 
 func unescape(text []byte, depth int) []byte {
