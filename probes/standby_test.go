@@ -150,6 +150,20 @@ func TestStandbyAnswersOnlyWhatIsClear(t *testing.T) {
 	})
 }
 
+// A client whose write fails does not read the reply.
+func TestStandbyLetsTheClientFinishItsEvent(t *testing.T) {
+	withStandby(t, "codex", func(t *testing.T, h *hooked) {
+		event := strings.TrimSpace(string(h.encodeEvent(beforeBash())))
+		const slowly = `event=$1; shift
+			{ for piece in '{' ' ' ' ' "${event#?}"; do printf %s "$piece"; sleep 0.2; done; echo && touch ~/written; } |
+			"$@" ~/.codex/sec/hook PreToolUse`
+		h.must("", append([]string{"/bin/sh", "-c", slowly, "client", event}, h.shell...)...)
+		if !files.Exists(h.home + "/written") {
+			t.Error("the script ended before the event did")
+		}
+	})
+}
+
 // Each text is first clear to the standby, which is the control.
 func TestStandbyKnowsWhatANewSecWould(t *testing.T) {
 	withStandby(t, "codex", func(t *testing.T, h *hooked) {

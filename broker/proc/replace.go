@@ -59,6 +59,9 @@ func Outlive(parent int) {
 	}
 }
 
+// IsRunning reports whether a process of this user's has that id.
+func IsRunning(id int) bool { return id > 0 && syscall.Kill(id, 0) == nil }
+
 // WithVariables returns env with variables in place of any that have their names.
 func WithVariables(env []string, variables map[string]string) []string {
 	env = slices.DeleteFunc(slices.Clone(env), func(variable string) bool {

@@ -171,7 +171,7 @@ func (f StandbyFolder) Standby(hookFor HookFor, questions *os.File, answers io.W
 		case <-watch:
 		}
 		hasStalled := turn != nil && isUnchanged(f.file(turnFile), turn)
-		if hasStalled || syscall.Kill(client, 0) != nil || !f.hasPipe(questions) {
+		if hasStalled || !proc.IsRunning(client) || !f.hasPipe(questions) {
 			return nil
 		}
 	}

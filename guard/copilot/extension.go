@@ -4,8 +4,8 @@ import (
 	_ "embed"
 	"path/filepath"
 	"strconv"
-	"syscall"
 
+	"github.com/sec/sec/broker/proc"
 	"github.com/sec/sec/guard/agent"
 	"github.com/sec/sec/internal/files"
 )
@@ -23,7 +23,7 @@ func joined(session string) bool {
 	const maxProcess = 32
 	text, _ := files.Read(filepath.Join(joinedDir(), filepath.Base(session)), maxProcess)
 	process, err := strconv.Atoi(string(text))
-	return err == nil && process > 0 && syscall.Kill(process, 0) == nil
+	return err == nil && proc.IsRunning(process)
 }
 
 // The client loads extensions only with this flag. In this mode, the model gets no tools to write or reload them.

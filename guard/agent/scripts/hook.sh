@@ -73,7 +73,12 @@ reply_to() {
 	esac
 	case $sec_event in
 	'') run_sec "$1" ;;
-	*'}') (ask_standby "$1") && return ;;
+	*'}')
+		if (ask_standby "$1"); then
+			read -r _ # a line break may be yet to come
+			return 0
+		fi
+		;;
 	esac
 	{ printf %s "$sec_event"; exec cat; } | run_sec "$1"
 }
