@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
-	"slices"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 )
