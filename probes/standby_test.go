@@ -155,7 +155,8 @@ func TestStandbyLetsTheClientFinishItsEvent(t *testing.T) {
 	withStandby(t, "codex", func(t *testing.T, h *hooked) {
 		event := strings.TrimSpace(string(h.encodeEvent(beforeBash())))
 		const slowly = `event=$1; shift
-			{ for piece in '{' ' ' ' ' "${event#?}"; do printf %s "$piece"; sleep 0.2; done; echo && touch ~/written; } |
+			{ for piece in '{' ' ' ' ' "${event#?}"; do printf %s "$piece"; sleep 0.2; done
+				echo && touch ~/written; } |
 			"$@" ~/.codex/sec/hook PreToolUse`
 		h.must("", append([]string{"/bin/sh", "-c", slowly, "client", event}, h.shell...)...)
 		if !files.Exists(h.home + "/written") {
