@@ -12,17 +12,26 @@ package mask
 //go:noescape
 func projectBlocks(text *byte, at int, to int, stop uint32, chars *byte, n int, out *uint32) (end int, m int, size int)
 
-// sampleGrams looks up batches of eight grams, stride apart,
-// writes to found the offsets of those in words, and returns how many.
+// hashFolded fills probes from the grams of an ordinary set, stride apart.
 //
 //go:noescape
-func sampleGrams(chars *byte, batches int, stride int, pick *[16]byte, words *uint32, shift uint32, found *uint32) int
+func hashFolded(probes *uint32, count int, chars *byte, stride int, pick *[16]byte, shift uint32)
 
-// sampleExact looks up every other gram of an exact set in blocks of 32 characters,
-// writes to found the offsets of those in words, and returns how many.
+// hashExact fills probes from every other gram of an exact set.
 //
 //go:noescape
-func sampleExact(chars *byte, blocks int, words *uint32, shift uint32, found *uint32) int
+func hashExact(probes *uint32, count int, chars *byte, shift uint32)
+
+// lookUp writes a byte to hits for each probe, with a bit for each of its grams that is in words.
+//
+//go:noescape
+func lookUp(probes *uint32, count int, words *uint32, hits *byte)
+
+// skipUnlikeBlocks returns the first block from at with a quarter that could lie in a dump,
+// or one at or past limit.
+//
+//go:noescape
+func skipUnlikeBlocks(text *byte, at int, limit int) int
 
 // findSign returns the first offset from at where a dump may be, or one at or past limit.
 // It reads from three bytes before at to a block past limit.

@@ -280,10 +280,37 @@ TEXT ·projectBlocks(SB), NOSPLIT, $0-80
 	VBROADCASTI128 introducers<>+0(SB), Y3
 	VPBROADCASTB   backslash<>+0(SB), Y4
 	SUBQ           $0x20, DX
+	VMOVDQU        (AX)(CX*1), Y5
+	VPCMPEQB       -1(AX)(CX*1), Y4, Y6
+	VPSHUFB        Y5, Y2, Y7
+	VPCMPEQB       Y5, Y7, Y7
+	VPAND          Y6, Y7, Y7
+	VPSHUFB        Y5, Y0, Y8
+	VPCMPEQB       Y5, Y8, Y8
+	VPOR           Y8, Y7, Y7
+	VPSHUFB        Y5, Y3, Y8
+	VPCMPEQB       Y5, Y8, Y8
+	VPANDN         Y6, Y7, Y6
+	VPOR           Y6, Y8, Y8
+	VPSHUFB        Y5, Y1, Y9
+	VPCMPEQB       Y5, Y9, Y9
+	VPOR           Y9, Y7, Y7
+	VPMOVMSKB      Y7, R10
+	VPMOVMSKB      Y8, R11
+	NOTL           R10
 
 block:
-	VMOVDQU   (AX)(CX*1), Y5
-	VPCMPEQB  -1(AX)(CX*1), Y4, Y6
+	ANDL BX, R11
+	JNZ  suspect
+
+clear:
+	CMPQ CX, DX
+	JGE  last
+
+	// The next block is read first: some processors put off a load until they know where each store goes.
+	MOVL      R10, R12
+	VMOVDQU   32(AX)(CX*1), Y5
+	VPCMPEQB  31(AX)(CX*1), Y4, Y6
 	VPSHUFB   Y5, Y2, Y7
 	VPCMPEQB  Y5, Y7, Y7
 	VPAND     Y6, Y7, Y7
@@ -300,45 +327,39 @@ block:
 	VPMOVMSKB Y7, R10
 	VPMOVMSKB Y8, R11
 	NOTL      R10
-	ANDL      BX, R11
-	JNZ       suspect
-
-clear:
-	CMPQ    CX, DX
-	JGE     last
-	MOVL    CX, (R8)
-	MOVL    DI, 4(R8)
-	MOVL    R10, 8(R8)
-	ADDQ    $0x0c, R8
-	MOVBLZX R10, R11
-	SHRL    $0x08, R10
-	VMOVQ   (AX)(CX*1), X5
-	VPSHUFB (R9)(R11*8), X5, X5
-	VMOVQ   X5, (SI)(DI*1)
-	POPCNTL R11, R11
-	ADDQ    R11, DI
-	MOVBLZX R10, R11
-	SHRL    $0x08, R10
-	VMOVQ   8(AX)(CX*1), X5
-	VPSHUFB (R9)(R11*8), X5, X5
-	VMOVQ   X5, (SI)(DI*1)
-	POPCNTL R11, R11
-	ADDQ    R11, DI
-	MOVBLZX R10, R11
-	SHRL    $0x08, R10
-	VMOVQ   16(AX)(CX*1), X5
-	VPSHUFB (R9)(R11*8), X5, X5
-	VMOVQ   X5, (SI)(DI*1)
-	POPCNTL R11, R11
-	ADDQ    R11, DI
-	MOVBLZX R10, R10
-	VMOVQ   24(AX)(CX*1), X5
-	VPSHUFB (R9)(R10*8), X5, X5
-	VMOVQ   X5, (SI)(DI*1)
-	POPCNTL R10, R10
-	ADDQ    R10, DI
-	ADDQ    $0x20, CX
-	JMP     block
+	MOVL      CX, (R8)
+	MOVL      DI, 4(R8)
+	MOVL      R12, 8(R8)
+	ADDQ      $0x0c, R8
+	MOVBLZX   R12, R13
+	SHRL      $0x08, R12
+	VMOVQ     (AX)(CX*1), X7
+	VPSHUFB   (R9)(R13*8), X7, X7
+	VMOVQ     X7, (SI)(DI*1)
+	POPCNTL   R13, R13
+	ADDQ      R13, DI
+	MOVBLZX   R12, R13
+	SHRL      $0x08, R12
+	VMOVQ     8(AX)(CX*1), X7
+	VPSHUFB   (R9)(R13*8), X7, X7
+	VMOVQ     X7, (SI)(DI*1)
+	POPCNTL   R13, R13
+	ADDQ      R13, DI
+	MOVBLZX   R12, R13
+	SHRL      $0x08, R12
+	VMOVQ     16(AX)(CX*1), X7
+	VPSHUFB   (R9)(R13*8), X7, X7
+	VMOVQ     X7, (SI)(DI*1)
+	POPCNTL   R13, R13
+	ADDQ      R13, DI
+	MOVBLZX   R12, R12
+	VMOVQ     24(AX)(CX*1), X7
+	VPSHUFB   (R9)(R12*8), X7, X7
+	VMOVQ     X7, (SI)(DI*1)
+	POPCNTL   R12, R12
+	ADDQ      R12, DI
+	ADDQ      $0x20, CX
+	JMP       block
 
 suspect:
 	// The next byte clears most percent signs and ampersands.
@@ -442,149 +463,231 @@ GLOBL percent<>(SB), RODATA|NOPTR, $8
 DATA ampersand<>+0(SB)/8, $0x0000000000000026
 GLOBL ampersand<>(SB), RODATA|NOPTR, $8
 
-// func sampleGrams(chars *byte, batches int, stride int, pick *[16]byte, words *uint32, shift uint32, found *uint32) int
-// Requires: AVX, AVX2, POPCNT
-TEXT ·sampleGrams(SB), NOSPLIT, $0-64
-	MOVQ           chars+0(FP), AX
-	MOVQ           batches+8(FP), CX
-	MOVQ           stride+16(FP), DX
-	MOVQ           words+32(FP), BX
-	MOVQ           found+48(FP), SI
-	MOVL           shift+40(FP), DI
-	VMOVD          DI, X1
+// func hashFolded(probes *uint32, count int, chars *byte, stride int, pick *[16]byte, shift uint32)
+// Requires: AVX, AVX2
+TEXT ·hashFolded(SB), NOSPLIT, $0-44
+	MOVQ           chars+16(FP), AX
+	MOVQ           stride+24(FP), CX
+	IMUL3Q         $0x06, CX, DX
+	MOVL           shift+40(FP), BX
+	VMOVD          BX, X1
 	VPBROADCASTD   X1, Y1
-	MOVQ           pick+24(FP), DI
-	VBROADCASTI128 (DI), Y0
-	MOVL           $0x20202020, DI
-	VMOVD          DI, X2
+	MOVL           $0x00000001, BX
+	VMOVD          BX, X2
 	VPBROADCASTD   X2, Y2
-	MOVL           $0x9e3779b1, DI
-	VMOVD          DI, X3
+	MOVL           $0x0000001f, BX
+	VMOVD          BX, X3
 	VPBROADCASTD   X3, Y3
-	MOVL           $0x0000001f, DI
-	VMOVD          DI, X4
+	MOVQ           pick+32(FP), BX
+	VBROADCASTI128 (BX), Y0
+	MOVL           $0x20202020, BX
+	VMOVD          BX, X4
 	VPBROADCASTD   X4, Y4
-	VMOVD          DX, X5
+	MOVL           $0x9e3779b1, BX
+	VMOVD          BX, X5
 	VPBROADCASTD   X5, Y5
-	VPSLLD         $0x03, Y5, Y7
-	VPXOR          Y7, Y7, Y6
-	LEAQ           packings<>+0(SB), DI
-	IMUL3Q         $0x06, DX, R8
-	XORQ           R9, R9
+	MOVQ           probes+0(FP), BX
+	MOVQ           count+8(FP), SI
 
-batch:
-	VMOVDQU     (AX), X8
-	VINSERTI128 $0x01, (AX)(DX*4), Y8, Y8
-	VPOR        Y2, Y8, Y8
-	VPSHUFB     Y0, Y8, Y8
-	VMOVDQU     (AX)(DX*2), X9
-	VINSERTI128 $0x01, (AX)(R8*1), Y9, Y9
-	VPOR        Y2, Y9, Y9
-	VPSHUFB     Y0, Y9, Y9
-	VPUNPCKLQDQ Y9, Y8, Y10
-	VPUNPCKHQDQ Y9, Y8, Y11
-	VPMULLD     Y3, Y10, Y10
-	VPADDD      Y11, Y10, Y10
-	VPSRLVD     Y1, Y10, Y11
-	VPCMPEQD    Y11, Y11, Y12
-	VPXOR       Y11, Y11, Y13
-	VPGATHERDD  Y12, (BX)(Y11*4), Y13
-	VPANDN      Y4, Y10, Y11
-	VPSLLVD     Y11, Y13, Y11
-	VPSRLD      $0x03, Y10, Y10
-	VPANDN      Y4, Y10, Y12
-	VPSLLVD     Y12, Y13, Y12
-	VPAND       Y12, Y11, Y11
-	VPSRLD      $0x05, Y10, Y10
-	VPANDN      Y4, Y10, Y10
-	VPSLLVD     Y10, Y13, Y10
-	VPAND       Y10, Y11, Y11
-	VMOVMSKPS   Y11, R10
-
-	// Eight offsets are written, and those of the hits come first.
-	VPMOVZXBD (DI)(R10*8), Y10
-	VPMADDWD  Y5, Y10, Y10
-	VPADDD    Y6, Y10, Y10
-	VMOVDQU   Y10, (SI)(R9*4)
-	POPCNTL   R10, R10
-	ADDQ      R10, R9
-	VPADDD    Y7, Y6, Y6
-	LEAQ      (AX)(DX*8), AX
-	DECQ      CX
-	JNZ       batch
+probe:
+	VMOVDQU     (AX), X6
+	VINSERTI128 $0x01, (AX)(CX*4), Y6, Y6
+	VPOR        Y4, Y6, Y6
+	VPSHUFB     Y0, Y6, Y6
+	VMOVDQU     (AX)(CX*2), X7
+	VINSERTI128 $0x01, (AX)(DX*1), Y7, Y7
+	VPOR        Y4, Y7, Y7
+	VPSHUFB     Y0, Y7, Y7
+	VPUNPCKLQDQ Y7, Y6, Y8
+	VPUNPCKHQDQ Y7, Y6, Y9
+	VPMULLD     Y5, Y8, Y8
+	VPADDD      Y9, Y8, Y8
+	VPSRLVD     Y1, Y8, Y9
+	VMOVDQU     Y9, (BX)
+	VPAND       Y3, Y8, Y9
+	VPSLLVD     Y9, Y2, Y9
+	VPSRLD      $0x03, Y8, Y10
+	VPAND       Y3, Y10, Y10
+	VPSLLVD     Y10, Y2, Y10
+	VPOR        Y9, Y10, Y10
+	VPSRLD      $0x08, Y8, Y8
+	VPAND       Y3, Y8, Y8
+	VPSLLVD     Y8, Y2, Y8
+	VPOR        Y10, Y8, Y8
+	VMOVDQU     Y8, 32(BX)
+	LEAQ        (AX)(CX*8), AX
+	ADDQ        $0x40, BX
+	DECQ        SI
+	JNZ         probe
 	VZEROUPPER
-	MOVQ      R9, ret+56(FP)
 	RET
 
-// func sampleExact(chars *byte, blocks int, words *uint32, shift uint32, found *uint32) int
-// Requires: AVX, AVX2, BMI
-TEXT ·sampleExact(SB), NOSPLIT, $0-48
-	MOVQ         chars+0(FP), AX
-	MOVQ         blocks+8(FP), CX
-	MOVQ         words+16(FP), DX
-	MOVQ         found+32(FP), BX
-	MOVL         shift+24(FP), SI
-	VMOVD        SI, X0
+// func hashExact(probes *uint32, count int, chars *byte, shift uint32)
+// Requires: AVX, AVX2
+TEXT ·hashExact(SB), NOSPLIT, $0-28
+	MOVQ           chars+16(FP), AX
+	MOVL           shift+24(FP), CX
+	VMOVD          CX, X0
+	VPBROADCASTD   X0, Y0
+	MOVL           $0x9e3779b1, CX
+	VMOVD          CX, X1
+	VPBROADCASTD   X1, Y1
+	MOVL           $0x00000001, CX
+	VMOVD          CX, X2
+	VPBROADCASTD   X2, Y2
+	MOVL           $0x0000001f, CX
+	VMOVD          CX, X3
+	VPBROADCASTD   X3, Y3
+	VBROADCASTI128 overlapping<>+0(SB), Y4
+	MOVQ           probes+0(FP), CX
+	MOVQ           count+8(FP), DX
+
+probe:
+	VMOVDQU     (AX), X5
+	VINSERTI128 $0x01, 8(AX), Y5, Y5
+	VPSHUFB     Y4, Y5, Y5
+	VPMULLD     Y1, Y5, Y5
+	VPSLLD      $0x08, Y5, Y6
+	VPSRLVD     Y0, Y6, Y6
+	VMOVDQU     Y6, (CX)
+	VPSRLD      $0x18, Y5, Y6
+	VPAND       Y3, Y6, Y6
+	VPSLLVD     Y6, Y2, Y6
+	VPSRLD      $0x1b, Y5, Y7
+	VPSLLVD     Y7, Y2, Y7
+	VPOR        Y6, Y7, Y7
+	VMOVDQU     Y7, 32(CX)
+	ADDQ        $0x10, AX
+	ADDQ        $0x40, CX
+	DECQ        DX
+	JNZ         probe
+	VZEROUPPER
+	RET
+
+DATA overlapping<>+0(SB)/8, $0x0504030203020100
+DATA overlapping<>+8(SB)/8, $0x0908070607060504
+GLOBL overlapping<>(SB), RODATA|NOPTR, $16
+
+// func lookUp(probes *uint32, count int, words *uint32, hits *byte)
+// Requires: AVX, AVX2
+TEXT ·lookUp(SB), NOSPLIT, $0-32
+	MOVQ         words+16(FP), AX
+	MOVQ         hits+24(FP), CX
+	MOVL         $0x00000000, DX
+	VMOVD        DX, X0
 	VPBROADCASTD X0, Y0
-	MOVL         $0x9e3779b1, SI
-	VMOVD        SI, X1
-	VPBROADCASTD X1, Y1
-	MOVL         $0x0000001f, SI
-	VMOVD        SI, X2
-	VPBROADCASTD X2, Y2
-	XORQ         SI, SI
-	XORQ         DI, DI
-	SHLQ         $0x05, CX
+	MOVQ         probes+0(FP), DX
+	MOVQ         count+8(FP), BX
+
+probe:
+	MOVQ         (DX), SI
+	MOVL         SI, DI
+	SHRQ         $0x20, SI
+	VPBROADCASTD (AX)(DI*4), Y1
+	VPBROADCASTD (AX)(SI*4), Y2
+	MOVQ         8(DX), SI
+	MOVL         SI, DI
+	SHRQ         $0x20, SI
+	VPBROADCASTD (AX)(DI*4), Y3
+	VPBROADCASTD (AX)(SI*4), Y4
+	MOVQ         16(DX), SI
+	MOVL         SI, DI
+	SHRQ         $0x20, SI
+	VPBROADCASTD (AX)(DI*4), Y5
+	VPBROADCASTD (AX)(SI*4), Y6
+	MOVQ         24(DX), SI
+	MOVL         SI, DI
+	SHRQ         $0x20, SI
+	VPBROADCASTD (AX)(DI*4), Y7
+	VPBROADCASTD (AX)(SI*4), Y8
+	VPBLENDD     $0x02, Y2, Y1, Y1
+	VPBLENDD     $0x08, Y4, Y3, Y3
+	VPBLENDD     $0x20, Y6, Y5, Y5
+	VPBLENDD     $0x80, Y8, Y7, Y7
+	VPBLENDD     $0x0c, Y3, Y1, Y1
+	VPBLENDD     $0xc0, Y7, Y5, Y5
+	VPBLENDD     $0xf0, Y5, Y1, Y1
+	VPANDN       32(DX), Y1, Y1
+	VPCMPEQD     Y0, Y1, Y1
+	VMOVMSKPS    Y1, SI
+	MOVB         SI, (CX)
+	INCQ         CX
+	ADDQ         $0x40, DX
+	DECQ         BX
+	JNZ          probe
+	VZEROUPPER
+	RET
+
+// func skipUnlikeBlocks(text *byte, at int, limit int) int
+// Requires: AVX, AVX2
+TEXT ·skipUnlikeBlocks(SB), NOSPLIT, $0-32
+	MOVQ           text+0(FP), AX
+	MOVQ           at+8(FP), CX
+	MOVQ           limit+16(FP), DX
+	VPBROADCASTB   quarterNibble<>+0(SB), Y2
+	VBROADCASTI128 quarterLow<>+0(SB), Y0
+	VBROADCASTI128 quarterHigh<>+0(SB), Y1
+	VPBROADCASTB   cellSpace<>+0(SB), Y3
+	VPBROADCASTB   digitRow<>+0(SB), Y4
+	MOVL           $0x00000000, BX
+	VMOVD          BX, X5
+	VPBROADCASTD   X5, Y5
+	VPBROADCASTQ   sixSpaces<>+0(SB), Y6
 
 block:
-	VPMULLD    (AX)(SI*1), Y1, Y3
-	VPSLLD     $0x08, Y3, Y4
-	VPSRLVD    Y0, Y4, Y4
-	VPCMPEQD   Y4, Y4, Y5
-	VPXOR      Y4, Y4, Y6
-	VPGATHERDD Y5, (DX)(Y4*4), Y6
-	VPSRLD     $0x18, Y3, Y4
-	VPAND      Y2, Y4, Y4
-	VPSRLD     $0x1b, Y3, Y3
-	VPSRLVD    Y4, Y6, Y4
-	VPSRLVD    Y3, Y6, Y3
-	VPAND      Y4, Y3, Y4
-	VPMULLD    2(AX)(SI*1), Y1, Y3
-	VPSLLD     $0x08, Y3, Y5
-	VPSRLVD    Y0, Y5, Y5
-	VPCMPEQD   Y5, Y5, Y6
-	VPXOR      Y5, Y5, Y7
-	VPGATHERDD Y6, (DX)(Y5*4), Y7
-	VPSRLD     $0x18, Y3, Y5
-	VPAND      Y2, Y5, Y5
-	VPSRLD     $0x1b, Y3, Y3
-	VPSRLVD    Y5, Y7, Y5
-	VPSRLVD    Y3, Y7, Y3
-	VPAND      Y5, Y3, Y5
+	VMOVDQU (AX)(CX*1), Y7
 
-	// Each answer becomes the top bit of the byte at which its gram starts.
-	VPSLLD    $0x1f, Y4, Y4
-	VPSRLD    $0x18, Y4, Y4
-	VPSLLD    $0x1f, Y5, Y5
-	VPSRLD    $0x08, Y5, Y5
-	VPOR      Y4, Y5, Y5
-	VPMOVMSKB Y5, R8
+	// Eight bytes of a list, with a digit among them.
+	VPSRLW   $0x04, Y7, Y8
+	VPAND    Y2, Y8, Y8
+	VPSHUFB  Y8, Y1, Y8
+	VPSHUFB  Y7, Y0, Y9
+	VPAND    Y9, Y8, Y9
+	VPCMPEQB Y5, Y9, Y8
+	VPCMPEQQ Y5, Y8, Y8
+	VPAND    Y4, Y9, Y9
+	VPCMPEQQ Y5, Y9, Y9
+	VPANDN   Y8, Y9, Y8
 
-	// One offset is written in any case, so that only a second hit takes a branch.
-hit:
-	TZCNTL R8, R9
-	ADDQ   SI, R9
-	MOVL   R9, (BX)(DI*4)
-	CMPL   R8, $0x01
-	SBBQ   $-1, DI
-	BLSRL  R8, R8
-	JNZ    hit
-	ADDQ   $0x20, SI
-	CMPQ   SI, CX
-	JCS    block
+	// Two characters, with three spaces to each.
+	VPCMPEQB  Y3, Y7, Y7
+	VPSADBW   Y5, Y7, Y9
+	VPCMPEQQ  Y6, Y9, Y9
+	VPSHUFD   $0xb1, Y7, Y10
+	VPCMPEQD  Y7, Y10, Y10
+	VPAND     Y10, Y9, Y9
+	VPOR      Y9, Y8, Y8
+	VPMOVMSKB Y8, BX
+	TESTL     BX, BX
+	JNZ       done
+	ADDQ      $0x20, CX
+	CMPQ      CX, DX
+	JLT       block
+
+done:
 	VZEROUPPER
-	MOVQ   DI, ret+40(FP)
+	MOVQ CX, ret+24(FP)
 	RET
+
+DATA quarterNibble<>+0(SB)/8, $0x000000000000000f
+GLOBL quarterNibble<>(SB), RODATA|NOPTR, $8
+
+DATA quarterLow<>+0(SB)/8, $0x0c58585a585e580c
+DATA quarterLow<>+8(SB)/8, $0x004005240009090a
+GLOBL quarterLow<>(SB), RODATA|NOPTR, $16
+
+DATA quarterHigh<>+0(SB)/8, $0x0240201008040001
+DATA quarterHigh<>+8(SB)/8, $0x0000000000000000
+GLOBL quarterHigh<>(SB), RODATA|NOPTR, $16
+
+DATA cellSpace<>+0(SB)/8, $0x0000000000000020
+GLOBL cellSpace<>(SB), RODATA|NOPTR, $8
+
+DATA digitRow<>+0(SB)/8, $0x0000000000000008
+GLOBL digitRow<>(SB), RODATA|NOPTR, $8
+
+DATA sixSpaces<>+0(SB)/8, $0x00000000000005fa
+GLOBL sixSpaces<>(SB), RODATA|NOPTR, $8
 
 // func findSign(text *byte, at int, limit int) int
 // Requires: AVX, AVX2, BMI
@@ -592,9 +695,9 @@ TEXT ·findSign(SB), NOSPLIT, $0-32
 	MOVQ           text+0(FP), AX
 	MOVQ           at+8(FP), CX
 	MOVQ           limit+16(FP), DX
+	VPBROADCASTB   inListNibble<>+0(SB), Y2
 	VBROADCASTI128 inListLow<>+0(SB), Y0
 	VBROADCASTI128 inListHigh<>+0(SB), Y1
-	VPBROADCASTB   lowNibble<>+0(SB), Y2
 	VPBROADCASTB   space<>+0(SB), Y3
 	VPBROADCASTB   colon<>+0(SB), Y4
 	VPBROADCASTB   dash<>+0(SB), Y6
@@ -610,9 +713,9 @@ block:
 	VPSRLW   $0x04, Y10, Y11
 	VPAND    Y2, Y11, Y11
 	VPSHUFB  Y11, Y1, Y11
-	VPSHUFB  Y10, Y0, Y12
-	VPAND    Y12, Y11, Y12
-	VPCMPGTB Y5, Y12, Y13
+	VPSHUFB  Y10, Y0, Y13
+	VPAND    Y13, Y11, Y13
+	VPCMPGTB Y5, Y13, Y12
 
 	// The dash after a year and the colon after minutes are no part of a list: logs are full of them.
 	VPCMPEQB Y4, Y10, Y15
@@ -622,30 +725,30 @@ block:
 	VPCMPEQB Y6, Y10, Y11
 	VPOR     Y15, Y11, Y11
 	VPAND    Y11, Y14, Y14
-	VPANDN   Y13, Y14, Y13
+	VPANDN   Y12, Y14, Y12
 
 	// Nor is the x of an escape.
 	VPCMPEQB -1(AX)(CX*1), Y7, Y14
 	VPCMPEQB Y8, Y10, Y11
 	VPAND    Y11, Y14, Y14
-	VPANDN   Y13, Y14, Y13
+	VPANDN   Y12, Y14, Y12
 
 	// Nor is a letter after a quote, as in a key that is no index.
 	VPCMPEQB  -1(AX)(CX*1), Y9, Y14
 	VPCMPGTB  Y7, Y10, Y11
 	VPAND     Y11, Y14, Y14
-	VPANDN    Y13, Y14, Y13
-	VPMOVMSKB Y13, DI
+	VPANDN    Y12, Y14, Y12
+	VPMOVMSKB Y12, DI
 	SHLQ      $0x20, DI
 	SHRQ      $0x20, BX
 	ORQ       DI, BX
-	VPSLLW    $0x04, Y12, Y13
-	VPMOVMSKB Y13, DI
+	VPSLLW    $0x04, Y13, Y12
+	VPMOVMSKB Y12, DI
 	SHLQ      $0x20, DI
 	SHRQ      $0x20, SI
 	ORQ       DI, SI
-	VPCMPEQB  Y3, Y10, Y13
-	VPMOVMSKB Y13, R8
+	VPCMPEQB  Y3, Y10, Y12
+	VPMOVMSKB Y12, R8
 	VPMOVMSKB Y15, DI
 
 	// A digit that starts sixteen bytes of a list, or an offset of eight digits and a colon.
@@ -699,6 +802,9 @@ done:
 	MOVQ CX, ret+24(FP)
 	RET
 
+DATA inListNibble<>+0(SB)/8, $0x000000000000000f
+GLOBL inListNibble<>(SB), RODATA|NOPTR, $8
+
 DATA inListLow<>+0(SB)/8, $0x0c58585a585e580c
 DATA inListLow<>+8(SB)/8, $0x004005240009090a
 GLOBL inListLow<>(SB), RODATA|NOPTR, $16
@@ -706,9 +812,6 @@ GLOBL inListLow<>(SB), RODATA|NOPTR, $16
 DATA inListHigh<>+0(SB)/8, $0x0240201008040001
 DATA inListHigh<>+8(SB)/8, $0x0000000000000000
 GLOBL inListHigh<>(SB), RODATA|NOPTR, $16
-
-DATA lowNibble<>+0(SB)/8, $0x000000000000000f
-GLOBL lowNibble<>(SB), RODATA|NOPTR, $8
 
 DATA space<>+0(SB)/8, $0x0000000000000020
 GLOBL space<>(SB), RODATA|NOPTR, $8

@@ -3,6 +3,8 @@
 package mask
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"unsafe"
 
@@ -44,38 +46,58 @@ func (p *projection) copyPlain(text []byte, at, to int, stopAtEscapes bool) int 
 	return p.copyPortably(text, at, to, stopAtEscapes)
 }
 
+const (
+	// A probe is eight grams that are ready to be looked up: the index of each one's word, and then its bits.
+	probeGrams, probeWords = 8, 16
+	// maxProbes is how many are made at once. They stay in the first cache.
+	maxProbes = 64
+)
+
 // sample is samplePortably, eight grams at a time.
 func (s *gramSet) sample(found []uint32, chars []byte, count, stride int) []uint32 {
-	if hasVectors && s.exact {
-		return s.sampleExact(found, chars, count)
-	}
-	// The kernel loads sixteen bytes for each two grams.
-	batches := min(count, cap(chars)-16) / (8 * stride)
-	if fits := stride+s.length <= 16; !hasVectors || batches <= 0 || !fits {
+	const loaded, worthProbing = 16, 4 // the kernels load sixteen bytes at a time
+	total := min(count, cap(chars)-loaded) / (probeGrams * stride)
+	if fits := stride+s.length <= loaded; !hasVectors || total < worthProbing || !fits {
 		return s.samplePortably(found, chars, 0, count, stride)
 	}
-	// pick moves the first four bytes of two grams to the front of the sixteen, and the last four behind them.
-	var pick [16]byte
+	// A probe that lay across two lines of the cache would be slower to write.
+	var room [(maxProbes + 1) * probeWords]uint32
+	probes := room[-uintptr(unsafe.Pointer(&room))/4%probeWords:]
+	pick := s.picking(stride)
+	for done := 0; done < total; done += maxProbes {
+		at, n := done*probeGrams*stride, min(maxProbes, total-done)
+		if s.exact {
+			hashExact(&probes[0], n, &chars[at], s.shift)
+		} else {
+			hashFolded(&probes[0], n, &chars[at], stride, &pick, s.shift)
+		}
+		var hits [maxProbes]byte
+		lookUp(&probes[0], n, &s.words[0], &hits[0])
+		found = appendHits(found, &hits, at, stride)
+	}
+	return s.samplePortably(found, chars, total*probeGrams*stride, count, stride)
+}
+
+// picking returns the shuffle that moves the first four bytes of two grams to the front of sixteen,
+// and the last four behind them.
+func (s *gramSet) picking(stride int) (pick [16]byte) {
 	for i := range 8 {
 		pick[i] = byte(i/4*stride + i%4)
 		if pick[8+i] = pick[i] + byte(s.length-4); s.length == 4 {
 			pick[8+i] = 0x80 // a zero
 		}
 	}
-	found = slices.Grow(found, 8*batches)
-	n := sampleGrams(&chars[0], batches, stride, &pick, &s.words[0], s.shift, &found[:cap(found)][len(found)])
-	return s.samplePortably(found[:len(found)+n], chars, 8*batches*stride, count, stride)
+	return pick
 }
 
-// sampleExact is sample for an exact set, whose stride is two.
-func (s *gramSet) sampleExact(found []uint32, chars []byte, count int) []uint32 {
-	blocks := max(0, count/blockSize)
-	if blocks > 0 {
-		found = slices.Grow(found, count/shortStride+1)
-		n := sampleExact(&chars[0], blocks, &s.words[0], s.shift, &found[:cap(found)][len(found)])
-		found = found[:len(found)+n]
+// appendHits appends an offset for each bit of hits, which stand for grams from at on, stride apart.
+func appendHits(found []uint32, hits *[maxProbes]byte, at, stride int) []uint32 {
+	for i := 0; i < maxProbes; i += 8 {
+		for word := binary.LittleEndian.Uint64(hits[i:]); word != 0; word &= word - 1 {
+			found = append(found, uint32(at+(probeGrams*i+bits.TrailingZeros64(word))*stride))
+		}
 	}
-	return s.samplePortably(found, chars, blocks*blockSize, count, shortStride)
+	return found
 }
 
 // nextSign does the job of nextSignPortably a block at a time. The two differ in their false alarms.
@@ -87,11 +109,31 @@ func nextSign(text []byte, at, to int) int {
 		}
 	}
 	if limit := min(to, len(text)-blockSize); hasVectors && max(at, readsBefore) < limit {
-		sign := findSign(&text[0], max(at, readsBefore), limit)
+		sign := signInBlocks(text, max(at, readsBefore), limit)
 		if sign < limit {
 			return max(at, sign) // a cell may seem to begin just before
 		}
 		at = max(at, limit-signLength)
 	}
 	return nextSignPortably(text, at, to)
+}
+
+// signInBlocks is findSign, run only round the blocks that could lie in a dump.
+// Where those follow closely, as in a log's times, it runs for ever longer.
+func signInBlocks(text []byte, at, limit int) int {
+	const shortestLook = 2 * blockSize
+	for look := shortestLook; ; {
+		likely := skipUnlikeBlocks(&text[0], at, limit)
+		if likely >= limit {
+			return limit
+		}
+		if look *= 4; likely-at > 2*shortestLook {
+			look = shortestLook
+		}
+		end := min(limit, likely+look)
+		if sign := findSign(&text[0], max(at, likely-blockSize), end); sign < end || end == limit {
+			return sign
+		}
+		at = end - signLength
+	}
 }

@@ -11,10 +11,11 @@ import (
 
 func main() {
 	ConstraintExpr("!purego")
-	packingTable := packings()
-	projectBlocks(packingTable)
-	sampleGrams(packingTable)
-	sampleExact()
+	projectBlocks(packings())
+	hashFolded()
+	hashExact()
+	lookUp()
+	skipUnlikeBlocks()
 	findSign()
 	Generate()
 }
@@ -94,9 +95,9 @@ func projectBlocks(packingTable Mem) {
 	backslash := repeated("backslash", '\\')
 	block, escaped, kept, stops := YMM(), YMM(), GP64(), GP64()
 
-	classify := func() {
-		VMOVDQU(Mem{Base: text, Index: at, Scale: 1}, block)
-		VPCMPEQB(Mem{Base: text, Index: at, Scale: 1, Disp: -1}, backslash, escaped)
+	classify := func(ahead int) {
+		VMOVDQU(Mem{Base: text, Index: at, Scale: 1, Disp: ahead}, block)
+		VPCMPEQB(Mem{Base: text, Index: at, Scale: 1, Disp: ahead - 1}, backslash, escaped)
 		drop := blankEscapes.test(block)
 		VPAND(escaped, drop, drop)
 		VPOR(quiet.test(block), drop, drop)
@@ -108,7 +109,7 @@ func projectBlocks(packingTable Mem) {
 		VPMOVMSKB(stop, stops.As32())
 		NOTL(kept.As32())
 	}
-	pack := func() {
+	pack := func(kept reg.GPVirtual) {
 		MOVL(at.(reg.GPVirtual).As32(), Mem{Base: marks})
 		MOVL(count.As32(), Mem{Base: marks, Disp: 4})
 		MOVL(kept.As32(), Mem{Base: marks, Disp: 8})
@@ -128,14 +129,18 @@ func projectBlocks(packingTable Mem) {
 	}
 
 	SUBQ(Imm(32), limit) // the last offset of a whole block
+	classify(0)
 	Label("block")
-	classify()
 	ANDL(stopMask, stops.As32())
 	JNZ(LabelRef("suspect"))
 	Label("clear")
 	CMPQ(at, limit)
 	JGE(LabelRef("last"))
-	pack()
+	Comment("The next block is read first: some processors put off a load until they know where each store goes.")
+	present := GP64()
+	MOVL(kept.As32(), present.As32())
+	classify(32)
+	pack(present)
 	ADDQ(Imm(32), at)
 	JMP(LabelRef("block"))
 
@@ -164,7 +169,7 @@ func projectBlocks(packingTable Mem) {
 	CMPQ(limit, length)
 	CMOVQLT(limit, length)
 	BZHIL(length.As32(), kept.As32(), kept.As32())
-	pack()
+	pack(kept)
 	ADDQ(length, at)
 	VZEROUPPER()
 	Store(at, Return("end"))

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"encoding/binary"
+
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // reads as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
 	"github.com/mmcloughlin/avo/reg"
@@ -9,17 +11,71 @@ import (
 // rowBits has a bit for each high half that a member has. The top bit stays free, since bytes compare with a sign.
 var rowBits = [8]byte{0: 1 << 0, 2: 1 << 2, 3: 1 << 3, 4: 1 << 4, 5: 1 << 5, 6: 1 << 6, 7: 1 << 1}
 
-// nibbleTables returns two tables, for a byte's low and high half, whose entries share a bit only for members.
-func nibbleTables(name, members string) (low, high reg.VecVirtual) {
+// A listTest has two tables, for a byte's low and high half, whose entries share a bit only for what a list may have.
+type listTest struct{ low, high, lowNibble reg.VecVirtual }
+
+func newListTest(name string) listTest {
 	var lows, highs [16]byte
-	for _, c := range []byte(members) {
+	for _, c := range []byte("0123456789abcdefABCDEFx \t\r\n,-'" + `\nrt":`) {
 		highs[c>>4] = rowBits[c>>4]
 		lows[c&15] |= highs[c>>4]
 	}
-	low, high = YMM(), YMM()
-	VBROADCASTI128(data(name+"Low", lows[:]), low)
-	VBROADCASTI128(data(name+"High", highs[:]), high)
-	return low, high
+	t := listTest{YMM(), YMM(), repeated(name+"Nibble", 15)}
+	VBROADCASTI128(data(name+"Low", lows[:]), t.low)
+	VBROADCASTI128(data(name+"High", highs[:]), t.high)
+	return t
+}
+
+// rows returns the bit of rowBits for each byte of block that a list may have, and zero for each other.
+func (t listTest) rows(block reg.VecVirtual) reg.VecVirtual {
+	highs, member := YMM(), YMM()
+	VPSRLW(Imm(4), block, highs)
+	VPAND(t.lowNibble, highs, highs)
+	VPSHUFB(highs, t.high, highs)
+	VPSHUFB(block, t.low, member)
+	VPAND(member, highs, member)
+	return member
+}
+
+func skipUnlikeBlocks() {
+	TEXT("skipUnlikeBlocks", NOSPLIT, "func(text *byte, at, limit int) int")
+	Pragma("noescape")
+	Doc("skipUnlikeBlocks returns the first block from at with a quarter that could lie in a dump,",
+		"or one at or past limit.")
+	text, at, limit := Load(Param("text"), GP64()), Load(Param("at"), GP64()), Load(Param("limit"), GP64())
+	list, space, digitRow := newListTest("quarter"), repeated("cellSpace", ' '), repeated("digitRow", rowBits['0'>>4])
+	zero, sixSpaces := broadcast(0), YMM()
+	VPBROADCASTQ(data("sixSpaces", binary.LittleEndian.AppendUint64(nil, 6*0xff)), sixSpaces)
+
+	Label("block")
+	block, numbers, noDigit := YMM(), YMM(), YMM()
+	VMOVDQU(Mem{Base: text, Index: at, Scale: 1}, block)
+	Comment("Eight bytes of a list, with a digit among them.")
+	member := list.rows(block)
+	VPCMPEQB(zero, member, numbers)
+	VPCMPEQQ(zero, numbers, numbers)
+	VPAND(digitRow, member, noDigit)
+	VPCMPEQQ(zero, noDigit, noDigit)
+	VPANDN(numbers, noDigit, numbers)
+	Comment("Two characters, with three spaces to each.")
+	spaces, cells, alike, likely := YMM(), YMM(), YMM(), GP32()
+	VPCMPEQB(space, block, spaces)
+	VPSADBW(zero, spaces, cells)
+	VPCMPEQQ(sixSpaces, cells, cells)
+	VPSHUFD(Imm(0b10_11_00_01), spaces, alike)
+	VPCMPEQD(spaces, alike, alike)
+	VPAND(alike, cells, cells)
+	VPOR(cells, numbers, numbers)
+	VPMOVMSKB(numbers, likely)
+	TESTL(likely, likely)
+	JNZ(LabelRef("done"))
+	ADDQ(Imm(32), at)
+	CMPQ(at, limit)
+	JLT(LabelRef("block"))
+	Label("done")
+	VZEROUPPER()
+	Store(at, ReturnIndex(0))
+	RET()
 }
 
 // A history has a bit for each byte of the present block, above one for each of the block before.
@@ -55,21 +111,16 @@ func findSign() {
 	Doc("findSign returns the first offset from at where a dump may be, or one at or past limit.",
 		"It reads from three bytes before at to a block past limit.")
 	text, at, limit := Load(Param("text"), GP64()), Load(Param("at"), GP64()), Load(Param("limit"), GP64())
-	low, high := nibbleTables("inList", "0123456789abcdefABCDEFx \t\r\n,-'"+`\nrt":`)
-	lowNibble, space, colon, zero := repeated("lowNibble", 15), repeated("space", ' '), repeated("colon", ':'), YMM()
+	list, space, colon, zero := newListTest("inList"), repeated("space", ' '), repeated("colon", ':'), YMM()
 	dash, backslash, letterX := repeated("dash", '-'), repeated("beforeX", '\\'), repeated("letterX", 'x')
 	quote := repeated("beforeKey", '"')
 	VPXOR(space, space, zero)
 	inList, digits, colons, spaces := newHistory(), newHistory(), GP64(), GP64()
 
 	Label("block")
-	block, highs, member, found := YMM(), YMM(), YMM(), YMM()
+	block, highs, found := YMM(), YMM(), YMM()
 	VMOVDQU(Mem{Base: text, Index: at, Scale: 1}, block)
-	VPSRLW(Imm(4), block, highs)
-	VPAND(lowNibble, highs, highs)
-	VPSHUFB(highs, high, highs)
-	VPSHUFB(block, low, member)
-	VPAND(member, highs, member)
+	member := list.rows(block)
 	VPCMPGTB(zero, member, found)
 	Comment("The dash after a year and the colon after minutes are no part of a list: logs are full of them.")
 	excluded, isColon := YMM(), YMM()
