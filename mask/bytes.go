@@ -11,6 +11,7 @@ const (
 	caseBit = 0x20
 	// everyByte times a byte has that byte eight times.
 	everyByte = 0x0101010101010101
+	topBits   = 0x80 * everyByte
 )
 
 // The sets that others are made of, as their first or second word.
@@ -46,6 +47,12 @@ var (
 	wordBytes = byteSet{digitBits, lowerBits | upperBits | 1<<('_'-64)}
 	hexDigits = byteSet{digitBits, 0x3f<<('a'-64) | 0x3f<<('A'-64)}
 )
+
+// bytesBetween returns the top bit of each byte of word that lies from low to high, which are ASCII.
+func bytesBetween(word uint64, low, high byte) uint64 {
+	ascii := word &^ topBits
+	return (ascii + uint64(0x80-low)*everyByte) &^ (ascii + uint64(0x7f-high)*everyByte) &^ word & topBits
+}
 
 func isBreak(c byte) bool { return c == '\n' || c == '\r' }
 

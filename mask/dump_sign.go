@@ -110,10 +110,11 @@ func (t *classTable) classesOf(text *[classWidth]byte) classes {
 
 // digitsEnd returns where the hex digits end that go on at an offset, with any x among them.
 func digitsEnd(text []byte, at int) int {
-	for ; at+classWidth <= len(text); at += classWidth {
-		c := byteClasses.get().classesOf((*[classWidth]byte)(text[at:]))
-		if n := bits.TrailingZeros64(^(c.of(numberClass) & c.of(listClass)) | c.of(signClass)); n < classWidth {
-			return at + n
+	for ; at+8 <= len(text); at += 8 {
+		word := binary.LittleEndian.Uint64(text[at:])
+		inNumber := bytesBetween(word, '0', '9') | bytesBetween(word|foldCase, 'a', 'f') | bytesBetween(word, 'x', 'x')
+		if others := inNumber ^ topBits; others != 0 {
+			return at + bits.TrailingZeros64(others)/8
 		}
 	}
 	for at < len(text) && inList.has(text[at]) && text[at] > '-' {
@@ -152,9 +153,8 @@ func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
 			c, end = '\n', end+1
 		}
 		if c > '-' {
-			if run.width++; run.width > maxWordDigits {
-				end = digitsEnd(text, end) - 1
-			}
+			next := digitsEnd(text, end)
+			run.width, end = run.width+next-end, next-1
 			continue
 		}
 		if run.width == 0 {
