@@ -101,33 +101,40 @@ func (p *projection) copyBlocks(t *packing, text []byte, at, last int) int {
 	return at
 }
 
-// copySingles is copyBlocks, a byte at a step.
+// copySingles is copyBlocks, a byte at a step. It looks up steps well before it takes
+// them: some processors put off a load until they know where each store before it goes.
 func (p *projection) copySingles(t *packing, text []byte, at, last int) int {
+	type four struct{ a, b, c, d uint8 }
 	for ; at <= last; at += blockSize {
-		b, room := (*[1 + blockSize + 1]byte)(text[at-1:at+blockSize+1]), p.room()
-		count, pair := uint(0), binary.LittleEndian.Uint16(b[:])
-		// Each pair serves twice: its first byte is written, and then it says whether its second is kept.
-		put := func(two []byte) {
-			step := t.steps[pair]
-			pair = binary.LittleEndian.Uint16(two)
-			room[count] = byte(pair)
-			count += uint(step)
+		b, room, count := (*[1 + blockSize + 1]byte)(text[at-1:at+blockSize+1]), p.room(), uint(0)
+		get := func(five []byte) four {
+			return four{
+				t.steps[binary.LittleEndian.Uint16(five[0:])], t.steps[binary.LittleEndian.Uint16(five[1:])],
+				t.steps[binary.LittleEndian.Uint16(five[2:])], t.steps[binary.LittleEndian.Uint16(five[3:])],
+			}
 		}
-		putFour := func(five []byte) {
-			put(five[0:])
-			put(five[1:])
-			put(five[2:])
-			put(five[3:])
+		put := func(five []byte, steps four) {
+			room[count], count = five[1], count+uint(steps.a)
+			room[count], count = five[2], count+uint(steps.b)
+			room[count], count = five[3], count+uint(steps.c)
+			room[count], count = five[4], count+uint(steps.d)
 		}
-		putSixteen := func(c []byte) {
-			putFour(c[0:])
-			putFour(c[4:])
-			putFour(c[8:])
-			putFour(c[12:])
-		}
-		putSixteen(b[1:])
-		putSixteen(b[17:])
-		if count|uint(t.steps[pair]) >= suspect {
+		x, y := get(b[0:]), get(b[4:])
+		put(b[0:], x)
+		x = get(b[8:])
+		put(b[4:], y)
+		y = get(b[12:])
+		put(b[8:], x)
+		x = get(b[16:])
+		put(b[12:], y)
+		y = get(b[20:])
+		put(b[16:], x)
+		x = get(b[24:])
+		put(b[20:], y)
+		y = get(b[28:])
+		put(b[24:], x)
+		put(b[28:], y)
+		if count|uint(t.steps[binary.LittleEndian.Uint16(b[blockSize:])]) >= suspect {
 			break
 		}
 		p.keepBlock(at, count)
