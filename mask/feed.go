@@ -149,7 +149,9 @@ func (w *Writer) take(block *stream, settled int) error {
 	defer w.mu.Unlock()
 	defer w.unwritten.Add(-1)
 	taken := 0
-	for length := joint; length < settled/2; length *= jointGrowth {
+	// As much is likely to be pending in the joint as at the block's end.
+	pending := min(len(block.window)-settled, settled/jointGrowth)
+	for length := joint + pending; length < settled/2; length *= jointGrowth {
 		if _, err := w.write(block.window[taken:length]); err != nil {
 			return err
 		}

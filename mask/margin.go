@@ -202,6 +202,22 @@ func (s *search) borderAt(at int) bool {
 	return at+1 == len(s.text) || bytes.IndexByte([]byte("\x86\x94\x95"), s.text[at+1]) >= 0
 }
 
+// borderBefore returns where the last border before an offset starts, or limit if none lies between them.
+func (s *search) borderBefore(at, limit int) int {
+	mayHaveBorder := func(word uint64) bool {
+		return bytesBetween(word, '"', '"')|bytesBetween(word, '|', '|')|word&topBits != 0
+	}
+	for at--; at > limit; at-- {
+		for at-8 > limit && !mayHaveBorder(binary.LittleEndian.Uint64(s.text[at-7:])) {
+			at -= 8
+		}
+		if s.borderAt(at) {
+			return at
+		}
+	}
+	return limit
+}
+
 // marginsAlike reports whether a margin ends as that of the line before does, where a row ends at aboveEnd.
 // A row of a character or two could otherwise be found in the margin itself, or in a later column.
 func (s *search) marginsAlike(aboveEnd int, margin span) bool {
@@ -235,6 +251,8 @@ func (s *search) endsAlike(margin span, other int) bool {
 	return true
 }
 
+var startsBreak = byteSet{breakBits | 1<<escape, backslashBit}
+
 // breakAt returns the end of the line break that starts at an offset, or 0:
 // a real one, one as JSON has it, or a move of the cursor.
 func (s *search) breakAt(at int) (end int) {
@@ -267,7 +285,7 @@ func (s *search) beforeBreaks(at int) int {
 	const longestBreak = len("\x1b[1000;1000H")
 	for range maxBreaks {
 		for start := at - 1; start >= max(0, at-longestBreak); start-- {
-			if s.breakAt(start) == at {
+			if startsBreak.has(s.text[start]) && s.breakAt(start) == at {
 				at = start
 				break
 			}

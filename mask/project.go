@@ -227,10 +227,16 @@ func (p *projection) source(i int) (end, following int) {
 		m.kept = keptBits(p.text, p.base+int(m.offset))
 		p.marks[next-1] = m
 	}
-	for range i - int(m.index) {
-		m.kept &= m.kept - 1
+	return p.base + int(m.offset) + nthBit(m.kept, i-int(m.index)) + 1, 0
+}
+
+// nthBit returns the place of the set bit that has n others below it.
+func nthBit(set uint32, n int) (place int) {
+	for width := blockSize / 2; width > 0; width /= 2 {
+		further := place + width
+		place += width * int(bitIf(bits.OnesCount32(set&(1<<(further&31)-1)) <= n, 1))
 	}
-	return p.base + int(m.offset) + bits.TrailingZeros32(m.kept) + 1, 0
+	return place
 }
 
 // keptBits returns a bit for each kept byte of the block at an offset.

@@ -229,10 +229,7 @@ func (s *search) pendingInLine(from int, line span) pending {
 	longest := pending{span{line.end, line.end}, line.end}
 	// What looked like the break before the line may be a value's own backslash and n.
 	from = max(from, line.start-maxEscape)
-	for at := line.end; at > max(from, line.start); at-- {
-		if at < line.end && !s.borderAt(at) {
-			continue
-		}
+	for at := line.end; at > max(from, line.start); at = s.borderBefore(at, line.start) {
 		end := s.beforePadding(at)
 		if end <= max(from, line.start) {
 			break
@@ -279,6 +276,7 @@ func (s *search) pendingThrough(from, end, depth int) pending {
 	for length := 2 * maxEscape; ; length *= 4 {
 		start := max(from, end-min(length, maxCarry))
 		p.project(text, start, end, depth)
+		p.cursor = len(p.marks)
 		run, withEdge = t.pendingIn(p, text)
 		if start == from || length >= maxCarry {
 			break
