@@ -38,6 +38,8 @@ func (s *search) isWordPiece(a alignment) bool {
 		return false
 	case len(text) < minHexPiece && consistsOf(text, hexAndSigns) && !chars.Of(text).MixesCases():
 		return false
+	case consistsOf(text, alnums) && secret.Sequence(text): // as a made-up key ends, and any list of digits
+		return false
 	case a.length() < minEncoded && s.amid(a.start.at, isBase64Digit):
 		return false
 	}
