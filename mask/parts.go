@@ -114,6 +114,7 @@ func (p *parts) addValue(value []byte, nesting int) {
 		p.addValue(bytes.ReplaceAll(value, []byte(`\n`), []byte("\n")), nesting+1)
 	case len(unquoted(value)) < len(value): // as sops leaves a value of a .env file
 		p.addValue(unquoted(value), nesting+1)
+	case p.addBareKey(value, nesting):
 	case utf8.Valid(value) && p.addCredentials(value):
 		p.addTokens(value)
 		return

@@ -17,7 +17,7 @@ import (
 func (p *parts) addKeyBody(body []byte, armoured bool) {
 	key, err := decodeLines(body)
 	private := []span{{0, len(body)}}
-	if armoured && err == nil {
+	if err == nil && (armoured || isBareKey(key)) {
 		private = private[:0]
 		for _, s := range privateSpans(key) {
 			private = append(private, inBase64Text(body, s))
@@ -47,6 +47,32 @@ func (p *parts) addKeyBody(body []byte, armoured bool) {
 			}
 		}
 	}
+}
+
+// addBareKey adds what is private in a key that has no armour, in DER or as one line of base64, if value is one.
+func (p *parts) addBareKey(value []byte, nesting int) bool {
+	if isBareKey(value) {
+		for _, private := range privateInDER(value) {
+			p.addRandom(randomRuns(private))
+		}
+		return true
+	}
+	if value[0] != 'M' { // as a sequence starts in base64
+		return false
+	}
+	key, err := decodeLines(value)
+	if err != nil || !isBareKey(key) {
+		return false
+	}
+	p.addValue(key, nesting+1)
+	p.addKeyBody(value, false)
+	return true
+}
+
+// isBareKey reports whether data is a private key in DER, and nothing more.
+func isBareKey(data []byte) bool {
+	rest := cryptobyte.String(data)
+	return rest.SkipASN1(asn1.SEQUENCE) && rest.Empty() && privateInDER(data) != nil
 }
 
 // decodeLines decodes base64 whose lines may be indented.

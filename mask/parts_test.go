@@ -64,22 +64,59 @@ func TestPublicHalfOfAKeyIsLeftAlone(t *testing.T) {
 			armour("PRIVATE KEY", made(x509.MarshalPKCS8PrivateKey(c.key))),
 			pemfile.EncodeToMemory(made(ssh.MarshalPrivateKey(c.key, "deploy@build.example.com"))),
 		) {
-			m, label := New([]Value{{Name: "KEY", Data: file}}), file[:bytes.IndexByte(file, '\n')]
-			for _, text := range public {
-				if len(m.Find(text)) > 0 {
-					t.Errorf("%T, %s: garbles %s", c.key, label, Replace(text, m.Find(text)))
+			check := func(stored []byte) *Matcher {
+				m, label := New([]Value{{Name: "KEY", Data: stored}}), fmt.Sprintf("%T, %.30q", c.key, stored)
+				for _, text := range public {
+					if len(m.Find(text)) > 0 {
+						t.Errorf("%s: garbles %s", label, Replace(text, m.Find(text)))
+					}
 				}
-			}
-			for _, encode := range []func([]byte) string{hex.EncodeToString, base64.RawURLEncoding.EncodeToString} {
-				if len(m.Find([]byte(encode(c.private)))) == 0 {
-					t.Errorf("%T, %s: the private number shows", c.key, label)
+				for _, number := range []string{hex.EncodeToString(c.private), base64.RawURLEncoding.EncodeToString(c.private)} {
+					if len(m.Find([]byte(number))) == 0 {
+						t.Errorf("%s: the private number shows", label)
+					}
 				}
+				return m
 			}
-			checkPrivateLines(t, m, file, c.private)
+			checkPrivateLines(t, check(file), file, c.private)
+			if block, _ := pemfile.Decode(file); block.Type != "OPENSSH PRIVATE KEY" {
+				checkBareKey(t, check, block.Bytes, c.private)
+			}
 		}
 		if finds(Value{Data: public[2], Named: true}, string(public[2])) {
 			t.Errorf("%T: a stored certificate is masked", c.key)
 		}
+	}
+}
+
+// checkBareKey is for a key that is stored without its armour, as Java reads one.
+func checkBareKey(t *testing.T, check func(stored []byte) *Matcher, der, private []byte) {
+	t.Helper()
+	line := base64.StdEncoding.AppendEncode(nil, der)
+	for _, stored := range [][]byte{line, der} {
+		m := check(stored)
+		for _, text := range [][]byte{line, der, private, hex.AppendEncode(nil, der)} {
+			if got := string(Replace(text, m.Find(text))); strings.TrimRight(got, "=") != "«KEY»" {
+				t.Errorf("%.30q, stored as %.30q, shows as %q", text, stored, got)
+			}
+		}
+		for at := 0; at+25 <= len(line); at++ {
+			from := bytes.Index(der, private) * 4 / 3
+			isPrivate := at > from && at+25 < from+len(private)*4/3
+			if fragment := line[at : at+25]; isPrivate && len(m.Find(fragment)) == 0 {
+				t.Errorf("%s shows, of a key stored as %.30q", fragment, stored)
+			}
+		}
+	}
+}
+
+// Bytes after a key are not known to be public.
+func TestWhatFollowsABareKeyIsMasked(t *testing.T) {
+	cryptotest.SetGlobalRandom(t, 2)
+	der := made(x509.MarshalECPrivateKey(made(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))))
+	line := base64.StdEncoding.EncodeToString(append(der, rand.Text()...))
+	if !finds(Value{Data: []byte(line)}, line[len(line)-24:len(line)-4]) {
+		t.Error("it shows")
 	}
 }
 
