@@ -95,7 +95,7 @@ type halfTable struct {
 
 const (
 	// maxHalved is how many grams a halfTable can have before it lets too many others pass.
-	maxHalved = 3 << 10
+	maxHalved = 6 << 10
 	// stemLink and the bit above it are for stems alone. Each has 256 second halves, which would link with much else.
 	stemLink = 30
 )
