@@ -125,8 +125,10 @@ func (e *Editor) carryBindings(d *store.Draft) error {
 			return hint.With(err, "a command never has a bound value; to give it another name: sec run -s NEW=OLD")
 		}
 		var ofName store.Binding
-		if before, err := d.Before.Get(name); err == nil {
-			ofName = known.ofEntry(before)
+		if d.Before.Has(name) { // Get's error would look for a like name, which is slow for a large import
+			if before, err := d.Before.Get(name); err == nil {
+				ofName = known.ofEntry(before)
+			}
 		}
 		binding, ok := narrower(ofName, known.of(value.Reveal()))
 		if !ok {
