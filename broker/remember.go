@@ -167,6 +167,9 @@ func keep(m *memory.Memory, records []memory.Record) error {
 
 // keepAsked adds those of records that the memory does not hold as asked for.
 func (k *Known) keepAsked(records []memory.Record, renewAfter time.Duration) {
+	if len(records) == 0 {
+		return
+	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	held, now := map[memory.Identity]bool{}, memory.Now()
