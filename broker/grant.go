@@ -173,7 +173,8 @@ func (g *Grant) addAll() error {
 				continue
 			}
 			seen[entry.Name] = true
-			if _, err := s.Get(entry.Name); entry.Disputed {
+			if entry.Disputed {
+				_, err := s.Get(entry.Name)
 				return err
 			}
 			if err := k.unfitForAll(entry); err == nil {
