@@ -29,17 +29,17 @@ const (
 	exactLength    = 4
 )
 
+// Up to roomyWords, room costs less in the cache than it saves in false hits.
+const minWords, roomyWords = 1 << 12, 1 << 20
+
 // newGramSet makes room for count grams. Small sets get more room, since it costs them no cache, and huge ones less.
 func newGramSet(length, count int) gramSet {
-	const minWords, roomyWords = 1 << 12, 1 << 20
 	return ordinarySet(length, max(minWords, min(count/2, roomyWords), count/4))
 }
 
-// newRunSet is newGramSet for a set in which only runs of grams count. It can be wrong about one gram in ten,
-// and so is kept small enough for the cache.
+// newRunSet is newGramSet for a set in which only runs of grams count. A huge one can be wrong about one gram in ten.
 func newRunSet(length, count int) gramSet {
-	const minWords, cachedWords = 1 << 12, 1 << 19
-	return ordinarySet(length, max(minWords, min(count/2, cachedWords), count/16))
+	return ordinarySet(length, max(minWords, min(count/2, roomyWords), count/16))
 }
 
 func ordinarySet(length, words int) gramSet {
@@ -53,7 +53,7 @@ func ordinarySet(length, words int) gramSet {
 
 // newExactSet makes room for count grams, and for stems that each fill a word.
 func newExactSet(count, stems int) gramSet {
-	const minWords, maxWords, wordsPerStem = 1 << 12, 1 << 17, 256
+	const maxWords, wordsPerStem = 1 << 17, 256
 	s := gramSet{length: exactLength, exact: true}
 	s.allocate(min(maxWords, max(minWords, 4*count, wordsPerStem*stems)))
 	if count <= maxHalved && !hasVectors {
