@@ -53,9 +53,7 @@ func (d *dumpReader) firstPlainSign(to int) int {
 
 // looksSpacedOut reports whether eight bytes are two characters with three spaces to each, as in od -c.
 func looksSpacedOut(word uint64) bool {
-	const low, high = 0x7f * everyByte, 0x80 * everyByte
-	other := word ^ ' '*everyByte
-	other = (other&low + low | other) & high
+	other := bytesBetween(word, ' ', ' ') ^ topBits
 	half := uint32(other)
 	return half == uint32(other>>32) && half != 0 && half&(half-1) == 0
 }

@@ -312,5 +312,5 @@ func (s *search) lineStart(at, reach int) (start int, ok bool) {
 // mayHaveBreak reports whether any of eight bytes is a control character or a backslash.
 func mayHaveBreak(word uint64) bool {
 	other := word ^ '\\'*everyByte
-	return ((word-' '*everyByte)&^word|(other-everyByte)&^other)&(0x80*everyByte) != 0
+	return ((word-' '*everyByte)&^word|(other-everyByte)&^other)&topBits != 0
 }

@@ -110,3 +110,31 @@ func TestSamplingAgreesWithAPlainLoop(t *testing.T) {
 		}
 	}
 }
+
+func TestScansByWordsAgreeWithAPlainLoop(t *testing.T) {
+	for seed := range seeds(*rounds, nil) {
+		rng := seeded(seed)
+		text := make([]byte, 1+rng.IntN(100))
+		for i := range text {
+			if text[i] = pick(rng, []byte("09afAFx")); rng.IntN(12) == 0 {
+				text[i] = pick(rng, append([]byte("/:@G`gXwy\",}|\xe2\x94\xb0\x10"), byte(rng.IntN(256))))
+			}
+		}
+		s, limit := search{text: text}, rng.IntN(len(text))
+		for at := limit + 1; at <= len(text); at++ {
+			end, border := at, at-1
+			for end < len(text) && (hexDigits.has(text[end]) || text[end] == 'x') {
+				end++
+			}
+			for border > limit && !s.borderAt(border) {
+				border--
+			}
+			if got := digitsEnd(text, at); got != end {
+				t.Fatalf("seed %d: the digits from %d of %q end at %d, want %d", seed, at, text, got, end)
+			}
+			if got := s.borderBefore(at, limit); got != border {
+				t.Fatalf("seed %d: the border before %d of %q is at %d, want %d", seed, at, text, got, border)
+			}
+		}
+	}
+}
