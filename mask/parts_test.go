@@ -71,8 +71,8 @@ func TestPublicHalfOfAKeyIsLeftAlone(t *testing.T) {
 						t.Errorf("%s: garbles %s", label, Replace(text, m.Find(text)))
 					}
 				}
-				for _, number := range []string{hex.EncodeToString(c.private), base64.RawURLEncoding.EncodeToString(c.private)} {
-					if len(m.Find([]byte(number))) == 0 {
+				for _, encode := range []func([]byte) string{hex.EncodeToString, base64.RawURLEncoding.EncodeToString} {
+					if len(m.Find([]byte(encode(c.private)))) == 0 {
 						t.Errorf("%s: the private number shows", label)
 					}
 				}

@@ -76,7 +76,8 @@ func (p bitPicker) pick(hash reg.VecVirtual, places ...uint64) (picked reg.VecVi
 }
 
 func hashFolded() {
-	TEXT("hashFolded", NOSPLIT, "func(probes *uint32, count int, chars *byte, stride int, pick *[16]byte, shift uint32)")
+	TEXT("hashFolded", NOSPLIT,
+		"func(probes *uint32, count int, chars *byte, stride int, pick *[16]byte, shift uint32)")
 	Pragma("noescape")
 	Doc("hashFolded fills probes from the grams of an ordinary set, stride apart.")
 	at, stride, sixStrides := Load(Param("chars"), GP64()), Load(Param("stride"), GP64()), GP64()
