@@ -212,6 +212,43 @@ func TestGivenAway(t *testing.T) {
 	}
 }
 
+func TestMadeUpKeysMatchOnlyWhole(t *testing.T) {
+	const source = `digits = "0123456789abcdef"; ABCDEFGHIJKLMNOPQRSTUVWXYZ 1234567890123456 keymap qwerty
+		table = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19]
+		zeros = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]`
+	counted := make([]byte, 32)
+	for i := range counted {
+		counted[i] = byte(i)
+	}
+	for _, key := range []string{
+		"0123456789abcdef0123456789abcdef", "abcdefghijklmnopqrstuvwxyz012345", "12345678901234567890123456789012",
+		"sk_test_1234567890123456abcdefgh", "qwertyuiop123", b64(string(counted)), b64(string(make([]byte, 32))),
+	} {
+		v := Value{Name: "KEY", Data: []byte(key)}
+		if got := New([]Value{v}).Masked(source); got != source {
+			t.Errorf("%s garbles %s", key, got)
+		}
+		if !finds(v, key) || !finds(v, b64(key)) {
+			t.Errorf("%s shows", key)
+		}
+	}
+	const random = "Zq3vN8xW2mK7pE9iWo4T"
+	if v := (Value{Data: []byte("0123456789abcdef" + random)}); !finds(v, random[2:18]) || finds(v, source) {
+		t.Error("what is random after a count shows, or the count is masked")
+	}
+}
+
+func TestRowOfZerosIsPublic(t *testing.T) {
+	zeros := strings.Repeat("0", 63)
+	for data, want := range map[string]bool{
+		zeros + "0": true, "00000000-0000-0000-0000-000000000000": true, zeros + "7": false, "7" + zeros: false,
+	} {
+		if Public("ENCRYPTION_KEY", []byte(data)) != want || finds(Value{Data: []byte(data)}, data) == want {
+			t.Errorf("%s: want public to be %t", data, want)
+		}
+	}
+}
+
 func TestRandomOnly(t *testing.T) {
 	v := Value{Data: []byte("amqp://a:marmalade@one,amqp://b:K7vq2Lm9xTz@two")}
 	if !finds(v, "marmalade") {

@@ -38,7 +38,7 @@ func (s *search) isWordPiece(a alignment) bool {
 		return false
 	case len(text) < minHexPiece && consistsOf(text, hexAndSigns) && !chars.Of(text).MixesCases():
 		return false
-	case consistsOf(text, alnums) && secret.Sequence(text): // as a made-up key ends, and any list of digits
+	case secret.Common(text), consistsOf(text, alnums) && secret.Sequence(text): // qwerty, 0123456789
 		return false
 	case a.length() < minEncoded && s.amid(a.start.at, isBase64Digit):
 		return false

@@ -44,9 +44,9 @@ func labelLength(token []byte) int {
 }
 
 // randomRuns returns text without its long public stretches: readable words,
-// repetition, the boilerplate of keys and what a JWT claims.
+// repetition, counting, the boilerplate of keys and what a JWT claims.
 func randomRuns(text []byte) [][]byte {
-	public := append(readableRuns(text), repetitions(text)...)
+	public := slices.Concat(readableRuns(text), repetitions(text), counts(text))
 	for _, known := range boilerplate {
 		if at := bytes.Index(text, []byte(known)); at >= 0 {
 			public = append(public, span{at, at + len(known)})
@@ -105,6 +105,37 @@ func repetitions(text []byte) []span {
 		}
 		if at-start >= minPublicRun {
 			found = append(found, span{start, at})
+		}
+	}
+	return found
+}
+
+// counts returns the long stretches of text that count up, perhaps several times over, as made-up keys
+// do: 0123456789abcdef0123. So does each alphabet and each table of digits in source code.
+func counts(text []byte) (found []span) {
+	const shortest = 4
+	follows := func(at int) bool { return text[at] == text[at-1]+1 || text[at] == '0' && text[at-1] == '9' }
+	var stretch span
+	// Any count of the shortest length has a byte among those looked at that follows another.
+	for at := 1; at < len(text); at += shortest - 1 {
+		if !follows(at) {
+			continue
+		}
+		start := at - 1
+		for start > 0 && follows(start) {
+			start--
+		}
+		for at < len(text) && follows(at) {
+			at++
+		}
+		if at-start < shortest {
+			continue
+		}
+		if start > stretch.end {
+			stretch.start = start
+		}
+		if stretch.end = at; stretch.end-stretch.start >= minPublicRun {
+			found = append(found, stretch)
 		}
 	}
 	return found

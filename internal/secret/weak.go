@@ -48,12 +48,20 @@ func Weak(value []byte) bool { return len(value) < MinStrong || isSmallNumber(va
 // Common reports whether a value is a default password, a word that output is full of, or a
 // row of one sign. Masking it would hide nothing, and would give it away.
 func Common[Text ~string | ~[]byte](value Text) bool {
-	if len(value) == 0 || len(value) > longestCommon {
+	return isRow(value) || len(value) <= longestCommon && isListed(strings.ToLower(string(value)), commonWords)
+}
+
+// isRow reports whether value repeats one sign, with dashes or not: a key of zeros, the nil UUID.
+func isRow[Text ~string | ~[]byte](value Text) bool {
+	if len(value) == 0 || strings.IndexByte("*xX-=.#_0\x00", value[0]) < 0 {
 		return false
 	}
-	word := strings.ToLower(string(value))
-	isRow := strings.Count(word, word[:1]) == len(word) && strings.Contains("*x-=.#_0", word[:1])
-	return isRow || isListed(word, commonWords)
+	for i := range len(value) {
+		if c := value[i]; chars.ToLower(c) != chars.ToLower(value[0]) && c != '-' {
+			return false
+		}
+	}
+	return true
 }
 
 // isListed reports whether word is in a list that has a space on each side of each word.
