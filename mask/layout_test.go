@@ -58,7 +58,7 @@ func TestDumpsMarginsAndPieces(t *testing.T) {
 		{"a vendor's prefix", "sk-ant-api03-" + keyLine1, "sk-ant-api03-... sk-ant", same},
 		{"a prefix with no sign", "AIzaSy" + keyLine1[:33], "AIzaSy... AIzaSy" + keyLine1[:6], "AIzaSy... «T»"},
 		{"9 and 10 hex digits", "8f14e45fceea167a5a36dedd4bea2543", "8f14e45fc 8f14e45fce", "8f14e45fc «T»"},
-		{"an end that counts up", "Zq3vN8xW2mK7-0123456789", `digits = "0123456789"`, same},
+		{"an end that counts up", "Zq3vN8xW2mK7-0123456789", `digits = "0123456789" 0 -0123456789`, same},
 		{"a start that counts up", "ABCDEF1Zq3vN8xW2mK7pE9i", "ABCDEF, ABCDEF1Zq3vN", "ABCDEF, «T»"},
 		{"the words in a password", "Summer2024!x7", "Summer is here, Summer2024", same},
 		{"a short password after a flag", "Xy7k2mQ", "mysql -pXy7k2mQ helpXy7k2mQ", "mysql -p«T» helpXy7k2mQ"},

@@ -38,7 +38,7 @@ func (s *search) isWordPiece(a alignment) bool {
 		return false
 	case len(text) < minHexPiece && consistsOf(text, hexAndSigns) && !chars.Of(text).MixesCases():
 		return false
-	case secret.Common(text), consistsOf(text, alnums) && secret.Sequence(text): // qwerty, 0123456789
+	case secret.Common(text), chars.Base62.Count(text) >= minWordPiece && secret.Sequence(text): // qwerty, 0123456789
 		return false
 	case a.length() < minEncoded && s.amid(a.start.at, isBase64Digit):
 		return false
