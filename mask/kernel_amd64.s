@@ -627,42 +627,59 @@ TEXT ·skipUnlikeBlocks(SB), NOSPLIT, $0-32
 	VPBROADCASTB   quarterNibble<>+0(SB), Y2
 	VBROADCASTI128 quarterLow<>+0(SB), Y0
 	VBROADCASTI128 quarterHigh<>+0(SB), Y1
-	VPBROADCASTB   cellSpace<>+0(SB), Y3
-	VPBROADCASTB   digitRow<>+0(SB), Y4
 	MOVL           $0x00000000, BX
-	VMOVD          BX, X5
-	VPBROADCASTD   X5, Y5
-	VPBROADCASTQ   sixSpaces<>+0(SB), Y6
+	VMOVD          BX, X3
+	VPBROADCASTD   X3, Y3
+	VPBROADCASTB   cellSpace<>+0(SB), Y4
+	VPBROADCASTB   afterOffset<>+0(SB), Y5
+	VPBROADCASTB   toTop<>+0(SB), Y6
+	VPBROADCASTB   belowDigits<>+0(SB), Y7
+	MOVL           $0x01010101, BX
+	VMOVD          BX, X8
+	VPBROADCASTD   X8, Y8
+	MOVL           $0x00010001, BX
+	VMOVD          BX, X9
+	VPBROADCASTD   X9, Y9
+	MOVL           $0xfffffffd, BX
+	VMOVD          BX, X10
+	VPBROADCASTD   X10, Y10
 
 block:
-	VMOVDQU (AX)(CX*1), Y7
+	VMOVDQU (AX)(CX*1), Y11
 
-	// Eight bytes of a list, with a digit among them.
-	VPSRLW   $0x04, Y7, Y8
-	VPAND    Y2, Y8, Y8
-	VPSHUFB  Y8, Y1, Y8
-	VPSHUFB  Y7, Y0, Y9
-	VPAND    Y9, Y8, Y9
-	VPCMPEQB Y5, Y9, Y8
-	VPCMPEQQ Y5, Y8, Y8
-	VPAND    Y4, Y9, Y9
-	VPCMPEQQ Y5, Y9, Y9
-	VPANDN   Y8, Y9, Y8
+	// Eight bytes of a list, with a digit at their start or in the seven before.
+	VPSRLW   $0x04, Y11, Y12
+	VPAND    Y2, Y12, Y12
+	VPSHUFB  Y12, Y1, Y12
+	VPSHUFB  Y11, Y0, Y13
+	VPAND    Y13, Y12, Y13
+	VPCMPEQB Y3, Y13, Y12
+	VPCMPEQQ Y3, Y12, Y12
+	VPADDB   -7(AX)(CX*1), Y6, Y13
+	VPCMPGTB Y7, Y13, Y13
+	VPCMPEQQ Y3, Y13, Y14
+	VPANDN   Y12, Y14, Y12
 
-	// Two characters, with three spaces to each.
-	VPCMPEQB  Y3, Y7, Y7
-	VPSADBW   Y5, Y7, Y9
-	VPCMPEQQ  Y6, Y9, Y9
-	VPSHUFD   $0xb1, Y7, Y10
-	VPCMPEQD  Y7, Y10, Y10
-	VPAND     Y10, Y9, Y9
-	VPOR      Y9, Y8, Y8
-	VPMOVMSKB Y8, BX
-	TESTL     BX, BX
-	JNZ       done
-	ADDQ      $0x20, CX
-	CMPQ      CX, DX
-	JLT       block
+	// A colon, eight bytes after a digit.
+	VPCMPEQB 1(AX)(CX*1), Y5, Y14
+	VPAND    Y13, Y14, Y14
+	VPOR     Y14, Y12, Y12
+
+	// Three spaces in four bytes, at the same places as in the four before.
+	VPCMPEQB   Y4, Y11, Y11
+	VPMADDUBSW Y11, Y8, Y13
+	VPMADDWD   Y9, Y13, Y13
+	VPCMPEQD   Y10, Y13, Y13
+	VPCMPEQB   -4(AX)(CX*1), Y4, Y14
+	VPCMPEQD   Y11, Y14, Y14
+	VPAND      Y14, Y13, Y13
+	VPOR       Y13, Y12, Y12
+	VPMOVMSKB  Y12, BX
+	TESTL      BX, BX
+	JNZ        done
+	ADDQ       $0x20, CX
+	CMPQ       CX, DX
+	JLT        block
 
 done:
 	VZEROUPPER
@@ -683,11 +700,14 @@ GLOBL quarterHigh<>(SB), RODATA|NOPTR, $16
 DATA cellSpace<>+0(SB)/8, $0x0000000000000020
 GLOBL cellSpace<>(SB), RODATA|NOPTR, $8
 
-DATA digitRow<>+0(SB)/8, $0x0000000000000008
-GLOBL digitRow<>(SB), RODATA|NOPTR, $8
+DATA afterOffset<>+0(SB)/8, $0x000000000000003a
+GLOBL afterOffset<>(SB), RODATA|NOPTR, $8
 
-DATA sixSpaces<>+0(SB)/8, $0x00000000000005fa
-GLOBL sixSpaces<>(SB), RODATA|NOPTR, $8
+DATA toTop<>+0(SB)/8, $0x0000000000000046
+GLOBL toTop<>(SB), RODATA|NOPTR, $8
+
+DATA belowDigits<>+0(SB)/8, $0x0000000000000075
+GLOBL belowDigits<>(SB), RODATA|NOPTR, $8
 
 // func findSign(text *byte, at int, limit int) int
 // Requires: AVX, AVX2, BMI
@@ -707,6 +727,7 @@ TEXT ·findSign(SB), NOSPLIT, $0-32
 	VPXOR          Y3, Y3, Y5
 	XORQ           BX, BX
 	XORQ           SI, SI
+	XORQ           DI, DI
 
 block:
 	VMOVDQU  (AX)(CX*1), Y10
@@ -738,18 +759,21 @@ block:
 	VPCMPGTB  Y7, Y10, Y11
 	VPAND     Y11, Y14, Y14
 	VPANDN    Y12, Y14, Y12
-	VPMOVMSKB Y12, DI
-	SHLQ      $0x20, DI
+	VPMOVMSKB Y12, R8
+	SHLQ      $0x20, R8
 	SHRQ      $0x20, BX
-	ORQ       DI, BX
+	ORQ       R8, BX
 	VPSLLW    $0x04, Y13, Y12
-	VPMOVMSKB Y12, DI
-	SHLQ      $0x20, DI
+	VPMOVMSKB Y12, R8
+	SHLQ      $0x20, R8
 	SHRQ      $0x20, SI
-	ORQ       DI, SI
+	ORQ       R8, SI
 	VPCMPEQB  Y3, Y10, Y12
 	VPMOVMSKB Y12, R8
-	VPMOVMSKB Y15, DI
+	SHLQ      $0x20, R8
+	SHRQ      $0x20, DI
+	ORQ       R8, DI
+	VPMOVMSKB Y15, R8
 
 	// A digit that starts sixteen bytes of a list, or an offset of eight digits and a colon.
 	MOVQ BX, R9
@@ -761,32 +785,30 @@ block:
 	MOVQ R10, R9
 	SHRQ $0x04, R9
 	ANDQ R10, R9
-	SHLQ $0x20, DI
+	SHLQ $0x20, R8
 	MOVQ SI, R10
 	SHLQ $0x06, R10
-	ANDQ R10, DI
-	ORQ  R9, DI
-	SHRQ $0x08, DI
-	ANDQ R9, DI
-	ANDQ SI, DI
+	ANDQ R10, R8
+	ORQ  R9, R8
+	SHRQ $0x08, R8
+	ANDQ R9, R8
+	ANDQ SI, R8
 
 	// Three characters, each before three spaces.
-	SHLQ  $0x20, R8
-	MOVQ  R8, R9
+	MOVQ  DI, R9
 	SHRQ  $0x01, R9
-	ANDQ  R8, R9
-	MOVQ  R8, R10
+	ANDQ  DI, R9
+	MOVQ  DI, R10
 	SHRQ  $0x02, R10
 	ANDQ  R9, R10
 	SHRQ  $0x01, R10
-	ANDNQ R10, R8, R10
-	MOVQ  R10, R8
-	SHRQ  $0x04, R8
-	ANDQ  R10, R8
+	ANDNQ R10, DI, R10
 	MOVQ  R10, R9
-	SHRQ  $0x08, R9
-	ANDQ  R8, R9
-	ORQ   R9, DI
+	SHRQ  $0x04, R9
+	ANDQ  R10, R9
+	SHRQ  $0x08, R10
+	ANDQ  R9, R10
+	ORQ   R10, R8
 	JNZ   hit
 	ADDQ  $0x20, CX
 	CMPQ  CX, DX
@@ -794,8 +816,8 @@ block:
 	JMP   done
 
 hit:
-	TZCNTQ DI, DI
-	LEAQ   -32(CX)(DI*1), CX
+	TZCNTQ R8, R8
+	LEAQ   -32(CX)(R8*1), CX
 
 done:
 	VZEROUPPER

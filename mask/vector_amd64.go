@@ -121,9 +121,12 @@ func nextSign(text []byte, at, to int) int {
 // signInBlocks is findSign, run only round the blocks that could lie in a dump.
 // Where those follow closely, as in a log's times, it runs for ever longer.
 func signInBlocks(text []byte, at, limit int) int {
-	const shortestLook = 2 * blockSize
+	const shortestLook, skipReadsBefore = 2 * blockSize, 7
 	for look := shortestLook; ; {
-		likely := skipUnlikeBlocks(&text[0], at, limit)
+		likely := at
+		if at >= skipReadsBefore {
+			likely = skipUnlikeBlocks(&text[0], at, limit)
+		}
 		if likely >= limit {
 			return limit
 		}

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"encoding/binary"
-
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // reads as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
 	"github.com/mmcloughlin/avo/reg"
@@ -40,29 +38,36 @@ func (t listTest) rows(block reg.VecVirtual) reg.VecVirtual {
 func skipUnlikeBlocks() {
 	TEXT("skipUnlikeBlocks", NOSPLIT, "func(text *byte, at, limit int) int")
 	Pragma("noescape")
-	Doc("skipUnlikeBlocks returns the first block from at with a quarter that could lie in a dump,",
-		"or one at or past limit.")
+	Doc("skipUnlikeBlocks returns the first block from at that could have part of a sign, or one at or past limit.",
+		"It reads from seven bytes before at to a block past limit.")
 	text, at, limit := Load(Param("text"), GP64()), Load(Param("at"), GP64()), Load(Param("limit"), GP64())
-	list, space, digitRow := newListTest("quarter"), repeated("cellSpace", ' '), repeated("digitRow", rowBits['0'>>4])
-	zero, sixSpaces := broadcast(0), YMM()
-	VPBROADCASTQ(data("sixSpaces", binary.LittleEndian.AppendUint64(nil, 6*0xff)), sixSpaces)
+	list, zero := newListTest("quarter"), broadcast(0)
+	space, colon := repeated("cellSpace", ' '), repeated("afterOffset", ':')
+	// Added to a byte, toTop makes the digits the highest with a sign.
+	toTop, belowDigits := repeated("toTop", 0x7f-'9'), repeated("belowDigits", 0x7f-10)
+	byteOnes, wordOnes, threeSpaces := broadcast(0x01010101), broadcast(0x00010001), broadcast(1<<32-3)
 
 	Label("block")
-	block, numbers, noDigit := YMM(), YMM(), YMM()
+	block, numbers, digits, noDigit, offsets := YMM(), YMM(), YMM(), YMM(), YMM()
 	VMOVDQU(Mem{Base: text, Index: at, Scale: 1}, block)
-	Comment("Eight bytes of a list, with a digit among them.")
-	member := list.rows(block)
-	VPCMPEQB(zero, member, numbers)
+	Comment("Eight bytes of a list, with a digit at their start or in the seven before.")
+	VPCMPEQB(zero, list.rows(block), numbers)
 	VPCMPEQQ(zero, numbers, numbers)
-	VPAND(digitRow, member, noDigit)
-	VPCMPEQQ(zero, noDigit, noDigit)
+	VPADDB(Mem{Base: text, Index: at, Scale: 1, Disp: -7}, toTop, digits)
+	VPCMPGTB(belowDigits, digits, digits)
+	VPCMPEQQ(zero, digits, noDigit)
 	VPANDN(numbers, noDigit, numbers)
-	Comment("Two characters, with three spaces to each.")
+	Comment("A colon, eight bytes after a digit.")
+	VPCMPEQB(Mem{Base: text, Index: at, Scale: 1, Disp: 1}, colon, offsets)
+	VPAND(digits, offsets, offsets)
+	VPOR(offsets, numbers, numbers)
+	Comment("Three spaces in four bytes, at the same places as in the four before.")
 	spaces, cells, alike, likely := YMM(), YMM(), YMM(), GP32()
 	VPCMPEQB(space, block, spaces)
-	VPSADBW(zero, spaces, cells)
-	VPCMPEQQ(sixSpaces, cells, cells)
-	VPSHUFD(Imm(0b10_11_00_01), spaces, alike)
+	VPMADDUBSW(spaces, byteOnes, cells)
+	VPMADDWD(wordOnes, cells, cells)
+	VPCMPEQD(threeSpaces, cells, cells)
+	VPCMPEQB(Mem{Base: text, Index: at, Scale: 1, Disp: -4}, space, alike)
 	VPCMPEQD(spaces, alike, alike)
 	VPAND(alike, cells, cells)
 	VPOR(cells, numbers, numbers)
@@ -115,7 +120,7 @@ func findSign() {
 	dash, backslash, letterX := repeated("dash", '-'), repeated("beforeX", '\\'), repeated("letterX", 'x')
 	quote := repeated("beforeKey", '"')
 	VPXOR(space, space, zero)
-	inList, digits, colons, spaces := newHistory(), newHistory(), GP64(), GP64()
+	inList, digits, spaces, colons := newHistory(), newHistory(), newHistory(), GP64()
 
 	Label("block")
 	block, highs, found := YMM(), YMM(), YMM()
@@ -146,7 +151,7 @@ func findSign() {
 	VPSLLW(Imm(7-'0'>>4), member, found)
 	digits.push(found)
 	VPCMPEQB(space, block, found)
-	VPMOVMSKB(found, spaces.As32())
+	spaces.push(found)
 	VPMOVMSKB(isColon, colons.As32())
 
 	Comment("A digit that starts sixteen bytes of a list, or an offset of eight digits and a colon.")
@@ -163,10 +168,9 @@ func findSign() {
 	signs := and(run, colons, 8)
 	ANDQ(digits.bits, signs)
 	Comment("Three characters, each before three spaces.")
-	SHLQ(Imm(32), spaces)
-	cell := and(and(spaces, spaces, 1), spaces, 2)
+	cell := and(and(spaces.bits, spaces.bits, 1), spaces.bits, 2)
 	SHRQ(Imm(1), cell)
-	ANDNQ(cell, spaces, cell)
+	ANDNQ(cell, spaces.bits, cell)
 	ORQ(and(and(cell, cell, 4), cell, 8), signs)
 	JNZ(LabelRef("hit"))
 	ADDQ(Imm(32), at)
