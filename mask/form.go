@@ -212,7 +212,7 @@ func formsOf(all []namedPart) []form {
 		if random, seen := seenRandom[key]; seen && (random || !p.random) {
 			continue
 		}
-		if !p.weak {
+		if inEveryWay := !p.weak && p.only == nil; inEveryWay {
 			seenRandom[key] = p.random
 		}
 		list.addPart(p)

@@ -22,13 +22,15 @@ func (p *parts) addKeyBody(body []byte, armoured bool) {
 		for _, s := range privateSpans(key) {
 			private = append(private, inBase64Text(body, s))
 			if s.end-s.start >= minFragment { // as `openssl -text` prints the numbers, and as other formats hold them
-				numbers := part{data: key[s.start:s.end], secret: true, random: true, only: []encoding{inHex, inBase64}}
-				*p = append(*p, numbers)
+				*p = append(*p, part{data: key[s.start:s.end], secret: true, random: true})
 			}
 		}
 	}
 	allRandom := true
 	for _, s := range private {
+		if !armoured {
+			s = withRoomForACut(s, len(body))
+		}
 		runs := randomRuns(body[s.start:s.end])
 		allRandom = allRandom && len(runs) == 1 && len(runs[0]) == s.end-s.start
 		p.addRandom(runs)
@@ -52,8 +54,9 @@ func (p *parts) addKeyBody(body []byte, armoured bool) {
 // addBareKey adds what is private in a key that has no armour, in DER or as one line of base64, if value is one.
 func (p *parts) addBareKey(value []byte, nesting int) bool {
 	if isBareKey(value) {
-		for _, private := range privateInDER(value) {
-			p.addRandom(randomRuns(private))
+		for _, private := range privateSpans(value) {
+			wider := withRoomForACut(private, len(value))
+			p.addRandom(randomRuns(value[wider.start:wider.end]))
 		}
 		return true
 	}
@@ -67,6 +70,13 @@ func (p *parts) addBareKey(value []byte, nesting int) bool {
 	p.addValue(key, nesting+1)
 	p.addKeyBody(value, false)
 	return true
+}
+
+// withRoomForACut widens the private stretch of a key that has no lines to be matched whole.
+// What a cut leaves of that stretch then makes a fragment with the public bytes beside it.
+func withRoomForACut(private span, length int) span {
+	const room = minFragment - minWordPiece
+	return span{max(0, private.start-room), min(length, private.end+room)}
 }
 
 // isBareKey reports whether data is a private key in DER, and nothing more.
@@ -109,7 +119,7 @@ func inBase64Text(text []byte, s span) (found span) {
 			found.end = i + 1
 		}
 	}
-	return found
+	return span{found.start, max(found.start, found.end)}
 }
 
 // privateSpans returns where a decoded key is private: all of it, unless its format is known.
@@ -130,7 +140,9 @@ func privateSpans(key []byte) []span {
 // privateInDER reads PKCS #1, PKCS #8 and SEC 1, each of which is a sequence that starts with a version.
 func privateInDER(der []byte) [][]byte {
 	var key, octets cryptobyte.String
-	if input := cryptobyte.String(der); !input.ReadASN1(&key, asn1.SEQUENCE) || !key.SkipASN1(asn1.INTEGER) {
+	var version uint8
+	input := cryptobyte.String(der)
+	if !input.ReadASN1(&key, asn1.SEQUENCE) || !key.ReadASN1Integer(&version) || version > 1 {
 		return nil
 	}
 	switch {
@@ -140,6 +152,13 @@ func privateInDER(der []byte) [][]byte {
 			return [][]byte{key}
 		}
 	case key.SkipOptionalASN1(asn1.SEQUENCE) && key.ReadASN1(&octets, asn1.OCTET_STRING):
+		// Only a curve's name, attributes and the public key may follow.
+		for _, tag := range [...]asn1.Tag{0, 1} {
+			key.SkipOptionalASN1(tag.ContextSpecific().Constructed())
+		}
+		if key.SkipOptionalASN1(asn1.Tag(1).ContextSpecific()); !key.Empty() || octets.Empty() {
+			return nil
+		}
 		if inner := privateInDER(octets); inner != nil {
 			return inner
 		}

@@ -71,9 +71,9 @@ func TestPublicHalfOfAKeyIsLeftAlone(t *testing.T) {
 						t.Errorf("%s: garbles %s", label, Replace(text, m.Find(text)))
 					}
 				}
-				for _, encode := range []func([]byte) string{hex.EncodeToString, base64.RawURLEncoding.EncodeToString} {
-					if len(m.Find([]byte(encode(c.private)))) == 0 {
-						t.Errorf("%s: the private number shows", label)
+				for _, number := range numberSpellings(c.private) {
+					if len(m.Find([]byte(number))) == 0 {
+						t.Errorf("%s: the private number shows as %.30q", label, number)
 					}
 				}
 				return m
@@ -89,24 +89,52 @@ func TestPublicHalfOfAKeyIsLeftAlone(t *testing.T) {
 	}
 }
 
+func numberSpellings(n []byte) []string {
+	return []string{string(n), hex.EncodeToString(n), base64.RawURLEncoding.EncodeToString(n), fmt.Sprintf("%#v", n)}
+}
+
 // checkBareKey is for a key that is stored without its armour, as Java reads one.
 func checkBareKey(t *testing.T, check func(stored []byte) *Matcher, der, private []byte) {
 	t.Helper()
 	line := base64.StdEncoding.AppendEncode(nil, der)
-	for _, stored := range [][]byte{line, der} {
+	wrapped := []byte(wrap(string(line), 76, "\n"))
+	for _, stored := range [][]byte{line, wrapped, der} {
 		m := check(stored)
-		for _, text := range [][]byte{line, der, private, hex.AppendEncode(nil, der)} {
-			if got := string(Replace(text, m.Find(text))); strings.TrimRight(got, "=") != "«KEY»" {
+		for _, text := range [][]byte{stored, private} {
+			if got := string(Replace(text, m.Find(text))); strings.TrimRight(got, "=\n") != "«KEY»" {
 				t.Errorf("%.30q, stored as %.30q, shows as %q", text, stored, got)
 			}
 		}
-		for at := 0; at+25 <= len(line); at++ {
-			from := bytes.Index(der, private) * 4 / 3
-			isPrivate := at > from && at+25 < from+len(private)*4/3
-			if fragment := line[at : at+25]; isPrivate && len(m.Find(fragment)) == 0 {
-				t.Errorf("%s shows, of a key stored as %.30q", fragment, stored)
+	}
+	m, at := check(line), bytes.Index(der, private)
+	from, to := at*4/3, (at+len(private))*4/3
+	for shown := 8; shown < to-from; shown++ {
+		for _, cut := range [][]byte{line[:from+shown], line[to-shown:]} {
+			if len(m.Find(cut)) == 0 {
+				t.Errorf("%d private characters show in %s", shown, cut)
 			}
 		}
+	}
+}
+
+func TestOtherDERIsNoKey(t *testing.T) {
+	const secret = "\x5d\x91\xe4\x07\xb3\x6a\xc8\x2f\xf1\x84\x19\xd6\x7b\xa2\xee\x43\x95\xbc"
+	const one, other = "\x02\x01\x01", "\x04\x02\x91\xf3"
+	for _, fields := range []string{
+		"\x02\x12" + secret + one + one + one, one + other + "\x04\x12" + secret, one + "\x04\x00\xa0\x12" + secret,
+	} {
+		der := append([]byte{0x30, byte(len(fields))}, fields...)
+		for _, stored := range [][]byte{der, base64.StdEncoding.AppendEncode(nil, der), armour("PRIVATE KEY", der)} {
+			if !finds(Value{Data: stored}, hex.EncodeToString([]byte(secret))) {
+				t.Errorf("a field of %q shows", stored)
+			}
+		}
+	}
+}
+
+func TestAnEmptyStretchOfBase64IsNotBackward(t *testing.T) {
+	if s := inBase64Text([]byte("MAwCAAQA AgaCVDVR"), span{6, 6}); s.start > s.end {
+		t.Errorf("got %v", s)
 	}
 }
 
