@@ -160,6 +160,9 @@ func (s *search) rowAbove(f *form, start point) (best alignment, found bool) {
 		enough := index-row.start.sure.index >= f.chars(minRow) || row.start.index == f.first
 		// Of two like rows in a table, the one in this row's column is the further left.
 		nearer := row.start.index == best.start.index && at-above > start.at-line
+		if nearer && found && s.startsWord(best, &alnums) {
+			nearer = s.startsWord(row, &alnums) // a letter or two may end another word by chance
+		}
 		better := !found || row.start.index < best.start.index || nearer
 		if enough && better {
 			best, found = row, true
