@@ -21,15 +21,20 @@ func (p *parts) addKeyBody(body []byte, armoured bool) {
 		private = private[:0]
 		for _, s := range privateSpans(key) {
 			private = append(private, inBase64Text(body, s))
-			if s.end-s.start >= minFragment { // as `openssl -text` prints the numbers, and as other formats hold them
-				*p = append(*p, part{data: key[s.start:s.end], secret: true, random: true})
+			// As `openssl -text` prints the numbers, and as other formats hold them.
+			numbers := part{data: key[s.start:s.end], secret: true, random: true}
+			if isUnknownFormat := len(numbers.data) == len(key); isUnknownFormat {
+				numbers.only = []encoding{inHex, inBase64} // it may hold names and other plain text
+			}
+			if len(numbers.data) >= minFragment {
+				*p = append(*p, numbers)
 			}
 		}
 	}
 	allRandom := true
 	for _, s := range private {
 		if !armoured {
-			s = withRoomForACut(s, len(body))
+			p.addEdges(body, s)
 		}
 		runs := randomRuns(body[s.start:s.end])
 		allRandom = allRandom && len(runs) == 1 && len(runs[0]) == s.end-s.start
@@ -55,8 +60,8 @@ func (p *parts) addKeyBody(body []byte, armoured bool) {
 func (p *parts) addBareKey(value []byte, nesting int) bool {
 	if isBareKey(value) {
 		for _, private := range privateSpans(value) {
-			wider := withRoomForACut(private, len(value))
-			p.addRandom(randomRuns(value[wider.start:wider.end]))
+			p.addRandom(randomRuns(value[private.start:private.end]))
+			p.addEdges(value, private)
 		}
 		return true
 	}
@@ -72,11 +77,17 @@ func (p *parts) addBareKey(value []byte, nesting int) bool {
 	return true
 }
 
-// withRoomForACut widens the private stretch of a key that has no lines to be matched whole.
-// What a cut leaves of that stretch then makes a fragment with the public bytes beside it.
-func withRoomForACut(private span, length int) span {
-	const room = minFragment - minWordPiece
-	return span{max(0, private.start-room), min(length, private.end+room)}
+// addEdges is for a key that has no lines to be matched whole. It adds each edge of a private stretch
+// with the public bytes beside it, so that the little which a cut leaves of the stretch is a fragment.
+func (p *parts) addEdges(key []byte, private span) {
+	for _, edge := range [...]span{
+		{max(0, private.start-pieceToFragment), min(private.end, private.start+minFragment-1)},
+		{max(private.start, private.end-minFragment+1), min(len(key), private.end+pieceToFragment)},
+	} {
+		if edge.end-edge.start >= minFragment {
+			*p = append(*p, part{data: key[edge.start:edge.end], random: true})
+		}
+	}
 }
 
 // isBareKey reports whether data is a private key in DER, and nothing more.

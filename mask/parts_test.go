@@ -58,7 +58,7 @@ func TestPublicHalfOfAKeyIsLeftAlone(t *testing.T) {
 		for _, name := range []string{"a", "ab", "abc"} { // each shifts the key in base64
 			template := &x509.Certificate{Subject: pkix.Name{CommonName: name}}
 			der := made(x509.CreateCertificate(rand.Reader, template, template, c.key.Public(), c.key))
-			public = append(public, armour("CERTIFICATE", der), []byte(hex.EncodeToString(der)))
+			public = append(public, armour("CERTIFICATE", der), []byte(hex.EncodeToString(der)), der)
 		}
 		for _, file := range append(c.files,
 			armour("PRIVATE KEY", made(x509.MarshalPKCS8PrivateKey(c.key))),
@@ -260,9 +260,30 @@ func TestMadeUpKeysMatchOnlyWhole(t *testing.T) {
 			t.Errorf("%s shows", key)
 		}
 	}
-	const random = "Zq3vN8xW2mK7pE9iWo4T"
-	if v := (Value{Data: []byte("0123456789abcdef" + random)}); !finds(v, random[2:18]) || finds(v, source) {
-		t.Error("what is random after a count shows, or the count is masked")
+}
+
+func TestWhatIsRandomBesideACountIsMasked(t *testing.T) {
+	const count, few, more = "0123456789abcdef", "Zq3vN8xW2mK7pE9", "Wo4Tj6RbY1cHs5D"
+	for _, c := range []struct{ key, shown string }{
+		{count + few, few}, {count + few, count + few[:14]}, {few + count, few}, {few + count, few[1:] + count},
+		{"sk_live_" + count + few[:12], count + few[:12]},
+		{few + count + count + more, few[1:] + count + count + more[:14]},
+	} {
+		got := matcherOf(c.key).Masked(c.shown)
+		if strings.Contains(got, few[2:8]) || strings.Contains(got, more[2:8]) {
+			t.Errorf("%s shows as %s", c.key, got)
+		}
+	}
+	if finds(Value{Data: []byte(count + few)}, count) {
+		t.Error("the count alone is masked")
+	}
+}
+
+func TestTextInABlockThatIsNoKeyIsLeftAlone(t *testing.T) {
+	const body = `{"url":"https://api.example.com/v1/","key":"Zq3vN8xW2mK7pE9i"}`
+	licence := Value{Data: armour("LICENSE FILE", []byte(body))}
+	if finds(licence, "GET https://api.example.com/v1/users") || !finds(licence, string(licence.Data)) {
+		t.Error("its text is masked, or it is not")
 	}
 }
 
@@ -270,6 +291,7 @@ func TestRowOfZerosIsPublic(t *testing.T) {
 	zeros := strings.Repeat("0", 63)
 	for data, want := range map[string]bool{
 		zeros + "0": true, "00000000-0000-0000-0000-000000000000": true, zeros + "7": false, "7" + zeros: false,
+		"x-x-xx-X-xx--xXx-x": false,
 	} {
 		if Public("ENCRYPTION_KEY", []byte(data)) != want || finds(Value{Data: []byte(data)}, data) == want {
 			t.Errorf("%s: want public to be %t", data, want)

@@ -15,6 +15,8 @@ const (
 	// and minHexPiece how much if it is all digits or hex.
 	minWordPiece = 6
 	minHexPiece  = 10
+	// pieceToFragment is how many public bytes beside the shortest piece make it a fragment.
+	pieceToFragment = minFragment - minWordPiece
 	// minNoise is how many digits of base64 or hex before a match say that it lies in encoded data.
 	minNoise = 24
 	// minSureHex is the shortest value of hex digits that is no accident amid other hex.

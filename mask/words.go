@@ -46,20 +46,25 @@ func labelLength(token []byte) int {
 // randomRuns returns text without its long public stretches: readable words,
 // repetition, counting, the boilerplate of keys and what a JWT claims.
 func randomRuns(text []byte) [][]byte {
-	public := slices.Concat(readableRuns(text), repetitions(text), counts(text))
+	public := append(readableRuns(text), repetitions(text)...)
 	for _, known := range boilerplate {
 		if at := bytes.Index(text, []byte(known)); at >= 0 {
 			public = append(public, span{at, at + len(known)})
 		}
 	}
 	public = append(public, beforeSignature(text))
+	public = slices.DeleteFunc(public, isShortRun)
+	for _, count := range counts(text) {
+		// A few random bytes beside a count keep enough of it to be found.
+		count.start += pieceToFragment * min(1, count.start)
+		if count.end -= pieceToFragment * min(1, len(text)-count.end); count.start < count.end {
+			public = append(public, count)
+		}
+	}
 	slices.SortFunc(public, func(a, b span) int { return a.start - b.start })
 	var runs [][]byte
 	at := 0
 	for _, s := range public {
-		if s.end-s.start < minPublicRun {
-			continue
-		}
 		if s.start > at {
 			runs = append(runs, text[at:s.start])
 		}
@@ -115,7 +120,6 @@ func repetitions(text []byte) []span {
 func counts(text []byte) (found []span) {
 	const shortest = 4
 	follows := func(at int) bool { return text[at] == text[at-1]+1 || text[at] == '0' && text[at-1] == '9' }
-	var stretch span
 	// Any count of the shortest length has a byte among those looked at that follows another.
 	for at := 1; at < len(text); at += shortest - 1 {
 		if !follows(at) {
@@ -131,12 +135,13 @@ func counts(text []byte) (found []span) {
 		if at-start < shortest {
 			continue
 		}
-		if start > stretch.end {
-			stretch.start = start
-		}
-		if stretch.end = at; stretch.end-stretch.start >= minPublicRun {
-			found = append(found, stretch)
+		if n := len(found); n > 0 && found[n-1].end == start {
+			found[n-1].end = at
+		} else {
+			found = append(found, span{start, at})
 		}
 	}
-	return found
+	return slices.DeleteFunc(found, isShortRun)
 }
+
+func isShortRun(s span) bool { return s.end-s.start < minPublicRun }

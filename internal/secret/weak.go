@@ -51,14 +51,14 @@ func Common[Text ~string | ~[]byte](value Text) bool {
 	return isRow(value) || len(value) <= longestCommon && isListed(strings.ToLower(string(value)), commonWords)
 }
 
-// isRow reports whether value repeats one sign, with dashes or not: a key of zeros, the nil UUID.
+// isRow reports whether value repeats one sign, as a key of zeros does, or is the nil UUID.
 func isRow[Text ~string | ~[]byte](value Text) bool {
 	if len(value) == 0 || strings.IndexByte("*xX-=.#_0\x00", value[0]) < 0 {
 		return false
 	}
 	for i := range len(value) {
-		if c := value[i]; chars.ToLower(c) != chars.ToLower(value[0]) && c != '-' {
-			return false
+		if chars.ToLower(value[i]) != chars.ToLower(value[0]) {
+			return string(value) == "00000000-0000-0000-0000-000000000000"
 		}
 	}
 	return true
