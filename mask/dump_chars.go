@@ -3,7 +3,10 @@ package mask
 import (
 	"bytes"
 	"iter"
+	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // This file reads the rows of od -c, od -a and hexdump -c, which have a cell for each character.
@@ -17,7 +20,14 @@ type cellLayout struct {
 	noOffset bool
 }
 
+// A cellTally counts the cells of a row that are not blank.
+type cellTally struct {
+	// spacedOut have one character, and noNumber anything but digits.
+	all, spacedOut, noNumber int
+}
+
 // readCharacters decodes the line that starts at an offset if it is a row of cells, and returns the start of the next.
+// A row that may as well be one of numbers is decoded too, but is not ok.
 func (d *dumpReader) readCharacters(line int) (next int, ok bool) {
 	const widestLabel = 64
 	one := &d.decodings[len(notations)]
@@ -26,20 +36,19 @@ func (d *dumpReader) readCharacters(line int) (next int, ok bool) {
 		label = label[:end]
 	}
 	goesOn := start > 0
-	if !goesOn && !bytes.Contains(label, []byte("   ")) {
-		return 0, false
-	}
 	for at := range d.cellStarts(line, label) {
-		end, spacedOut := d.readCells(one, at)
+		end, cells := d.readCells(one, at)
 		end = d.pastTextOfCells(end, one.bytes[start:], one.cells[start:])
-		if end == len(d.text) && spacedOut > 0 {
+		if end == len(d.text) && cells.all > 0 {
 			d.unfinished = min(d.unfinished, at)
 		}
 		layout := cellLayout{at - line, label[0] == ' '}
 		aligned := goesOn && layout == d.cellLayout && end > at
-		if next = d.lineEndAt(end); next > 0 && (aligned || spacedOut >= minCells) {
+		mayBeNumbers := cells.noNumber == 0 && cells.spacedOut < minCells && cells.all > 0
+		endsOtherRow := mayBeNumbers && at-line >= cellWidth && d.text[at-cellWidth] == ' '
+		if next = d.lineEndAt(end); next > 0 && (aligned || cells.all >= minCells && !endsOtherRow) {
 			d.cellLayout = layout
-			return next, true
+			return next, !mayBeNumbers
 		}
 		one.bytes, one.cells = one.bytes[:start], one.cells[:start]
 	}
@@ -69,13 +78,38 @@ func (d *dumpReader) cellStarts(line int, label []byte) iter.Seq[int] {
 		if under := d.column.end - cellWidth; 0 < under && under < blanks && !yield(line+under) {
 			return
 		}
+		if d.isBlankOffsetOfMacOS(line, blanks) && !yield(line+macOSOffsetWidth) {
+			return
+		}
 		for i, c := range label {
 			afterWord := i == 0 || label[i-1] != ' '
-			if c == ' ' && afterWord && !yield(line+i) {
+			if c != ' ' || !afterWord {
+				continue
+			}
+			// The od of macOS has a space more after its offset.
+			if i > 0 && !yield(line+i+1) || !yield(line+i) {
 				return
 			}
 		}
 	}
+}
+
+// macOSOffsetWidth is where the cells start in a row from the od of macOS, also if blanks take the offset's place.
+const macOSOffsetWidth = 8
+
+// isBlankOffsetOfMacOS reports whether the blanks with which a line starts are that, and not two cells.
+// Such a row is filled up to sixteen cells, unless the end of the text has been trimmed.
+func (d *dumpReader) isBlankOffsetOfMacOS(line, blanks int) bool {
+	const cellsInRow = 16
+	if blanks <= macOSOffsetWidth {
+		return false
+	}
+	one := &d.decodings[len(notations)]
+	start := len(one.bytes)
+	d.readCells(one, line+macOSOffsetWidth)
+	isFull := len(one.bytes)-start == cellsInRow
+	one.bytes, one.cells = one.bytes[:start], one.cells[:start]
+	return isFull || start > 0 && d.cellLayout == cellLayout{macOSOffsetWidth, true}
 }
 
 // lineEndAt returns the start of the next line if the line or the text ends at an offset, or else 0.
@@ -86,31 +120,70 @@ func (d *dumpReader) lineEndAt(at int) int {
 	return d.lineBreakAt(at)
 }
 
-// readCells decodes cells from an offset for as long as there are any. spacedOut counts those of one character.
-func (d *dumpReader) readCells(one *decoding, at int) (end, spacedOut int) {
+// readCells decodes cells from an offset for as long as there are any.
+func (d *dumpReader) readCells(one *decoding, at int) (end int, cells cellTally) {
 	limit := min(len(d.text), at+maxCells*cellWidth)
 	for row := at; at < limit && d.text[at] == ' '; {
 		if at+cellWidth > len(d.text) {
-			return len(d.text), spacedOut
+			return len(d.text), cells
 		}
-		shown := bytes.TrimLeft(d.text[at:at+cellWidth], " ")
-		value, ok := characterCell(shown)
-		if !ok {
-			break
+		shown := d.shownInCell(at)
+		text := d.text[shown.start:shown.end]
+		value, ok := characterCell(text)
+		switch {
+		case string(text) == restOfRune:
+			value = d.nextOfRune(one.cells)
+		case !utf8.FullRune(text) && len(text) > 0 && shown.end == len(d.text):
+			cells.all++
+			return len(d.text), cells
+		case !ok:
+			return at, cells
+		case value == '\\' && shown.end < len(d.text):
+			value, shown.end = d.cellInJSON(text, shown.end)
 		}
-		if len(shown) == 1 {
-			spacedOut++
-		}
-		end := at + cellWidth
-		if value == '\\' && end < len(d.text) {
-			value, end = d.cellInJSON(shown, end)
+		if len(text) > 0 {
+			cells.all++
+			cells.spacedOut += int(bitIf(len(text) == 1, 1))
+			cells.noNumber += int(bitIf(!digits.has(text[0]), 1))
 		}
 		one.bytes = append(one.bytes, value)
-		start := at + cellWidth - max(1, len(shown))
-		one.cells = append(one.cells, cell{number: span{start, end}, row: row, offset: true})
-		at = end
+		shown.start, at = min(shown.start, shown.end-1), shown.end
+		one.cells = append(one.cells, cell{number: shown, row: row, offset: true})
 	}
-	return at, spacedOut
+	return at, cells
+}
+
+// restOfRune fills the cells of a character's later bytes in the od of macOS, which shows the character in the first.
+const restOfRune = "**"
+
+// shownInCell returns the cell at an offset without its padding. A character beyond ASCII may take more or less room.
+func (d *dumpReader) shownInCell(at int) span {
+	start := at + 1
+	for start < at+cellWidth && d.text[start] == ' ' {
+		start++
+	}
+	if start == len(d.text) || d.text[start] < utf8.RuneSelf {
+		return span{start, at + cellWidth}
+	}
+	if !utf8.FullRune(d.text[start:]) {
+		return span{start, len(d.text)}
+	}
+	_, size := utf8.DecodeRune(d.text[start:])
+	return span{start, start + size}
+}
+
+// nextOfRune returns the byte that a restOfRune stands for after some cells.
+func (d *dumpReader) nextOfRune(cells []cell) byte {
+	place := 1
+	for _, c := range slices.Backward(cells[max(0, len(cells)-2*utf8.UTFMax):]) {
+		switch shown := d.text[c.number.start:c.number.end]; {
+		case string(shown) == restOfRune:
+			place++
+		case place < len(shown):
+			return shown[place]
+		}
+	}
+	return utf8.RuneSelf
 }
 
 // cellInJSON returns the byte and the end of a cell that seems to show a backslash and to end at an offset.
@@ -137,13 +210,17 @@ func characterCell(shown []byte) (value byte, ok bool) {
 	case 1:
 		return shown[0], shown[0] > ' '
 	}
+	if shown[0] >= utf8.RuneSelf {
+		return shown[0], utf8.Valid(shown)
+	}
 	if shown[0] == '\\' {
 		u := readUnit(shown, 0, 1)
 		return u.ascii(), u.end == len(shown)
 	}
 	if len(shown) == 3 && consistsOf(shown, digits) {
-		u := readUnit(append([]byte{'\\'}, shown...), 0, 1)
-		return u.ascii(), u.end == 4
+		octal, err := strconv.ParseUint(string(shown), 8, 8)
+		hasOwnCell := ' ' <= octal && octal <= '~'
+		return byte(octal), err == nil && !hasOwnCell
 	}
 	const width = 3
 	for i := 0; i < len(controlNames) && lowers.has(shown[0]); i += width {

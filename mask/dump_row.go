@@ -18,6 +18,7 @@ const (
 	// minOffsetDigits is the width of the narrowest offset, and usualOffsetDigits tells one from a word of two bytes.
 	minOffsetDigits   = 4
 	usualOffsetDigits = 6
+	odOffsetDigits    = 7
 	// maxPadding is the most spaces that od puts before a number.
 	maxPadding = 21
 	// maxMistaken is how many words at the start of a column of text can be taken for numbers.
@@ -57,7 +58,7 @@ func (d *dumpReader) readLine(line int) (next int, hasRow bool) {
 	if end, ok := d.readCharacters(line); ok {
 		return end, true
 	}
-	if d.spacesBefore(len(d.text)) == line {
+	if d.spacesBefore(len(bytes.TrimSuffix(d.text, []byte("-")))) == line {
 		d.unfinished = min(d.unfinished, line) // they may pad a number
 	}
 	above, lastRow, afterWord := d.column, line, d.withinWord(line)
@@ -214,7 +215,9 @@ func (d *dumpReader) dropOffset(belowOffset bool) {
 		// A small decimal word can be as wide as any offset, but spaces fill it up.
 		beforePadding := own > usualOffsetDigits && bytes.HasPrefix(d.text[r.numbers[i].end:], []byte("    "))
 		isLikeAWord := i == 0 && next == own && (own == usualOffsetDigits || beforePadding)
-		if isOffsetBefore(own, next) || isLikeAWord && hasPlace {
+		// No word in hex or octal has the digits of od's own offset, and none in decimal starts with a zero.
+		isOwnOffset := own == odOffsetDigits && d.text[r.numbers[i].start] == '0'
+		if isOffsetBefore(own, next) || isLikeAWord && (hasPlace || isOwnOffset) {
 			r.numbers, r.offset = slices.Delete(r.numbers, 0, i+1), true
 			break
 		}
@@ -222,14 +225,18 @@ func (d *dumpReader) dropOffset(belowOffset bool) {
 }
 
 // isSetRight reports whether spaces, and no zeros, fill all of d.row's numbers up to one width.
-// od's decimal words are set so, and an offset is not.
+// od's decimal words are set so, and an offset is not. On macOS the first has more spaces.
 func (d *dumpReader) isSetRight() bool {
 	first := d.row.numbers[0]
 	end := d.spacesBefore(first.start)
 	width := first.end - end
+	if len(d.row.numbers) > 1 && d.row.numbers[1].end-first.end < width {
+		width = d.row.numbers[1].end - first.end
+		end = first.end - width
+	}
 	for _, n := range d.row.numbers {
 		hasZeros := n.digits > 1 && d.text[n.start] == '0'
-		if n.end-end != width || n.start == end || hasZeros {
+		if n.end-end != width || n.start <= end || hasZeros {
 			return false
 		}
 		end = n.end

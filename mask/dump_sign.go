@@ -43,7 +43,7 @@ func (d *dumpReader) firstPlainSign(to int) int {
 			break
 		}
 		at, likely := d.confirmSign(sign)
-		if likely {
+		if likely || inCells(d.text, at-signStride) { // octal cells may have passed for a list
 			return max(sign, at)
 		}
 		d.sampled = max(sign+8, at-signStride)
@@ -51,15 +51,36 @@ func (d *dumpReader) firstPlainSign(to int) int {
 	return to
 }
 
-// looksSpacedOut reports whether eight bytes are two characters with three spaces to each, as in od -c.
-func looksSpacedOut(word uint64) bool {
-	other := bytesBetween(word, ' ', ' ') ^ topBits
-	half := uint32(other)
-	return half == uint32(other>>32) && half != 0 && half&(half-1) == 0
+// highestInCell is the highest byte that follows the space with which a cell of od -c starts: that of \377.
+const highestInCell = '3'
+
+// startsCells reports whether text starts with four cells of od -c: the middle two not blank, and not all in octal.
+func startsCells(text *[minCells * cellWidth]byte) bool {
+	padded := false
+	for at := 0; at < len(text); at += cellWidth {
+		if text[at] != ' ' || text[at+1] > highestInCell {
+			return false
+		}
+		padded = padded || text[at+1] == ' '
+	}
+	return padded && text[2*cellWidth-1] > ' ' && text[3*cellWidth-1] > ' '
 }
 
-func (d *dumpReader) spacedOutAt(at int) bool {
-	return at >= 0 && at+8 <= len(d.text) && looksSpacedOut(binary.LittleEndian.Uint64(d.text[at:]))
+// inCells reports whether the eight bytes at an offset lie in four cells, or reach into them by more than a cell.
+func inCells(text []byte, at int) bool {
+	if at < 0 || at+8 > len(text) {
+		return false
+	}
+	spaces := bytesBetween(binary.LittleEndian.Uint64(text[at:]), ' ', ' ')
+	for starts := spaces & (spaces >> (8 * cellWidth)); starts != 0; starts &= starts - 1 {
+		latest := at + bits.TrailingZeros64(starts)/8
+		for first := latest; first >= max(0, latest-2*cellWidth); first -= cellWidth {
+			if rest := text[first:]; len(rest) >= signLength && startsCells((*[signLength]byte)(rest)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // inList is what rows and lists of numbers are made of.
@@ -125,7 +146,7 @@ func digitsEnd(text []byte, at int) int {
 // It returns where to read from, or else how far it looked.
 func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
 	const before, after = 24, 512
-	if d.spacedOutAt(sign) && (d.spacedOutAt(sign+cellWidth) || d.spacedOutAt(sign-cellWidth)) {
+	if inCells(d.text, sign) || inCells(d.text, sign+signStride) {
 		return sign, true
 	}
 	if d.indexNear(sign) {

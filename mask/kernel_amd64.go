@@ -28,7 +28,7 @@ func hashExact(probes *uint32, count int, chars *byte, shift uint32)
 func lookUp(probes *uint32, count int, words *uint32, hits *byte)
 
 // skipUnlikeBlocks returns the first block from at that could have part of a sign, or one at or past limit.
-// It reads from seven bytes before at to a block past limit.
+// It reads from eight bytes before at to a block past limit.
 //
 //go:noescape
 func skipUnlikeBlocks(text *byte, at int, limit int) int

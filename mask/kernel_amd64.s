@@ -631,55 +631,52 @@ TEXT ·skipUnlikeBlocks(SB), NOSPLIT, $0-32
 	VMOVD          BX, X3
 	VPBROADCASTD   X3, Y3
 	VPBROADCASTB   cellSpace<>+0(SB), Y4
-	VPBROADCASTB   afterOffset<>+0(SB), Y5
-	VPBROADCASTB   toTop<>+0(SB), Y6
-	VPBROADCASTB   belowDigits<>+0(SB), Y7
-	MOVL           $0x01010101, BX
-	VMOVD          BX, X8
-	VPBROADCASTD   X8, Y8
-	MOVL           $0x00010001, BX
-	VMOVD          BX, X9
-	VPBROADCASTD   X9, Y9
-	MOVL           $0xfffffffd, BX
-	VMOVD          BX, X10
-	VPBROADCASTD   X10, Y10
+	VPBROADCASTB   pastSpace<>+0(SB), Y5
+	VPBROADCASTB   pastOctal<>+0(SB), Y6
+	VPBROADCASTB   afterOffset<>+0(SB), Y7
+	VPBROADCASTB   toTop<>+0(SB), Y8
+	VPBROADCASTB   belowDigits<>+0(SB), Y9
 
 block:
-	VMOVDQU (AX)(CX*1), Y11
+	VMOVDQU (AX)(CX*1), Y10
 
 	// Eight bytes of a list, with a digit at their start or in the seven before.
-	VPSRLW   $0x04, Y11, Y12
-	VPAND    Y2, Y12, Y12
-	VPSHUFB  Y12, Y1, Y12
-	VPSHUFB  Y11, Y0, Y13
-	VPAND    Y13, Y12, Y13
-	VPCMPEQB Y3, Y13, Y12
-	VPCMPEQQ Y3, Y12, Y12
-	VPADDB   -7(AX)(CX*1), Y6, Y13
-	VPCMPGTB Y7, Y13, Y13
-	VPCMPEQQ Y3, Y13, Y14
-	VPANDN   Y12, Y14, Y12
+	VPSRLW   $0x04, Y10, Y11
+	VPAND    Y2, Y11, Y11
+	VPSHUFB  Y11, Y1, Y11
+	VPSHUFB  Y10, Y0, Y12
+	VPAND    Y12, Y11, Y12
+	VPCMPEQB Y3, Y12, Y11
+	VPCMPEQQ Y3, Y11, Y11
+	VPADDB   -7(AX)(CX*1), Y8, Y12
+	VPCMPGTB Y9, Y12, Y12
+	VPCMPEQQ Y3, Y12, Y13
+	VPANDN   Y11, Y13, Y11
 
 	// A colon, eight bytes after a digit.
-	VPCMPEQB 1(AX)(CX*1), Y5, Y14
-	VPAND    Y13, Y14, Y14
-	VPOR     Y14, Y12, Y12
+	VPCMPEQB 1(AX)(CX*1), Y7, Y13
+	VPAND    Y12, Y13, Y13
+	VPOR     Y13, Y11, Y11
 
-	// Three spaces in four bytes, at the same places as in the four before.
-	VPCMPEQB   Y4, Y11, Y11
-	VPMADDUBSW Y11, Y8, Y13
-	VPMADDWD   Y9, Y13, Y13
-	VPCMPEQD   Y10, Y13, Y13
-	VPCMPEQB   -4(AX)(CX*1), Y4, Y14
-	VPCMPEQD   Y11, Y14, Y14
-	VPAND      Y14, Y13, Y13
-	VPOR       Y13, Y12, Y12
-	VPMOVMSKB  Y12, BX
-	TESTL      BX, BX
-	JNZ        done
-	ADDQ       $0x20, CX
-	CMPQ       CX, DX
-	JLT        block
+	// The start of a cell, after two that are not blank.
+	VPMAXSB   -4(AX)(CX*1), Y10, Y10
+	VPMAXSB   -8(AX)(CX*1), Y10, Y10
+	VPCMPGTB  Y10, Y5, Y10
+	VMOVDQU   -7(AX)(CX*1), Y12
+	VPMAXSB   -3(AX)(CX*1), Y12, Y12
+	VPCMPGTB  Y12, Y6, Y12
+	VPAND     Y12, Y10, Y10
+	VMOVDQU   -5(AX)(CX*1), Y12
+	VPMINSB   -1(AX)(CX*1), Y12, Y12
+	VPCMPGTB  Y4, Y12, Y12
+	VPAND     Y12, Y10, Y10
+	VPOR      Y10, Y11, Y11
+	VPMOVMSKB Y11, BX
+	TESTL     BX, BX
+	JNZ       done
+	ADDQ      $0x20, CX
+	CMPQ      CX, DX
+	JLT       block
 
 done:
 	VZEROUPPER
@@ -699,6 +696,12 @@ GLOBL quarterHigh<>(SB), RODATA|NOPTR, $16
 
 DATA cellSpace<>+0(SB)/8, $0x0000000000000020
 GLOBL cellSpace<>(SB), RODATA|NOPTR, $8
+
+DATA pastSpace<>+0(SB)/8, $0x0000000000000021
+GLOBL pastSpace<>(SB), RODATA|NOPTR, $8
+
+DATA pastOctal<>+0(SB)/8, $0x0000000000000034
+GLOBL pastOctal<>(SB), RODATA|NOPTR, $8
 
 DATA afterOffset<>+0(SB)/8, $0x000000000000003a
 GLOBL afterOffset<>(SB), RODATA|NOPTR, $8
@@ -728,6 +731,7 @@ TEXT ·findSign(SB), NOSPLIT, $0-32
 	XORQ           BX, BX
 	XORQ           SI, SI
 	XORQ           DI, DI
+	XORQ           R8, R8
 
 block:
 	VMOVDQU  (AX)(CX*1), Y10
@@ -759,65 +763,70 @@ block:
 	VPCMPGTB  Y7, Y10, Y11
 	VPAND     Y11, Y14, Y14
 	VPANDN    Y12, Y14, Y12
-	VPMOVMSKB Y12, R8
-	SHLQ      $0x20, R8
+	VPMOVMSKB Y12, R9
+	SHLQ      $0x20, R9
 	SHRQ      $0x20, BX
-	ORQ       R8, BX
+	ORQ       R9, BX
 	VPSLLW    $0x04, Y13, Y12
-	VPMOVMSKB Y12, R8
-	SHLQ      $0x20, R8
+	VPMOVMSKB Y12, R9
+	SHLQ      $0x20, R9
 	SHRQ      $0x20, SI
-	ORQ       R8, SI
-	VPCMPEQB  Y3, Y10, Y12
-	VPMOVMSKB Y12, R8
-	SHLQ      $0x20, R8
+	ORQ       R9, SI
+	VPCMPGTB  Y3, Y10, Y12
+	VPMOVMSKB Y12, R9
+	SHLQ      $0x20, R9
+	SHRQ      $0x20, R8
+	ORQ       R9, R8
+	VPCMPEQB  -1(AX)(CX*1), Y3, Y12
+	VPCMPGTB  highestInCell<>+0(SB), Y10, Y11
+	VPANDN    Y12, Y11, Y12
+	VPMOVMSKB Y12, R9
+	SHLQ      $0x20, R9
 	SHRQ      $0x20, DI
-	ORQ       R8, DI
-	VPMOVMSKB Y15, R8
+	ORQ       R9, DI
+	VPMOVMSKB Y15, R9
 
 	// A digit that starts sixteen bytes of a list, or an offset of eight digits and a colon.
-	MOVQ BX, R9
-	SHRQ $0x01, R9
-	ANDQ BX, R9
-	MOVQ R9, R10
-	SHRQ $0x02, R10
-	ANDQ R9, R10
-	MOVQ R10, R9
-	SHRQ $0x04, R9
+	MOVQ BX, R10
+	SHRQ $0x01, R10
+	ANDQ BX, R10
+	MOVQ R10, R11
+	SHRQ $0x02, R11
+	ANDQ R10, R11
+	MOVQ R11, R10
+	SHRQ $0x04, R10
+	ANDQ R11, R10
+	SHLQ $0x20, R9
+	MOVQ SI, R11
+	SHLQ $0x06, R11
+	ANDQ R11, R9
+	ORQ  R10, R9
+	SHRQ $0x08, R9
 	ANDQ R10, R9
-	SHLQ $0x20, R8
-	MOVQ SI, R10
-	SHLQ $0x06, R10
-	ANDQ R10, R8
-	ORQ  R9, R8
-	SHRQ $0x08, R8
-	ANDQ R9, R8
-	ANDQ SI, R8
+	ANDQ SI, R9
 
-	// Three characters, each before three spaces.
-	MOVQ  DI, R9
-	SHRQ  $0x01, R9
-	ANDQ  DI, R9
-	MOVQ  DI, R10
-	SHRQ  $0x02, R10
-	ANDQ  R9, R10
-	SHRQ  $0x01, R10
-	ANDNQ R10, DI, R10
-	MOVQ  R10, R9
-	SHRQ  $0x04, R9
-	ANDQ  R10, R9
-	SHRQ  $0x08, R10
-	ANDQ  R9, R10
-	ORQ   R10, R8
-	JNZ   hit
-	ADDQ  $0x20, CX
-	CMPQ  CX, DX
-	JLT   block
-	JMP   done
+	// The second byte of the first of four cells, of which the middle two are not blank.
+	MOVQ DI, R10
+	SHRQ $0x04, R10
+	ANDQ DI, R10
+	MOVQ R10, R11
+	SHRQ $0x08, R11
+	ANDQ R10, R11
+	MOVQ R8, R10
+	SHRQ $0x04, R10
+	ANDQ R8, R10
+	SHRQ $0x06, R10
+	ANDQ R11, R10
+	ORQ  R10, R9
+	JNZ  hit
+	ADDQ $0x20, CX
+	CMPQ CX, DX
+	JLT  block
+	JMP  done
 
 hit:
-	TZCNTQ R8, R8
-	LEAQ   -32(CX)(R8*1), CX
+	TZCNTQ R9, R9
+	LEAQ   -32(CX)(R9*1), CX
 
 done:
 	VZEROUPPER
@@ -852,3 +861,9 @@ GLOBL letterX<>(SB), RODATA|NOPTR, $8
 
 DATA beforeKey<>+0(SB)/8, $0x0000000000000022
 GLOBL beforeKey<>(SB), RODATA|NOPTR, $8
+
+DATA highestInCell<>+0(SB)/8, $0x3333333333333333
+DATA highestInCell<>+8(SB)/8, $0x3333333333333333
+DATA highestInCell<>+16(SB)/8, $0x3333333333333333
+DATA highestInCell<>+24(SB)/8, $0x3333333333333333
+GLOBL highestInCell<>(SB), RODATA|NOPTR, $32

@@ -3,6 +3,7 @@ package mask
 import (
 	"encoding/binary"
 	"math/bits"
+	"strings"
 )
 
 // nextSignPortably returns the first offset from at where a dump may be, or one at or past to.
@@ -13,7 +14,7 @@ func nextSignPortably(text []byte, at, to int) int {
 		if at = skipUnlikeDumps(kinds, text, at, to); at >= to {
 			break
 		}
-		if looksSpacedOut(binary.LittleEndian.Uint64(text[at:])) {
+		if inCells(text, at) {
 			break
 		}
 		if at <= looked || kindOfEight(kinds, text[at:])&noDigit != 0 {
@@ -33,11 +34,11 @@ func nextSignPortably(text []byte, at, to int) int {
 
 // skipUnlikeDumps is the quick half of nextSignPortably.
 func skipUnlikeDumps(kinds *[1 << 16]uint8, text []byte, at, to int) int {
-	// These have a bit for each kind of eight bytes that fits numbers, or spaced characters.
+	// These have a bit for each kind of eight bytes that fits numbers, or cells.
 	const (
 		numbers = 1<<bothInList | 1<<bothAtOffset | 1<<(bothInList|bothAtOffset)
-		spaced  = 1<<hasSpace | numbers<<hasSpace
-		likely  = numbers | spaced | spaced<<noDigit
+		cells   = 1<<bothInCells | numbers<<bothInCells
+		likely  = numbers | cells | cells<<noDigit
 	)
 	mayBeDump := func(eight []byte) bool { return likely&(uint32(1)<<(kindOfEight(kinds, eight)&31)) != 0 }
 	for ; at+3*signStride < to; at += 4 * signStride {
@@ -85,17 +86,18 @@ const (
 	bothInList = 1 << iota
 	bothAtOffset
 	noDigit
-	hasSpace
+	bothInCells
 	bothSpaces
 )
 
 // pairKinds holds that for any two bytes, at their value as a little-endian number.
 var pairKinds = lazy[[1 << 16]uint8]{fill: func(table *[1 << 16]uint8) {
 	// The second byte matters only by its sort, so most rows are copies.
-	rows := map[[3]uint8][]uint8{}
+	rows := map[[4]uint8][]uint8{}
 	for second := range 256 {
 		b := byte(second)
-		row, sort := table[second<<8:][:256], [...]uint8{kindOfPair('0', b), kindOfPair(' ', b), kindOfPair('\\', b)}
+		row := table[second<<8:][:256]
+		sort := [...]uint8{kindOfPair('0', b), kindOfPair(' ', b), kindOfPair('\\', b), kindOfPair('*', b)}
 		if copy(row, rows[sort]) == 0 {
 			for first := range row {
 				row[first] = kindOfPair(byte(first), b)
@@ -119,9 +121,11 @@ func kindOfPair(a, b byte) uint8 {
 	// A digit before an escape would let every run of \xNN pass.
 	// A list with no commas has no x either, and is at least bothAtOffset.
 	digitBeforeEscape := hexDigits.has(a) && b == '\\'
+	isInOneCell := digits.has(a) && digits.has(b) || a == '\\' && strings.IndexByte("0abfnrtv", b) >= 0 ||
+		a == '*' && b == '*'
 	return bitIf(bothIn(&inList) && !digitBeforeEscape, bothInList) |
 		bitIf(bothIn(&atOffset), bothAtOffset) |
 		bitIf(!digits.has(a) && !digits.has(b), noDigit) |
-		bitIf(a == ' ' || b == ' ', hasSpace) |
+		bitIf(a == ' ' || b == ' ' || isInOneCell, bothInCells) |
 		bitIf(a == ' ' && b == ' ', bothSpaces)
 }

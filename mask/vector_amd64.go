@@ -121,7 +121,7 @@ func nextSign(text []byte, at, to int) int {
 // signInBlocks is findSign, run only round the blocks that could lie in a dump.
 // Where those follow closely, as in a log's times, it runs for ever longer.
 func signInBlocks(text []byte, at, limit int) int {
-	const shortestLook, skipReadsBefore = 2 * blockSize, 7
+	const shortestLook, skipReadsBefore = 2 * blockSize, 8
 	for look := shortestLook; ; {
 		likely := at
 		if at >= skipReadsBefore {

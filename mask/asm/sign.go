@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bytes"
+
 	. "github.com/mmcloughlin/avo/build"   //nolint:staticcheck // reads as assembly
 	. "github.com/mmcloughlin/avo/operand" //nolint:staticcheck
 	"github.com/mmcloughlin/avo/reg"
@@ -8,6 +10,9 @@ import (
 
 // rowBits has a bit for each high half that a member has. The top bit stays free, since bytes compare with a sign.
 var rowBits = [8]byte{0: 1 << 0, 2: 1 << 2, 3: 1 << 3, 4: 1 << 4, 5: 1 << 5, 6: 1 << 6, 7: 1 << 1}
+
+// highestInCell is as in package mask.
+const highestInCell = '3'
 
 // A listTest has two tables, for a byte's low and high half, whose entries share a bit only for what a list may have.
 type listTest struct{ low, high, lowNibble reg.VecVirtual }
@@ -39,13 +44,13 @@ func skipUnlikeBlocks() {
 	TEXT("skipUnlikeBlocks", NOSPLIT, "func(text *byte, at, limit int) int")
 	Pragma("noescape")
 	Doc("skipUnlikeBlocks returns the first block from at that could have part of a sign, or one at or past limit.",
-		"It reads from seven bytes before at to a block past limit.")
+		"It reads from eight bytes before at to a block past limit.")
 	text, at, limit := Load(Param("text"), GP64()), Load(Param("at"), GP64()), Load(Param("limit"), GP64())
 	list, zero := newListTest("quarter"), broadcast(0)
-	space, colon := repeated("cellSpace", ' '), repeated("afterOffset", ':')
+	space, pastSpace := repeated("cellSpace", ' '), repeated("pastSpace", ' '+1)
+	pastOctal, colon := repeated("pastOctal", highestInCell+1), repeated("afterOffset", ':')
 	// Added to a byte, toTop makes the digits the highest with a sign.
 	toTop, belowDigits := repeated("toTop", 0x7f-'9'), repeated("belowDigits", 0x7f-10)
-	byteOnes, wordOnes, threeSpaces := broadcast(0x01010101), broadcast(0x00010001), broadcast(1<<32-3)
 
 	Label("block")
 	block, numbers, digits, noDigit, offsets := YMM(), YMM(), YMM(), YMM(), YMM()
@@ -61,15 +66,20 @@ func skipUnlikeBlocks() {
 	VPCMPEQB(Mem{Base: text, Index: at, Scale: 1, Disp: 1}, colon, offsets)
 	VPAND(digits, offsets, offsets)
 	VPOR(offsets, numbers, numbers)
-	Comment("Three spaces in four bytes, at the same places as in the four before.")
-	spaces, cells, alike, likely := YMM(), YMM(), YMM(), GP32()
-	VPCMPEQB(space, block, spaces)
-	VPMADDUBSW(spaces, byteOnes, cells)
-	VPMADDWD(wordOnes, cells, cells)
-	VPCMPEQD(threeSpaces, cells, cells)
-	VPCMPEQB(Mem{Base: text, Index: at, Scale: 1, Disp: -4}, space, alike)
-	VPCMPEQD(spaces, alike, alike)
-	VPAND(alike, cells, cells)
+	Comment("The start of a cell, after two that are not blank.")
+	back := func(bytes int) Mem { return Mem{Base: text, Index: at, Scale: 1, Disp: -bytes} }
+	cells, seconds, lasts, likely := YMM(), YMM(), YMM(), GP32()
+	VPMAXSB(back(4), block, cells)
+	VPMAXSB(back(8), cells, cells)
+	VPCMPGTB(cells, pastSpace, cells)
+	VMOVDQU(back(7), seconds)
+	VPMAXSB(back(3), seconds, seconds)
+	VPCMPGTB(seconds, pastOctal, seconds)
+	VPAND(seconds, cells, cells)
+	VMOVDQU(back(5), lasts)
+	VPMINSB(back(1), lasts, lasts)
+	VPCMPGTB(space, lasts, lasts)
+	VPAND(lasts, cells, cells)
 	VPOR(cells, numbers, numbers)
 	VPMOVMSKB(numbers, likely)
 	TESTL(likely, likely)
@@ -119,8 +129,9 @@ func findSign() {
 	list, space, colon, zero := newListTest("inList"), repeated("space", ' '), repeated("colon", ':'), YMM()
 	dash, backslash, letterX := repeated("dash", '-'), repeated("beforeX", '\\'), repeated("letterX", 'x')
 	quote := repeated("beforeKey", '"')
+	highest := data("highestInCell", bytes.Repeat([]byte{highestInCell}, 32)) // no register is left for it
 	VPXOR(space, space, zero)
-	inList, digits, spaces, colons := newHistory(), newHistory(), newHistory(), GP64()
+	inList, digits, seconds, shown, colons := newHistory(), newHistory(), newHistory(), newHistory(), GP64()
 
 	Label("block")
 	block, highs, found := YMM(), YMM(), YMM()
@@ -150,8 +161,12 @@ func findSign() {
 	inList.push(found)
 	VPSLLW(Imm(7-'0'>>4), member, found)
 	digits.push(found)
-	VPCMPEQB(space, block, found)
-	spaces.push(found)
+	VPCMPGTB(space, block, found)
+	shown.push(found)
+	VPCMPEQB(Mem{Base: text, Index: at, Scale: 1, Disp: -1}, space, found)
+	VPCMPGTB(highest, block, highs)
+	VPANDN(found, highs, found)
+	seconds.push(found)
 	VPMOVMSKB(isColon, colons.As32())
 
 	Comment("A digit that starts sixteen bytes of a list, or an offset of eight digits and a colon.")
@@ -167,11 +182,9 @@ func findSign() {
 	ORQ(run, colons)
 	signs := and(run, colons, 8)
 	ANDQ(digits.bits, signs)
-	Comment("Three characters, each before three spaces.")
-	cell := and(and(spaces.bits, spaces.bits, 1), spaces.bits, 2)
-	SHRQ(Imm(1), cell)
-	ANDNQ(cell, spaces.bits, cell)
-	ORQ(and(and(cell, cell, 4), cell, 8), signs)
+	Comment("The second byte of the first of four cells, of which the middle two are not blank.")
+	twoCells := and(seconds.bits, seconds.bits, 4)
+	ORQ(and(and(twoCells, twoCells, 8), and(shown.bits, shown.bits, 4), 6), signs)
 	JNZ(LabelRef("hit"))
 	ADDQ(Imm(32), at)
 	CMPQ(at, limit)
