@@ -108,13 +108,13 @@ func (p *parts) addValue(value []byte, nesting int) {
 	switch {
 	case (value[0] == '{' || value[0] == '[') && gjson.ValidBytes(value):
 		p.addJSON("", gjson.ParseBytes(value), nesting, 0)
+	case p.addBareKey(value, nesting):
 	case bytes.IndexByte(value, '\n') >= 0 && utf8.Valid(value):
 		p.addLines(value, nesting)
 	case bytes.HasPrefix(value, []byte("-----BEGIN ")) && bytes.Contains(value, []byte(`\n`)):
 		p.addValue(bytes.ReplaceAll(value, []byte(`\n`), []byte("\n")), nesting+1)
 	case len(unquoted(value)) < len(value): // as sops leaves a value of a .env file
 		p.addValue(unquoted(value), nesting+1)
-	case p.addBareKey(value, nesting):
 	case utf8.Valid(value) && p.addCredentials(value):
 		p.addTokens(value)
 		return
@@ -131,20 +131,58 @@ func (p *parts) addValue(value []byte, nesting int) {
 // addOpaque looks into a part that has no structure, such as a token or a password.
 func (p *parts) addOpaque(whole int) {
 	value := (*p)[whole].data
-	runs := randomRuns(value)
-	if len(runs) == 1 && len(runs[0]) == len(value) {
-		(*p)[whole].secret, (*p)[whole].random = true, true
+	if runs := randomRuns(value); !isOneRun(value, runs) {
+		p.addRuns(value, runs)
 		return
 	}
-	p.addRandom(runs)
+	(*p)[whole].secret, (*p)[whole].random = true, true
 }
 
-func (p *parts) addRandom(runs [][]byte) {
+func isOneRun(text []byte, runs [][]byte) bool { return len(runs) == 1 && len(runs[0]) == len(text) }
+
+// addRandom adds what looks random in text, and reports whether all of it does.
+func (p *parts) addRandom(text []byte) (all bool) {
+	runs := randomRuns(text)
+	p.addRuns(text, runs)
+	return isOneRun(text, runs)
+}
+
+// addRuns adds the random runs of text. A count is public only as a guess, so
+// what lies beside one is also found with a part of it, and if it is short.
+func (p *parts) addRuns(text []byte, runs [][]byte) {
+	var counted []span
+	if !isOneRun(text, runs) {
+		counted = counts(text)
+	}
 	for _, run := range runs {
-		if len(run) >= minFragment {
+		at := spanIn(text, run)
+		isBesideCount := slices.ContainsFunc(counted, func(c span) bool { return c.end == at.start || c.start == at.end })
+		if len(run) >= minFragment || isBesideCount && secret.Random(run) {
 			*p = append(*p, part{data: run, secret: true, random: true})
 		}
+		if isBesideCount && !secret.Worded(run) {
+			p.addEdges(text, at)
+		}
 	}
+}
+
+// addEdges adds each edge of a private stretch of text with the public bytes beside it,
+// so that the little which a cut leaves of the stretch is a fragment.
+func (p *parts) addEdges(text []byte, private span) {
+	for _, edge := range [...]span{
+		{max(0, private.start-pieceToFragment), min(private.end, private.start+minFragment-1)},
+		{max(private.start, private.end-minFragment+1), min(len(text), private.end+pieceToFragment)},
+	} {
+		if edge.end-edge.start >= minFragment {
+			*p = append(*p, part{data: text[edge.start:edge.end], random: true})
+		}
+	}
+}
+
+// spanIn returns where a slice of text lies in it.
+func spanIn(text, slice []byte) span {
+	start := cap(text) - cap(slice)
+	return span{start, start + len(slice)}
 }
 
 // addDecoded adds what a value that is base64 decodes to.

@@ -50,7 +50,7 @@ func (p *parts) addLines(document []byte, nesting int) {
 	inPEM, public, at := false, false, 0
 	endBody := func() {
 		if body.end > body.start {
-			p.addKeyBody(document[body.start:body.end], inPEM)
+			p.addKeyBody(document[body.start:body.end], inPEM, nesting)
 		}
 		body = span{}
 	}

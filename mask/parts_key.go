@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/binary"
+	"unicode/utf8"
 
 	"github.com/sec/sec/internal/secret"
 	"golang.org/x/crypto/cryptobyte"
@@ -14,31 +15,25 @@ import (
 // Only the rest of it is looked for in pieces.
 
 // addKeyBody adds the lines of base64 that make up a key.
-func (p *parts) addKeyBody(body []byte, armoured bool) {
+func (p *parts) addKeyBody(body []byte, armoured bool, nesting int) {
 	key, err := decodeLines(body)
 	private := []span{{0, len(body)}}
-	if err == nil && (armoured || isBareKey(key)) {
+	switch {
+	case err == nil && armoured && utf8.Valid(key): // a licence, say
+		p.addValue(key, nesting+1)
+	case err == nil && (armoured || isBareKey(key)):
 		private = private[:0]
 		for _, s := range privateSpans(key) {
 			private = append(private, inBase64Text(body, s))
-			// As `openssl -text` prints the numbers, and as other formats hold them.
-			numbers := part{data: key[s.start:s.end], secret: true, random: true}
-			if isUnknownFormat := len(numbers.data) == len(key); isUnknownFormat {
-				numbers.only = []encoding{inHex, inBase64} // it may hold names and other plain text
-			}
-			if len(numbers.data) >= minFragment {
-				*p = append(*p, numbers)
-			}
+			p.addRandom(key[s.start:s.end]) // as `openssl -text` prints the numbers, and as other formats hold them
 		}
 	}
 	allRandom := true
 	for _, s := range private {
-		if !armoured {
+		if !armoured { // it may have no lines to be matched whole
 			p.addEdges(body, s)
 		}
-		runs := randomRuns(body[s.start:s.end])
-		allRandom = allRandom && len(runs) == 1 && len(runs[0]) == s.end-s.start
-		p.addRandom(runs)
+		allRandom = p.addRandom(body[s.start:s.end]) && allRandom
 	}
 	at := 0
 	for line := range bytes.Lines(body) {
@@ -56,11 +51,11 @@ func (p *parts) addKeyBody(body []byte, armoured bool) {
 	}
 }
 
-// addBareKey adds what is private in a key that has no armour, in DER or as one line of base64, if value is one.
+// addBareKey adds what is private in a key that has no armour, in DER or in base64, if value is one.
 func (p *parts) addBareKey(value []byte, nesting int) bool {
 	if isBareKey(value) {
 		for _, private := range privateSpans(value) {
-			p.addRandom(randomRuns(value[private.start:private.end]))
+			p.addRandom(value[private.start:private.end])
 			p.addEdges(value, private)
 		}
 		return true
@@ -73,21 +68,8 @@ func (p *parts) addBareKey(value []byte, nesting int) bool {
 		return false
 	}
 	p.addValue(key, nesting+1)
-	p.addKeyBody(value, false)
+	p.addKeyBody(value, false, nesting)
 	return true
-}
-
-// addEdges is for a key that has no lines to be matched whole. It adds each edge of a private stretch
-// with the public bytes beside it, so that the little which a cut leaves of the stretch is a fragment.
-func (p *parts) addEdges(key []byte, private span) {
-	for _, edge := range [...]span{
-		{max(0, private.start-pieceToFragment), min(private.end, private.start+minFragment-1)},
-		{max(private.start, private.end-minFragment+1), min(len(key), private.end+pieceToFragment)},
-	} {
-		if edge.end-edge.start >= minFragment {
-			*p = append(*p, part{data: key[edge.start:edge.end], random: true})
-		}
-	}
 }
 
 // isBareKey reports whether data is a private key in DER, and nothing more.
@@ -107,7 +89,7 @@ func decodeLines(body []byte) ([]byte, error) {
 // addLine adds a line of a key, unless it matches as a fragment of the private part anyway.
 func (p *parts) addLine(line []byte, allPrivate bool) {
 	runs := randomRuns(line)
-	isFragment := len(line) >= minFragment && len(runs) == 1 && len(runs[0]) == len(line)
+	isFragment := len(line) >= minFragment && isOneRun(line, runs)
 	if len(runs) == 0 || allPrivate && isFragment {
 		return
 	}
@@ -138,8 +120,7 @@ func privateSpans(key []byte) []span {
 	var spans []span
 	for _, find := range [...]func([]byte) [][]byte{privateInOpenSSH, privateInDER, privateInPGP} {
 		for _, private := range find(key) {
-			start := cap(key) - cap(private) // each is a slice of key
-			spans = append(spans, span{start, start + len(private)})
+			spans = append(spans, spanIn(key, private))
 		}
 		if spans != nil {
 			return spans

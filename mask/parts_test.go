@@ -240,6 +240,10 @@ func TestGivenAway(t *testing.T) {
 	}
 }
 
+func madeUpKey(seed []byte) string {
+	return string(armour("PRIVATE KEY", made(x509.MarshalPKCS8PrivateKey(ed25519.NewKeyFromSeed(seed)))))
+}
+
 func TestMadeUpKeysMatchOnlyWhole(t *testing.T) {
 	const source = `digits = "0123456789abcdef"; ABCDEFGHIJKLMNOPQRSTUVWXYZ 1234567890123456 keymap qwerty
 		table = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19]
@@ -251,6 +255,9 @@ func TestMadeUpKeysMatchOnlyWhole(t *testing.T) {
 	for _, key := range []string{
 		"0123456789abcdef0123456789abcdef", "abcdefghijklmnopqrstuvwxyz012345", "12345678901234567890123456789012",
 		"sk_test_1234567890123456abcdefgh", "qwertyuiop123", b64(string(counted)), b64(string(make([]byte, 32))),
+		"my-super-secret-key-0123456789abcdef-for-local-development", "dev-0123456789abcdef-key", "test_0123456789abcdef!",
+		"sk-abcdefghijklmnopqrst-x", "Zq3vN8xW0123456789abcdef2mK7pE9i",
+		madeUpKey(counted), madeUpKey([]byte("0123456789abcdef0123456789abcdef")),
 	} {
 		v := Value{Name: "KEY", Data: []byte(key)}
 		if got := New([]Value{v}).Masked(source); got != source {
@@ -266,6 +273,7 @@ func TestWhatIsRandomBesideACountIsMasked(t *testing.T) {
 	const count, few, more = "0123456789abcdef", "Zq3vN8xW2mK7pE9", "Wo4Tj6RbY1cHs5D"
 	for _, c := range []struct{ key, shown string }{
 		{count + few, few}, {count + few, count + few[:14]}, {few + count, few}, {few + count, few[1:] + count},
+		{count + few + more, "got " + few[:10] + "..."},
 		{"sk_live_" + count + few[:12], count + few[:12]},
 		{few + count + count + more, few[1:] + count + count + more[:14]},
 	} {
@@ -284,6 +292,22 @@ func TestTextInABlockThatIsNoKeyIsLeftAlone(t *testing.T) {
 	licence := Value{Data: armour("LICENSE FILE", []byte(body))}
 	if finds(licence, "GET https://api.example.com/v1/users") || !finds(licence, string(licence.Data)) {
 		t.Error("its text is masked, or it is not")
+	}
+	raw := randomBytes(seeded(1), 32)
+	if !finds(licence, "Zq3vN8xW2mK7pE9i") || !finds(Value{Data: armour("SECRET KEY", []byte(raw))}, raw) {
+		t.Error("what is secret in it shows once it is decoded")
+	}
+}
+
+func TestWrappedKeyIsOneWhateverItsLastLine(t *testing.T) {
+	cryptotest.SetGlobalRandom(t, 1)
+	for range 8 {
+		key := made(ecdsa.GenerateKey(elliptic.P521(), rand.Reader)) // its last line has four characters
+		stored := Value{Data: []byte(wrap(b64(string(made(x509.MarshalPKCS8PrivateKey(key)))), 64, "\n"))}
+		public := armour("PUBLIC KEY", made(x509.MarshalPKIXPublicKey(key.Public())))
+		if finds(stored, string(public)) || !finds(stored, hex.EncodeToString(made(key.Bytes()))) {
+			t.Errorf("%s: its public half is masked, or its private half is not", []byte(stored.Data))
+		}
 	}
 }
 

@@ -45,7 +45,7 @@ func (p *parts) addTokens(text []byte) {
 	for token := range bytes.FieldsFuncSeq(text, func(r rune) bool { return !inToken(r) }) {
 		token = bytes.TrimLeft(token, "/")
 		if len(token) >= minFragment && !secret.ReadsAsSetting(append([]byte("/"), token...)) {
-			p.addRandom(randomRuns(token))
+			p.addRandom(token)
 		}
 	}
 }

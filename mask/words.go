@@ -46,7 +46,7 @@ func labelLength(token []byte) int {
 // randomRuns returns text without its long public stretches: readable words,
 // repetition, counting, the boilerplate of keys and what a JWT claims.
 func randomRuns(text []byte) [][]byte {
-	public := append(readableRuns(text), repetitions(text)...)
+	public := slices.Concat(readableRuns(text), repetitions(text), counts(text))
 	for _, known := range boilerplate {
 		if at := bytes.Index(text, []byte(known)); at >= 0 {
 			public = append(public, span{at, at + len(known)})
@@ -54,13 +54,6 @@ func randomRuns(text []byte) [][]byte {
 	}
 	public = append(public, beforeSignature(text))
 	public = slices.DeleteFunc(public, isShortRun)
-	for _, count := range counts(text) {
-		// A few random bytes beside a count keep enough of it to be found.
-		count.start += pieceToFragment * min(1, count.start)
-		if count.end -= pieceToFragment * min(1, len(text)-count.end); count.start < count.end {
-			public = append(public, count)
-		}
-	}
 	slices.SortFunc(public, func(a, b span) int { return a.start - b.start })
 	var runs [][]byte
 	at := 0
