@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 )
 
 // This file spots where a dump may be, which has to cost next to nothing in other text.
@@ -63,21 +64,32 @@ func startsCells(text *[minCells * cellWidth]byte) bool {
 		}
 		padded = padded || text[at+1] == ' '
 	}
-	return padded && text[2*cellWidth-1] > ' ' && text[3*cellWidth-1] > ' '
-}
-
-// inCells reports whether the eight bytes at an offset lie in four cells, or reach into them by more than a cell.
-func inCells(text []byte, at int) bool {
-	if at < 0 || at+8 > len(text) {
+	if !padded || text[2*cellWidth-1] <= ' ' || text[3*cellWidth-1] <= ' ' {
 		return false
 	}
-	spaces := bytesBetween(binary.LittleEndian.Uint64(text[at:]), ' ', ' ')
-	for starts := spaces & (spaces >> (8 * cellWidth)); starts != 0; starts &= starts - 1 {
-		latest := at + bits.TrailingZeros64(starts)/8
-		for first := latest; first >= max(0, latest-2*cellWidth); first -= cellWidth {
-			if rest := text[first:]; len(rest) >= signLength && startsCells((*[signLength]byte)(rest)) {
-				return true
-			}
+	for cell := range slices.Chunk(text[:], cellWidth) {
+		shown := bytes.TrimLeft(cell, " ")
+		if _, ok := characterCell(shown); !ok && string(shown) != restOfRune && isASCII(shown) {
+			return false
+		}
+	}
+	return true
+}
+
+// inCells reports whether one of the eight bytes at an offset ends the second of four cells.
+func inCells(text []byte, at int) bool {
+	const before = 2*cellWidth - 1
+	first := max(0, at-before)
+	if first+signStride+signLength > len(text) {
+		return false // the end of a text is read anyway
+	}
+	window := (*[signStride + signLength]byte)(text[first:])
+	unlikeSpaces := func(at int) uint64 { return binary.LittleEndian.Uint64(window[at:]) ^ ' '*everyByte }
+	starts := unlikeSpaces(0) | unlikeSpaces(cellWidth) | unlikeSpaces(2*cellWidth) | unlikeSpaces(3*cellWidth)
+	likely := bytesBetween(starts, 0, 0) &^ bytesBetween(unlikeSpaces(before), 0, 0)
+	for ; likely != 0; likely &= likely - 1 {
+		if startsCells((*[signLength]byte)(window[bits.TrailingZeros64(likely)/8:])) {
+			return true
 		}
 	}
 	return false
