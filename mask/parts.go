@@ -156,7 +156,8 @@ func (p *parts) addRuns(text []byte, runs [][]byte) {
 	}
 	for _, run := range runs {
 		at := spanIn(text, run)
-		isBesideCount := slices.ContainsFunc(counted, func(c span) bool { return c.end == at.start || c.start == at.end })
+		touches := func(count span) bool { return count.end == at.start || count.start == at.end }
+		isBesideCount := slices.ContainsFunc(counted, touches)
 		if len(run) >= minFragment || isBesideCount && secret.Random(run) {
 			*p = append(*p, part{data: run, secret: true, random: true})
 		}

@@ -255,8 +255,8 @@ func TestMadeUpKeysMatchOnlyWhole(t *testing.T) {
 	for _, key := range []string{
 		"0123456789abcdef0123456789abcdef", "abcdefghijklmnopqrstuvwxyz012345", "12345678901234567890123456789012",
 		"sk_test_1234567890123456abcdefgh", "qwertyuiop123", b64(string(counted)), b64(string(make([]byte, 32))),
-		"my-super-secret-key-0123456789abcdef-for-local-development", "dev-0123456789abcdef-key", "test_0123456789abcdef!",
-		"sk-abcdefghijklmnopqrst-x", "Zq3vN8xW0123456789abcdef2mK7pE9i",
+		"my-super-secret-key-0123456789abcdef-for-local-development", "dev-0123456789abcdef-key",
+		"test_0123456789abcdef!", "sk-abcdefghijklmnopqrst-x", "Zq3vN8xW0123456789abcdef2mK7pE9i",
 		madeUpKey(counted), madeUpKey([]byte("0123456789abcdef0123456789abcdef")),
 	} {
 		v := Value{Name: "KEY", Data: []byte(key)}
