@@ -29,12 +29,8 @@ type cellTally struct {
 // readCharacters decodes the line that starts at an offset if it is a row of cells, and returns the start of the next.
 // A row that may as well be one of numbers is decoded too, but is not ok.
 func (d *dumpReader) readCharacters(line int) (next int, ok bool) {
-	const widestLabel = 64
 	one := &d.decodings[len(notations)]
-	start, label := len(one.bytes), d.text[line:min(len(d.text), line+widestLabel)]
-	if end := bytes.IndexByte(label, '\n'); end >= 0 {
-		label = label[:end]
-	}
+	start, label := len(one.bytes), d.labelAt(line)
 	goesOn := start > 0
 	for at := range d.cellStarts(line, label) {
 		end, cells := d.readCells(one, at)
@@ -44,15 +40,31 @@ func (d *dumpReader) readCharacters(line int) (next int, ok bool) {
 		}
 		layout := cellLayout{at - line, label[0] == ' '}
 		aligned := goesOn && layout == d.cellLayout && end > at
-		mayBeNumbers := cells.noNumber == 0 && cells.spacedOut < minCells && cells.all > 0
+		mayBeNumbers := cells.noNumber == 0 && cells.spacedOut < min(minCells, cells.all)
 		endsOtherRow := mayBeNumbers && at-line >= cellWidth && d.text[at-cellWidth] == ' '
 		if next = d.lineEndAt(end); next > 0 && (aligned || cells.all >= minCells && !endsOtherRow) {
 			d.cellLayout = layout
 			return next, !mayBeNumbers
 		}
 		one.bytes, one.cells = one.bytes[:start], one.cells[:start]
+		if cells.all >= maxCells {
+			break // too long a row, wherever it starts
+		}
 	}
 	return 0, false
+}
+
+// labelAt returns the start of a line, as far as its cells may begin.
+func (d *dumpReader) labelAt(line int) []byte {
+	const widest = 64
+	label, _, _ := bytes.Cut(d.text[line:min(len(d.text), line+widest)], []byte("\n"))
+	for at := 1; at < len(label); at++ {
+		// In a JSON string the line ends in an escape, which is no cell's unless it is padded.
+		if label[at] == '\\' && label[at-1] != ' ' && label[at-1] != '\\' && d.lineBreakAt(line+at) > 0 {
+			return label[:at]
+		}
+	}
+	return label
 }
 
 // pastTextOfCells returns the end of the column of text that od's z puts after the cells of data, if it has.
@@ -88,6 +100,11 @@ func (d *dumpReader) cellStarts(line int, label []byte) iter.Seq[int] {
 			}
 			// The od of macOS has a space more after its offset.
 			if i > 0 && !yield(line+i+1) || !yield(line+i) {
+				return
+			}
+			// The row above is no guide if there is a margin, or if it starts a JSON string.
+			padding := len(label) - len(bytes.TrimLeft(label[i:], " ")) - (cellWidth - 1)
+			if d.column.end > 0 && padding > i+1 && !yield(line+padding) {
 				return
 			}
 		}
@@ -130,9 +147,12 @@ func (d *dumpReader) readCells(one *decoding, at int) (end int, cells cellTally)
 		shown := d.shownInCell(at)
 		text := d.text[shown.start:shown.end]
 		value, ok := characterCell(text)
+		isUnpaddedRune := shown.start == at+1 && len(text) == cellWidth-1 && !isASCII(text) // od pads those
 		switch {
 		case string(text) == restOfRune:
 			value = d.nextOfRune(one.cells)
+		case isUnpaddedRune:
+			return at, cells
 		case !utf8.FullRune(text) && len(text) > 0 && shown.end == len(d.text):
 			cells.all++
 			return len(d.text), cells
@@ -162,7 +182,7 @@ func (d *dumpReader) shownInCell(at int) span {
 	for start < at+cellWidth && d.text[start] == ' ' {
 		start++
 	}
-	if start == len(d.text) || d.text[start] < utf8.RuneSelf {
+	if unpadded := start == at+1; unpadded || start == len(d.text) || d.text[start] < utf8.RuneSelf {
 		return span{start, at + cellWidth}
 	}
 	if !utf8.FullRune(d.text[start:]) {

@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 )
 
-// An od prints as that program does, with one -t for each of its types. Of GNU's it has only the type c.
+// An od prints as that program does, with one -t for each of its types. Of GNU's it has only what goes with c.
 // The layout for macOS is that of FreeBSD's source, from which Apple's comes.
 type od struct {
 	types           []string
@@ -149,6 +149,25 @@ func TestEachTypeOfTheOdOfMacOSIsMasked(t *testing.T) {
 		}))
 		if isKnown := slices.Contains(knownFailures, seed); isKnown != (fault != "") {
 			t.Errorf("seed %d, known to fail: %t. %s", seed, isKnown, fault)
+		}
+	}
+}
+
+func TestShortRowOfNumbersIsNoLabelInAJSONString(t *testing.T) {
+	for length := 17; length < 32; length++ {
+		value := keyLine1[:length]
+		text := `{"o":"` + inJSON(od{types: []string{"x1", "c"}}.print(value + "\n"))
+		left := strings.NewReplacer("«T»", "", `\\n`, "", `\n`, "", "0000000", "", "0000020", "", "0a", "")
+		if got := masked(matcherOf(value), text); strings.TrimSpace(left.Replace(got)) != `{"o":"` {
+			t.Errorf("%s became %s", text, got)
+		}
+	}
+}
+
+func TestShortRowOfDigitsIsNoRowOfNumbers(t *testing.T) {
+	for _, value := range []string{"74104009346513112", "3543875721206404548"} {
+		if fault := (od{types: []string{"c", "x2"}}).fault(seeded(1), value); fault != "" {
+			t.Error(fault)
 		}
 	}
 }

@@ -25,7 +25,11 @@ func (p *parts) addKeyBody(body []byte, armoured bool, nesting int) {
 		private = private[:0]
 		for _, s := range privateSpans(key) {
 			private = append(private, inBase64Text(body, s))
-			p.addRandom(key[s.start:s.end]) // as `openssl -text` prints the numbers, and as other formats hold them
+			// As `openssl -text` prints the numbers, and as other formats hold them.
+			if numbers := key[s.start:s.end]; len(numbers) >= minFragment && !secret.Weak(numbers) {
+				*p = append(*p, part{data: numbers})
+				p.addOpaque(len(*p) - 1)
+			}
 		}
 	}
 	allRandom := true
@@ -70,6 +74,19 @@ func (p *parts) addBareKey(value []byte, nesting int) bool {
 	p.addValue(key, nesting+1)
 	p.addKeyBody(value, false, nesting)
 	return true
+}
+
+// addEdges adds each edge of a private stretch of text with the public bytes beside it,
+// so that the little which a cut leaves of the stretch is a fragment.
+func (p *parts) addEdges(text []byte, private span) {
+	for _, edge := range [...]span{
+		{max(0, private.start-pieceToFragment), min(private.end, private.start+minFragment-1)},
+		{max(private.start, private.end-minFragment+1), min(len(text), private.end+pieceToFragment)},
+	} {
+		if edge.end-edge.start >= minFragment {
+			*p = append(*p, part{data: text[edge.start:edge.end], random: true})
+		}
+	}
 }
 
 // isBareKey reports whether data is a private key in DER, and nothing more.

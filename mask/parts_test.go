@@ -282,6 +282,13 @@ func TestWhatIsRandomBesideACountIsMasked(t *testing.T) {
 			t.Errorf("%s shows as %s", c.key, got)
 		}
 	}
+	for _, unlikeNoise := range []string{"fwlbSUGXheaeLlt", "368599443347312", "Summer2024!Paris", "Zq3vN8x"} {
+		for _, key := range []string{count + unlikeNoise, unlikeNoise + count} {
+			if v := (Value{Data: []byte(key)}); !finds(v, key[1:]) || !finds(v, key[:len(key)-1]) {
+				t.Errorf("%s shows once it is cut", key)
+			}
+		}
+	}
 	if finds(Value{Data: []byte(count + few)}, count) {
 		t.Error("the count alone is masked")
 	}
@@ -296,6 +303,10 @@ func TestTextInABlockThatIsNoKeyIsLeftAlone(t *testing.T) {
 	raw := randomBytes(seeded(1), 32)
 	if !finds(licence, "Zq3vN8xW2mK7pE9i") || !finds(Value{Data: armour("SECRET KEY", []byte(raw))}, raw) {
 		t.Error("what is secret in it shows once it is decoded")
+	}
+	sparse := []byte(raw[:12] + strings.Repeat("\x00", 16) + raw[20:])
+	if !finds(Value{Data: armour("SECRET KEY", sparse)}, hex.EncodeToString(sparse)) {
+		t.Error("a body with only short random stretches shows once it is decoded")
 	}
 }
 
