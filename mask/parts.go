@@ -147,24 +147,39 @@ func (p *parts) addRandom(text []byte) (all bool) {
 	return isOneRun(text, runs)
 }
 
-// addRuns adds the random runs of text. One beside a count is also added
-// with a few bytes of that, so that it is found however short it is.
+// addRuns adds the random runs of text. A count is public only as a guess, so
+// what lies beside one is also found with a part of it, and if it is short.
 func (p *parts) addRuns(text []byte, runs [][]byte) {
-	var counted []span
-	if !isOneRun(text, runs) && len(text) <= maxWhole {
-		counted = counts(text)
+	var borders []int
+	if !isOneRun(text, runs) {
+		for _, count := range counts(text) {
+			borders = append(borders, count.start, count.end)
+		}
 	}
 	for _, run := range runs {
 		at := spanIn(text, run)
-		wider := at
-		for _, count := range counted {
-			wider.start -= pieceToFragment * int(bitIf(count.end == at.start, 1))
-			wider.end += pieceToFragment * int(bitIf(count.start == at.end, 1))
+		_, followsCount := slices.BinarySearch(borders, at.start)
+		_, leadsCount := slices.BinarySearch(borders, at.end)
+		isBesideCount := followsCount || leadsCount
+		if len(run) >= minFragment || isBesideCount && secret.Random(run) {
+			*p = append(*p, part{data: run, secret: true, random: true})
 		}
-		for _, s := range slices.Compact([]span{at, wider}) {
-			if s.end-s.start >= minFragment {
-				*p = append(*p, part{data: text[s.start:s.end], secret: true, random: true})
-			}
+		isLabel := at.start == 0 && bytes.ContainsAny(run[len(run)-1:], "_-") && secret.Worded(run) // sk_test_
+		if isBesideCount && !isLabel {
+			p.addEdges(text, at)
+		}
+	}
+}
+
+// addEdges adds each edge of a private stretch of text with the public bytes beside it,
+// so that the little which a cut leaves of the stretch is a fragment.
+func (p *parts) addEdges(text []byte, private span) {
+	for _, edge := range [...]span{
+		{max(0, private.start-pieceToFragment), min(private.end, private.start+minFragment-1)},
+		{max(private.start, private.end-minFragment+1), min(len(text), private.end+pieceToFragment)},
+	} {
+		if edge.end-edge.start >= minFragment {
+			*p = append(*p, part{data: text[edge.start:edge.end], random: true})
 		}
 	}
 }

@@ -76,19 +76,6 @@ func (p *parts) addBareKey(value []byte, nesting int) bool {
 	return true
 }
 
-// addEdges adds each edge of a private stretch of text with the public bytes beside it,
-// so that the little which a cut leaves of the stretch is a fragment.
-func (p *parts) addEdges(text []byte, private span) {
-	for _, edge := range [...]span{
-		{max(0, private.start-pieceToFragment), min(private.end, private.start+minFragment-1)},
-		{max(private.start, private.end-minFragment+1), min(len(text), private.end+pieceToFragment)},
-	} {
-		if edge.end-edge.start >= minFragment {
-			*p = append(*p, part{data: text[edge.start:edge.end], random: true})
-		}
-	}
-}
-
 // isBareKey reports whether data is a private key in DER, and nothing more.
 func isBareKey(data []byte) bool {
 	rest := cryptobyte.String(data)

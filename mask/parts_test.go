@@ -276,6 +276,8 @@ func TestWhatIsRandomBesideACountIsMasked(t *testing.T) {
 		{count + few + more, "got " + few[:10] + "..."},
 		{"sk_live_" + count + few[:12], count + few[:12]},
 		{few + count + count + more, few[1:] + count + count + more[:14]},
+		{count + few + count, few}, {count + few, "x" + few + "y"}, {count + few, "got " + few[:12] + "..."},
+		{fillIn(seeded(1), random(maxWhole)) + count + few, few},
 	} {
 		got := matcherOf(c.key).Masked(c.shown)
 		if strings.Contains(got, few[2:8]) || strings.Contains(got, more[2:8]) {
@@ -289,8 +291,22 @@ func TestWhatIsRandomBesideACountIsMasked(t *testing.T) {
 			}
 		}
 	}
-	if finds(Value{Data: []byte(count + few)}, count) {
-		t.Error("the count alone is masked")
+	v := Value{Data: []byte(count + few)}
+	if !finds(v, hex.EncodeToString([]byte(few))) || !finds(v, b64("user:"+few)) {
+		t.Error("it shows once it is encoded")
+	}
+}
+
+func TestWhatIsPublicBesideACountIsLeftAlone(t *testing.T) {
+	const count, few = "0123456789abcdef", "Zq3vN8xW2mK7pE9"
+	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz"
+	for key, text := range map[string]string{
+		count + few: count, count + "-development": "app-development",
+		"sk_test_" + count: "sk_test_01234567zzz", letters + few: letters,
+	} {
+		if got := matcherOf(key).Masked(text); got != text {
+			t.Errorf("%s garbles %s", key, got)
+		}
 	}
 }
 
