@@ -46,6 +46,11 @@ func (d *dumpReader) readCharacters(line int) (next int, ok bool) {
 			d.cellLayout = layout
 			return next, !mayBeNumbers
 		}
+		// The rest of a very long row is read as the next.
+		if end-at >= maxCells*cellWidth && cells.all >= minCells && !mayBeNumbers {
+			d.cellLayout = cellLayout{noOffset: true}
+			return end, true
+		}
 		one.bytes, one.cells = one.bytes[:start], one.cells[:start]
 		if cells.all >= maxCells {
 			break // too long a row, wherever it starts

@@ -171,3 +171,21 @@ func TestShortRowOfDigitsIsNoRowOfNumbers(t *testing.T) {
 		}
 	}
 }
+
+// As od -w prints them, or tr -d '\n' leaves them.
+func TestRowOfAnyWidthIsMasked(t *testing.T) {
+	for seed := range seeds(*rounds/20, nil) {
+		rng := seeded(seed)
+		filler := func() string { return strings.Repeat("<>", pick(rng, []int{3, 250, 3000})+rng.IntN(12)) }
+		value := fillIn(rng, random(25))
+		row := od{}.characters(filler() + value + filler())
+		m, text := matcherOf(value), pick(rng, []string{"", "0000000"})+strings.Join(row, "")+"\n"
+		got := masked(m, text)
+		if left := strings.Trim(strings.ReplaceAll(got, "«T»", ""), "0<> \n"); left != "" || got == text {
+			t.Errorf("seed %d: %.200q shows", seed, left)
+		}
+		if streamed(m, text, randomSizes(rng)) != got {
+			t.Errorf("seed %d: a stream is masked otherwise", seed)
+		}
+	}
+}
