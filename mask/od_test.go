@@ -156,7 +156,7 @@ func TestEachTypeOfTheOdOfMacOSIsMasked(t *testing.T) {
 func TestShortRowOfNumbersIsNoLabelInAJSONString(t *testing.T) {
 	for length := 17; length < 32; length++ {
 		value := keyLine1[:length]
-		text := `{"o":"` + inJSON(od{types: []string{"x1", "c"}}.print(value + "\n"))
+		text := `{"o":"` + inJSON(od{types: []string{"x1", "c"}}.print(value+"\n"))
 		left := strings.NewReplacer("«T»", "", `\\n`, "", `\n`, "", "0000000", "", "0000020", "", "0a", "")
 		if got := masked(matcherOf(value), text); strings.TrimSpace(left.Replace(got)) != `{"o":"` {
 			t.Errorf("%s became %s", text, got)
