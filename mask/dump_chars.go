@@ -33,6 +33,9 @@ func (d *dumpReader) readCharacters(line int) (next int, ok bool) {
 	start, label := len(one.bytes), d.labelAt(line)
 	goesOn := start > 0
 	for at := range d.cellStarts(line, label) {
+		if !d.mayStartRow(at) {
+			continue
+		}
 		end, cells := d.readCells(one, at)
 		end = d.pastTextOfCells(end, one.bytes[start:], one.cells[start:])
 		if end == len(d.text) && cells.all > 0 {
@@ -57,6 +60,16 @@ func (d *dumpReader) readCharacters(line int) (next int, ok bool) {
 		}
 	}
 	return 0, false
+}
+
+// mayStartRow spares the words of other dumps a reading: a cell starts with a space, and does not end amid a word.
+func (d *dumpReader) mayStartRow(at int) bool {
+	end := at + cellWidth
+	if end >= len(d.text) {
+		return true
+	}
+	endsAmidWord := alnums.has(d.text[end-1]) && alnums.has(d.text[end])
+	return d.text[at] == ' ' && !endsAmidWord
 }
 
 // labelAt returns the start of a line, as far as its cells may begin.
