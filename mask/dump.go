@@ -29,6 +29,8 @@ type decoding struct {
 	cells []cell
 }
 
+func (d *decoding) truncate(length int) { d.bytes, d.cells = d.bytes[:length], d.cells[:length] }
+
 // stretchAround returns how many bytes there are from start to end and in the same list round them, up to minStrong.
 // A few numbers alone are no dump.
 func (d *decoding) stretchAround(start, end int) int {

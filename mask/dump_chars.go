@@ -54,7 +54,7 @@ func (d *dumpReader) readCharacters(line int) (next int, ok bool) {
 			d.cellLayout = cellLayout{noOffset: true}
 			return end, true
 		}
-		one.bytes, one.cells = one.bytes[:start], one.cells[:start]
+		one.truncate(start)
 		if cells.all >= maxCells {
 			break // too long a row, wherever it starts
 		}
@@ -143,7 +143,7 @@ func (d *dumpReader) isBlankOffsetOfMacOS(line, blanks int) bool {
 	start := len(one.bytes)
 	d.readCells(one, line+macOSOffsetWidth)
 	isFull := len(one.bytes)-start == cellsInRow
-	one.bytes, one.cells = one.bytes[:start], one.cells[:start]
+	one.truncate(start)
 	return isFull || start > 0 && d.cellLayout == cellLayout{macOSOffsetWidth, true}
 }
 

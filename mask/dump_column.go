@@ -17,7 +17,7 @@ func (d *dumpReader) findColumn(one *decoding, start, count int) (end int, ok bo
 			length--
 		}
 		if end, ok = d.readColumn(last.end, one.bytes[start:length], one.cells[start:length]); ok {
-			one.bytes, one.cells = one.bytes[:length], one.cells[:length]
+			one.truncate(length)
 			return end, true
 		}
 		if d.row.listed && !d.row.offset {

@@ -33,7 +33,7 @@ func (d *dumpReader) decodeRow() (end int) {
 		if columnEnd, ok := d.findColumn(one, start, count); ok {
 			end = max(end, columnEnd)
 		} else if count < len(r.numbers) && r.numbers[count].end < len(d.text) {
-			one.bytes, one.cells = one.bytes[:start], one.cells[:start]
+			one.truncate(start)
 		}
 	}
 	return end

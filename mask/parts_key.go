@@ -200,7 +200,7 @@ func privateInOpenSSH(key []byte) (private [][]byte) {
 	if len(first) == 2*ed25519Size && bytes.HasSuffix(public, first[ed25519Size:]) {
 		return [][]byte{first[:ed25519Size]}
 	}
-	return [][]byte{first[:cap(first)-cap(last)+len(last)]}
+	return [][]byte{first[:spanIn(first, last).end]}
 }
 
 // privateInPGP reads RFC 9580's packets. Those of secret keys start with the public key, and all others are public.
