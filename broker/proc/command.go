@@ -84,9 +84,6 @@ func (c Command) Run() (Result, error) {
 		return Result{Status: StatusFailed}, err
 	}
 	defer removeFiles()
-	// On Linux the command is killed when the thread that started it ends.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
 
 	wiring, err := c.wire()
 	if err != nil {
@@ -95,6 +92,9 @@ func (c Command) Run() (Result, error) {
 	defer wiring.close()
 	job := newJob(wiring)
 	defer job.close()
+	// On Linux the command is killed when the thread that started it ends. Locked, newJob would be slower.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	matcher := c.Mask.Matcher()
 	matcher.Prepare()
 	if err := job.start(path, c.Argv, env); err != nil {
