@@ -206,17 +206,25 @@ func (k *Known) addRemembered() {
 			formerHomes[place.Home] = true
 		}
 	}
-	records, owned := k.memory.Records(), map[string]bool{}
-	k.Values = slices.Grow(k.Values, len(records))
-	for _, r := range records {
-		if r.Digest != "" || r.Clear || present[r.Value.Reveal()] {
-			continue
-		}
+	owned := map[string]bool{}
+	belongsHere := func(r memory.Record) bool {
 		if _, asked := owned[r.Home]; !asked {
 			owned[r.Home] = k.territory.owns(r.Home)
 		}
 		hasMovedHere := lineages[r.Lineage] || formerHomes[r.Home]
-		if hasMovedHere || named[r.Store] || owned[r.Home] {
+		return hasMovedHere || named[r.Store] || owned[r.Home]
+	}
+	var last *memory.Record
+	records, belongs := k.memory.Records(), false
+	k.Values = slices.Grow(k.Values, len(records))
+	for i, r := range records {
+		if r.Digest != "" || r.Clear || present[r.Value.Reveal()] {
+			continue
+		}
+		if last == nil || !r.HasOriginOf(*last) {
+			last, belongs = &records[i], belongsHere(r)
+		}
+		if belongs {
 			k.add(r.Name, r.Value)
 		} else if r.Asked {
 			k.Values = append(k.Values, mask.Value{Name: r.Name, Data: r.Value.Bytes(), RandomOnly: true})

@@ -115,7 +115,7 @@ func newest(records []memory.Record, path, name string) (found *memory.Record) {
 
 // earlierValues returns, opened, the values other than present that a name has had, last taken first.
 func (e *Editor) earlierValues(name string, present store.Value) (found []memory.Record, err error) {
-	records, path := e.memory.Records(), paths.Resolved(e.Path)
+	records, path := slices.Clone(e.memory.Records()), paths.Resolved(e.Path)
 	slices.SortStableFunc(records, func(a, b memory.Record) int {
 		return cmp.Compare(cmp.Or(b.Left, b.Seen), cmp.Or(a.Left, a.Seen))
 	})

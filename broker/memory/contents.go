@@ -58,6 +58,11 @@ type Record struct {
 // Caught reports whether r is of a value that detection by shape has caught.
 func (r Record) Caught() bool { return r.Store == "" }
 
+// HasOriginOf reports whether two records have one store, home and lineage.
+func (r Record) HasOriginOf(other Record) bool {
+	return r.Store == other.Store && r.Home == other.Home && r.Lineage == other.Lineage
+}
+
 // An Identity is equal for the records of one value under one name.
 type Identity struct{ store, name, content string }
 

@@ -117,9 +117,9 @@ func (m *Memory) read() (err error) {
 
 func (m *Memory) file() string { return filepath.Join(m.dir, m.key.ID()+fileSuffix) }
 
-// Records returns every record.
+// Records returns every record. The caller must not change them.
 func (m *Memory) Records() []Record {
-	return slices.Concat(m.own.Records, m.others.Records, m.pending.Records)
+	return append(slices.Clip(m.own.Records), slices.Concat(m.others.Records, m.pending.Records)...)
 }
 
 // Saved returns those that do not lie in a temporary folder.
