@@ -2,7 +2,6 @@ package mask
 
 import (
 	"encoding/base64"
-	"slices"
 	"unicode/utf8"
 )
 
@@ -30,27 +29,5 @@ func (p *parts) addBlob(value []byte) bool {
 
 // isNoise reports whether data is binary, and has no long stretch that is readable or that repeats.
 func isNoise(data []byte) bool {
-	if utf8.Valid(data) {
-		return false
-	}
-	isLong := func(s span) bool { return s.end-s.start >= minPublicRun }
-	// A long stretch of text takes in one of the bytes that are looked at.
-	for at := 0; at < len(data); at += minPublicRun {
-		if !isPlainText(data[at]) {
-			continue
-		}
-		start := at
-		for start > 0 && isPlainText(data[start-1]) {
-			start--
-		}
-		for at < len(data) && isPlainText(data[at]) {
-			at++
-		}
-		if isLong(span{start, at}) && slices.ContainsFunc(readableRuns(data[start:at]), isLong) {
-			return false
-		}
-	}
-	return len(repetitions(data)) == 0
+	return !utf8.Valid(data) && len(longReadableRuns(data)) == 0 && len(repetitions(data)) == 0
 }
-
-func isPlainText(c byte) bool { return c >= ' ' && c <= '~' }

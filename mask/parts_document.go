@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sec/sec/internal/chars"
 	"github.com/sec/sec/internal/secret"
 	"github.com/tidwall/gjson"
 )
@@ -54,10 +55,20 @@ func (p *parts) addLines(document []byte, nesting int) {
 		}
 		body = span{}
 	}
+	extendBody := func(start int, line []byte) {
+		if body.end == 0 {
+			body.start = start
+		}
+		body.end = start + len(line)
+	}
 	for raw := range bytes.Lines(document) {
 		line := bytes.TrimSpace(raw)
 		start := at + bytes.Index(raw, line)
 		at += len(raw)
+		if inPEM && !public && len(line) > 0 && (chars.Base64 &^ chars.Equals).Spans(line) {
+			extendBody(start, line) // as most lines of a key do, with no need for the tests below
+			continue
+		}
 		name, value, assigns := cutAssignment(line)
 		switch {
 		case bytes.HasPrefix(line, []byte("-----")):
@@ -76,10 +87,7 @@ func (p *parts) addLines(document []byte, nesting int) {
 			endBody()
 			p.addField("", line, nesting)
 		default:
-			if body.end == 0 {
-				body.start = start
-			}
-			body.end = start + len(line)
+			extendBody(start, line)
 		}
 	}
 	endBody()

@@ -76,7 +76,7 @@ func sureRun(p part, kept int) int {
 	if p.large() {
 		return fragmentRun
 	}
-	hasOtherOutlines := containsAny(p.data, respellable) && utf8.Valid(p.data)
+	hasOtherOutlines := utf8.Valid(p.data) && containsAny(p.data, respellable)
 	matchesWhole, isDense := !p.random && kept > 2*fragmentRun, 8*kept > 7*len(p.data)
 	switch {
 	case kept <= shortShown, hasOtherOutlines:

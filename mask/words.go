@@ -3,6 +3,8 @@ package mask
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/binary"
+	"iter"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -31,6 +33,45 @@ func readableRuns(text []byte) (runs []span) {
 	return runs
 }
 
+// longReadableRuns returns those readable runs that are not short. Binary data has few, so it is only sampled.
+func longReadableRuns(data []byte) (runs []span) {
+	for stretch := range longTexts(data) {
+		start := max(0, stretch.start-1) // a run that starts the data takes in the separators before it
+		for _, run := range readableRuns(data[start:stretch.end]) {
+			if !isShortRun(run) {
+				runs = append(runs, span{start + run.start, start + run.end})
+			}
+		}
+	}
+	return runs
+}
+
+// longTexts yields the stretches of data that are printable ASCII, and not short.
+func longTexts(data []byte) iter.Seq[span] {
+	isText := func(at int) bool { return data[at] >= ' ' && data[at] <= '~' }
+	return func(yield func(span) bool) {
+		// Each takes in one of the bytes that are looked at.
+		for at := minPublicRun - 1; at < len(data); at += minPublicRun {
+			if !isText(at) {
+				continue
+			}
+			start := at
+			for start > 0 && isText(start-1) {
+				start--
+			}
+			for at+8 <= len(data) && bytesBetween(binary.LittleEndian.Uint64(data[at:]), ' ', '~') == topBits {
+				at += 8
+			}
+			for at < len(data) && isText(at) {
+				at++
+			}
+			if stretch := (span{start, at}); !isShortRun(stretch) && !yield(stretch) {
+				return
+			}
+		}
+	}
+}
+
 // labelLength returns the length of the words before a token's random part, or 0.
 func labelLength(token []byte) int {
 	runs := readableRuns(token[:min(len(token), 2*minPublicRun)])
@@ -46,7 +87,7 @@ func labelLength(token []byte) int {
 // randomRuns returns text without its long public stretches: readable words,
 // repetition, counting, the boilerplate of keys and what a JWT claims.
 func randomRuns(text []byte) [][]byte {
-	public := slices.Concat(readableRuns(text), repetitions(text), counts(text))
+	public := slices.Concat(longReadableRuns(text), repetitions(text), counts(text))
 	for _, known := range boilerplate {
 		if at := bytes.Index(text, []byte(known)); at >= 0 {
 			public = append(public, span{at, at + len(known)})

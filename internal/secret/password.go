@@ -277,8 +277,8 @@ func pgpassPassword(line string) int {
 
 // netrc reads the word after each "password" or "account" of a .netrc file.
 func (f *finder) netrc() {
-	hasEntry := strings.Contains(f.text, "machine") || strings.Contains(f.text, "default")
-	if !hasEntry || !strings.Contains(f.text, "password") {
+	has := func(word string) bool { return strings.Contains(f.text, word) }
+	if !has("password") || !has("machine") && !has("default") {
 		return
 	}
 	inEntry, previous := false, ""

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"slices"
-	"strings"
+	"unicode/utf8"
 
 	"github.com/sec/sec/internal/chars"
 )
@@ -16,9 +16,15 @@ const (
 	longestSetting = 256
 	// mostSettingWords keeps a passphrase from being taken for a setting.
 	mostSettingWords = 3
-	// separators join the words of names, paths and sentences.
-	separators = " -./:,;=?_@~"
 )
+
+// separators join the words of names, paths and sentences.
+var separators = [256]bool{
+	' ': true, '-': true, '.': true, '/': true, ':': true, ',': true,
+	';': true, '=': true, '?': true, '_': true, '@': true, '~': true,
+}
+
+func isSeparator(r rune) bool { return r < utf8.RuneSelf && separators[r] }
 
 // runs yields the start and end of each run of letters and digits in text.
 func runs(text []byte) iter.Seq2[int, int] {
@@ -42,7 +48,7 @@ func withoutNumber(run []byte) []byte {
 
 // separatorSpan returns how many of text's first bytes are separators.
 func separatorSpan(text []byte) (n int) {
-	for n < len(text) && strings.IndexByte(separators, text[n]) >= 0 {
+	for n < len(text) && separators[text[n]] {
 		n++
 	}
 	return n
@@ -98,8 +104,8 @@ func Phrases(text []byte) iter.Seq2[int, int] {
 // ReadsAsSetting reports whether value is a few words, or an address, path or
 // version with nothing random and no password in it.
 func ReadsAsSetting(value []byte) bool {
-	isForeign := func(r rune) bool { return !chars.Base62.HasRune(r) && !strings.ContainsRune(separators, r) }
-	if len(value) > longestSetting || bytes.ContainsFunc(value, isForeign) {
+	isForeign := func(c byte) bool { return !chars.Base62.Has(c) && !separators[c] }
+	if len(value) > longestSetting || slices.ContainsFunc(value, isForeign) {
 		return false
 	}
 	address, words := isAddress(value), 0

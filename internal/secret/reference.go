@@ -82,7 +82,7 @@ func isVariableName(name []byte) bool {
 
 // isGlue reports whether literal is only what people put between references, as in "Bearer ${TOKEN}".
 func isGlue(literal string) bool {
-	word := strings.ToLower(strings.Trim(literal, separators))
+	word := strings.ToLower(strings.TrimFunc(literal, isSeparator))
 	if word == "" || isListed(word, " bearer basic token bot apikey ") {
 		return true
 	}

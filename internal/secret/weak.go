@@ -15,7 +15,7 @@ const (
 	longestCommon   = 24
 )
 
-// commonWords are default passwords, and words that output is full of.
+// commonWords are default passwords, and words that output is full of, in the order of their bytes.
 const commonWords = "" +
 	" !changeme! 000000 111111 123123 123456 1234567 12345678 123456789 1234567890 1q2w3e4r 654321 abc123 access" +
 	" account active admin admin1 admin123 admin1234 adminadmin administrator adminpass airflow alpine android" +
@@ -48,7 +48,24 @@ func Weak(value []byte) bool { return len(value) < MinStrong || isSmallNumber(va
 // Common reports whether a value is a default password, a word that output is full of, or a
 // row of one sign. Masking it would hide nothing, and would give it away.
 func Common[Text ~string | ~[]byte](value Text) bool {
-	return isRow(value) || len(value) <= longestCommon && isListed(strings.ToLower(string(value)), commonWords)
+	return isRow(value) || len(value) <= longestCommon && isCommonWord(strings.ToLower(string(value)))
+}
+
+// isCommonWord bisects commonWords.
+func isCommonWord(word string) bool {
+	for list := commonWords; len(list) > 1; {
+		start := strings.LastIndexByte(list[:len(list)/2], ' ') + 1
+		end := start + strings.IndexByte(list[start:], ' ')
+		switch strings.Compare(word, list[start:end]) {
+		case 0:
+			return true
+		case -1:
+			list = list[:start]
+		default:
+			list = list[end:]
+		}
+	}
+	return false
 }
 
 // isRow reports whether value repeats one sign, as a key of zeros does, or is the nil UUID.
