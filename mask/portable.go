@@ -101,40 +101,27 @@ func (p *projection) copyBlocks(t *packing, text []byte, at, last int) int {
 	return at
 }
 
-// copySingles is copyBlocks, a byte at a step. It looks up steps well before it takes
-// them: some processors put off a load until they know where each store before it goes.
+// copySingles is copyBlocks, a byte at a step. One load gives a byte, and the step of the next.
 func (p *projection) copySingles(t *packing, text []byte, at, last int) int {
-	type four struct{ a, b, c, d uint8 }
 	for ; at <= last; at += blockSize {
 		b, room, count := (*[1 + blockSize + 1]byte)(text[at-1:at+blockSize+1]), p.room(), uint(0)
-		get := func(five []byte) four {
-			return four{
-				t.steps[binary.LittleEndian.Uint16(five[0:])], t.steps[binary.LittleEndian.Uint16(five[1:])],
-				t.steps[binary.LittleEndian.Uint16(five[2:])], t.steps[binary.LittleEndian.Uint16(five[3:])],
-			}
+		step := t.steps[binary.LittleEndian.Uint16(b[:])]
+		put := func(pair uint16) { room[count], count, step = byte(pair), count+uint(step), t.steps[pair] }
+		putFour := func(five []byte) {
+			put(binary.LittleEndian.Uint16(five[0:]))
+			put(binary.LittleEndian.Uint16(five[1:]))
+			put(binary.LittleEndian.Uint16(five[2:]))
+			put(binary.LittleEndian.Uint16(five[3:]))
 		}
-		put := func(five []byte, steps four) {
-			room[count], count = five[1], count+uint(steps.a)
-			room[count], count = five[2], count+uint(steps.b)
-			room[count], count = five[3], count+uint(steps.c)
-			room[count], count = five[4], count+uint(steps.d)
-		}
-		x, y := get(b[0:]), get(b[4:])
-		put(b[0:], x)
-		x = get(b[8:])
-		put(b[4:], y)
-		y = get(b[12:])
-		put(b[8:], x)
-		x = get(b[16:])
-		put(b[12:], y)
-		y = get(b[20:])
-		put(b[16:], x)
-		x = get(b[24:])
-		put(b[20:], y)
-		y = get(b[28:])
-		put(b[24:], x)
-		put(b[28:], y)
-		if count|uint(t.steps[binary.LittleEndian.Uint16(b[blockSize:])]) >= suspect {
+		putFour(b[1:])
+		putFour(b[5:])
+		putFour(b[9:])
+		putFour(b[13:])
+		putFour(b[17:])
+		putFour(b[21:])
+		putFour(b[25:])
+		putFour(b[29:])
+		if count|uint(step) >= suspect {
 			break
 		}
 		p.keepBlock(at, count)

@@ -14,10 +14,11 @@ func nextSignPortably(text []byte, at, to int) int {
 		if at = skipUnlikeDumps(kinds, text, at, to); at >= to {
 			break
 		}
-		if inCells(text, at) {
+		kind := kindOfEight(kinds, text[at:])
+		if kind&(bothInCells|noSpace) == bothInCells && inCells(text, at) {
 			break
 		}
-		if at <= looked || kindOfEight(kinds, text[at:])&noDigit != 0 {
+		if at <= looked || kind&noDigit != 0 || kind&(bothInList|bothAtOffset) == 0 {
 			continue
 		}
 		start := at - signStride
@@ -38,9 +39,9 @@ func skipUnlikeDumps(kinds *[1 << 16]uint8, text []byte, at, to int) int {
 	const (
 		numbers = 1<<bothInList | 1<<bothAtOffset | 1<<(bothInList|bothAtOffset)
 		cells   = 1<<bothInCells | numbers<<bothInCells
-		likely  = numbers | cells | cells<<noDigit
+		likely  = numbers | cells | cells<<noDigit | (numbers|numbers<<bothInCells)<<noSpace
 	)
-	mayBeDump := func(eight []byte) bool { return likely&(uint32(1)<<(kindOfEight(kinds, eight)&31)) != 0 }
+	mayBeDump := func(eight []byte) bool { return likely&(uint64(1)<<(kindOfEight(kinds, eight)&63)) != 0 }
 	for ; at+3*signStride < to; at += 4 * signStride {
 		four := (*[4 * signStride]byte)(text[at : at+4*signStride])
 		switch {
@@ -88,6 +89,7 @@ const (
 	noDigit
 	bothInCells
 	bothSpaces
+	noSpace
 )
 
 // pairKinds holds that for any two bytes, at their value as a little-endian number.
@@ -127,5 +129,5 @@ func kindOfPair(a, b byte) uint8 {
 		bitIf(bothIn(&atOffset), bothAtOffset) |
 		bitIf(!digits.has(a) && !digits.has(b), noDigit) |
 		bitIf(a == ' ' || b == ' ' || isInOneCell, bothInCells) |
-		bitIf(a == ' ' && b == ' ', bothSpaces)
+		bitIf(a == ' ' && b == ' ', bothSpaces) | bitIf(a != ' ' && b != ' ', noSpace)
 }

@@ -125,7 +125,8 @@ func (t *halfTable) skip(chars []byte, at, count int) int {
 	const batch = 32
 	links := t.links
 	of := func(half []byte) uint32 { return links[binary.LittleEndian.Uint16(half)] }
-	for ; at+batch < count; at += batch {
+	// A batch may run on into the padding.
+	for ; at < count && at+batch+2 <= cap(chars); at += batch {
 		c := (*[batch + 2]byte)(chars[at : at+batch+2])
 		last := of(c[0:])
 		// eitherLinked tests the grams before and after a half.
