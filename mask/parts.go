@@ -161,7 +161,7 @@ func (p *parts) addRuns(text []byte, runs [][]byte) {
 		_, followsCount := slices.BinarySearch(borders, at.start)
 		_, leadsCount := slices.BinarySearch(borders, at.end)
 		isBesideCount := followsCount || leadsCount
-		if len(run) >= minFragment || isBesideCount && secret.Random(run) {
+		if len(run) >= minFragment || isBesideCount && !secret.Weak(run) && !secret.Worded(run) {
 			*p = append(*p, part{data: run, secret: true, random: true})
 		}
 		isLabel := at.start == 0 && bytes.ContainsAny(run[len(run)-1:], "_-") && secret.Worded(run) // sk_test_

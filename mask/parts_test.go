@@ -291,6 +291,11 @@ func TestWhatIsRandomBesideACountIsMasked(t *testing.T) {
 			}
 		}
 	}
+	for _, tooShortToTell := range []string{"Zq3vN8", "q3vn8xw", "7tbgphhu"} {
+		if !finds(Value{Data: []byte(count + tooShortToTell)}, "got "+tooShortToTell+" here") {
+			t.Errorf("%s shows, and is all that is private", tooShortToTell)
+		}
+	}
 	v := Value{Data: []byte(count + few)}
 	if !finds(v, hex.EncodeToString([]byte(few))) || !finds(v, b64("user:"+few)) {
 		t.Error("it shows once it is encoded")
