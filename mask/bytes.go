@@ -61,9 +61,17 @@ func isBlankEscape(c byte) bool { return c == 'n' || c == 'r' || c == 't' }
 
 func isInBlankEscape(c byte) bool { return c == '\\' || isBlankEscape(c) }
 
-// hasBlankEscape reports whether text starts with \n, \r or \t.
-func hasBlankEscape(text []byte) bool {
-	return len(text) > 1 && text[0] == '\\' && isBlankEscape(text[1])
+// blankEscapeLength returns that of the \n, \r or \t with which text starts, or 0.
+// In a string within a string it has two backslashes.
+func blankEscapeLength(text []byte) int {
+	switch {
+	case len(text) < 2 || text[0] != '\\':
+	case isBlankEscape(text[1]):
+		return len(`\n`)
+	case len(text) > 2 && text[1] == '\\' && isBlankEscape(text[2]):
+		return len(`\\n`)
+	}
+	return 0
 }
 
 // hexDigit returns the value of a hex digit in either case, or -1.

@@ -20,38 +20,51 @@ type cellLayout struct {
 	noOffset bool
 }
 
+// isUnder reports whether a row goes on from the one above. The first row has before it whatever else began its line.
+func (l cellLayout) isUnder(above cellLayout, cells cellTally) bool {
+	hasMovedLeft := l.column <= macOSOffsetWidth && l.column < above.column
+	return l == above || hasMovedLeft && cells.all > 0 && !cells.mayBeNumbers()
+}
+
 // A cellTally counts the cells of a row that are not blank.
 type cellTally struct {
 	// spacedOut have one character, and noNumber anything but digits.
 	all, spacedOut, noNumber int
 }
 
+func (t cellTally) mayBeNumbers() bool { return t.noNumber == 0 && t.spacedOut < min(minCells, t.all) }
+
 // readCharacters decodes the line that starts at an offset if it is a row of cells, and returns the start of the next.
 // A row that may as well be one of numbers is decoded too, but is not ok.
 func (d *dumpReader) readCharacters(line int) (next int, ok bool) {
 	one := &d.decodings[len(notations)]
-	start, label := len(one.bytes), d.labelAt(line)
+	start := len(one.bytes)
 	goesOn := start > 0
+	label := d.labelAt(line, goesOn)
 	for at := range d.cellStarts(line, label) {
 		if !d.mayStartRow(at) {
 			continue
 		}
 		end, cells := d.readCells(one, at)
 		end = d.pastTextOfCells(end, one.bytes[start:], one.cells[start:])
+		if d.endsAmidLineBreak(end) {
+			end = len(d.text)
+		}
 		if end == len(d.text) && cells.all > 0 {
 			d.unfinished = min(d.unfinished, at)
 		}
-		layout := cellLayout{at - line, label[0] == ' '}
-		aligned := goesOn && layout == d.cellLayout && end > at
-		mayBeNumbers := cells.noNumber == 0 && cells.spacedOut < min(minCells, cells.all)
+		layout, mayBeNumbers := cellLayout{at - line, label[0] == ' '}, cells.mayBeNumbers()
 		endsOtherRow := mayBeNumbers && at-line >= cellWidth && d.text[at-cellWidth] == ' '
-		if next = d.lineEndAt(end); next > 0 && (aligned || cells.all >= minCells && !endsOtherRow) {
+		aligned := goesOn && end > at && layout.isUnder(d.cellLayout, cells)
+		switch next = d.lineEndAt(end); {
+		case next > 0 && (aligned || cells.all >= minCells && !endsOtherRow):
 			d.cellLayout = layout
 			return next, !mayBeNumbers
-		}
-		// The rest of a very long row is read as the next.
-		if end-at >= maxCells*cellWidth && cells.all >= minCells && !mayBeNumbers {
-			d.cellLayout = cellLayout{noOffset: true}
+		case next > 0 && cells.spacedOut > 0 && d.isRowAfterOffset(at, end): // however many of its cells are blank
+			d.cellLayout = layout
+			return next, cells.noNumber > 0
+		case end-at >= maxCells*cellWidth && cells.all >= minCells && !mayBeNumbers:
+			d.cellLayout = cellLayout{noOffset: true} // the rest of a very long row is read as the next
 			return end, true
 		}
 		one.truncate(start)
@@ -60,6 +73,13 @@ func (d *dumpReader) readCharacters(line int) (next int, ok bool) {
 		}
 	}
 	return 0, false
+}
+
+// isRowAfterOffset reports whether the cells from start to end are several, and follow od's own offset.
+func (d *dumpReader) isRowAfterOffset(start, end int) bool {
+	label := bytes.TrimSuffix(d.text[:start], []byte(" ")) // as on macOS
+	hasOffset := len(label) >= odOffsetDigits && consistsOf(label[len(label)-odOffsetDigits:], digits)
+	return hasOffset && end-start >= minCells*cellWidth
 }
 
 // mayStartRow spares the words of other dumps a reading: a cell starts with a space, and does not end amid a word.
@@ -72,17 +92,21 @@ func (d *dumpReader) mayStartRow(at int) bool {
 	return d.text[at] == ' ' && !endsAmidWord
 }
 
-// labelAt returns the start of a line, as far as its cells may begin.
-func (d *dumpReader) labelAt(line int) []byte {
-	const widest = 64
-	label, _, _ := bytes.Cut(d.text[line:min(len(d.text), line+widest)], []byte("\n"))
-	for at := 1; at < len(label); at++ {
-		// In a JSON string the line ends in an escape, which is no cell's unless it is padded.
-		if label[at] == '\\' && label[at-1] != ' ' && label[at-1] != '\\' && d.lineBreakAt(line+at) > 0 {
-			return label[:at]
+// labelAt returns the start of a line, as far as its cells may begin. That is past a
+// long margin only if cells show there, did in the row that it goes on from, or are yet to come.
+func (d *dumpReader) labelAt(line int, goesOn bool) []byte {
+	const usual = 64
+	label := d.lineUpTo(line, maxMargin+usual)
+	isUnderLateCells := goesOn && d.cellLayout.column >= usual-cellWidth
+	if isUnderLateCells || line+len(label) == len(d.text) {
+		return label
+	}
+	for at := usual; at < len(label); at += signStride {
+		if inCells(d.text, line+at) {
+			return label
 		}
 	}
-	return label
+	return label[:min(len(label), usual)]
 }
 
 // pastTextOfCells returns the end of the column of text that od's z puts after the cells of data, if it has.
@@ -145,14 +169,6 @@ func (d *dumpReader) isBlankOffsetOfMacOS(line, blanks int) bool {
 	isFull := len(one.bytes)-start == cellsInRow
 	one.truncate(start)
 	return isFull || start > 0 && d.cellLayout == cellLayout{macOSOffsetWidth, true}
-}
-
-// lineEndAt returns the start of the next line if the line or the text ends at an offset, or else 0.
-func (d *dumpReader) lineEndAt(at int) int {
-	if at == len(d.text) {
-		return at
-	}
-	return d.lineBreakAt(at)
 }
 
 // readCells decodes cells from an offset for as long as there are any.
@@ -227,11 +243,18 @@ func (d *dumpReader) nextOfRune(cells []cell) byte {
 // cellInJSON returns the byte and the end of a cell that seems to show a backslash and to end at an offset.
 // In a JSON string that may be the first half of an escape.
 func (d *dumpReader) cellInJSON(shown []byte, end int) (byte, int) {
-	switch next := d.text[end]; {
-	case len(shown) == 1 && (next == '"' || next == '\\'):
-		return next, end + 1
-	case len(shown) == 2 && alnums.has(next):
-		return readUnit([]byte{'\\', next}, 0, 1).ascii(), end + 1
+	// A string within a string has two backslashes more.
+	for _, more := range [...]string{`\\`, ""} {
+		last := end + len(more)
+		if last >= len(d.text) || string(d.text[end:last]) != more {
+			continue
+		}
+		switch next := d.text[last]; {
+		case len(shown) == 1 && (next == '"' || next == '\\'):
+			return next, last + 1
+		case len(shown) == 2 && alnums.has(next):
+			return readUnit([]byte{'\\', next}, 0, 1).ascii(), last + 1
+		}
 	}
 	return '\\', end
 }
@@ -259,6 +282,9 @@ func characterCell(shown []byte) (value byte, ok bool) {
 		octal, err := strconv.ParseUint(string(shown), 8, 8)
 		hasOwnCell := ' ' <= octal && octal <= '~'
 		return byte(octal), err == nil && !hasOwnCell
+	}
+	if string(shown) == "del" {
+		return 0x7f, true
 	}
 	const width = 3
 	for i := 0; i < len(controlNames) && lowers.has(shown[0]); i += width {

@@ -52,6 +52,7 @@ func (d *dumpReader) indexNear(sign int) bool {
 
 // indexSigns takes a bit for each digit and each colon, and returns one for each digit that may follow an index.
 func indexSigns(digits, colons uint64) uint64 {
-	afterQuote := colons & (digits<<2 | digits<<3) &^ (digits << 1)
+	// The quote has no backslash, one or three.
+	afterQuote := colons & (digits<<2 | digits<<3 | digits<<5) &^ (digits << 1)
 	return digits & (afterQuote<<1 | afterQuote<<2)
 }

@@ -32,11 +32,6 @@ type number struct {
 	negative, prefixed bool
 }
 
-// isLike reports whether n can be in one list with first.
-func (n number) isLike(first number) bool {
-	return n.prefixed == first.prefixed && (n.digits > byteDigits) == (first.digits > byteDigits)
-}
-
 // A row is a run of numbers with only separators between them.
 type row struct {
 	numbers []number
@@ -50,104 +45,6 @@ type row struct {
 	end int
 	// decodeRow sets these: where the first number's padding starts, and how many bytes each is if they are decimal.
 	start, decimalSize int
-}
-
-// readLine decodes the rows in the line that starts at an offset, and returns the start of the next.
-// It stops early in a line that goes on for long with no row, or with very many.
-func (d *dumpReader) readLine(line int) (next int, hasRow bool) {
-	if end, ok := d.readCharacters(line); ok {
-		return end, true
-	}
-	if d.spacesBefore(len(bytes.TrimSuffix(d.text, []byte("-")))) == line {
-		d.unfinished = min(d.unfinished, line) // they may pad a number
-	}
-	above, lastRow, afterWord := d.column, line, d.withinWord(line)
-	for at := line; at < len(d.text); {
-		if end := d.lineBreakAt(at); end > 0 {
-			return end, hasRow
-		}
-		strayed := at-lastRow > maxMargin && !afterWord
-		if strayed || hasRow && d.full() {
-			return at, hasRow
-		}
-		if end := d.pastColours(at); end > at {
-			at, afterWord = end, false
-			continue
-		}
-		if afterWord || !d.readRow(at) {
-			at, afterWord = at+1, joinsWord.has(d.text[at])
-			continue
-		}
-		r := &d.row
-		start, first := at, r.numbers[0].span
-		aligned := above.end > 0 && (first.start-line == above.start || first.end-line == above.end)
-		at, afterWord = r.numbers[len(r.numbers)-1].end, true
-		if r.continues || aligned || d.isRow(line) {
-			startsAnew := hasRow || above.end == 0 || opensList.has(d.text[max(0, first.start-1)])
-			if startsAnew && !r.continues {
-				d.separate(first.start)
-			}
-			at = d.decodeRow()
-			lastRow, hasRow, d.column = at, true, span{first.start - line, first.end - line}
-			if !r.offset && d.wordFollows(at) {
-				d.column = span{} // numbers amid prose do not go on in the next line
-			}
-		}
-		if r.end == len(d.text) || lastRow == at && !d.lineEndsAfter(at) {
-			// Before a number that was cut short, words look like an offset.
-			d.unfinished = min(d.unfinished, d.spacesBefore(start))
-		}
-	}
-	return len(d.text), hasRow
-}
-
-// wordFollows reports whether blanks and then a letter or a digit lie at an offset.
-func (d *dumpReader) wordFollows(at int) bool {
-	rest := bytes.TrimLeft(d.text[at:], " ")
-	return len(rest) > 0 && alnums.has(rest[0])
-}
-
-// withinWord reports whether an offset is no line's start after all, as where a long line was left.
-func (d *dumpReader) withinWord(at int) bool {
-	return at > 0 && alnums.has(d.text[at-1]) && d.lineBreakAt(at-2) == 0
-}
-
-var opensList = byteSet{1 << '(', 1<<('['-64) | 1<<('{'-64)}
-
-// separate marks, in each decoding, that the row at an offset does not go on from the last.
-// A line break ends a word, and still lets a match cross if that was wrong.
-func (d *dumpReader) separate(row int) {
-	for i := range d.decodings {
-		if one := &d.decodings[i]; len(one.bytes) > 0 {
-			one.bytes, one.cells = append(one.bytes, '\n'), append(one.cells, cell{number: span{row, row}, row: row})
-		}
-	}
-}
-
-// joinsWord are the bytes after which digits are no number of their own.
-var joinsWord = byteSet{digitBits | 1<<'.' | 1<<'/' | 1<<':', wordBytes[1]}
-
-// lineEndsAfter reports whether the text goes on for a line break, or a margin's length, past an offset.
-func (d *dumpReader) lineEndsAfter(at int) bool {
-	rest := d.text[at:]
-	return len(rest) > maxMargin || bytes.IndexByte(rest, '\n') >= 0
-}
-
-// isRow reports whether the numbers just read, in the line that starts at an offset, are surely a row.
-func (d *dumpReader) isRow(line int) bool {
-	r := &d.row
-	first, count := r.numbers[0], len(r.numbers)
-	inWords := count >= 2 && first.digits > byteDigits && count*first.digits >= 2*minStrong
-	if r.offset || count >= minStrong || inWords {
-		return true
-	}
-	if count >= minCells && d.column.end > 0 {
-		return true
-	}
-	// Some programs print a byte or two to a line, and YAML has a dash before each.
-	alone := len(bytes.TrimLeft(d.text[line:first.start], " \t-")) == 0
-	closed := r.end == len(d.text) || strings.IndexByte("\r]})", d.text[r.end]) >= 0 || d.lineBreakAt(r.end) > 0
-	return alone && closed && first.digits <= byteDigits
 }
 
 var startsNumber = byteSet{hexDigits[0] | 1<<'-', hexDigits[1]}
@@ -164,7 +61,7 @@ func (d *dumpReader) readRow(at int) bool {
 	r.numbers, r.listed, r.padded = r.numbers[:0], false, false
 	for len(r.numbers) < maxCells {
 		n, ok := d.numberAt(start)
-		if !ok || r.listed && !n.isLike(r.numbers[0]) {
+		if !ok || r.listed && !d.continuesList(r.numbers[0], n) {
 			break
 		}
 		r.numbers = append(r.numbers, n)
@@ -189,13 +86,29 @@ func (d *dumpReader) readRow(at int) bool {
 	return true
 }
 
+// continuesList reports whether n can be in one list with first. A dump may follow a line that ends with a comma.
+func (d *dumpReader) continuesList(first, n number) bool {
+	isWord := n.digits > byteDigits && n.end < len(d.text) && d.text[n.end] == ' '
+	return n.prefixed == first.prefixed && d.exceedsByte(n) == d.exceedsByte(first) && !isWord && !d.isDashed(n)
+}
+
+// exceedsByte reports whether n, as a number of a list, is too large for one.
+func (d *dumpReader) exceedsByte(n number) bool {
+	return n.digits > byteDigits || n.digits == byteDigits && string(d.text[n.end-byteDigits:n.end]) > "255"
+}
+
+// isDashed reports whether n is a byte with a dash after it, as in 4C-71-39.
+func (d *dumpReader) isDashed(n number) bool {
+	return n.digits == 2 && n.end+1 < len(d.text) && d.text[n.end] == '-'
+}
+
 // isCutShort reports whether the text from an offset on is the start of a number, or of what lies between two.
 func (d *dumpReader) isCutShort(at int) bool {
 	rest := d.text[at:]
 	if len(rest) > 0 && rest[0] == escape {
 		return readUnit(rest, 0, 1).open
 	}
-	return len(rest) <= len("-0x") && consistsOf(rest, inList) || string(rest) == `\`
+	return len(rest) <= len("-0x") && consistsOf(rest, inList) || d.endsAmidLineBreak(at)
 }
 
 // dropOffset takes the offset off d.row, if its width tells one from the numbers after it.
@@ -301,7 +214,7 @@ func (d *dumpReader) numberAt(start int) (n number, ok bool) {
 // pastSeparators returns the end of what parts n from the next number of its row. A list goes on in the next line.
 func (d *dumpReader) pastSeparators(n number) int {
 	text, at, comma := d.text, n.end, false
-	if n.digits == 2 && at+1 < len(text) && text[at] == '-' {
+	if d.isDashed(n) {
 		return at + 1
 	}
 	for at < min(len(text), n.end+maxMargin) {
@@ -313,8 +226,8 @@ func (d *dumpReader) pastSeparators(n number) int {
 		case c == ',' && !comma:
 			at, comma, d.row.listed = at+1, true, true
 			d.row.padded = d.row.padded || bytes.HasPrefix(text[at:], []byte("  "))
-		case comma && hasBlankEscape(text[at:]):
-			at += 2
+		case comma && blankEscapeLength(text[at:]) > 0:
+			at += blankEscapeLength(text[at:])
 		case c == escape && d.pastColours(at) > at:
 			at = d.pastColours(at)
 		default:
@@ -330,9 +243,9 @@ func (d *dumpReader) onlySeparators(from, to int) bool {
 		if at = d.pastColours(at); at >= to {
 			break
 		}
-		if c := d.text[at]; hasBlankEscape(d.text[at:]) {
-			at++
-		} else if strings.IndexByte(" \t\r\n,-'", c) < 0 {
+		if n := blankEscapeLength(d.text[at:]); n > 0 {
+			at += n - 1
+		} else if strings.IndexByte(" \t\r\n,-'", d.text[at]) < 0 {
 			return false
 		}
 	}
@@ -348,17 +261,4 @@ func (d *dumpReader) pastColours(at int) int {
 		at = u.end
 	}
 	return at
-}
-
-// lineBreakAt returns the end of the line break that starts at an offset, as it is or in JSON, or 0.
-func (d *dumpReader) lineBreakAt(at int) (end int) {
-	if at < 0 || !isBreak(d.text[at]) && d.text[at] != '\\' {
-		return 0
-	}
-	for _, lineBreak := range [...]string{"\n", "\r\n", `\n`, `\r\n`} {
-		if bytes.HasPrefix(d.text[at:], []byte(lineBreak)) {
-			return at + len(lineBreak)
-		}
-	}
-	return 0
 }

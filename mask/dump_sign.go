@@ -47,7 +47,8 @@ func (d *dumpReader) firstPlainSign(to int) int {
 		if likely || inCells(d.text, at-signStride) { // octal cells may have passed for a list
 			return max(sign, at)
 		}
-		d.sampled = max(sign+8, at-signStride)
+		// A list may begin straight after what ended the look.
+		d.sampled = max(sign+1, min(sign+signStride, at), at-signStride)
 	}
 	return to
 }
@@ -178,10 +179,11 @@ func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
 	for end = start; end < min(len(text), sign+after); end++ {
 		c := text[end]
 		if !inList.has(c) {
-			if !hasBlankEscape(text[end:]) {
+			n := blankEscapeLength(text[end:])
+			if n == 0 {
 				break
 			}
-			c, end = '\n', end+1
+			c, end = '\n', end+n-1
 		}
 		if c > '-' {
 			next := digitsEnd(text, end)
@@ -215,8 +217,8 @@ func isWidthOfATime(width int) bool { return width == 10 || width == 13 }
 // listStart returns where the bytes of a list begin that go on to an offset, or about limit.
 func (d *dumpReader) listStart(at, limit int) int {
 	for ; at > limit; at-- {
-		if at > 1 && hasBlankEscape(d.text[at-2:]) {
-			at--
+		if at > 1 && blankEscapeLength(d.text[at-2:at]) > 0 {
+			at -= 1 + int(bitIf(at > 2 && d.text[at-3] == '\\', 1))
 		} else if !inList.has(d.text[at-1]) {
 			break
 		}

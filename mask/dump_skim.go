@@ -35,9 +35,14 @@ func (d *dumpReader) skimList(start int) (end int, likely bool) {
 			}
 			return max(start, end-pendingList), true
 		}
-		end, goesOn = k.read(d.text, end)
-		if (!goesOn || len(k.numbers) >= skimBatch) && k.mayMatch(d.index) {
+		from := end
+		end, goesOn = k.read(d.text, from)
+		isDue := !goesOn || k.metOtherDump || len(k.numbers) >= skimBatch
+		if isDue && k.mayMatch(d.index) {
 			return max(start, end-longestList), true
+		}
+		if k.metOtherDump {
+			return from, true
 		}
 	}
 	return end, false
@@ -51,6 +56,8 @@ type skimmer struct {
 	// readings are the projections of the latest bytes in each notation.
 	readings [skimmedLanes][]byte
 	runs     runFinder
+	// metOtherDump says that the last step ran into what is no list of bytes, but may be a dump.
+	metOtherDump bool
 }
 
 // A skimmed is a number, with a lane of 16 bits for its value in each notation. Over 0xff it is no byte in that one.
@@ -94,6 +101,7 @@ func (k *skimmer) read(text []byte, at int) (end int, goesOn bool) {
 	window := (*[skimWidth + widestByte]byte)(text[at:])
 	inNumbers, length := splitList((*[skimWidth]byte)(window[:]))
 	starts, ends := inNumbers&^(inNumbers<<1), inNumbers<<1&^inNumbers
+	k.metOtherDump = hasDashedBytes(window[:], inNumbers) || hasCellsOfDigits(text, at, starts&(ends>>1))
 	values, numbers := digitValues.get(), k.numbers
 	for ; ends != 0; starts, ends = starts&(starts-1), ends&(ends-1) {
 		from, to := bits.TrailingZeros64(starts)&63, bits.TrailingZeros64(ends)&63
@@ -104,20 +112,39 @@ func (k *skimmer) read(text []byte, at int) (end int, goesOn bool) {
 			n = tooWide
 		}
 		if window[to] == ' ' && width >= minOffsetDigits && n < minusSign {
-			k.numbers = numbers
-			return at + from, false // an offset, or a word of a dump
+			// It is an offset or a word of a dump, if another number follows.
+			k.numbers, k.metOtherDump = numbers, k.metOtherDump || hexDigits.has(window[to+1])
+			return at + from, false
 		}
 		numbers = append(numbers, n)
 	}
 	switch k.numbers = numbers; {
-	case length < skimWidth && hasBlankEscape(window[length:]):
-		return at + length + 2, true
+	case length < skimWidth && blankEscapeLength(window[length:]) > 0:
+		return at + length + blankEscapeLength(window[length:]), true
 	case length < skimWidth:
 		return at + length, false
 	case starts == 1:
 		return at + skimWidth - 2*widestByte, true // what is left of it is too wide still
 	}
 	return at + bits.TrailingZeros64(starts), true
+}
+
+// hasDashedBytes reports whether one of the numbers of a window starts as 4C-71-39 does.
+func hasDashedBytes(window []byte, inNumbers uint64) bool {
+	two := inNumbers & (inNumbers >> 1)
+	six := two & (two >> 2) & (two >> 4)
+	for wide := six &^ (inNumbers << 1); wide != 0; wide &= wide - 1 {
+		if number := window[bits.TrailingZeros64(wide):]; number[2] == '-' && number[5] == '-' {
+			return true
+		}
+	}
+	return false
+}
+
+// hasCellsOfDigits reports whether numbers of one digit, which have a bit each from an offset on, are cells of od -c.
+func hasCellsOfDigits(text []byte, at int, singles uint64) bool {
+	three := singles & (singles >> cellWidth) & (singles >> (2 * cellWidth))
+	return three != 0 && inCells(text, at+bits.TrailingZeros64(three)+cellWidth)
 }
 
 // splitList returns a bit for each byte that is in a number, and the length of the list with which window starts.

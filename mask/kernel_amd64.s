@@ -750,9 +750,13 @@ block:
 	VPCMPEQB Y6, Y10, Y11
 	VPOR     Y15, Y11, Y11
 	VPAND    Y11, Y14, Y14
+
+	// A dash after an escaped line break is, as in YAML.
+	VPCMPEQB -2(AX)(CX*1), Y7, Y11
+	VPANDN   Y14, Y11, Y14
 	VPANDN   Y12, Y14, Y12
 
-	// Nor is the x of an escape.
+	// The x of an escape is no part of a list.
 	VPCMPEQB -1(AX)(CX*1), Y7, Y14
 	VPCMPEQB Y8, Y10, Y11
 	VPAND    Y11, Y14, Y14

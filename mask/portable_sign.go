@@ -75,7 +75,7 @@ func (t *classTable) listSigns(text *[2 * classWidth]byte) uint64 {
 	run, digits, colons := of(listClass)|of(numberClass), of(digitClass), of(signClass)&^of(listClass)
 	// The dash after a year is no part of a list: logs are full of dates.
 	inNumbers := of(numberClass) &^ of(signClass)
-	run &^= of(signClass) & (inNumbers << 1) & (inNumbers << 3)
+	run &^= of(signClass) & ((inNumbers & of(listClass)) << 1) & (inNumbers << 3)
 	run &= run >> 1
 	run &= run >> 2
 	run &= run >> 4
@@ -115,7 +115,7 @@ var atOffset = byteSet{hexDigits[0] | breakBits | quoteBits | 1<<' ' | 1<<':' | 
 func kindOfPair(a, b byte) uint8 {
 	bothIn := func(set *byteSet) bool {
 		if a == '\\' {
-			return isBlankEscape(b) || b == '"' && set.has(b)
+			return isInBlankEscape(b) || b == '"' && set.has(b)
 		}
 		isSecond := set.has(b) || isInBlankEscape(b)
 		return (set.has(a) || isBlankEscape(a)) && isSecond
