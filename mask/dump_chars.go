@@ -34,9 +34,9 @@ type cellTally struct {
 
 func (t cellTally) mayBeNumbers() bool { return t.noNumber == 0 && t.spacedOut < min(minCells, t.all) }
 
-// readCharacters decodes the line that starts at an offset if it is a row of cells, and returns the start of the next.
-// A row that may as well be one of numbers is decoded too, but is not ok.
-func (d *dumpReader) readCharacters(line int) (next int, ok bool) {
+// readCharacters decodes the row of cells, if any, that ends the line which starts at an offset. It returns the text
+// from there to the next line. A row that may as well be one of numbers is decoded too, but is not ok.
+func (d *dumpReader) readCharacters(line int) (row span, ok bool) {
 	one := &d.decodings[len(notations)]
 	start := len(one.bytes)
 	goesOn := start > 0
@@ -56,23 +56,23 @@ func (d *dumpReader) readCharacters(line int) (next int, ok bool) {
 		layout, mayBeNumbers := cellLayout{at - line, label[0] == ' '}, cells.mayBeNumbers()
 		endsOtherRow := mayBeNumbers && at-line >= cellWidth && d.text[at-cellWidth] == ' '
 		aligned := goesOn && end > at && layout.isUnder(d.cellLayout, cells)
-		switch next = d.lineEndAt(end); {
+		switch next := d.lineEndAt(end); {
 		case next > 0 && (aligned || cells.all >= minCells && !endsOtherRow):
 			d.cellLayout = layout
-			return next, !mayBeNumbers
+			return span{at, next}, !mayBeNumbers
 		case next > 0 && cells.spacedOut > 0 && d.isRowAfterOffset(at, end): // however many of its cells are blank
 			d.cellLayout = layout
-			return next, cells.noNumber > 0
+			return span{at, next}, cells.noNumber > 0
 		case end-at >= maxCells*cellWidth && cells.all >= minCells && !mayBeNumbers:
 			d.cellLayout = cellLayout{noOffset: true} // the rest of a very long row is read as the next
-			return end, true
+			return span{at, end}, true
 		}
 		one.truncate(start)
 		if cells.all >= maxCells {
 			break // too long a row, wherever it starts
 		}
 	}
-	return 0, false
+	return span{}, false
 }
 
 // isRowAfterOffset reports whether the cells from start to end are several, and follow od's own offset.

@@ -11,14 +11,24 @@ import (
 // readLine decodes the rows in the line that starts at an offset, and returns the start of the next.
 // It stops early in a line that goes on for long with no row, or with very many.
 func (d *dumpReader) readLine(line int) (next int, hasRow bool) {
-	if end, ok := d.readCharacters(line); ok {
-		return end, true
+	cells, ok := d.readCharacters(line)
+	if !ok {
+		return d.readNumbers(line, len(d.text))
 	}
+	// What comes before the cells may be more than an offset or a margin.
+	for at := line; at < cells.start-macOSOffsetWidth; {
+		at, _ = d.readNumbers(at, cells.start)
+	}
+	return cells.end, true
+}
+
+// readNumbers is readLine for the rows of numbers that start before a limit.
+func (d *dumpReader) readNumbers(line, limit int) (next int, hasRow bool) {
 	if d.spacesBefore(len(bytes.TrimSuffix(d.text, []byte("-")))) == line {
 		d.unfinished = min(d.unfinished, line) // they may pad a number
 	}
 	above, lastRow, afterWord := d.column, line, d.withinWord(line)
-	for at, full := line, false; at < len(d.text); {
+	for at, full := line, false; at < limit; {
 		if end := d.lineBreakAt(at); end > 0 {
 			return end, hasRow
 		}
@@ -39,9 +49,13 @@ func (d *dumpReader) readLine(line int) (next int, hasRow bool) {
 		}
 		r := &d.row
 		start, first := at, r.numbers[0].span
+		if first.start >= limit {
+			break // its offset came before the limit
+		}
 		aligned := above.end > 0 && (first.start-line == above.start || first.end-line == above.end)
 		at, afterWord = r.numbers[len(r.numbers)-1].end, true
-		if r.continues || aligned || d.isRow(line) {
+		mayBeMargin := limit < len(d.text) && len(r.numbers) < minCells && !aligned // a time, and the offset of cells
+		if !mayBeMargin && (r.continues || aligned || d.isRow(line)) {
 			startsAnew := hasRow || above.end == 0 || opensList.has(d.text[max(0, first.start-1)])
 			if startsAnew && !r.continues {
 				d.separate(first.start)
@@ -58,7 +72,7 @@ func (d *dumpReader) readLine(line int) (next int, hasRow bool) {
 			d.unfinished = min(d.unfinished, d.spacesBefore(start))
 		}
 	}
-	return len(d.text), hasRow
+	return limit, hasRow
 }
 
 // wordFollows reports whether blanks and then a letter or a digit lie at an offset.
@@ -109,8 +123,8 @@ func (d *dumpReader) isRow(line int) bool {
 		return false
 	}
 	closed := d.lineEndAt(r.end) > 0 || strings.IndexByte("\r]})", d.text[r.end]) >= 0
-	// A JSON string starts a line of its own.
-	return closed && d.onlySeparators(line+bytes.LastIndexByte(d.text[line:first.start], '"')+1, first.start)
+	before := bytes.TrimRight(d.text[line:first.start], " \t-"+`\t`)
+	return closed && (len(before) == 0 || before[len(before)-1] == '"') // a JSON string starts a line of its own
 }
 
 // rowEnds are the line breaks as they are, in a JSON string, and in a string within one.

@@ -161,7 +161,7 @@ func (p *parts) addRuns(text []byte, runs [][]byte) {
 		_, followsCount := slices.BinarySearch(borders, at.start)
 		_, leadsCount := slices.BinarySearch(borders, at.end)
 		isBesideCount := followsCount || leadsCount
-		if len(run) >= minFragment || isBesideCount && !secret.Weak(run) && !secret.Worded(run) {
+		if len(run) >= minFragment || isBesideCount && (secret.Random(run) || isShortNoise(text, at)) {
 			*p = append(*p, part{data: run, secret: true, random: true})
 		}
 		isLabel := at.start == 0 && bytes.ContainsAny(run[len(run)-1:], "_-") && secret.Worded(run) // sk_test_
@@ -169,6 +169,14 @@ func (p *parts) addRuns(text []byte, runs [][]byte) {
 			p.addEdges(text, at)
 		}
 	}
+}
+
+// isShortNoise reports whether a stretch of text, perhaps too short to be called random, is letters and digits that
+// are no word and no vendor's prefix.
+func isShortNoise(text []byte, stretch span) bool {
+	run := text[stretch.start:stretch.end]
+	isPrefix := stretch.end <= tersePrefix(text)
+	return consistsOf(run, alnums) && !isPrefix && !secret.Weak(run) && !secret.Worded(run)
 }
 
 // addEdges adds each edge of a private stretch of text with the public bytes beside it,
