@@ -45,10 +45,12 @@ func (d *dumpReader) readCharacters(line int) (row span, ok bool) {
 		if !d.mayStartRow(at) {
 			continue
 		}
-		end, cells := d.readCells(one, at)
-		end = d.pastTextOfCells(end, one.bytes[start:], one.cells[start:])
-		if d.endsAmidLineBreak(end) {
-			end = len(d.text)
+		end, cells := d.readRowOfCells(one, at, "")
+		// Beside -td1, od spaces the cells out to the width of those numbers.
+		isBrokenOff := at < end && end < at+maxCells*cellWidth && d.lineEndAt(end) == 0
+		if isBrokenOff && bytes.HasPrefix(d.text[at+cellWidth:], []byte("  ")) {
+			one.truncate(start)
+			end, cells = d.readRowOfCells(one, at, " ")
 		}
 		if end == len(d.text) && cells.all > 0 {
 			d.unfinished = min(d.unfinished, at)
@@ -80,6 +82,16 @@ func (d *dumpReader) isRowAfterOffset(start, end int) bool {
 	label := bytes.TrimSuffix(d.text[:start], []byte(" ")) // as on macOS
 	hasOffset := len(label) >= odOffsetDigits && consistsOf(label[len(label)-odOffsetDigits:], digits)
 	return hasOffset && end-start >= minCells*cellWidth
+}
+
+// readRowOfCells is readCells, and goes past a column of text, or to the end of the text if that cuts a line break.
+func (d *dumpReader) readRowOfCells(one *decoding, at int, gap string) (end int, cells cellTally) {
+	start := len(one.bytes)
+	end, cells = d.readCells(one, at, gap)
+	if end = d.pastTextOfCells(end, one.bytes[start:], one.cells[start:]); d.endsAmidLineBreak(end) {
+		end = len(d.text)
+	}
+	return end, cells
 }
 
 // mayStartRow spares the words of other dumps a reading: a cell starts with a space, and does not end amid a word.
@@ -141,7 +153,7 @@ func (d *dumpReader) cellStarts(line int, label []byte) iter.Seq[int] {
 				continue
 			}
 			// The od of macOS has a space more after its offset.
-			if i > 0 && !yield(line+i+1) || !yield(line+i) {
+			if i > 0 && !yield(line+i+1) || !yield(line+i) || i == 0 && !yield(line+1) {
 				return
 			}
 			// The row above is no guide if there is a margin, or if it starts a JSON string.
@@ -165,16 +177,19 @@ func (d *dumpReader) isBlankOffsetOfMacOS(line, blanks int) bool {
 	}
 	one := &d.decodings[len(notations)]
 	start := len(one.bytes)
-	d.readCells(one, line+macOSOffsetWidth)
+	d.readCells(one, line+macOSOffsetWidth, "")
 	isFull := len(one.bytes)-start == cellsInRow
 	one.truncate(start)
 	return isFull || start > 0 && d.cellLayout == cellLayout{macOSOffsetWidth, true}
 }
 
-// readCells decodes cells from an offset for as long as there are any.
-func (d *dumpReader) readCells(one *decoding, at int) (end int, cells cellTally) {
+// readCells decodes cells from an offset, with a gap between them, for as long as there are any.
+func (d *dumpReader) readCells(one *decoding, at int, gap string) (end int, cells cellTally) {
 	limit := min(len(d.text), at+maxCells*cellWidth)
 	for row := at; at < limit && d.text[at] == ' '; {
+		if at > row {
+			at += len(gap)
+		}
 		if at+cellWidth > len(d.text) {
 			return len(d.text), cells
 		}

@@ -131,7 +131,8 @@ func TestRealDumps(t *testing.T) {
 	for _, command := range []string{
 		"xxd", "xxd -u -c 13 -g 3", "xxd -c 4", "xxd -e", "xxd -b", "xxd -i", "xxd | cat -n", "base64 | xxd",
 		"hexdump", "hexdump -C", "hexdump -c", "hexdump -d",
-		"od", "od -c", "od -a", "od -bc", "od -c -tx1", "od -Ad -tx4", "od -An -tu1",
+		"od", "od -c", "od -a", "od -bc", "od -c -tx1", "od -c -td1", "od -td1 -c", "od -An -c -td1",
+		"od -Ad -tx4", "od -An -tu1",
 		"od -An -b", "od -An -x", "od -An -tx8", "od -An -tu1 -w1 -v", "od -Ax -tx1z",
 		"base64 | od -An -tx1", "base64 | base64",
 		"od -tcz", "od -taz", "od -i", "od -tu8", "od -to4", "od -Ax -to8", "od -An -tu2", "od -An -td4", "od -An -to4",
