@@ -308,8 +308,8 @@ func TestWhatIsPublicBesideACountIsLeftAlone(t *testing.T) {
 	for key, text := range map[string]string{
 		count + few: count, count + "-development": "app-development",
 		"sk_test_" + count: "sk_test_01234567zzz", letters + few: letters,
-		"glpat-" + count: "see glpat- here", "AIzaSy" + count: "see AIzaSy here", count + "@127.0.0.1": "root @127.0.0.1",
-		"x86_64" + count: "on x86_64",
+		"glpat-" + count: "see glpat- here", "AIzaSy" + count: "see AIzaSy here",
+		count + "@127.0.0.1": "root @127.0.0.1", "x86_64" + count: "on x86_64",
 	} {
 		if got := matcherOf(key).Masked(text); got != text {
 			t.Errorf("%s garbles %s", key, got)
