@@ -53,14 +53,23 @@ func (d *dumpReader) readColumn(from int, data []byte, cells []cell) (end int, o
 
 // readAsText reports whether the text at an offset shows data a character a byte, as far as the text goes.
 func (d *dumpReader) readAsText(at int, data []byte, cells []cell) (end int, ok bool) {
+	end, ok = d.readThrough(1, at, data, cells)
+	if !ok && bytes.IndexByte(d.text[at:end], '\\') >= 0 {
+		return d.readThrough(maxDepth, at, data, cells)
+	}
+	return end, ok
+}
+
+// readThrough is readAsText for up to so many layers of JSON string. If it fails, it returns how far it looked.
+func (d *dumpReader) readThrough(depth, at int, data []byte, cells []cell) (end int, ok bool) {
 	for i := range data {
 		if at = d.pastColours(at); at == len(d.text) {
 			cells[i].char = span{}
 			continue
 		}
-		width, ok := d.shownAs(at, data[i:])
+		width, ok := d.shownAs(at, depth, data[i:])
 		if !ok {
-			return 0, false
+			return at + 1, false
 		}
 		cells[i].char = span{at, at + width}
 		at += width
@@ -70,12 +79,12 @@ func (d *dumpReader) readAsText(at int, data []byte, cells []cell) (end int, ok 
 }
 
 // shownAs returns how many bytes of the text at an offset show data[0], if they do.
-func (d *dumpReader) shownAs(at int, data []byte) (width int, ok bool) {
+func (d *dumpReader) shownAs(at, depth int, data []byte) (width int, ok bool) {
 	c, want := d.text[at], data[0]
 	if c == '\\' {
 		// In a JSON string a quote or a backslash is escaped. Two backslashes may also be just that.
-		u := readUnit(d.text, at, 1)
-		if u.ascii() == want && !bytes.HasPrefix(data, []byte(`\\`)) && u.end > at+1 {
+		u, mayBeBare := readUnit(d.text, at, depth), depth == 1 && bytes.HasPrefix(data, []byte(`\\`))
+		if u.ascii() == want && !mayBeBare && u.end > at+1 {
 			return u.end - at, true
 		}
 	}

@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -93,6 +94,21 @@ func TestDumpsInAnySetting(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestColumnOfTextInAStringInAStringStaysValid(t *testing.T) {
+	const value = `woRoWD8s7b"A\16J7Pq2`
+	for shift := range 16 {
+		got := masked(matcherOf(value), inJSON(inJSON(dumpers[0].print(strings.Repeat("x", shift)+value+"\n"))))
+		for range maxDepth {
+			if err := json.Unmarshal([]byte(`"`+got+`"`), &got); err != nil {
+				t.Fatalf("%q: %v", got, err)
+			}
+		}
+		if strings.ContainsAny(got, `RWDsAJPq"\`) {
+			t.Errorf("some of the value shows in %q", got)
+		}
 	}
 }
 
