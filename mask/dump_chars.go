@@ -45,12 +45,12 @@ func (d *dumpReader) readCharacters(line int) (row span, ok bool) {
 		if !d.mayStartRow(at) {
 			continue
 		}
-		end, cells := d.readRowOfCells(one, at, "")
+		end, cells := d.readRowOfCells(one, at, 0)
 		// Beside -td1, od spaces the cells out to the width of those numbers.
 		isBrokenOff := at < end && end < at+maxCells*cellWidth && d.lineEndAt(end) == 0
 		if isBrokenOff && bytes.HasPrefix(d.text[at+cellWidth:], []byte("  ")) {
 			one.truncate(start)
-			end, cells = d.readRowOfCells(one, at, " ")
+			end, cells = d.readRowOfCells(one, at, 1)
 		}
 		if end == len(d.text) && cells.all > 0 {
 			d.unfinished = min(d.unfinished, at)
@@ -85,7 +85,7 @@ func (d *dumpReader) isRowAfterOffset(start, end int) bool {
 }
 
 // readRowOfCells is readCells, and goes past a column of text, or to the end of the text if that cuts a line break.
-func (d *dumpReader) readRowOfCells(one *decoding, at int, gap string) (end int, cells cellTally) {
+func (d *dumpReader) readRowOfCells(one *decoding, at, gap int) (end int, cells cellTally) {
 	start := len(one.bytes)
 	end, cells = d.readCells(one, at, gap)
 	if end = d.pastTextOfCells(end, one.bytes[start:], one.cells[start:]); d.endsAmidLineBreak(end) {
@@ -177,18 +177,18 @@ func (d *dumpReader) isBlankOffsetOfMacOS(line, blanks int) bool {
 	}
 	one := &d.decodings[len(notations)]
 	start := len(one.bytes)
-	d.readCells(one, line+macOSOffsetWidth, "")
+	d.readCells(one, line+macOSOffsetWidth, 0)
 	isFull := len(one.bytes)-start == cellsInRow
 	one.truncate(start)
 	return isFull || start > 0 && d.cellLayout == cellLayout{macOSOffsetWidth, true}
 }
 
-// readCells decodes cells from an offset, with a gap between them, for as long as there are any.
-func (d *dumpReader) readCells(one *decoding, at int, gap string) (end int, cells cellTally) {
+// readCells decodes cells from an offset, with gap spaces between them, for as long as there are any.
+func (d *dumpReader) readCells(one *decoding, at, gap int) (end int, cells cellTally) {
 	limit := min(len(d.text), at+maxCells*cellWidth)
 	for row := at; at < limit && d.text[at] == ' '; {
 		if at > row {
-			at += len(gap)
+			at += gap
 		}
 		if at+cellWidth > len(d.text) {
 			return len(d.text), cells

@@ -217,10 +217,13 @@ func isWidthOfATime(width int) bool { return width == 10 || width == 13 }
 // listStart returns where the bytes of a list begin that go on to an offset, or about limit.
 func (d *dumpReader) listStart(at, limit int) int {
 	for ; at > limit; at-- {
-		if at > 1 && blankEscapeLength(d.text[at-2:at]) > 0 {
-			at -= 1 + int(bitIf(at > 2 && d.text[at-3] == '\\', 1))
-		} else if !inList.has(d.text[at-1]) {
-			break
+		switch {
+		case at > 2 && blankEscapeLength(d.text[at-3:at]) == len(`\\n`):
+			at -= 2
+		case at > 1 && blankEscapeLength(d.text[at-2:at]) > 0:
+			at--
+		case !inList.has(d.text[at-1]):
+			return at
 		}
 	}
 	return at

@@ -35,13 +35,14 @@ func (d *dumpReader) skimList(start int) (end int, likely bool) {
 			}
 			return max(start, end-pendingList), true
 		}
+		var metOtherDump bool
 		from := end
-		end, goesOn = k.read(d.text, from)
-		isDue := !goesOn || k.metOtherDump || len(k.numbers) >= skimBatch
+		end, goesOn, metOtherDump = k.read(d.text, from)
+		isDue := !goesOn || metOtherDump || len(k.numbers) >= skimBatch
 		if isDue && k.mayMatch(d.index) {
 			return max(start, end-longestList), true
 		}
-		if k.metOtherDump {
+		if metOtherDump {
 			return from, true
 		}
 	}
@@ -56,8 +57,6 @@ type skimmer struct {
 	// readings are the projections of the latest bytes in each notation.
 	readings [skimmedLanes][]byte
 	runs     runFinder
-	// metOtherDump says that the last step ran into what is no list of bytes, but may be a dump.
-	metOtherDump bool
 }
 
 // A skimmed is a number, with a lane of 16 bits for its value in each notation. Over 0xff it is no byte in that one.
@@ -97,11 +96,12 @@ var digitValues = lazy[[widestByte][256]skimmed]{fill: func(table *[widestByte][
 }}
 
 // read takes in the whole numbers of skimWidth bytes, and returns where it stopped and whether the list goes on.
-func (k *skimmer) read(text []byte, at int) (end int, goesOn bool) {
+// metOtherDump says that it ran into what is no list of bytes, but may be a dump.
+func (k *skimmer) read(text []byte, at int) (end int, goesOn, metOtherDump bool) {
 	window := (*[skimWidth + widestByte]byte)(text[at:])
 	inNumbers, length := splitList((*[skimWidth]byte)(window[:]))
 	starts, ends := inNumbers&^(inNumbers<<1), inNumbers<<1&^inNumbers
-	k.metOtherDump = hasDashedBytes(window[:], inNumbers) || hasCellsOfDigits(text, at, starts&(ends>>1))
+	metOtherDump = hasDashedBytes(window[:], inNumbers) || hasCellsOfDigits(text, at, starts&(ends>>1))
 	values, numbers := digitValues.get(), k.numbers
 	for ; ends != 0; starts, ends = starts&(starts-1), ends&(ends-1) {
 		from, to := bits.TrailingZeros64(starts)&63, bits.TrailingZeros64(ends)&63
@@ -113,20 +113,20 @@ func (k *skimmer) read(text []byte, at int) (end int, goesOn bool) {
 		}
 		if window[to] == ' ' && width >= minOffsetDigits && n < minusSign {
 			// It is an offset or a word of a dump, if another number follows.
-			k.numbers, k.metOtherDump = numbers, k.metOtherDump || hexDigits.has(window[to+1])
-			return at + from, false
+			k.numbers = numbers
+			return at + from, false, metOtherDump || hexDigits.has(window[to+1])
 		}
 		numbers = append(numbers, n)
 	}
 	switch k.numbers = numbers; {
 	case length < skimWidth && blankEscapeLength(window[length:]) > 0:
-		return at + length + blankEscapeLength(window[length:]), true
+		return at + length + blankEscapeLength(window[length:]), true, metOtherDump
 	case length < skimWidth:
-		return at + length, false
+		return at + length, false, metOtherDump
 	case starts == 1:
-		return at + skimWidth - 2*widestByte, true // what is left of it is too wide still
+		return at + skimWidth - 2*widestByte, true, metOtherDump // what is left of it is too wide still
 	}
-	return at + bits.TrailingZeros64(starts), true
+	return at + bits.TrailingZeros64(starts), true, metOtherDump
 }
 
 // hasDashedBytes reports whether one of the numbers of a window starts as 4C-71-39 does.
