@@ -224,10 +224,8 @@ func (k *Known) addRemembered() {
 		if last == nil || !r.HasOriginOf(*last) {
 			last, belongs = &records[i], belongsHere(r)
 		}
-		if belongs {
-			k.add(r.Name, r.Value)
-		} else if r.Asked {
-			k.Values = append(k.Values, mask.Value{Name: r.Name, Data: r.Value.Bytes(), RandomOnly: true})
+		if belongs || r.Asked {
+			k.Values = append(k.Values, mask.Value{Name: r.Name, Data: r.Value.ReadOnly(), RandomOnly: !belongs})
 		}
 	}
 }

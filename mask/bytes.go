@@ -1,5 +1,7 @@
 package mask
 
+import "encoding/binary"
+
 // A byteSet is a constant set of bytes, a bit each, so that none is built at start-up.
 type byteSet [4]uint64
 
@@ -102,7 +104,16 @@ func bitIf(condition bool, bit uint8) uint8 {
 	return 0
 }
 
-func isASCII(text []byte) bool { return consistsOf(text, byteSet{^uint64(0), ^uint64(0)}) }
+func isASCII(text []byte) bool {
+	var seen uint64
+	for ; len(text) >= 8; text = text[8:] {
+		seen |= binary.LittleEndian.Uint64(text)
+	}
+	for _, c := range text {
+		seen |= uint64(c)
+	}
+	return seen&topBits == 0
+}
 
 // keptCount returns how many bytes of text a projection keeps, escapes aside.
 func keptCount(text []byte) (n int) {

@@ -64,7 +64,7 @@ func (v Value) soughtParts() parts {
 		if isCaught(v.Name) && v.isFrame(p) {
 			return true
 		}
-		return !v.RandomOnly && slices.Contains(v.GivenAway, string(p.data))
+		return !v.RandomOnly && slices.ContainsFunc(v.GivenAway, func(word string) bool { return word == string(p.data) })
 	})
 }
 

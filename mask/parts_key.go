@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/binary"
+	"math/bits"
 	"unicode/utf8"
 
 	"github.com/sec/sec/internal/secret"
@@ -103,20 +104,21 @@ func (p *parts) addLine(line []byte, allPrivate bool) {
 }
 
 // inBase64Text returns the stretch of wrapped base64 that depends on the decoded bytes s.
-func inBase64Text(text []byte, s span) (found span) {
-	first, last, digits := s.start*4/3, (s.end*4+2)/3, 0
-	for i, c := range text {
-		if base64Digit(c) < 0 {
-			continue
-		}
-		if digits == first {
-			found.start = i
-		}
-		if digits++; digits <= last {
-			found.end = i + 1
-		}
+func inBase64Text(text []byte, s span) span {
+	start := pastDigits(text, s.start*4/3+1) - 1
+	return span{start, max(start, pastDigits(text, (s.end*4+2)/3))}
+}
+
+// pastDigits returns where the first n digits end in a text that has only base64, padding and white space.
+func pastDigits(text []byte, n int) (end int) {
+	for ; n > 8 && end+8 <= len(text); end += 8 {
+		word := binary.LittleEndian.Uint64(text[end:])
+		n -= bits.OnesCount64(bytesBetween(word, '+', 'z') &^ bytesBetween(word, '=', '='))
 	}
-	return span{found.start, max(found.start, found.end)}
+	for ; n > 0 && end < len(text); end++ {
+		n -= int(bitIf(base64Digit(text[end]) >= 0, 1))
+	}
+	return end
 }
 
 // privateSpans returns where a decoded key is private: all of it, unless its format is known.

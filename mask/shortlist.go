@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/sec/sec/internal/chars"
 )
 
 // This file is the index turned round, for a short text and many values: the text is decoded in
@@ -36,11 +38,12 @@ func needlesOf(parts []namedPart) []needle {
 func makeNeedles(needles []needle, parts []namedPart) {
 	size := 0
 	for _, p := range parts {
-		size += len(p.data)
+		size += len(p.telling())
 	}
 	chars := newRoom(size + blockSize)
 	var p projection
 	for i, part := range parts {
+		part.data = part.telling()
 		start := len(chars)
 		if bytes.IndexByte(part.data, '\\') < 0 && len(part.data) > maxSmall {
 			p.project(part.data, 0, len(part.data), 0)
@@ -58,6 +61,20 @@ func makeNeedles(needles []needle, parts []namedPart) {
 	}
 }
 
+// telling returns as much of a part as its needle needs. Of a key's file, which only matches whole, a line will do.
+func (p part) telling() []byte {
+	const enough = 4 * fragmentRun
+	if fragment, _ := p.fragmentLengths(); fragment > 0 || p.secret || len(p.data) <= maxSmall {
+		return p.data
+	}
+	_, rest, _ := bytes.Cut(p.data[len(p.data)/2:], []byte("\n"))
+	line, _, _ := bytes.Cut(rest, []byte("\n"))
+	if line = bytes.TrimSpace(line); chars.Base62.Count(line) < enough || !chars.Base64.Spans(line) {
+		return p.data
+	}
+	return line
+}
+
 func appendKept(chars, text []byte) []byte {
 	chars = slices.Grow(chars, len(text))
 	room, n := chars[:cap(chars)], len(chars)
@@ -68,15 +85,18 @@ func appendKept(chars, text []byte) []byte {
 	return room[:n]
 }
 
-// respellable are the introducers, and the bytes beyond ASCII.
-var respellable = byteSet{introducerBits, backslashBit, ^uint64(0), ^uint64(0)}
+// isRespellable reports whether text has an introducer, or a byte beyond ASCII.
+func isRespellable(text []byte) bool {
+	has := func(c byte) bool { return bytes.IndexByte(text, c) >= 0 }
+	return has('%') || has('&') || has('\\') || has(escape) || !isASCII(text)
+}
 
 // sureRun returns a needle's run for a part of which a projection keeps so many bytes.
 func sureRun(p part, kept int) int {
 	if p.large() {
 		return fragmentRun
 	}
-	hasOtherOutlines := utf8.Valid(p.data) && containsAny(p.data, respellable)
+	hasOtherOutlines := isRespellable(p.data) && utf8.Valid(p.data)
 	matchesWhole, isDense := !p.random && kept > 2*fragmentRun, 8*kept > 7*len(p.data)
 	switch {
 	case kept <= shortShown, hasOtherOutlines:
@@ -133,7 +153,7 @@ func (g *textGrams) showsAtEdge(outermost, furthest []byte) bool {
 	if !g.edges.has(outermost[1], outermost[2]) {
 		return false
 	}
-	mayBeSpeltOtherwise := containsAny(outermost, dropped) || containsAny(outermost, respellable)
+	mayBeSpeltOtherwise := containsAny(outermost, dropped) || isRespellable(outermost)
 	mayBeEncoded := g.encodedEdges.has(outermost[1], outermost[2])
 	return mayBeSpeltOtherwise || mayBeEncoded || g.edges.has(furthest[0], furthest[1])
 }

@@ -25,6 +25,29 @@ var boilerplate = [...]string{
 	"LS0tLS1CRUdJTiB",                                      // any PEM file in base64
 }
 
+// boilerplateGram is short enough that each boilerplate has a whole one of a text's grams, laid end to end.
+const boilerplateGram = 8
+
+var boilerplateGrams = lazy[gramSet]{fill: func(set *gramSet) {
+	*set = newGramSet(boilerplateGram, 0)
+	for _, known := range boilerplate {
+		set.addAll([]byte(known))
+	}
+}}
+
+// boilerplateIn returns where text first has each boilerplate.
+func boilerplateIn(text []byte) (found []span) {
+	if len(boilerplateGrams.get().sample(nil, text, len(text)-boilerplateGram+1, boilerplateGram)) == 0 {
+		return nil
+	}
+	for _, known := range boilerplate {
+		if at := bytes.Index(text, []byte(known)); at >= 0 {
+			found = append(found, span{at, at + len(known)})
+		}
+	}
+	return found
+}
+
 // readableRuns returns the stretches of text that are readable words and the separators round them.
 func readableRuns(text []byte) (runs []span) {
 	for start, end := range secret.Phrases(text) {
@@ -49,17 +72,20 @@ func longReadableRuns(data []byte) (runs []span) {
 // longTexts yields the stretches of data that are printable ASCII, and not short.
 func longTexts(data []byte) iter.Seq[span] {
 	isText := func(at int) bool { return data[at] >= ' ' && data[at] <= '~' }
+	areText := func(at int) bool {
+		return at+8 <= len(data) && bytesBetween(binary.LittleEndian.Uint64(data[at:]), ' ', '~') == topBits
+	}
 	return func(yield func(span) bool) {
-		// Each takes in one of the bytes that are looked at.
-		for at := minPublicRun - 1; at < len(data); at += minPublicRun {
-			if !isText(at) {
+		// Each takes in eight bytes that are looked at together.
+		for at := 0; at < len(data); at += minPublicRun - 7 {
+			if !areText(at) {
 				continue
 			}
 			start := at
 			for start > 0 && isText(start-1) {
 				start--
 			}
-			for at+8 <= len(data) && bytesBetween(binary.LittleEndian.Uint64(data[at:]), ' ', '~') == topBits {
+			for areText(at) {
 				at += 8
 			}
 			for at < len(data) && isText(at) {
@@ -87,12 +113,7 @@ func labelLength(token []byte) int {
 // randomRuns returns text without its long public stretches: readable words,
 // repetition, counting, the boilerplate of keys and what a JWT claims.
 func randomRuns(text []byte) [][]byte {
-	public := slices.Concat(longReadableRuns(text), repetitions(text), counts(text))
-	for _, known := range boilerplate {
-		if at := bytes.Index(text, []byte(known)); at >= 0 {
-			public = append(public, span{at, at + len(known)})
-		}
-	}
+	public := slices.Concat(longReadableRuns(text), repetitions(text), counts(text), boilerplateIn(text))
 	public = append(public, beforeSignature(text))
 	public = slices.DeleteFunc(public, isShortRun)
 	slices.SortFunc(public, func(a, b span) int { return a.start - b.start })

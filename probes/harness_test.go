@@ -18,6 +18,9 @@ import (
 // secPath is the binary under test, alone in its folder.
 var secPath string
 
+// releaseTags are those of .goreleaser.yaml.
+const releaseTags = "urfave_cli_no_docs"
+
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "sec-probes-")
 	if err != nil {
@@ -25,7 +28,7 @@ func TestMain(m *testing.M) {
 	}
 	defer os.RemoveAll(dir)
 	secPath = filepath.Join(dir, "sec")
-	build := exec.Command("go", "build", "-o", secPath, "../cmd/sec")
+	build := exec.Command("go", "build", "-tags", releaseTags, "-o", secPath, "../cmd/sec")
 	if out, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("building sec: %v\n%s", err, out))
 	}

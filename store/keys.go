@@ -195,13 +195,26 @@ func (k *Keys) ageWords() (words []string) {
 
 func (k *Keys) loadAge() (found []identity) {
 	for _, word := range k.ageWords() {
-		if id, err := age.ParseX25519Identity(word); err == nil {
-			found = append(found, identity{id, id.Recipient().String()})
-		} else if id, err := age.ParseHybridIdentity(word); err == nil {
-			found = append(found, identity{id, id.Recipient().String()})
+		parse, _ := parsedKeys.LoadOrStore(word, sync.OnceValue(func() identity { return parseAge(word) }))
+		if id := parse.(func() identity)(); id.Identity != nil {
+			found = append(found, id)
 		}
 	}
 	return found
+}
+
+// parsedKeys spares a process that reads its keys again and again the working out of their public halves.
+var parsedKeys sync.Map
+
+// parseAge returns no Identity for a word that is not a private key.
+func parseAge(word string) identity {
+	if id, err := age.ParseX25519Identity(word); err == nil {
+		return identity{id, id.Recipient().String()}
+	}
+	if id, err := age.ParseHybridIdentity(word); err == nil {
+		return identity{id, id.Recipient().String()}
+	}
+	return identity{}
 }
 
 // loadSSH gives a key behind a passphrase no Identity: sops prompts for that one.

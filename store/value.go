@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"strings"
+	"unsafe"
 )
 
 // A Value is a secret. It does not print, and the zero Value is empty.
@@ -41,6 +42,12 @@ func (v Value) Reveal() string {
 
 // Bytes returns a copy of the secret itself.
 func (v Value) Bytes() []byte { return []byte(v.Reveal()) }
+
+// ReadOnly is Bytes with no copy, for a reader of many values. The result must never be written to.
+func (v Value) ReadOnly() []byte {
+	text := v.Reveal()
+	return unsafe.Slice(unsafe.StringData(text), len(text))
+}
 
 // Equal reports whether two values hold the same bytes.
 func (v Value) Equal(other Value) bool { return v.Reveal() == other.Reveal() }

@@ -123,12 +123,20 @@ func (c *Contents) Observe(place Place, held []Record) {
 }
 
 func (c *Contents) expire(now time.Time) {
-	c.Records = slices.DeleteFunc(c.Records, func(r Record) bool {
+	c.Records = without(c.Records, func(r Record) bool {
 		if r.Caught() {
 			return now.Sub(r.Seen.Time()) > CaughtLifetime
 		}
 		return now.Sub(r.Seen.Time()) > Lifetime
 	})
-	c.Places = slices.DeleteFunc(c.Places, func(p Place) bool { return now.Sub(p.Seen.Time()) > Lifetime })
-	c.Decisions = slices.DeleteFunc(c.Decisions, func(d Decision) bool { return now.Sub(d.Seen.Time()) > Lifetime })
+	c.Places = without(c.Places, func(p Place) bool { return now.Sub(p.Seen.Time()) > Lifetime })
+	c.Decisions = without(c.Decisions, func(d Decision) bool { return now.Sub(d.Seen.Time()) > Lifetime })
+}
+
+// without is slices.DeleteFunc for a list that is shared, and from which there is seldom anything to drop.
+func without[T any](list []T, drop func(T) bool) []T {
+	if !slices.ContainsFunc(list, drop) {
+		return list
+	}
+	return slices.DeleteFunc(slices.Clone(list), drop)
 }

@@ -25,6 +25,8 @@ const (
 	maxFileSize   = 2 * maxWeight
 	// maxLeftFiles bounds what piles up in a temporary folder that no hook empties.
 	maxLeftFiles = 64
+	// uniqueStart is how much of a file tells it from any other, since it takes in a Key's random nonce.
+	uniqueStart = 1 << 10
 )
 
 var errDamaged = errors.New("it does not decrypt")
@@ -44,17 +46,19 @@ func filesIn(dir string) (found []string) {
 	return found
 }
 
-// readFile takes the contents from earlier, which may be nil, if the file has not changed.
+// readFile takes the contents from earlier, which may be nil, if the file has not been written since.
+// They are shared, and must not be changed.
 func readFile(earlier *files.Memo[Contents], path string, key Key) (c Contents, err error) {
-	sealed, err := files.Read(path, maxFileSize)
-	if errors.Is(err, fs.ErrNotExist) {
+	err = files.View(path, func(sealed []byte) (err error) {
+		if len(sealed) > maxFileSize {
+			return files.ErrTooLarge
+		}
+		start := sealed[:min(len(sealed), uniqueStart)]
+		c, err = files.Recall(earlier, path, start, func() (Contents, error) { return unseal(sealed, key) })
+		return err
+	})
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		return c, nil
-	}
-	if err == nil {
-		c, err = files.Recall(earlier, path, sealed, func() (Contents, error) { return unseal(sealed, key) })
-	}
-	if err == nil {
-		return c.clone(), nil
 	}
 	err = fmt.Errorf("the memory in %s cannot be read, so only the stores' present values are masked: %w",
 		hint.Printable(path), hint.Cause(err))

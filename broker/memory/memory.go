@@ -26,6 +26,7 @@ import (
 type Key interface {
 	// ID names the key's file.
 	ID() string
+	// Seal starts each result with something random.
 	Seal(plain []byte) ([]byte, error)
 	Open(sealed []byte) (io.Reader, error)
 }

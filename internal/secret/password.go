@@ -52,8 +52,8 @@ func (p Password) Readings() []string {
 func Passwords(text string) []Password {
 	f := finder{text: text}
 	f.netrc()
-	at := 0
-	for line := range strings.Lines(text) {
+	at := startOfLoginSigns(text)
+	for line := range strings.Lines(text[at:]) {
 		f.line(at, at+len(strings.TrimRight(line, " \t\r\n")))
 		at += len(line)
 	}
@@ -75,13 +75,19 @@ func (f *finder) add(start, end int, guessed bool) {
 	}
 }
 
-// hasLoginSign is strings.ContainsAny, at the speed that a key's many lines call for.
-func hasLoginSign(text string) bool {
-	return strings.Contains(text, ":") || strings.Contains(text, "=") || strings.Contains(text, "@")
+// loginSigns are the bytes of which a line with a password has one.
+const loginSigns = ":=@"
+
+// startOfLoginSigns returns where the first line with one of them starts, at the speed that a key calls for.
+func startOfLoginSigns(text string) int {
+	for i := range len(loginSigns) {
+		text, _, _ = strings.Cut(text, loginSigns[i:i+1])
+	}
+	return strings.LastIndexByte(text, '\n') + 1
 }
 
 func (f *finder) line(start, end int) {
-	if !hasLoginSign(f.text[start:end]) {
+	if !strings.ContainsAny(f.text[start:end], loginSigns) {
 		return
 	}
 	before := len(f.found)
