@@ -60,6 +60,9 @@ func readableRuns(text []byte) (runs []span) {
 func longReadableRuns(data []byte) (runs []span) {
 	for stretch := range longTexts(data) {
 		start := max(0, stretch.start-1) // a run that starts the data takes in the separators before it
+		if !secret.MayHavePhrase(data[start:stretch.end], minPublicRun) {
+			continue
+		}
 		for _, run := range readableRuns(data[start:stretch.end]) {
 			if !isShortRun(run) {
 				runs = append(runs, span{start + run.start, start + run.end})

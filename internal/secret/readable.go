@@ -101,6 +101,34 @@ func Phrases(text []byte) iter.Seq2[int, int] {
 	}
 }
 
+// MayHavePhrase is false for most noise, and only if none of the [Phrases] of text has so many bytes.
+// It is several times as quick, as it has no branch on the sorts of letters and digits.
+func MayHavePhrase(text []byte, length int) bool {
+	// Three sorts in a row have a bit here if no readable run has them: a letter
+	// after a digit, or a small letter after two capitals. A sort is a byte's top bits.
+	const (
+		digit, capital, small = '0' >> 5, 'A' >> 5, 'a' >> 5
+		afterAny              = 1 | 1<<16 | 1<<32 | 1<<48
+		unreadable            = (1<<(digit<<2|capital)|1<<(digit<<2|small))*afterAny | 1<<(capital<<4|capital<<2|small)
+	)
+	var sorts, spoilt uint64
+	from := 0
+	for at, c := range text {
+		if chars.Base62.Has(c) {
+			sorts = sorts<<2 | uint64(c>>5)
+			spoilt |= uint64(unreadable) >> (sorts & 63)
+			continue
+		}
+		if spoilt&1 != 0 {
+			from = at
+		}
+		if sorts, spoilt = 0, 0; at+1-from >= length {
+			return true
+		}
+	}
+	return spoilt&1 == 0 && len(text)-from >= length
+}
+
 // ReadsAsSetting reports whether value is a few words, or an address, path or
 // version with nothing random and no password in it.
 func ReadsAsSetting(value []byte) bool {
