@@ -46,7 +46,9 @@ func (p *parts) addField(key string, value []byte, nesting int) {
 
 // addLines adds the bodies of keys, and the secrets among the lines of any other document.
 func (p *parts) addLines(document []byte, nesting int) {
-	p.addPasswords(document) // as of a .netrc file, whose entries span lines
+	if !secret.LacksPasswords(document) {
+		p.addPasswords(document) // as of a .netrc file, whose entries span lines
+	}
 	var body span
 	inPEM, public, at := false, false, 0
 	endBody := func() {

@@ -52,8 +52,8 @@ func (p Password) Readings() []string {
 func Passwords(text string) []Password {
 	f := finder{text: text}
 	f.netrc()
-	at := startOfLoginSigns(text)
-	for line := range strings.Lines(text[at:]) {
+	at := 0
+	for line := range strings.Lines(text) {
 		f.line(at, at+len(strings.TrimRight(line, " \t\r\n")))
 		at += len(line)
 	}
@@ -61,6 +61,15 @@ func Passwords(text string) []Password {
 		f.compareWithTheRest()
 	}
 	return f.found
+}
+
+// LacksPasswords reports, quickly, of a key's file that [Passwords] would find nothing in it but padding.
+func LacksPasswords(text []byte) bool {
+	has := func(part string) bool { return bytes.Contains(text, []byte(part)) }
+	_, padding, _ := bytes.Cut(text, []byte("="))
+	padding, rest, _ := bytes.Cut(padding, []byte("\n"))
+	onlyPads := len(bytes.Trim(padding, "=\r")) == 0 && bytes.IndexByte(rest, '=') < 0
+	return onlyPads && !has(":") && !has("@") && !has("password")
 }
 
 // A finder gathers the passwords of one text.
@@ -75,19 +84,13 @@ func (f *finder) add(start, end int, guessed bool) {
 	}
 }
 
-// loginSigns are the bytes of which a line with a password has one.
-const loginSigns = ":=@"
-
-// startOfLoginSigns returns where the first line with one of them starts, at the speed that a key calls for.
-func startOfLoginSigns(text string) int {
-	for i := range len(loginSigns) {
-		text, _, _ = strings.Cut(text, loginSigns[i:i+1])
-	}
-	return strings.LastIndexByte(text, '\n') + 1
+// hasLoginSign is strings.ContainsAny, at the speed that a key's many lines call for.
+func hasLoginSign(text string) bool {
+	return strings.Contains(text, ":") || strings.Contains(text, "=") || strings.Contains(text, "@")
 }
 
 func (f *finder) line(start, end int) {
-	if !strings.ContainsAny(f.text[start:end], loginSigns) {
+	if !hasLoginSign(f.text[start:end]) {
 		return
 	}
 	before := len(f.found)
