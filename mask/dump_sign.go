@@ -107,7 +107,7 @@ const (
 	listClass   = iota
 	numberClass // what a list has but its separators; outside listClass, what \n and \t are made of
 	digitClass
-	signClass // a dash or a colon
+	signClass // a dash or a colon; with digitClass, an x
 
 	classWidth = 16
 )
@@ -126,7 +126,7 @@ var byteClasses = lazy[classTable]{fill: func(table *classTable) {
 		inNumber := inList.has(c) && c >= '-'
 		for class, is := range [...]bool{
 			listClass: inList.has(c), numberClass: inNumber || isInBlankEscape(c),
-			digitClass: digits.has(c), signClass: c == '-' || c == ':',
+			digitClass: digits.has(c) || c == 'x', signClass: c == '-' || c == ':' || c == 'x',
 		} {
 			for place := range table {
 				table[place][c] |= classes(bitIf(is, 1)) << (classWidth*class + place)
@@ -158,14 +158,20 @@ func digitsEnd(text []byte, at int) int {
 // confirmSign looks round a sign for several numbers in a row, or an offset before one.
 // It returns where to read from, or else how far it looked.
 func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
-	const before, after = 24, 512
+	const before = 24
 	if inCells(d.text, sign) || inCells(d.text, sign+signStride) {
 		return sign, true
 	}
 	if d.indexNear(sign) {
 		return sign, true
 	}
-	text, start := d.text, d.listStart(sign, max(0, sign-before))
+	return d.confirmList(sign, d.listStart(sign, max(0, sign-before)))
+}
+
+// confirmList is confirmSign for the numbers from start on.
+func (d *dumpReader) confirmList(sign, start int) (end int, likely bool) {
+	const after = 512
+	text := d.text
 	afterColon := start > 0 && text[start-1] == ':' && text[start] == ' '
 	if afterColon && d.followsOffset(start+1) {
 		return sign, true
@@ -203,7 +209,14 @@ func (d *dumpReader) confirmSign(sign int) (end int, likely bool) {
 		plain := c == ',' || run.wideWidth == 0 && !run.dashed
 		switch isList := c == ',' || run.narrow >= minStrong-1; {
 		case isList && skims && plain:
-			return d.skimList(start)
+			if end, likely = d.skimList(start); likely || end > sign {
+				return end, likely
+			}
+			// A wide number has ended the list short of the sign. It may be an offset, or else come before another list.
+			if end == start {
+				end = digitsEnd(text, start) + 1
+			}
+			return d.confirmList(sign, end)
 		case isList, run.wideDigits >= 2*minStrong && run.wideDigits > run.wideWidth:
 			return sign, true
 		}

@@ -139,7 +139,7 @@ func TestEachTypeOfTheOdOfMacOSIsMasked(t *testing.T) {
 	types := strings.Fields("x1 x2 x4 x8 o1 o2 o4 o8 u1 u2 u4 u8 d2 d4 d8 o1,c c,x1")
 	// Amid text, -An shows no sign of a dump if no three decimal words in a row have one width.
 	knownFailures := []uint64{10504, 29819}
-	for seed := range seeds(*rounds/2, append([]uint64{894, 1340, 2058, 2937, 5093}, knownFailures...)) {
+	for seed := range seeds(*rounds/2, append([]uint64{894, 923, 1340, 2058, 2937, 5093}, knownFailures...)) {
 		rng := seeded(seed)
 		o := od{types: strings.Split(pick(rng, types), ","), macOS: true}
 		// With no offset, words of eight bytes are read only in hex.

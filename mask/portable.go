@@ -106,12 +106,16 @@ func (p *projection) copySingles(t *packing, text []byte, at, last int) int {
 	for ; at <= last; at += blockSize {
 		b, room, count := (*[1 + blockSize + 1]byte)(text[at-1:at+blockSize+1]), p.room(), uint(0)
 		step := t.steps[binary.LittleEndian.Uint16(b[:])]
-		put := func(pair uint16) { room[count], count, step = byte(pair), count+uint(step), t.steps[pair] }
+		put := func(pair uint16) (kept uint) {
+			room[count], kept, step = byte(pair), uint(step), t.steps[pair]
+			return kept
+		}
+		// A line with nothing but inlined calls would cost an instruction for each.
 		putFour := func(five []byte) {
-			put(binary.LittleEndian.Uint16(five[0:]))
-			put(binary.LittleEndian.Uint16(five[1:]))
-			put(binary.LittleEndian.Uint16(five[2:]))
-			put(binary.LittleEndian.Uint16(five[3:]))
+			count += put(binary.LittleEndian.Uint16(five[0:]))
+			count += put(binary.LittleEndian.Uint16(five[1:]))
+			count += put(binary.LittleEndian.Uint16(five[2:]))
+			count += put(binary.LittleEndian.Uint16(five[3:]))
 		}
 		putFour(b[1:])
 		putFour(b[5:])
@@ -133,16 +137,16 @@ func (p *projection) copySingles(t *packing, text []byte, at, last int) int {
 func (p *projection) copyDoubles(t *packing, text []byte, at, last int) int {
 	for ; at <= last; at += blockSize {
 		b, room, count := (*[blockSize]byte)(text[at:at+blockSize]), p.room(), uint(0)
-		put := func(two []byte) {
-			double := t.doubles[binary.LittleEndian.Uint16(two)]
-			binary.LittleEndian.PutUint16(room[count:count+2], uint16(double))
-			count += uint(double >> 24)
+		put := func(pair uint16) (kept uint) {
+			double := t.doubles[pair]
+			room[count], room[count+1] = byte(double), byte(double>>8)
+			return uint(double >> 24)
 		}
 		putEight := func(eight []byte) {
-			put(eight[0:])
-			put(eight[2:])
-			put(eight[4:])
-			put(eight[6:])
+			count += put(binary.LittleEndian.Uint16(eight[0:]))
+			count += put(binary.LittleEndian.Uint16(eight[2:]))
+			count += put(binary.LittleEndian.Uint16(eight[4:]))
+			count += put(binary.LittleEndian.Uint16(eight[6:]))
 		}
 		putEight(b[0:])
 		putEight(b[8:])

@@ -72,14 +72,23 @@ func kindOfEight(kinds *[1 << 16]uint8, eight []byte) uint8 {
 func (t *classTable) listSigns(text *[2 * classWidth]byte) uint64 {
 	first, second := t.classesOf((*[classWidth]byte)(text[:])), t.classesOf((*[classWidth]byte)(text[classWidth:]))
 	of := func(class int) uint64 { return first.of(class) | second.of(class)<<classWidth }
-	run, digits, colons := of(listClass)|of(numberClass), of(digitClass), of(signClass)&^of(listClass)
+	digits, exes := of(digitClass)&^of(signClass), of(digitClass)&of(signClass)
+	colons, dashes := of(signClass)&^of(listClass), of(signClass)&of(listClass)&^exes
+	inNumbers := of(numberClass) &^ dashes
+	inDigits := inNumbers & of(listClass)
 	// The dash after a year is no part of a list: logs are full of dates.
-	inNumbers := of(numberClass) &^ of(signClass)
-	run &^= of(signClass) & ((inNumbers & of(listClass)) << 1) & (inNumbers << 3)
-	run &= run >> 1
-	run &= run >> 2
-	run &= run >> 4
-	return digits&run&((run|colons&(digits<<6))>>8) | indexSigns(digits, colons)
+	run := eightOf((of(listClass) | of(numberClass)) &^ (dashes & (inDigits << 1) & (inNumbers << 3)))
+	// A hash or an ID is one number, and source code has 0x after a key's colon.
+	oneNumber, afterOffset := eightOf(inDigits), colons&(digits<<6)&^(exes>>3)
+	isList := run >> 8 &^ (oneNumber & (oneNumber >> 8))
+	return digits&run&(isList|afterOffset>>8) | indexSigns(digits, colons&^(inDigits<<1))
+}
+
+// eightOf returns those bits of a set that start eight in a row.
+func eightOf(set uint64) uint64 {
+	set &= set >> 1
+	set &= set >> 2
+	return set & (set >> 4)
 }
 
 // What two neighbouring bytes may have in common with a dump.

@@ -29,21 +29,20 @@ func (s *gramSet) samplePortably(found []uint32, chars []byte, at, count, stride
 // skipFolded returns the first offset from at, stride apart, whose gram may be in the set, or one near count.
 func (s *gramSet) skipFolded(chars []byte, at, count, stride int) int {
 	words, multiplier, shift, firstBits := s.words, s.multiplier, s.shift&31, firstBits.get()
-	mayHave := func(gram []byte) bool {
-		hash := foldedHash(binary.LittleEndian.Uint64(gram), multiplier)
-		bits := firstBits[uint8(hash)]
-		return words[hash>>shift]&bits == bits
+	missing := func(gram uint64) uint32 {
+		hash := uint(foldedHash(gram, multiplier))
+		return firstBits[uint8(hash)] &^ words[hash>>shift]
 	}
 	// Both bounds let the compiler do without its checks.
 	rest, step := chars[at:count:count], min(uint(stride), maxStride)
 	for ; len(rest) > 4*maxStride; rest = rest[4*step:] {
 		four := (*[4 * maxStride]byte)(rest)
-		mayStart := func(at uint) bool { return mayHave(four[at : at+8]) }
+		mayStart := func(at uint) bool { return missing(binary.LittleEndian.Uint64(four[at:at+8])) == 0 }
 		if mayStart(0) || mayStart(step) || mayStart(2*step) || mayStart(3*step) {
 			break
 		}
 	}
-	for len(rest) > maxStride && !mayHave(rest) {
+	for len(rest) > maxStride && missing(binary.LittleEndian.Uint64(rest)) != 0 {
 		rest = rest[step:]
 	}
 	return count - len(rest)
@@ -124,16 +123,15 @@ func (t *halfTable) addStem(stem []byte) {
 func (t *halfTable) skip(chars []byte, at, count int) int {
 	const batch = 32
 	links := t.links
-	of := func(half []byte) uint32 { return links[binary.LittleEndian.Uint16(half)] }
 	// A batch may run on into the padding.
 	for ; at < count && at+batch+2 <= cap(chars); at += batch {
 		c := (*[batch + 2]byte)(chars[at : at+batch+2])
-		last := of(c[0:])
+		last := links[binary.LittleEndian.Uint16(c[0:])]
 		// eitherLinked tests the grams before and after a half.
 		eitherLinked := func(half []byte) bool {
 			before := last
-			last = of(half[2:])
-			return (before<<1|last>>1)&of(half) != 0
+			last = links[binary.LittleEndian.Uint16(half[2:])]
+			return (before<<1|last>>1)&links[binary.LittleEndian.Uint16(half)] != 0
 		}
 		switch {
 		case eitherLinked(c[2:]):
