@@ -2,6 +2,7 @@ package broker
 
 import (
 	"os"
+	"strings"
 	"testing"
 )
 
@@ -26,5 +27,22 @@ func TestRecentWorkIsKeptOnlyWhileNothingChanges(t *testing.T) {
 	must(t, os.WriteFile(shop.path, []byte("["), 0o600))
 	if _, err := Load(shop.Scope); err == nil {
 		t.Error("a damaged store was missed")
+	}
+}
+
+// A file of the memory is told from the last by its start alone.
+func TestEachChangeToALongMemoryIsSeen(t *testing.T) {
+	home, public := emptyHome(t)
+	shop, other := newProject(t, home+"/shop", public), newProject(t, home+"/other", public)
+	shop.Recent = new(Recent)
+	other.put("LONG", strings.Repeat(random(), 100))
+	for range 3 {
+		value := random()
+		if shop.masks(value) {
+			t.Fatal("an unknown value is masked")
+		}
+		if other.put("TOKEN", value); !shop.masks(value) {
+			t.Error("a change was missed")
+		}
 	}
 }

@@ -121,3 +121,29 @@ func TestTheEndOfAShortStreamDoesNotWaitForTheCompiler(t *testing.T) {
 		t.Errorf("got %d bytes, error %v", len(out.shows()), err)
 	}
 }
+
+// The needle of a key's whole file is one of its lines.
+func TestShortlistFindsAKeyFileAsTheIndexDoes(t *testing.T) {
+	found := 0
+	for seed := range seeds(*rounds/10, nil) {
+		rng := seeded(seed)
+		body := wrap(b64(randomBytes(rng, 200+rng.IntN(400))), 64, pick(rng, lineBreaks))
+		file := "-----BEGIN KEY-----\n" + body + "\n-----END KEY-----"
+		if whole := partsOf([]byte(file))[0]; len(whole.telling()) > 64 {
+			t.Fatalf("seed %d: the needle is %q", seed, whole.telling())
+		}
+		m, printed := matcherOf(file), pick(rng, escapers).print(pick(rng, encoders).print(file))
+		if rng.IntN(2) == 0 {
+			printed, _ = layOut(rng, file)
+		}
+		text := []byte(printed)
+		want := m.find(text, m.wholeIndex(false), uncut)
+		found += len(want)
+		if got := m.find(text, m.shortlisted(text, uncut), uncut); !slices.Equal(got, want) {
+			t.Errorf("seed %d: %q has %v, want %v", seed, text, got, want)
+		}
+	}
+	if found < *rounds/20 {
+		t.Errorf("only %d matches", found)
+	}
+}

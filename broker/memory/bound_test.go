@@ -86,3 +86,11 @@ func TestCatchesDoNotPushOutALogin(t *testing.T) {
 		t.Errorf("among %d records, the login or the latest crowd is missing", len(c.Records))
 	}
 }
+
+func TestExpiryLeavesSharedContentsAlone(t *testing.T) {
+	shared := Contents{Records: []Record{{Name: "old", Seen: 1}, {Name: "new", Seen: Now()}}}
+	c := shared
+	if c.expire(time.Now()); len(c.Records) != 1 || shared.Records[0].Name != "old" {
+		t.Errorf("%d records are left, and the first shared one is %s", len(c.Records), shared.Records[0].Name)
+	}
+}
