@@ -212,7 +212,7 @@ func (d *dumpReader) confirmList(sign, start int) (end int, likely bool) {
 			if end, likely = d.skimList(start); likely || end > sign {
 				return end, likely
 			}
-			// A wide number has ended the list short of the sign. It may be an offset, or else come before another list.
+			// A wide number has ended the list short of the sign. It may be an offset, or come before another list.
 			if end == start {
 				end = digitsEnd(text, start) + 1
 			}

@@ -64,7 +64,8 @@ func (v Value) soughtParts() parts {
 		if isCaught(v.Name) && v.isFrame(p) {
 			return true
 		}
-		return !v.RandomOnly && slices.ContainsFunc(v.GivenAway, func(word string) bool { return word == string(p.data) })
+		isPart := func(word string) bool { return word == string(p.data) }
+		return !v.RandomOnly && slices.ContainsFunc(v.GivenAway, isPart)
 	})
 }
 
