@@ -80,7 +80,7 @@ func (k *Known) readAbsent(absent []indexed) (opened []*store.Store) {
 func (s Scope) AbsentStores() map[string]string {
 	texts := map[string]string{}
 	for _, dir := range s.dirs() {
-		_, absent, _ := territoryOf([]string{dir}).stores()
+		_, absent, _ := territoryOf([]string{dir}).stores(nil)
 		for _, e := range absent {
 			if paths.Within(paths.Project(dir), e.path) {
 				maps.Copy(texts, e.texts())

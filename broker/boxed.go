@@ -35,7 +35,7 @@ func (k *Known) joinServer() (err error) {
 		dir, _ = filepath.Rel(paths.Project(k.scope.Dirs[0]), k.scope.Dirs[0])
 	}
 	k.offer, err = k.server.Offer(dir)
-	k.offer.Markers = append(k.offer.Markers, remote.Withheld)
+	k.offer.Markers, k.Skipped = append(k.offer.Markers, remote.Withheld), nil
 	return err
 }
 

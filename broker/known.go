@@ -1,6 +1,8 @@
 package broker
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +11,8 @@ import (
 
 	"github.com/sec/sec/broker/memory"
 	"github.com/sec/sec/broker/remote"
+	"github.com/sec/sec/internal/hint"
+	"github.com/sec/sec/internal/paths"
 	"github.com/sec/sec/internal/secret"
 	"github.com/sec/sec/internal/settings"
 	"github.com/sec/sec/mask"
@@ -17,6 +21,9 @@ import (
 
 // AgeKeyName is the name under which the user's age private keys are masked.
 const AgeKeyName = "AGE_PRIVATE_KEY"
+
+// maxStores bounds what a clone can make every hook read.
+const maxStores = 512
 
 // Known is what the mask looks for in a Scope.
 type Known struct {
@@ -38,8 +45,6 @@ type Known struct {
 	// handing are the stores in which a name is looked up, and noneHanding says why there is none.
 	handing     []string
 	noneHanding error
-	// tried are the stores that have been read, with or without success.
-	tried []string
 	// absent are the stores that were read from git, as they are not checked out.
 	absent []*store.Store
 	shapes *Shapes
@@ -66,47 +71,6 @@ type Skipped struct {
 // store is no error. A damaged store on the way from here to the root is one, since its
 // values would go unmasked. Any other fault is left to [Known.Faults].
 func Load(scope Scope) (*Known, error) {
-	finish, err := BeginLoad(scope)
-	if err != nil {
-		return nil, err
-	}
-	return finish(), nil
-}
-
-// BeginLoad is Load for a command that is waiting to start. It returns as soon as nothing is left that can fail,
-// which is before the memory has been read. finish does the rest, once, and is safe for concurrent use.
-func BeginLoad(scope Scope) (finish func() *Known, err error) {
-	k := newKnown(scope)
-	// A slip in a variable stops only what needs a value. A slip in an option stops everything.
-	if k.handing, k.noneHanding = k.scope.Stores(); k.noneHanding != nil && scope.Env != "" && !inBox() {
-		return nil, k.noneHanding
-	}
-	openMemory := sync.OnceValues(k.scope.openMemory)
-	go func() { _, _ = openMemory() }()
-	absent, err := k.readStores()
-	if err == nil {
-		err = k.joinServer()
-	}
-	if err != nil {
-		_, _ = openMemory() // nothing is left running
-		return nil, err
-	}
-	return sync.OnceValue(func() *Known {
-		var fault error
-		k.memory, fault = openMemory()
-		k.note(fault)
-		k.absent = k.readAbsent(absent)
-		k.readRememberedStores()
-		if k.Served() {
-			k.Skipped = nil // the server has the key
-		}
-		k.remember()
-		k.gatherValues()
-		return k
-	}), nil
-}
-
-func newKnown(scope Scope) *Known {
 	scope.Dirs = scope.dirs()
 	if scope.Keys == nil {
 		scope.Keys = store.LocalKeys()
@@ -129,10 +93,18 @@ func newKnown(scope Scope) *Known {
 			k.shapes.save, k.shapes.dirs, k.shapes.tempDirs = k.Remember, scope.Dirs, scope.TempDirs
 		}
 	}
-	return k
-}
+	// A slip in a variable stops only what needs a value. A slip in an option stops everything.
+	if k.handing, k.noneHanding = scope.Stores(); k.noneHanding != nil && scope.Env != "" && !inBox() {
+		return nil, k.noneHanding
+	}
+	if err := k.readStores(); err != nil {
+		return nil, err
+	}
+	if err := k.joinServer(); err != nil {
+		return nil, err
+	}
+	k.remember()
 
-func (k *Known) gatherValues() {
 	for _, s := range slices.Concat(k.Stores, k.absent) {
 		for _, entry := range s.Entries {
 			if !entry.Clear {
@@ -140,13 +112,95 @@ func (k *Known) gatherValues() {
 			}
 		}
 	}
-	for _, key := range k.scope.Keys.Private() {
+	for _, key := range scope.Keys.Private() {
 		k.add(AgeKeyName, key)
 	}
 	k.addInherited()
 	k.addRemembered()
 	k.leaveOutPublic()
 	k.markGivenAway(k.Values)
+	return k, nil
+}
+
+// readStores reads the memory too. Stores that hand values over may prompt, and are read in their turn.
+// The rest are found and read meanwhile, on all cores.
+func (k *Known) readStores() error {
+	var others []reading
+	var finding sync.WaitGroup
+	finding.Go(func() { others = k.startOnTheRest() })
+	defer finding.Wait()
+	for _, path := range distinct(k.handing) {
+		s, err := k.scope.Recent.read(path, k.scope.Keys)
+		if err := k.take(path, s, err); err != nil {
+			return err
+		}
+	}
+	finding.Wait()
+	for _, other := range others {
+		s, err := other.read()
+		if err := k.take(other.path, s, err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A reading is a store that is being read.
+type reading struct {
+	path string
+	read func() (*store.Store, error)
+}
+
+// startOnTheRest opens the memory, and starts to read the stores that hand no value over.
+func (k *Known) startOnTheRest() (readings []reading) {
+	var fault error
+	k.memory, fault = k.scope.openMemory()
+	k.note(fault)
+	others, absent, fault := k.territory.stores(k.memory.Places())
+	k.note(fault)
+	k.absent = k.readAbsent(absent)
+	if len(others) > maxStores {
+		others = others[:maxStores]
+		k.note(fmt.Errorf("this project has more than %d stores, and only the nearest are masked", maxStores))
+	}
+	unasked := k.scope.Keys.Unasked()
+	for _, path := range distinct(slices.Concat(k.handing, others, store.UserPaths()))[len(distinct(k.handing)):] {
+		read := sync.OnceValues(func() (*store.Store, error) { return k.scope.Recent.read(path, unasked) })
+		go func() { _, _ = read() }()
+		readings = append(readings, reading{path, read})
+	}
+	return readings
+}
+
+// take notes how the reading of a store went, and returns the error if it must stop the load.
+func (k *Known) take(path string, s *store.Store, err error) error {
+	switch handing := slices.Contains(k.handing, path); {
+	case err == nil:
+		k.Stores = append(k.Stores, s)
+	case errors.Is(err, store.ErrNoKey):
+		k.Skipped = append(k.Skipped, Skipped{path, err, handing})
+	case errors.Is(err, store.ErrNoStore):
+		if handing && k.scope.Store != "" {
+			return err
+		}
+	case handing || k.isOnTheWay(path):
+		return err
+	default:
+		k.note(hint.With(fmt.Errorf("%w; the values that this machine has seen in it are still masked", err),
+			"%s", hint.Of(err)))
+	}
+	return nil
+}
+
+// isOnTheWay reports whether a store lies between here and the root, or is the user's. One that
+// another user could have planted outside any repository, as in /tmp, must not stop all work.
+func (k *Known) isOnTheWay(path string) bool {
+	if path == store.UserPath() {
+		return true
+	}
+	_, inRepository := paths.Repository(filepath.Dir(path))
+	mayBePlanted := !inRepository && store.AnyoneCanWrite(filepath.Dir(path))
+	return !mayBePlanted && slices.Contains(k.territory.onTheWay(), path)
 }
 
 func (k *Known) add(name string, value store.Value) {

@@ -34,15 +34,6 @@ func (m Mask) detecting(values *mask.Matcher) *mask.Matcher {
 	return values
 }
 
-// A PendingMask is the Mask of a load that has yet to finish. See [BeginLoad].
-type PendingMask func() *Known
-
-// Matcher waits for the load, and is then [Mask.Matcher].
-func (finish PendingMask) Matcher() *mask.Matcher { return finish().Mask().Matcher() }
-
-// MarshalBinary waits for the load, and is then [Mask.MarshalBinary].
-func (finish PendingMask) MarshalBinary() ([]byte, error) { return finish().Mask().MarshalBinary() }
-
 // A travellingMask is a Mask on its way through a pipe to a helper process, and so with its values in clear.
 type travellingMask struct {
 	Values []travellingValue

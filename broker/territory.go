@@ -163,10 +163,18 @@ func tracked(root string) (found []indexed, err error) {
 	return found, err
 }
 
-// stores returns the territory's stores that are on the way from here or tracked, in that order,
+// stores returns every store of the territory that exists, those on the way first,
 // and what git has that is not checked out. With an error it returns the rest.
-func (t territory) stores() (found []string, absent []indexed, err error) {
+func (t territory) stores(remembered []memory.Place) (found []string, absent []indexed, err error) {
 	found = append(t.onTheWay(), t.above()...)
+	for _, place := range remembered {
+		if t.has(place) {
+			found = append(found, place.Path)
+		}
+		if path, ok := t.counterpart(place); ok {
+			found = append(found, path)
+		}
+	}
 	for _, root := range t.roots {
 		entries, unread := tracked(root)
 		err = errors.Join(err, unread)
@@ -178,26 +186,8 @@ func (t territory) stores() (found []string, absent []indexed, err error) {
 			}
 		}
 	}
-	return existingStores(found), absent, err
-}
-
-// remembered returns the territory's stores that the memory knows of.
-func (t territory) remembered(places []memory.Place) (found []string) {
-	for _, place := range places {
-		if t.has(place) {
-			found = append(found, place.Path)
-		}
-		if path, ok := t.counterpart(place); ok {
-			found = append(found, path)
-		}
-	}
-	return existingStores(found)
-}
-
-// existingStores returns, once each, those of some paths at which there is a project's store.
-func existingStores(found []string) []string {
 	isNone := func(path string) bool { return !files.Exists(path) || store.IsUserStore(path) }
-	return slices.DeleteFunc(distinct(found), isNone)
+	return slices.DeleteFunc(distinct(found), isNone), absent, err
 }
 
 // ProjectStores returns every store of the project, whatever its folder or environment: those that git
@@ -209,8 +199,7 @@ func (s Scope) ProjectStores() []string {
 	}
 	t := territoryOf(dirs[:1])
 	remembered, _ := s.openMemory()
-	found, _, _ := t.stores()
-	found = distinct(append(found, t.remembered(remembered.Places())...))
+	found, _, _ := t.stores(remembered.Places())
 	project, onTheWay := paths.Project(dirs[0]), t.onTheWay()
 	return slices.DeleteFunc(found, func(path string) bool {
 		return !paths.Within(project, path) && !slices.Contains(onTheWay, path)

@@ -10,7 +10,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 
 	"github.com/sec/sec/internal/hint"
@@ -28,7 +27,6 @@ const (
 
 // A Mask says what to hide.
 type Mask interface {
-	// Matcher may take its time: the command starts meanwhile, and its output waits.
 	Matcher() *mask.Matcher
 	// MarshalBinary lets the mask follow a daemon's output into another process: see [RunHelper].
 	encoding.BinaryMarshaler
@@ -87,8 +85,6 @@ func (c Command) Run() (Result, error) {
 	}
 	defer removeFiles()
 
-	matcher := sync.OnceValue(c.Mask.Matcher)
-	go matcher()
 	wiring, err := c.wire()
 	if err != nil {
 		return Result{Status: StatusFailed}, fmt.Errorf("cannot connect the command's output: %w", err)
@@ -103,7 +99,8 @@ func (c Command) Run() (Result, error) {
 		return c.notStarted(err)
 	}
 	wiring.closeChildEnds()
-	go func() { matcher().Prepare() }() // any sooner, it would hold up the start
+	matcher := c.Mask.Matcher()
+	matcher.Prepare() // any sooner, it would hold up the start
 	out := wiring.streams[0]
 	out.leader = job.leader
 	drained := wiring.copy(c.Mask, matcher)

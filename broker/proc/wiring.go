@@ -100,10 +100,10 @@ func (w *wiring) feed(input []byte) error {
 }
 
 // copy starts the streams. The channel is closed when all are done.
-func (w *wiring) copy(m Mask, matcher func() *mask.Matcher) <-chan struct{} {
+func (w *wiring) copy(m Mask, matcher *mask.Matcher) <-chan struct{} {
 	var running sync.WaitGroup
 	for _, s := range w.streams {
-		running.Go(func() { s.run(m, matcher()) })
+		running.Go(func() { s.run(m, matcher) })
 	}
 	if w.session != nil {
 		go w.session.relayKeyboard()

@@ -38,7 +38,7 @@ func (s Source) RunServer(argv []string) (status int, err error) {
 	} else if isHook {
 		return runBare(argv)
 	}
-	known, err := broker.Load(s.scope())
+	known, err := s.load()
 	if err != nil {
 		return s.refuseToRun(serverEvent, err)
 	}
@@ -124,7 +124,7 @@ func (f *messageFilter) mask(line []byte) []byte {
 	}
 	if time.Since(f.loadedAt) > reloadAfter {
 		// While a store is damaged the old values serve, and the hooks refuse every call.
-		if known, err := broker.Load(f.source.scope()); err == nil {
+		if known, err := f.source.load(); err == nil {
 			f.known = known
 		}
 		f.loadedAt = time.Now()

@@ -40,25 +40,23 @@ func (s Source) RunShell(argv []string) (status int, err error) {
 	if guard.SwitchedOff() {
 		return runBare(argv)
 	}
-	finish, err := broker.BeginLoad(s.scope())
+	known, err := s.load()
 	if err != nil {
 		return s.refuseToRun(shellEvent, err)
 	}
-	result, err := proc.Command{Argv: argv, Env: os.Environ(), Mask: broker.PendingMask(finish)}.Run()
-	known := finish()
-	result, err = known.Checked(result, err)
+	result, err := known.Checked(proc.Command{Argv: argv, Env: os.Environ(), Mask: known.Mask()}.Run())
 	known.Flush()
 	s.auditMasked(shellEvent, result.Masked)
 	result.PassOnInterrupt()
 	return result.Status, err
 }
 
-func (s Source) scope() broker.Scope {
+func (s Source) load() (*broker.Known, error) {
 	talk := conversationOf(s.Session, s.Project, true)
-	return broker.Scope{
+	return broker.Load(broker.Scope{
 		Dirs: []string{s.Dir, s.Project}, TempDirs: s.TempDirs,
 		Shapes: true, Catch: true, Public: talk.public, Began: talk.began,
-	}
+	})
 }
 
 func runBare(argv []string) (status int, err error) {
