@@ -78,10 +78,11 @@ func (t *classTable) listSigns(text *[2 * classWidth]byte) uint64 {
 	inDigits := inNumbers & of(listClass)
 	// The dash after a year is no part of a list: logs are full of dates.
 	run := eightOf((of(listClass) | of(numberClass)) &^ (dashes & (inDigits << 1) & (inNumbers << 3)))
-	// A hash or an ID is one number, and source code has 0x after a key's colon.
-	oneNumber, afterOffset := eightOf(inDigits), colons&(digits<<6)&^(exes>>3)
-	isList := run >> 8 &^ (oneNumber & (oneNumber >> 8))
-	return digits&run&(isList|afterOffset>>8) | indexSigns(digits, colons&^(inDigits<<1))
+	// A hash is one number, unlike a word that follows an offset. Source code has 0x after a key's colon.
+	wide, afterSeparator := eightOf(inDigits), (of(listClass)&^inDigits)<<1
+	inHash, afterKeys := wide&(wide>>8)&^afterSeparator, colons&(inDigits<<1)&(exes>>3)
+	colons &^= afterKeys
+	return digits&run&(run>>8&^inHash|colons&(digits<<6)>>8) | indexSigns(digits, colons)
 }
 
 // eightOf returns those bits of a set that start eight in a row.
