@@ -1,6 +1,9 @@
 package mask
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // This file projects text on processors without the vector code. Within a block it has no branch that
 // depends on a byte: each is written, and a table says how far to move on.
@@ -86,7 +89,7 @@ func (p *projection) copyBlocks(t *packing, text []byte, at, last int) int {
 	const worthTrying, longestWait = 4 * blockSize, 64 * blockSize
 	for at <= last {
 		if from := at; at >= p.singlyUntil && text[at-1] != '\\' {
-			if at = p.copyDoubles(t, text, at, last); at-from >= worthTrying {
+			if at = p.pack(t, text, at, last, true); at-from >= worthTrying {
 				p.wait = 0
 			} else {
 				p.wait = min(2*p.wait+blockSize, longestWait)
@@ -94,69 +97,67 @@ func (p *projection) copyBlocks(t *packing, text []byte, at, last int) int {
 			p.singlyUntil = at + p.wait
 		}
 		until := min(last, max(at, p.singlyUntil))
-		if at = p.copySingles(t, text, at, until); at <= until {
+		if at = p.pack(t, text, at, until, false); at <= until {
 			break
 		}
 	}
 	return at
 }
 
-// copySingles is copyBlocks, a byte at a step. One load gives a byte, and the step of the next.
-func (p *projection) copySingles(t *packing, text []byte, at, last int) int {
+// pack is copyBlocks with one size of step. Two bytes at a step do only for as long as none bears on the next step.
+func (p *projection) pack(t *packing, text []byte, at, last int, doubly bool) int {
+	p.marks = slices.Grow(p.marks, max(0, last-at)/blockSize+1)
+	marks, chars := p.marks[:cap(p.marks)], p.chars[:cap(p.chars)]
+	m, n := len(p.marks), len(p.chars)
 	for ; at <= last; at += blockSize {
-		b, room, count := (*[1 + blockSize + 1]byte)(text[at-1:at+blockSize+1]), p.room(), uint(0)
-		step := t.steps[binary.LittleEndian.Uint16(b[:])]
-		put := func(pair uint16) (kept uint) {
-			room[count], kept, step = byte(pair), uint(step), t.steps[pair]
-			return kept
-		}
-		// A line with nothing but inlined calls would cost an instruction for each.
-		putFour := func(five []byte) {
-			count += put(binary.LittleEndian.Uint16(five[0:]))
-			count += put(binary.LittleEndian.Uint16(five[1:]))
-			count += put(binary.LittleEndian.Uint16(five[2:]))
-			count += put(binary.LittleEndian.Uint16(five[3:]))
-		}
-		putFour(b[1:])
-		putFour(b[5:])
-		putFour(b[9:])
-		putFour(b[13:])
-		putFour(b[17:])
-		putFour(b[21:])
-		putFour(b[25:])
-		putFour(b[29:])
-		if count|uint(step) >= suspect {
-			break
-		}
-		p.keepBlock(at, count)
-	}
-	return at
-}
-
-// copyDoubles is copyBlocks, two bytes at a step, for as long as none bears on the next step.
-func (p *projection) copyDoubles(t *packing, text []byte, at, last int) int {
-	for ; at <= last; at += blockSize {
-		b, room, count := (*[blockSize]byte)(text[at:at+blockSize]), p.room(), uint(0)
-		put := func(pair uint16) (kept uint) {
+		b, room := (*[1 + blockSize + 1]byte)(text[at-1:at+blockSize+1]), (*[packingRoom]byte)(chars[n:n+packingRoom])
+		count, step := uint(0), uint8(0)
+		// A line with nothing but inlined calls would cost an instruction for each. So the callers add.
+		putDouble := func(pair uint16) (kept uint) {
 			double := t.doubles[pair]
 			room[count], room[count+1] = byte(double), byte(double>>8)
 			return uint(double >> 24)
 		}
 		putEight := func(eight []byte) {
-			count += put(binary.LittleEndian.Uint16(eight[0:]))
-			count += put(binary.LittleEndian.Uint16(eight[2:]))
-			count += put(binary.LittleEndian.Uint16(eight[4:]))
-			count += put(binary.LittleEndian.Uint16(eight[6:]))
+			count += putDouble(binary.LittleEndian.Uint16(eight[0:]))
+			count += putDouble(binary.LittleEndian.Uint16(eight[2:]))
+			count += putDouble(binary.LittleEndian.Uint16(eight[4:]))
+			count += putDouble(binary.LittleEndian.Uint16(eight[6:]))
 		}
-		putEight(b[0:])
-		putEight(b[8:])
-		putEight(b[16:])
-		putEight(b[24:])
-		if count >= suspect {
+		// One load gives a byte, and the step of the next.
+		putSingle := func(pair uint16) (kept uint) {
+			room[count], kept, step = byte(pair), uint(step), t.steps[pair]
+			return kept
+		}
+		putFour := func(five []byte) {
+			count += putSingle(binary.LittleEndian.Uint16(five[0:]))
+			count += putSingle(binary.LittleEndian.Uint16(five[1:]))
+			count += putSingle(binary.LittleEndian.Uint16(five[2:]))
+			count += putSingle(binary.LittleEndian.Uint16(five[3:]))
+		}
+		if doubly {
+			putEight(b[1:])
+			putEight(b[9:])
+			putEight(b[17:])
+			putEight(b[25:])
+		} else {
+			step = t.steps[binary.LittleEndian.Uint16(b[:])]
+			putFour(b[1:])
+			putFour(b[5:])
+			putFour(b[9:])
+			putFour(b[13:])
+			putFour(b[17:])
+			putFour(b[21:])
+			putFour(b[25:])
+			putFour(b[29:])
+		}
+		if count|uint(step) >= suspect {
 			break
 		}
-		p.keepBlock(at, count)
+		marks[m] = mark{uint32(at - p.base), uint32(n), uncounted}
+		m, n = m+1, n+int(count)
 	}
+	p.marks, p.chars = p.marks[:m], p.chars[:n]
 	return at
 }
 
