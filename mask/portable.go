@@ -163,7 +163,8 @@ func (p *projection) pack(t *packing, text []byte, at, last int, doubly bool) in
 
 // copyToEscape projects the block at an offset up to the first byte that may be escaped, and returns where it stopped.
 func (p *projection) copyToEscape(t *packing, text []byte, at int) int {
-	b, room := (*[1 + blockSize + 1]byte)(text[at-1:]), p.room()
+	n := len(p.chars)
+	b, room := (*[1 + blockSize + 1]byte)(text[at-1:]), (*[packingRoom]byte)(p.chars[n:n+packingRoom])
 	done, count, step := 0, uint8(0), t.steps[binary.LittleEndian.Uint16(b[:])]&^firstIntroduces
 	for ; done < blockSize && step < suspect; done++ {
 		pair := binary.LittleEndian.Uint16(b[done+1 : done+3])
@@ -174,19 +175,8 @@ func (p *projection) copyToEscape(t *packing, text []byte, at int) int {
 		room[count] = byte(pair)
 		count, step = count+step, next
 	}
-	p.keepBlock(at, uint(count))
+	p.marks, p.chars = append(p.marks, mark{uint32(at - p.base), uint32(n), uncounted}), p.chars[:n+int(count)]
 	return at + done
-}
-
-func (p *projection) room() *[packingRoom]byte {
-	n := len(p.chars)
-	return (*[packingRoom]byte)(p.chars[n : n+packingRoom])
-}
-
-// keepBlock takes in count characters, which are from the block at an offset.
-func (p *projection) keepBlock(at int, count uint) {
-	p.marks = append(p.marks, mark{uint32(at - p.base), uint32(len(p.chars)), uncounted})
-	p.chars = p.chars[:len(p.chars)+int(count)]
 }
 
 // copyBytes is copyPortably for a block or less, a byte at a time.
