@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -129,12 +130,15 @@ func (k *skimmer) read(text []byte, at int) (end int, goesOn, metOtherDump bool)
 	return at + bits.TrailingZeros64(starts), true, metOtherDump
 }
 
-// hasDashedBytes reports whether one of the numbers of a window starts as 4C-71-39 does.
+// hasDashedBytes reports whether one of the numbers of a window starts as 4C-71-39 does, or has dashes for a match.
 func hasDashedBytes(window []byte, inNumbers uint64) bool {
 	two := inNumbers & (inNumbers >> 1)
 	six := two & (two >> 2) & (two >> 4)
 	for wide := six &^ (inNumbers << 1); wide != 0; wide &= wide - 1 {
-		if number := window[bits.TrailingZeros64(wide):]; number[2] == '-' && number[5] == '-' {
+		start := bits.TrailingZeros64(wide)
+		number := window[start : start+bits.TrailingZeros64(^(inNumbers>>start))]
+		mayHoldMatch := len(number) >= signLength && bytes.Count(number, []byte("-")) >= minStrong-1
+		if mayHoldMatch || number[2] == '-' && number[5] == '-' {
 			return true
 		}
 	}

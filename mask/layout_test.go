@@ -197,6 +197,21 @@ func TestShortListIsMaskedAfterAFalseSign(t *testing.T) {
 	}
 }
 
+func TestDashedBytesAreMaskedAfterAList(t *testing.T) {
+	const value = "tGujaIObSxj2"
+	for _, format := range []string{"%02X", "%02x"} {
+		dashed := listed("", "-", "", func(c byte) string { return fmt.Sprintf(format, c) })(value)
+		for _, before := range []string{"1, 2, 3, ", "1, 2, 3-", "2024-01-02  1, 2, 3-", "1480 - 14bf\n1, 2,\n"} {
+			for shift := range 32 {
+				text := strings.Repeat("~", 100+shift) + before + dashed + strings.Repeat("\nmore words", 30)
+				if got := masked(matcherOf(value), text); !strings.Contains(got, "«T»") {
+					t.Fatalf("%q was not masked", text)
+				}
+			}
+		}
+	}
+}
+
 func TestSpreadSpellingsAreMasked(t *testing.T) {
 	quoted := func(quote string) func(byte) string {
 		return func(c byte) string { return quote + string(c) + quote }
