@@ -167,9 +167,13 @@ type namedPart struct {
 // allParts returns the parts of all values in order of rank: whole values, then what is in them.
 func allParts(values []Value) []namedPart {
 	each := make([]parts, len(values))
-	inBatches(len(values), 1, func(i, _ int) {
-		if v := values[i]; len(v.Data) > maxWhole || !Weak(v.Name, v.Data) {
-			each[i] = v.soughtParts()
+	// A few values may be large ones, but many are mostly too small to be handed out singly.
+	const batches = 64
+	inBatches(len(values), 1+len(values)/batches, func(from, to int) {
+		for i, v := range values[from:to] {
+			if len(v.Data) > maxWhole || !Weak(v.Name, v.Data) {
+				each[from+i] = v.soughtParts()
+			}
 		}
 	})
 	count := 0
