@@ -11,7 +11,7 @@ import (
 )
 
 // Recent is the work of earlier Loads, for a process that makes many with the local keys. Each still looks into
-// every file, and takes from here only what was made of the same one.
+// every file, and takes from here what was made of it only if it has not changed.
 // The zero value is ready, and safe for concurrent use.
 type Recent struct {
 	stores   files.Memo[*store.Store]

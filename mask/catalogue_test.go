@@ -147,3 +147,11 @@ func TestShortlistFindsAKeyFileAsTheIndexDoes(t *testing.T) {
 		t.Errorf("only %d matches", found)
 	}
 }
+
+func TestEachIntroducerIsRespellable(t *testing.T) {
+	for c := range 256 {
+		if want := introducers.has(byte(c)) || c > 0x7f; isRespellable([]byte{'a', byte(c)}) != want {
+			t.Errorf("%q is not judged %v", byte(c), want)
+		}
+	}
+}

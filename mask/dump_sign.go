@@ -106,8 +106,8 @@ var inList = byteSet{
 const (
 	listClass   = iota
 	numberClass // what a list has but its separators; outside listClass, what \n and \t are made of
-	digitClass
-	signClass // a dash or a colon; with digitClass, an x
+	digitClass  // a decimal digit; with signClass, an x
+	signClass   // a dash or a colon
 
 	classWidth = 16
 )
@@ -198,6 +198,10 @@ func (d *dumpReader) confirmList(sign, start int) (end int, likely bool) {
 		}
 		if run.width == 0 {
 			continue
+		}
+		isPrefixedWord := run.width == len("0x")+maxWordDigits && end-run.width >= start && text[end-run.width+1] == 'x'
+		if isPrefixedWord { // as gdb shows eight bytes
+			run.width = maxWordDigits
 		}
 		width := min(run.width, end-start)
 		if c != ',' && isOffsetBefore(beforeSpace, width) && !isWidthOfATime(beforeSpace) {

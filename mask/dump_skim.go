@@ -130,7 +130,8 @@ func (k *skimmer) read(text []byte, at int) (end int, goesOn, metOtherDump bool)
 	return at + bits.TrailingZeros64(starts), true, metOtherDump
 }
 
-// hasDashedBytes reports whether one of the numbers of a window starts as 4C-71-39 does, or has dashes for a match.
+// hasDashedBytes reports whether one of the numbers of a window starts as 4C-71-39 does,
+// or is long enough, with enough dashes, to hold a match.
 func hasDashedBytes(window []byte, inNumbers uint64) bool {
 	two := inNumbers & (inNumbers >> 1)
 	six := two & (two >> 2) & (two >> 4)

@@ -167,7 +167,7 @@ type namedPart struct {
 // allParts returns the parts of all values in order of rank: whole values, then what is in them.
 func allParts(values []Value) []namedPart {
 	each := make([]parts, len(values))
-	// A few values may be large ones, but many are mostly too small to be handed out singly.
+	// Few values are handed out singly, as one may be large. Many go in batches.
 	const batches = 64
 	inBatches(len(values), 1+len(values)/batches, func(from, to int) {
 		for i, v := range values[from:to] {

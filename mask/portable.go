@@ -104,7 +104,8 @@ func (p *projection) copyBlocks(t *packing, text []byte, at, last int) int {
 	return at
 }
 
-// pack is copyBlocks with one size of step. Two bytes at a step do only for as long as none bears on the next step.
+// pack is copyBlocks with one size of step. If doubly, that is two bytes, and
+// it also stops at the first block in which a byte bears on the next step.
 func (p *projection) pack(t *packing, text []byte, at, last int, doubly bool) int {
 	p.marks = slices.Grow(p.marks, max(0, last-at)/blockSize+1)
 	marks, chars := p.marks[:cap(p.marks)], p.chars[:cap(p.chars)]
@@ -112,7 +113,7 @@ func (p *projection) pack(t *packing, text []byte, at, last int, doubly bool) in
 	for ; at <= last; at += blockSize {
 		b, room := (*[1 + blockSize + 1]byte)(text[at-1:at+blockSize+1]), (*[packingRoom]byte)(chars[n:n+packingRoom])
 		count, step := uint(0), uint8(0)
-		// A line with nothing but inlined calls would cost an instruction for each. So the callers add.
+		// The callers add to count, since the compiler puts a no-op on a line that has nothing but inlined calls.
 		putDouble := func(pair uint16) (kept uint) {
 			double := t.doubles[pair]
 			room[count], room[count+1] = byte(double), byte(double>>8)

@@ -78,10 +78,11 @@ func (t *classTable) listSigns(text *[2 * classWidth]byte) uint64 {
 	inDigits := inNumbers & of(listClass)
 	// The dash after a year is no part of a list: logs are full of dates.
 	run := eightOf((of(listClass) | of(numberClass)) &^ (dashes & (inDigits << 1) & (inNumbers << 3)))
-	// A hash is one number, unlike a word that follows an offset. Source code has 0x after a key's colon.
+	// A wide number with no separator before it is a hash or an ID, and no word of a dump.
 	wide, afterSeparator := eightOf(inDigits), (of(listClass)&^inDigits)<<1
-	inHash, afterKeys := wide&(wide>>8)&^afterSeparator, colons&(inDigits<<1)&(exes>>3)
-	colons &^= afterKeys
+	inHash := wide & (wide >> 8) &^ afterSeparator
+	// A colon between a number and 0x ends a key in source code.
+	colons &^= (inDigits << 1) & (exes >> 3)
 	return digits&run&(run>>8&^inHash|colons&(digits<<6)>>8) | indexSigns(digits, colons)
 }
 

@@ -61,6 +61,13 @@ func inWords(offsetFormat, format string) func(string) string {
 	})
 }
 
+func inGDB(addressFormat string, size int) func(string) string {
+	return inRows(16, func(offset int, row []byte) string {
+		words := sizedWordsOf(size, fmt.Sprintf("\t0x%%0%dx", 2*size), row)
+		return fmt.Sprintf(addressFormat, 0x7fffffffe040+offset) + words
+	})
+}
+
 func listed(opening, separator, closing string, number func(byte) string) func(string) string {
 	return func(s string) string {
 		var numbers []string
@@ -131,6 +138,9 @@ var rarerDumpers = []printer{
 	{"od -to8", inRows(16, func(offset int, row []byte) string {
 		return fmt.Sprintf("%07o", offset) + sizedWordsOf(8, " %022o", row)
 	})},
+	{"gdb's x/xg", inGDB("0x%x:", 8)},
+	{"gdb's x/xw", inGDB("0x%x:", 4)},
+	{"gdb's x/xg, with a symbol", inGDB("0x%x <key>:", 8)},
 	{"od -An -d", inRows(16, func(_ int, row []byte) string { return wordsOf(" %5d", row) })},
 	{"od -An -D", inRows(16, func(_ int, row []byte) string { return sizedWordsOf(4, " %10d", row) })},
 	{"od, 256 KB into a file", inRows(16, func(offset int, row []byte) string {

@@ -19,7 +19,7 @@ func BenchmarkTargets(b *testing.B) {
 // benchPortable times, on one core, a build that has no vector code. Every Apple laptop runs that code.
 func benchPortable(b *testing.B) {
 	portable := filepath.Join(b.TempDir(), "sec")
-	build := exec.Command("go", "build", "-tags", "purego", "-o", portable, "../cmd/sec")
+	build := exec.Command("go", "build", "-tags", releaseTags+",purego", "-o", portable, "../cmd/sec")
 	if out, err := build.CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, out)
 	}
